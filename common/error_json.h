@@ -1,0 +1,12 @@
+// Errors and warnings as the API and the worker's protocol spell them: {"code", "message", "path"}.
+#ifndef FDTD_COMMON_ERROR_JSON_H
+#define FDTD_COMMON_ERROR_JSON_H
+
+#include "common/error.h"
+
+#include <jansson.h>
+
+// NULL if memory is short or the text is not UTF-8.
+json_t *error_to_json(const struct error *error);
+
+#endif

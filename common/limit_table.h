@@ -1,0 +1,32 @@
+// Every limit that a user can meet, in one table. GET /v1/system shows it.
+#ifndef FDTD_COMMON_LIMIT_TABLE_H
+#define FDTD_COMMON_LIMIT_TABLE_H
+
+#include <jansson.h>
+
+// ROW(constant, key in /v1/system, value)
+#define FDTD_LIMITS(ROW)                                                                           \
+    ROW(LIMIT_BODY_BYTES, "body_bytes", 4 << 20)                                                   \
+    ROW(LIMIT_NAME_BYTES, "name_bytes", 200)                                                       \
+    ROW(LIMIT_AXIS_CELLS, "axis_cells", 1000000)                                                   \
+    ROW(LIMIT_CPML_LAYERS, "cpml_layers", 1000)                                                    \
+    ROW(LIMIT_STEPS, "steps", 1000000000)                                                          \
+    ROW(LIMIT_MATERIALS, "materials", 65536)                                                       \
+    ROW(LIMIT_OBJECTS, "objects", 50000)                                                           \
+    ROW(LIMIT_SOURCES, "sources", 10000)                                                           \
+    ROW(LIMIT_MONITORS, "monitors", 10000)                                                         \
+    ROW(LIMIT_WARNINGS, "warnings", 100)                                                           \
+    ROW(LIMIT_QUEUED_JOBS, "queued_jobs", 10000)                                                   \
+    ROW(LIMIT_CONNECTIONS, "connections", 512)                                                     \
+    ROW(LIMIT_STREAMS, "streams", 256)                                                             \
+    ROW(LIMIT_WAIT_SECONDS, "wait_seconds", 3600)                                                  \
+    ROW(LIMIT_LIST_JOBS, "list_jobs", 1000)                                                        \
+    ROW(LIMIT_TEXT_RESULT_VALUES, "text_result_values", 20000000)
+
+#define LIMIT_CONSTANT(constant, key, value) constant = (value),
+enum limit { FDTD_LIMITS(LIMIT_CONSTANT) };
+#undef LIMIT_CONSTANT
+
+json_t *limits_to_json(void);
+
+#endif

@@ -1,0 +1,89 @@
+// The interface to all three engines. Their memory layouts are private.
+//
+// Work goes in batches of steps, numbered from 0 in the order of submission. A batch's channels
+// land in slot (batch % ENGINE_RING_SLOTS) of a ring in host memory. On CUDA they come through a
+// ring on the device and a copy stream, while the next batch runs. How steps are grouped into
+// batches never changes a result.
+#ifndef FDTD_KERNELS_ENGINE_H
+#define FDTD_KERNELS_ENGINE_H
+
+#include "common/error.h"
+#include "kernels/problem.h"
+#include "kernels/sizes.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    ENGINE_RING_SLOTS = 8,
+    ENGINE_MAX_BATCH_STEPS = 96,
+    // Batches and Fourier intervals that are multiples of this never shorten a pass of the sweep.
+    ENGINE_STEP_QUANTUM = 12,
+};
+
+struct cuda_device {
+    int ordinal;
+    char name[256];
+    char uuid[48]; // "GPU-...", as nvidia-smi prints it
+    int64_t memory_bytes;
+};
+
+// Lists the cards that this build can use, without creating a context on any. With none, returns 0
+// and says why.
+int engine_list_cuda_devices(struct cuda_device *devices, int capacity, struct error *why_none);
+
+// Creates the card's context ahead of the first job, and tells how much memory is free on it.
+bool engine_open_cuda_device(int ordinal, int64_t *free_bytes, struct error *error);
+
+// Zero means "choose". No choice changes a result.
+struct engine_options {
+    enum engine_kind kind;
+    int cuda_ordinal;
+    int cpu_threads;
+    int steps_per_pass;     // of the sweep
+    int shared_memory_cap;  // bytes for one block of the sweep
+    int planes_per_segment; // the length along z of a piece of the sweep's work
+};
+
+struct engine_output {
+    int64_t steps;
+    const double *channels; // [step][channel]: after step n, E(n+1) and H(n+1/2)
+    // If it was asked for: the sum of eps E^2 + mu H^2 times the three energy widths, after the
+    // batch's last step. Not finite if a field is not.
+    double energy;
+};
+
+struct engine;
+
+// Allocates all that the run needs, and keeps no pointer into the problem. Error codes:
+// "device_memory" (short of it just now), "out_of_memory" (on the host), "unsupported" (not on
+// this kind of engine), and "device_fault", after which the process must end.
+struct engine *engine_create(const struct problem *problem, const struct engine_options *options,
+                             struct error *error);
+void engine_destroy(struct engine *engine);
+
+// What it has allocated on its device.
+int64_t engine_memory_bytes(const struct engine *engine);
+
+// Queues the next batch, of 1 to ENGINE_MAX_BATCH_STEPS steps. `signals` is [step][signal], and is
+// copied. It overwrites the slot of the batch ENGINE_RING_SLOTS before it, so the caller must have
+// waited for that one and be done with it. The CPU engine does the work before it returns.
+bool engine_submit(struct engine *engine, int64_t steps, const double *signals, bool measure_energy,
+                   struct error *error);
+
+// Waits for a submitted batch that is still in the ring. Any thread may call it, also again, and
+// also while another thread submits.
+bool engine_wait(struct engine *engine, int64_t batch, struct engine_output *output,
+                 struct error *error);
+
+// These wait for all submitted batches. The lattice's fields go to values[point]; a Fourier sum
+// goes to values[frequency][point][real, imaginary].
+bool engine_read_fields(struct engine *engine, const struct lattice *lattice, double *values,
+                        struct error *error);
+bool engine_read_sum(struct engine *engine, int64_t sum, double *values, struct error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

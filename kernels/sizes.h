@@ -1,0 +1,37 @@
+// The memory that an engine needs, known before any cell is rasterised. Links without CUDA.
+#ifndef FDTD_KERNELS_SIZES_H
+#define FDTD_KERNELS_SIZES_H
+
+#include "kernels/problem.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum engine_kind { ENGINE_CPU, ENGINE_CUDA_TWO_PASS, ENGINE_CUDA_SWEEP, ENGINE_KINDS };
+
+// "cpu", "cuda-two-pass" or "cuda-sweep".
+const char *engine_kind_name(enum engine_kind kind);
+
+// The counts of a problem that its memory depends on. All but the grid may be estimates.
+struct problem_shape {
+    enum precision precision;
+    int64_t cells[3];
+    int64_t layers[3][2];
+    int64_t interface_cells; // cells whose class differs from a neighbour's
+    int64_t pole_states;     // the sum, over all cells, of the orders of their poles
+    int64_t drive_count, tap_count, signal_count, channel_count;
+    int64_t fourier_values; // the sum, over all Fourier sums, of points times frequencies
+};
+
+// Bytes on the engine's own device; INT64_MAX if that overflows. ENGINE_CUDA_SWEEP is single
+// precision only.
+int64_t engine_memory_estimate(enum engine_kind kind, const struct problem_shape *shape);
+
+// Bytes of host memory that the problem itself takes, whatever the engine.
+int64_t problem_memory_estimate(const struct problem_shape *shape);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

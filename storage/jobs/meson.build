@@ -1,0 +1,1 @@
+job_store_dep = declare_dependency(dependencies: common_dep)

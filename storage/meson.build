@@ -1,0 +1,3 @@
+subdir('jobs')
+subdir('records')
+subdir('results')

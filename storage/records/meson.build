@@ -1,0 +1,1 @@
+record_log_dep = declare_dependency(dependencies: common_dep)

@@ -1,0 +1,1 @@
+result_file_dep = declare_dependency(dependencies: common_dep)
