@@ -1,0 +1,28 @@
+"""Fixtures for the tests that drive real processes. FDTD_BUILD names the programs' folder."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+
+import pytest
+from support.daemon import Daemon
+
+
+@pytest.fixture(scope="session")
+def shared_daemon() -> Iterator[Daemon]:
+    """One daemon for the whole run, for fixtures wider than a test. Tests take `daemon`."""
+    with Daemon() as running:
+        yield running
+
+
+@pytest.fixture
+def daemon(shared_daemon: Daemon) -> Iterator[Daemon]:
+    """The shared daemon. Leave no job running on it, and do not stop it."""
+    yield shared_daemon
+    shared_daemon.check_log()
+
+
+@pytest.fixture
+def start_daemon() -> Iterator[Callable[..., Daemon]]:
+    """Starts daemons of the test's own: start_daemon("--flag", "value", env={...})."""
+    with ExitStack() as stack:
+        yield lambda *flags, **options: stack.enter_context(Daemon(*flags, **options))
