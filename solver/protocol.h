@@ -1,0 +1,74 @@
+// The protocol between fdtdd and fdtd-worker, version 1.
+//
+// Each message is one JSON object on one line of at most WORKER_LINE_BYTES, with a "type". A reader
+// ignores keys and types that it does not know; any other change raises the version. Nothing else
+// goes to the worker's stdout, and its log goes to stderr. ERROR is {"code", "message", "path"}.
+//
+// fdtd-worker --list-devices
+// --------------------------
+// prints one message and exits 0. The cards come first and the CPU, which is always there, last.
+// The CPU's cores and memory are what affinity and control groups leave to this process.
+//     {"type": "devices", "version": 1, "why_no_cuda": ERROR or null, "devices": [
+//         {"id": "cuda0", "backend": "cuda", "name": "...", "uuid": "GPU-...", "memory_bytes": N},
+//         {"id": "cpu", "backend": "cpu", "name": "...", "cores": N, "memory_bytes": N}]}
+//
+// fdtd-worker --device ID [--engine cuda-sweep|cuda-two-pass] [--threads N]
+// -------------------------------------------------------------------------
+// opens the device and sends one of these; after the second it exits 1.
+//     {"type": "ready", "version": 1, "device": "cuda0"}
+//     {"type": "unavailable", "version": 1, "error": ERROR}
+// The code "device_memory" there means that the card is too full just now to open. Once ready, the
+// worker runs jobs one after another. When its stdin closes it exits at once, also in mid-job and
+// with no "end": that is how to stop it. A line that breaks the protocol makes it exit 2.
+//
+// To the worker. "run" may be sent ahead of "ready", but not while another job has yet to "end".
+// The folder holds the submitted bytes as WORKER_INPUT_FILE. The worker adds the record log and
+// the result file. A job that was interrupted is simply run again: the records in its log stay,
+// and their repeats are dropped. A "cancel" for any job but the running one is ignored.
+//     {"type": "run", "version": 1, "job": 7, "folder": "/absolute/path"}
+//     {"type": "cancel", "job": 7}
+//
+// From the worker, from "run" until "end":
+//     {"type": "progress", "job": 7, "phase": "setup" | "stepping" | "export", "step": 900,
+//      "decay": 0.01 or null, "work": 1234, "grace_seconds": 0.5, "stats": STATS}
+// comes at least every WORKER_HEARTBEAT_MS, and within WORKER_NOTICE_MS (but no more often) when
+// the log has grown: wake the job's streams on each. "step" counts the steps whose samples are in
+// the log. "decay" is the energy as a share of its peak. "work" rises whenever a piece of work is
+// finished, and never with mere time. "grace_seconds" is how long the piece in hand may fairly
+// take, when it cannot be divided (one step of a huge grid, a sync). So a worker is hung if it is
+// silent for a timeout, or if "work" stands still, or a cancel goes unanswered, for that timeout
+// plus the latest "grace_seconds".
+//
+//     {"type": "warnings", "job": 7, "warnings": [ERROR, ...]}
+// is the job's whole list so far, the plan's included. It replaces any earlier list.
+//
+//     {"type": "end", "job": 7, "state": STATE, "stop_reason": "steps" | "decay" | null,
+//      "step": 1574, "decay": 0.01 or null, "stats": STATS, "error": ERROR or null,
+//      "exiting": false}
+// comes last, when the log is closed and the folder's lock is free. STATE is one of
+//     "succeeded"  the log and the result file are safely on disk
+//     "cancelled"  the samples so far are in the log
+//     "failed"     "error" says why: "diverged", "disk_full", "io_error", "out_of_memory",
+//                  "device_fault", or the code of a wrong job. The samples so far are in the log
+//     "deferred"   the card is short of memory just now, and no step was taken: keep the job
+//                  queued, with "error" (code "device_memory") as the reason
+// With "exiting" (after "device_fault") the worker takes no further job, and exits 1.
+//
+// STATS is null until the job has an engine, and then the job's "stats" as the API shows them:
+//     {"engine": "cuda-sweep", "devices": ["cuda0"], "steps": 1574, "memory_bytes": N,
+//      "setup_seconds": S, "stepping_seconds": S, "output_wait_seconds": S, "sync_seconds": S,
+//      "export_seconds": S, "cells_per_second": R}
+#ifndef FDTD_SOLVER_PROTOCOL_H
+#define FDTD_SOLVER_PROTOCOL_H
+
+#define WORKER_PROGRAM "fdtd-worker"
+#define WORKER_INPUT_FILE "input.json"
+
+enum {
+    WORKER_PROTOCOL_VERSION = 1,
+    WORKER_LINE_BYTES = 1 << 20,
+    WORKER_HEARTBEAT_MS = 400,
+    WORKER_NOTICE_MS = 50,
+};
+
+#endif
