@@ -1,0 +1,44 @@
+// A job document after checking. Everything is SI: lengths are metres, whatever its `units`.
+#ifndef FDTD_MODEL_JOB_H
+#define FDTD_MODEL_JOB_H
+
+#include "common/error.h"
+#include "kernels/problem.h"
+#include "model/grid.h"
+#include "model/warnings.h"
+
+#include <jansson.h>
+#include <stddef.h>
+
+struct run {
+    double duration; // 0 if `steps` was given instead
+    int64_t steps;
+    double decay; // the share of the peak energy at which to stop; 0 for never
+    double courant;
+    enum precision precision;
+};
+
+struct job {
+    json_t *document; // owns every name
+    const char *name; // "" if it has none
+    const char *unit_name;
+    double unit; // in metres
+    struct grid grid;
+    struct run run;
+    struct material *materials;
+    struct object *objects;
+    struct source *sources;
+    struct monitor *monitors;
+    int64_t material_count, object_count, source_count, monitor_count;
+    int32_t background; // into materials
+};
+
+// "Ex" to "Hz".
+extern const char *const component_names[COMPONENTS];
+
+// Fills in a zeroed job, which needs job_free even after a failure.
+bool job_read(const char *text, size_t length, struct job *job, struct warnings *warnings,
+              struct error *error);
+void job_free(struct job *job);
+
+#endif

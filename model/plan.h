@@ -1,0 +1,33 @@
+// A checked job with its time step and sizes: all that the daemon needs to admit it. Making one
+// takes time and memory in proportion to the document, whatever its cell and step counts.
+// Link with model_dep. Any thread may call these.
+#ifndef FDTD_MODEL_PLAN_H
+#define FDTD_MODEL_PLAN_H
+
+#include "kernels/sizes.h"
+#include "model/job.h"
+
+struct plan {
+    struct job job;
+    int64_t cells[3];           // the domain's and the CPML's
+    double dt;                  // in seconds
+    int64_t steps;              // a probe has this many samples, unless the fields decay first
+    struct problem_shape shape; // for kernels/sizes.h
+    int64_t disk_bytes;         // of the record log and the result file; INT64_MAX on overflow
+    // For the decay rule: the steps after which every source has ended (INT64_MAX if one never
+    // does), and the steps that a wave takes to cross the domain in its slowest material.
+    int64_t source_steps, transit_steps;
+    struct warnings warnings;
+};
+
+// The text needs no terminator, and is not kept. The error "invalid_json" is text that is not
+// JSON (HTTP 400), and "out_of_memory" is the host's fault. Any other is a wrong job (HTTP 422):
+// "invalid_job", "unknown_key", "duplicate_key", "not_supported" or "too_large".
+struct plan *plan_create(const char *text, size_t length, struct error *error);
+void plan_destroy(struct plan *plan);
+
+// An object with "cells", "dt", "steps", "duration", "precision", "domain", "cell_size",
+// "cpml_layers", "time_step_cell" and "disk_bytes", in SI. NULL if memory is short.
+json_t *plan_to_json(const struct plan *plan);
+
+#endif
