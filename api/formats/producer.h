@@ -1,0 +1,35 @@
+// A response body that is made piece by piece, as the HTTP layer asks for it. Memory and the work
+// of each call are bounded. One thread at a time may use a producer; it need not be the same one.
+//
+// Error codes of this folder, and the status that suits each:
+//     400  "bad_query", "bad_cursor", "not_supported"
+//     404  "unknown_monitor"
+//     413  "too_large"
+//     500  all others ("damaged_log", "newer_format", "io_error", "out_of_memory")
+#ifndef FDTD_API_FORMATS_PRODUCER_H
+#define FDTD_API_FORMATS_PRODUCER_H
+
+#include "common/error.h"
+
+#include <stddef.h>
+
+enum producer_status {
+    PRODUCER_MORE,     // call again; *length may be 0, if the call only skipped data
+    PRODUCER_WAITING,  // nothing yet: call again when the log has grown or there is news
+    PRODUCER_FINISHED, // the body is complete
+    PRODUCER_FAILED,   // the body is not: break the connection
+};
+
+struct producer;
+
+// Writes up to `capacity` bytes. *length is 0 unless the status is PRODUCER_MORE.
+enum producer_status producer_read(struct producer *producer, char *bytes, size_t capacity,
+                                   size_t *length, struct error *error);
+
+// A static string.
+const char *producer_content_type(const struct producer *producer);
+
+// Accepts NULL.
+void producer_free(struct producer *producer);
+
+#endif

@@ -1,0 +1,35 @@
+// GET /v1/jobs/ID/results and /results/MONITOR. They come from results.h5 if the job has
+// succeeded, and else from its record log: the probes' samples so far.
+//
+// These calls, and producer_read on a result, may wait for the disk or scan the log: make them on
+// helper threads, any number at once. A result's producer is never PRODUCER_WAITING.
+// The file for /results.h5 is RESULT_FILE_NAME in the job's folder.
+#ifndef FDTD_API_FORMATS_RESULTS_H
+#define FDTD_API_FORMATS_RESULTS_H
+
+#include "api/formats/producer.h"
+#include "storage/records/reader.h"
+#include "storage/results/result.h"
+
+struct results_job {
+    const char *folder;          // it need not exist
+    enum record_log_state state; // RECORD_LOG_SEALED if, and only if, the job has succeeded
+    // Optional: lets a job that has no log yet show its probes, with no samples.
+    const struct record_description *description;
+};
+
+// The query's values as they came, or NULL. They are checked here.
+struct results_query {
+    const char *format;
+    const char *from, *to;  // indices on the leading axis; `to` is the first one left out
+    const char *components; // arrays' names, with commas
+};
+
+// {"complete": bool, "monitors": [{"name", "type", "formats": [...]}]}
+json_t *results_list(const struct results_job *job, struct error *error);
+
+// Keeps no pointer to its arguments.
+struct producer *results_open(const struct results_job *job, const char *monitor,
+                              const struct results_query *query, struct error *error);
+
+#endif

@@ -1,0 +1,35 @@
+// GET /v1/jobs/ID/stream: a header, the log's history, its live tail, and an end.
+// A stream only reads the record log, a few hundred kilobytes a call, so the event loop may drive
+// it. docs/formats.md describes the formats.
+#ifndef FDTD_API_FORMATS_STREAM_H
+#define FDTD_API_FORMATS_STREAM_H
+
+#include "api/formats/producer.h"
+#include "storage/records/description.h"
+
+struct stream_request {
+    int64_t job;
+    const char *folder;                           // the job's; it need not exist yet
+    const struct record_description *description; // as the worker gives it to the log
+
+    // The query's values as they came, or NULL. They are checked here.
+    const char *format, *from, *cursor;
+    const char *const *monitors; // each is a name, or several with commas; none means all
+    size_t monitor_count;
+};
+
+// Keeps no pointer into the request.
+struct producer *stream_open(const struct stream_request *request, struct error *error);
+
+// Both take a producer from stream_open, and an object that they copy, adding "type". They fail
+// only if memory is short.
+
+// Queues a progress record, as {"state", "step"}. It replaces one that was not yet read.
+bool stream_progress(struct producer *producer, const json_t *fields);
+
+// Says that the job has ended and its writer is gone, as {"state", "stop_reason", "error"}. The
+// stream gives the rest of the log, then this end record, and never waits again. Later calls of
+// either function do nothing.
+bool stream_end(struct producer *producer, const json_t *fields);
+
+#endif

@@ -1,0 +1,71 @@
+#include "common/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+void file_error_format(struct error *error, const char *action, const char *path) {
+    int cause = errno;
+    bool full = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+    char reason[128];
+    error_format(error, full ? "disk_full" : "io_error", "", "cannot %s %s: %s", action, path,
+                 strerror_r(cause, reason, sizeof reason));
+}
+
+bool file_path(char path[PATH_MAX], const char *folder, const char *name, struct error *error) {
+    int length = snprintf(path, PATH_MAX, "%s/%s", folder, name);
+    if (length < 0 || length >= PATH_MAX)
+        return error_set(error, "io_error", "the path of %s is too long in %s", name, folder);
+    return true;
+}
+
+bool file_write_at(int fd, const void *bytes, size_t size, int64_t offset, const char *path,
+                   struct error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pwrite(fd, (const char *)bytes + done, size - done, offset + (off_t)done);
+        if (count >= 0)
+            done += (size_t)count;
+        else if (errno != EINTR)
+            return file_error(error, "write", path);
+    }
+    return true;
+}
+
+int64_t file_read_at(int fd, void *bytes, size_t size, int64_t offset, const char *path,
+                     struct error *error) {
+    size_t done = 0;
+    while (done < size) {
+        ssize_t count = pread(fd, (char *)bytes + done, size - done, offset + (off_t)done);
+        if (count == 0)
+            break;
+        if (count > 0) {
+            done += (size_t)count;
+        } else if (errno != EINTR) {
+            file_error_format(error, "read", path);
+            return -1;
+        }
+    }
+    return (int64_t)done;
+}
+
+bool file_sync(const char *path, struct error *error) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return file_error(error, "open", path);
+    bool synced = fsync(fd) == 0 || file_error(error, "sync", path);
+    close(fd);
+    return synced;
+}
+
+bool file_publish(const char *folder, const char *draft, const char *name, struct error *error) {
+    char from[PATH_MAX];
+    char to[PATH_MAX];
+    if (!file_path(from, folder, draft, error) || !file_path(to, folder, name, error) ||
+        !file_sync(from, error))
+        return false;
+    if (rename(from, to) != 0)
+        return file_error(error, "rename", from);
+    return file_sync(folder, error);
+}

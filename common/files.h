@@ -1,0 +1,32 @@
+// File calls that finish their work, or say why not. `path` beside a descriptor is for the message.
+#ifndef FDTD_COMMON_FILES_H
+#define FDTD_COMMON_FILES_H
+
+#include "common/error.h"
+
+#include <limits.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Turns errno into "cannot ACTION PATH: reason", with the code "disk_full" (no space, quota or
+// file-size limit) or "io_error".
+void file_error_format(struct error *error, const char *action, const char *path);
+#define file_error(error, action, path) (file_error_format(error, action, path), false)
+
+bool file_path(char path[PATH_MAX], const char *folder, const char *name, struct error *error);
+
+bool file_write_at(int fd, const void *bytes, size_t size, int64_t offset, const char *path,
+                   struct error *error);
+
+// Reads `size` bytes, or fewer at the end of the file, and returns how many. -1 on failure.
+int64_t file_read_at(int fd, void *bytes, size_t size, int64_t offset, const char *path,
+                     struct error *error);
+
+// Syncs a file, or a folder's list of names.
+bool file_sync(const char *path, struct error *error);
+
+// Syncs folder/draft, renames it to folder/name and syncs the folder. After a power cut, `name`
+// is either whole or as it was before.
+bool file_publish(const char *folder, const char *draft, const char *name, struct error *error);
+
+#endif

@@ -1,0 +1,46 @@
+// What a record log holds. It heads the log, and a stream's header is made from it.
+#ifndef FDTD_STORAGE_RECORDS_DESCRIPTION_H
+#define FDTD_STORAGE_RECORDS_DESCRIPTION_H
+
+#include "common/error.h"
+
+#include <jansson.h>
+#include <stdint.h>
+
+// Components are numbered Ex, Ey, Ez, Hx, Hy, Hz, from 0.
+enum { RECORD_COMPONENTS = 6 };
+
+const char *record_component_name(int component);
+const char *record_component_units(int component);
+
+struct record_monitor {
+    const char *name;
+    double position[3]; // x, y, z in metres
+    int component_count;
+    uint8_t components[RECORD_COMPONENTS]; // in the order of the samples
+};
+
+// Sample n of a monitor is at t = n dt.
+struct record_description {
+    double dt; // seconds
+    int64_t monitor_count;
+    struct record_monitor *monitors;
+};
+
+// {"dt", "monitors": [{"name", "type": "probe", "position", "components"}]}. NULL if memory is
+// short.
+json_t *record_description_to_json(const struct record_description *description);
+json_t *record_monitor_to_json(const struct record_monitor *monitor);
+
+// Both return a single block, names included, for free().
+struct record_description *record_description_from_json(const json_t *json, struct error *error);
+struct record_description *record_description_copy(const struct record_description *description,
+                                                   struct error *error);
+
+bool record_description_equal(const struct record_description *a,
+                              const struct record_description *b);
+
+// The monitor's index, or -1.
+int64_t record_description_find(const struct record_description *description, const char *name);
+
+#endif

@@ -1,0 +1,46 @@
+// One monitor's result, whatever its type: named dimensions, and arrays over some of them.
+#ifndef FDTD_STORAGE_RESULTS_RESULT_H
+#define FDTD_STORAGE_RESULTS_RESULT_H
+
+#include <jansson.h>
+#include <stdint.h>
+
+// In the job's folder. It appears whole or not at all.
+#define RESULT_FILE_NAME "results.h5"
+
+enum { RESULT_MAX_DIMENSIONS = 6, RESULT_MAX_ARRAYS = 16 };
+
+// A complex value is its real part, then its imaginary part.
+enum result_element { RESULT_FLOAT64, RESULT_FLOAT32, RESULT_COMPLEX128, RESULT_ELEMENTS };
+
+struct result_dimension {
+    const char *name;
+    const char *units; // NULL for none
+    int64_t length;
+    const double *values;      // the coordinates, given to the writer; NULL if there are labels
+    const char *const *labels; // coordinates that are text, such as ports' names; or NULL
+};
+
+struct result_array {
+    const char *name;
+    const char *units; // NULL for none
+    enum result_element element;
+    unsigned dimensions; // bit d: it spans dimension d. The last that it spans varies fastest
+    const void *values;  // given to the writer
+};
+
+struct result {
+    const char *name;
+    const char *type; // "probe", ...
+    int dimension_count, array_count;
+    struct result_dimension dimensions[RESULT_MAX_DIMENSIONS];
+    struct result_array arrays[RESULT_MAX_ARRAYS];
+    json_t *attributes; // an object of strings, numbers and lists of numbers; or NULL
+};
+
+int64_t result_element_bytes(enum result_element element);
+
+// How many elements the array has.
+int64_t result_array_length(const struct result *result, const struct result_array *array);
+
+#endif
