@@ -53,4 +53,10 @@ enum record_status record_reader_seek(struct record_reader *reader, enum record_
 // Goes back to the first record.
 void record_reader_rewind(struct record_reader *reader);
 
+// Where the record after the last one read begins, and its number.
+struct record_place {
+    int64_t offset, sequence;
+};
+struct record_place record_reader_place(const struct record_reader *reader);
+
 #endif

@@ -1,0 +1,231 @@
+#include "storage/records/writer.h"
+
+#include "common/buffer.h"
+#include "common/checked.h"
+#include "common/files.h"
+#include "storage/records/frame.h"
+#include "storage/records/reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+// Small enough to be still in the cache when the kernel copies it.
+enum { WRITE_BYTES = 256 << 10 };
+
+// How far the log has got with one monitor.
+struct track {
+    int component_count;
+    int64_t run, next_step;
+};
+
+struct record_writer {
+    char path[PATH_MAX];
+    int folder_fd, fd;
+    struct track *tracks;
+    int64_t monitor_count, channel_count;
+    struct record_place next; // its offset is that of the staged bytes
+    struct buffer staged;
+};
+
+static bool flush(struct record_writer *writer, struct error *error) {
+    if (!buffer_check(&writer->staged, error) ||
+        !file_write_at(writer->fd, writer->staged.data, writer->staged.length, writer->next.offset,
+                       writer->path, error))
+        return false;
+    writer->next.offset += (int64_t)writer->staged.length;
+    buffer_clear(&writer->staged);
+    return true;
+}
+
+// Returns the staged frame, for frame_complete once the payload behind it is filled in.
+static struct frame *stage(struct record_writer *writer, struct frame frame, struct error *error) {
+    struct frame *staged = buffer_extend(&writer->staged, sizeof frame + frame.payload_bytes);
+    if (!buffer_check(&writer->staged, error))
+        return NULL;
+    *staged = frame;
+    staged->sequence = writer->next.sequence++;
+    return staged;
+}
+
+static bool write_description(struct record_writer *writer,
+                              const struct record_description *description, struct error *error) {
+    json_t *json = record_description_to_json(description);
+    char *text = json_dumps(json, JSON_COMPACT);
+    json_decref(json);
+    if (!text)
+        return error_no_memory(error);
+    size_t length = strlen(text);
+    uint32_t padded = (uint32_t)(8 * size_ceil_div((int64_t)length, 8));
+    struct frame *frame =
+        stage(writer, (struct frame){.kind = FRAME_DESCRIPTION, .payload_bytes = padded}, error);
+    if (frame) {
+        memset(mempcpy(frame + 1, text, length), ' ', padded - length);
+        frame_complete(frame, frame + 1);
+    }
+    free(text);
+    return frame && flush(writer, error);
+}
+
+static bool follow_records(struct record_writer *writer, struct record_reader *reader,
+                           struct error *error) {
+    bool *wanted = malloc((size_t)writer->monitor_count + 1);
+    if (!wanted)
+        return error_no_memory(error);
+    memset(wanted, true, (size_t)writer->monitor_count);
+    struct record record;
+    enum record_status status;
+    while ((status = record_reader_next(reader, RECORD_LOG_GROWING, wanted, &record, error)) ==
+           RECORD_FOUND) {
+        writer->tracks[record.monitor].run = record.run;
+        writer->tracks[record.monitor].next_step = record.first_step + record.steps;
+    }
+    free(wanted);
+    writer->next = record_reader_place(reader);
+    return status == RECORD_NONE;
+}
+
+// Moves the writer to the end of the sound records that the log already has.
+static bool recover(struct record_writer *writer, const char *folder,
+                    const struct record_description *description, struct error *error) {
+    struct record_reader *reader = record_reader_open(folder, error);
+    if (!reader)
+        return false;
+    const struct record_description *stored;
+    enum record_status status = record_reader_describe(reader, RECORD_LOG_GROWING, &stored, error);
+    bool recovered = status == RECORD_NONE;
+    if (status == RECORD_FOUND && record_description_equal(stored, description))
+        recovered = follow_records(writer, reader, error);
+    else if (status == RECORD_FOUND)
+        error_format(error, "log_mismatch", "",
+                     "%s was begun with another time step or other probes: submit the job again",
+                     writer->path);
+    record_reader_close(reader);
+    return recovered;
+}
+
+static bool lock_folder(struct record_writer *writer, const char *folder, struct error *error) {
+    writer->folder_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (writer->folder_fd < 0)
+        return file_error(error, "open", folder);
+    if (flock(writer->folder_fd, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    if (errno == EWOULDBLOCK)
+        return error_set(error, "locked", "another process is still writing to %s", folder);
+    return file_error(error, "lock", folder);
+}
+
+static bool start(struct record_writer *writer, const char *folder,
+                  const struct record_description *description, struct error *error) {
+    writer->monitor_count = description->monitor_count;
+    writer->tracks = calloc((size_t)writer->monitor_count + 1, sizeof *writer->tracks);
+    if (!writer->tracks)
+        return error_no_memory(error);
+    for (int64_t m = 0; m < writer->monitor_count; m++) {
+        writer->tracks[m].component_count = description->monitors[m].component_count;
+        writer->channel_count += description->monitors[m].component_count;
+    }
+    if (!file_path(writer->path, folder, RECORD_LOG_NAME, error) ||
+        !lock_folder(writer, folder, error) || !recover(writer, folder, description, error))
+        return false;
+    writer->fd = open(writer->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (writer->fd < 0)
+        return file_error(error, "create", writer->path);
+    if (ftruncate(writer->fd, writer->next.offset) != 0)
+        return file_error(error, "cut", writer->path);
+    return writer->next.offset > 0 || write_description(writer, description, error);
+}
+
+struct record_writer *record_writer_open(const char *folder,
+                                         const struct record_description *description,
+                                         struct error *error) {
+    struct record_writer *writer = calloc(1, sizeof *writer);
+    if (!writer) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    writer->folder_fd = writer->fd = -1;
+    writer->staged = buffer_create(FRAME_MAX_PAYLOAD_BYTES);
+    if (start(writer, folder, description, error))
+        return writer;
+    record_writer_close(writer);
+    return NULL;
+}
+
+// Stages a monitor's next `steps` samples, the first of which `samples` points at.
+static bool stage_samples(struct record_writer *writer, int64_t monitor, int64_t steps,
+                          const double *samples, struct error *error) {
+    struct track *track = &writer->tracks[monitor];
+    struct frame fields = {
+        .kind = FRAME_SAMPLES,
+        .run = (uint32_t)track->run,
+        .monitor = (uint32_t)monitor,
+        .first_step = track->next_step,
+        .steps = (uint32_t)steps,
+        .payload_bytes = (uint32_t)(sizeof(double) * (size_t)(steps * track->component_count)),
+    };
+    struct frame *frame = stage(writer, fields, error);
+    if (!frame)
+        return false;
+    double *payload = (double *)(frame + 1);
+    for (int64_t n = 0; n < steps; n++)
+        for (int c = 0; c < track->component_count; c++)
+            payload[c * steps + n] = samples[n * writer->channel_count + c];
+    frame_complete(frame, payload);
+    track->next_step += steps;
+    return writer->staged.length < WRITE_BYTES || flush(writer, error);
+}
+
+bool record_writer_append(struct record_writer *writer, int64_t run, int64_t first_step,
+                          int64_t steps, const double *samples, struct error *error) {
+    int64_t channel = 0;
+    for (int64_t m = 0; m < writer->monitor_count; m++) {
+        struct track *track = &writer->tracks[m];
+        if (run > track->run) {
+            track->run = run;
+            track->next_step = 0;
+        }
+        if (run == track->run && first_step > track->next_step)
+            return error_set(error, "log_mismatch",
+                             "step %" PRId64 " would leave a gap after step %" PRId64 " in %s",
+                             first_step, track->next_step - 1, writer->path);
+        while (run == track->run && track->next_step < first_step + steps) {
+            int64_t done = track->next_step - first_step;
+            if (!stage_samples(writer, m, size_min(steps - done, RECORD_MAX_STEPS),
+                               samples + done * writer->channel_count + channel, error))
+                return false;
+        }
+        channel += track->component_count;
+    }
+    return flush(writer, error);
+}
+
+bool record_writer_sync(struct record_writer *writer, struct error *error) {
+    if (fdatasync(writer->fd) != 0 || fsync(writer->folder_fd) != 0)
+        return file_error(error, "sync", writer->path);
+    return true;
+}
+
+bool record_writer_seal(struct record_writer *writer, struct error *error) {
+    struct frame *frame = stage(writer, (struct frame){.kind = FRAME_SEAL}, error);
+    if (!frame)
+        return false;
+    frame_complete(frame, frame + 1);
+    return flush(writer, error) && record_writer_sync(writer, error);
+}
+
+void record_writer_close(struct record_writer *writer) {
+    if (!writer)
+        return;
+    if (writer->fd >= 0)
+        close(writer->fd);
+    if (writer->folder_fd >= 0)
+        close(writer->folder_fd);
+    buffer_free(&writer->staged);
+    free(writer->tracks);
+    free(writer);
+}
