@@ -17,6 +17,10 @@
     ROW(LIMIT_MONITORS, "monitors", 10000)                                                         \
     ROW(LIMIT_WARNINGS, "warnings", 100)                                                           \
     ROW(LIMIT_QUEUED_JOBS, "queued_jobs", 10000)                                                   \
+    ROW(LIMIT_IDEMPOTENCY_KEY_BYTES, "idempotency_key_bytes", 255)                                 \
+    ROW(LIMIT_JOB_ATTEMPTS, "job_attempts", 5)                                                     \
+    ROW(LIMIT_DISK_RESERVE_BYTES, "disk_reserve_bytes", 64 << 20)                                  \
+    ROW(LIMIT_IDLE_SECONDS, "idle_connection_seconds", 300)                                        \
     ROW(LIMIT_CONNECTIONS, "connections", 512)                                                     \
     ROW(LIMIT_STREAMS, "streams", 256)                                                             \
     ROW(LIMIT_WAIT_SECONDS, "wait_seconds", 3600)                                                  \
