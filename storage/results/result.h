@@ -3,6 +3,7 @@
 #define FDTD_STORAGE_RESULTS_RESULT_H
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 // In the job's folder. It appears whole or not at all.
@@ -39,6 +40,8 @@ struct result {
 };
 
 int64_t result_element_bytes(enum result_element element);
+
+bool result_array_spans(const struct result_array *array, int dimension);
 
 // How many elements the array has.
 int64_t result_array_length(const struct result *result, const struct result_array *array);

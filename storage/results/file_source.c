@@ -1,0 +1,285 @@
+// HDF5 is asked only where a monitor's numbers lie; after that the file is read as plain bytes.
+#include "storage/results/hdf5_support.h"
+#include "storage/results/source.h"
+
+#include "common/checked.h"
+#include "common/files.h"
+
+#include <fcntl.h>
+#include <hdf5_hl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MAX_LABELS = 1 << 20 };
+
+struct file_source {
+    struct result_source source;
+    char path[PATH_MAX];
+    int fd;
+    struct result_layout layout;
+    hobj_ref_t coordinates[RESULT_MAX_DIMENSIONS];
+    char **labels[RESULT_MAX_DIMENSIONS];
+    json_t *texts; // owns the result's names and units
+};
+
+static bool damaged(const char *path, struct error *error) {
+    return error_set(error, "damaged_results",
+                     "%s cannot be read: restore it, or submit the job again", path);
+}
+
+// Returns the group /monitors, which keeps the file open.
+static hid_t open_monitors(const char *path, struct error *error) {
+    hid_t access = hdf5_file_access();
+    hid_t file = H5Fopen(path, H5F_ACC_RDONLY, access);
+    json_t *version = hdf5_get_attribute(file, "format_version");
+    json_int_t number = json_integer_value(version);
+    hid_t monitors =
+        number == RESULT_FORMAT_VERSION ? H5Gopen2(file, "monitors", H5P_DEFAULT) : H5I_INVALID_HID;
+    if (number > RESULT_FORMAT_VERSION)
+        error_format(error, "newer_format", "",
+                     "%s has format version %lld, and this program knows only %d: upgrade it", path,
+                     (long long)number, RESULT_FORMAT_VERSION);
+    else if (monitors < 0)
+        damaged(path, error);
+    json_decref(version);
+    hdf5_close(file);
+    hdf5_close(access);
+    return monitors;
+}
+
+// Takes over a JSON string, or NULL.
+static const char *keep(struct file_source *file, json_t *text) {
+    return json_array_append_new(file->texts, text) == 0 ? json_string_value(text) : NULL;
+}
+
+static bool find_element(hid_t type, enum result_element *element) {
+    for (int e = 0; e < RESULT_ELEMENTS; e++) {
+        *element = (enum result_element)e;
+        hid_t known = hdf5_element_type(*element);
+        bool equal = H5Tequal(type, known) > 0;
+        hdf5_close(known);
+        if (equal)
+            return true;
+    }
+    return false;
+}
+
+static bool read_labels(hid_t dataset, int64_t length, char ***labels) {
+    *labels = length <= MAX_LABELS ? calloc((size_t)length + 1, sizeof **labels) : NULL;
+    hid_t type = hdf5_text_type();
+    bool read = *labels && H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, *labels) >= 0;
+    for (int64_t i = 0; read && i < length; i++)
+        read = (*labels)[i] != NULL;
+    hdf5_close(type);
+    return read;
+}
+
+static bool add_dimension(struct file_source *file, const char *name, hid_t dataset, hid_t type,
+                          hid_t space) {
+    struct result *result = &file->source.result;
+    if (result->dimension_count == RESULT_MAX_DIMENSIONS)
+        return false;
+    int d = result->dimension_count++;
+    struct result_dimension *dimension = &result->dimensions[d];
+    dimension->name = keep(file, json_string(name));
+    dimension->units = keep(file, hdf5_get_attribute(dataset, "units"));
+    dimension->length = H5Sget_simple_extent_npoints(space);
+    file->layout.coordinates[d] = (int64_t)H5Dget_offset(dataset);
+    if (!dimension->name || dimension->length < 0 ||
+        H5Rcreate(&file->coordinates[d], dataset, ".", H5R_OBJECT, -1) < 0)
+        return false;
+    if (H5Tget_class(type) != H5T_STRING)
+        return H5Tequal(type, H5T_IEEE_F64LE) > 0;
+    bool read = read_labels(dataset, dimension->length, &file->labels[d]);
+    dimension->labels = (const char *const *)file->labels[d];
+    return read;
+}
+
+// The dimensions whose scales the dataset names. A failure leaves some out.
+static unsigned find_dimensions(const struct file_source *file, hid_t dataset, int rank) {
+    hid_t attribute = H5Aopen(dataset, DIMENSION_LIST, H5P_DEFAULT);
+    hid_t space = H5Aget_space(attribute);
+    hid_t type = H5Tvlen_create(H5T_STD_REF_OBJ);
+    hvl_t scales[RESULT_MAX_DIMENSIONS] = {0};
+    unsigned dimensions = 0;
+    if (H5Sget_simple_extent_npoints(space) == rank && H5Aread(attribute, type, scales) >= 0) {
+        for (int axis = 0; axis < rank; axis++) {
+            for (int d = 0; d < file->source.result.dimension_count; d++)
+                if (scales[axis].len > 0 && *(hobj_ref_t *)scales[axis].p == file->coordinates[d])
+                    dimensions |= 1U << d;
+            H5free_memory(scales[axis].p);
+        }
+    }
+    hdf5_close(type);
+    hdf5_close(space);
+    hdf5_close(attribute);
+    return dimensions;
+}
+
+static bool add_array(struct file_source *file, const char *name, hid_t dataset, hid_t type,
+                      hid_t space) {
+    struct result *result = &file->source.result;
+    int rank = H5Sget_simple_extent_ndims(space);
+    if (result->array_count == RESULT_MAX_ARRAYS || rank < 0 || rank > RESULT_MAX_DIMENSIONS)
+        return false;
+    file->layout.arrays[result->array_count] = (int64_t)H5Dget_offset(dataset);
+    struct result_array *array = &result->arrays[result->array_count++];
+    array->name = keep(file, json_string(name));
+    array->units = keep(file, hdf5_get_attribute(dataset, "units"));
+    array->dimensions = rank > 0 ? find_dimensions(file, dataset, rank) : 0;
+    return array->name && find_element(type, &array->element) &&
+           __builtin_popcount(array->dimensions) == rank &&
+           result_array_length(result, array) == H5Sget_simple_extent_npoints(space);
+}
+
+static herr_t add_dataset(hid_t group, const char *name, const H5L_info_t *info, void *file) {
+    (void)info;
+    hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT);
+    hid_t type = H5Dget_type(dataset);
+    hid_t space = H5Dget_space(dataset);
+    bool added = dataset >= 0 && (H5DSis_scale(dataset) > 0
+                                      ? add_dimension(file, name, dataset, type, space)
+                                      : add_array(file, name, dataset, type, space));
+    hdf5_close(space);
+    hdf5_close(type);
+    hdf5_close(dataset);
+    return added ? 0 : -1;
+}
+
+static const char *take_attribute(struct file_source *file, const char *name) {
+    json_t *attributes = file->source.result.attributes;
+    const char *text = keep(file, json_incref(json_object_get(attributes, name)));
+    json_object_del(attributes, name);
+    return text;
+}
+
+// Coordinates were created before the arrays that span them, so they are met first.
+static bool read_group(struct file_source *file, hid_t group) {
+    struct result *result = &file->source.result;
+    result->attributes = hdf5_get_attributes(group);
+    result->name = take_attribute(file, "name");
+    result->type = take_attribute(file, "type");
+    return result->name && result->type &&
+           H5Literate(group, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, add_dataset, file) >= 0;
+}
+
+static bool read_monitor(struct file_source *file, const char *name, const char *link,
+                         struct error *error) {
+    hid_t monitors = open_monitors(file->path, error);
+    if (monitors < 0)
+        return false;
+    bool read = false;
+    if (!link[0] || H5Lexists(monitors, link, H5P_DEFAULT) == 0) {
+        result_unknown_monitor(error, name);
+    } else {
+        hid_t group = H5Gopen2(monitors, link, H5P_DEFAULT);
+        read = (group >= 0 && read_group(file, group)) || damaged(file->path, error);
+        hdf5_close(group);
+    }
+    hdf5_close(monitors);
+    return read;
+}
+
+static bool read_elements(const struct file_source *file, int64_t offset, int64_t element_bytes,
+                          int64_t first, int64_t count, void *values, struct error *error) {
+    if (offset < 0)
+        return damaged(file->path, error);
+    int64_t size = size_mul(count, element_bytes);
+    int64_t got = file_read_at(file->fd, values, (size_t)size,
+                               size_add(offset, size_mul(first, element_bytes)), file->path, error);
+    return got == size || (got >= 0 && damaged(file->path, error));
+}
+
+static bool read_coordinate(struct result_source *source, int dimension, int64_t first,
+                            int64_t count, void *values, struct error *error) {
+    const struct file_source *file = (struct file_source *)source;
+    return read_elements(file, file->layout.coordinates[dimension], sizeof(double), first, count,
+                         values, error);
+}
+
+static bool read_array(struct result_source *source, int array, int64_t first, int64_t count,
+                       void *values, struct error *error) {
+    const struct file_source *file = (struct file_source *)source;
+    return read_elements(file, file->layout.arrays[array],
+                         result_element_bytes(source->result.arrays[array].element), first, count,
+                         values, error);
+}
+
+static void close_file(struct result_source *source) {
+    struct file_source *file = (struct file_source *)source;
+    for (int d = 0; d < source->result.dimension_count; d++) {
+        // HDF5 takes the memory of strings from malloc.
+        for (int64_t i = 0; file->labels[d] && i < source->result.dimensions[d].length; i++)
+            free(file->labels[d][i]);
+        free(file->labels[d]);
+    }
+    if (file->fd >= 0)
+        close(file->fd);
+    json_decref(source->result.attributes);
+    json_decref(file->texts);
+    free(file);
+}
+
+static bool start(struct file_source *file, const char *folder, const char *monitor,
+                  struct error *error) {
+    if (!file_path(file->path, folder, RESULT_FILE_NAME, error))
+        return false;
+    file->fd = open(file->path, O_RDONLY | O_CLOEXEC);
+    if (file->fd < 0)
+        return file_error(error, "open", file->path);
+    file->texts = json_array();
+    char *link = hdf5_link_name(monitor);
+    hdf5_lock();
+    bool read =
+        link && file->texts ? read_monitor(file, monitor, link, error) : error_no_memory(error);
+    hdf5_unlock();
+    free(link);
+    return read;
+}
+
+struct result_source *result_file_open(const char *folder, const char *monitor,
+                                       struct error *error) {
+    struct file_source *file = calloc(1, sizeof *file);
+    if (!file) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    file->source = (struct result_source){
+        .read_coordinate = read_coordinate, .read_array = read_array, .close = close_file};
+    file->fd = -1;
+    if (start(file, folder, monitor, error))
+        return &file->source;
+    close_file(&file->source);
+    return NULL;
+}
+
+static herr_t list_monitor(hid_t monitors, const char *link, const H5L_info_t *info, void *list) {
+    (void)info;
+    hid_t group = H5Gopen2(monitors, link, H5P_DEFAULT);
+    json_t *entry = json_pack("{so so}", "name", hdf5_get_attribute(group, "name"), "type",
+                              hdf5_get_attribute(group, "type"));
+    hdf5_close(group);
+    return json_array_append_new(list, entry);
+}
+
+json_t *result_file_list(const char *folder, struct error *error) {
+    char path[PATH_MAX];
+    if (!file_path(path, folder, RESULT_FILE_NAME, error))
+        return NULL;
+    json_t *list = json_array();
+    if (!list) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    hdf5_lock();
+    hid_t monitors = open_monitors(path, error);
+    bool listed = monitors >= 0 && (H5Literate(monitors, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL,
+                                               list_monitor, list) >= 0 ||
+                                    damaged(path, error));
+    hdf5_close(monitors);
+    hdf5_unlock();
+    if (listed)
+        return list;
+    json_decref(list);
+    return NULL;
+}

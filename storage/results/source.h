@@ -1,0 +1,40 @@
+// One monitor's result, read piece by piece from results.h5 or from the record log. Any number of
+// threads may each use a source of their own.
+//
+// Error codes: "unknown_monitor", "damaged_results", and the record reader's.
+#ifndef FDTD_STORAGE_RESULTS_SOURCE_H
+#define FDTD_STORAGE_RESULTS_SOURCE_H
+
+#include "storage/records/reader.h"
+#include "storage/results/result.h"
+
+struct result_source {
+    struct result result; // with labels, but no values
+
+    // Each gives `count` elements, starting at `first` in the order of storage. Reading forwards
+    // is cheapest. Labels are not read this way.
+    bool (*read_coordinate)(struct result_source *source, int dimension, int64_t first,
+                            int64_t count, void *values, struct error *error);
+    bool (*read_array)(struct result_source *source, int array, int64_t first, int64_t count,
+                       void *values, struct error *error);
+    void (*close)(struct result_source *source);
+};
+
+struct result_source *result_file_open(const char *folder, const char *monitor,
+                                       struct error *error);
+
+// Holds the samples that the log has now. `planned` may be NULL; it stands in for the description
+// of a log that does not exist yet.
+struct result_source *result_log_open(const char *folder, enum record_log_state state,
+                                      const struct record_description *planned, const char *monitor,
+                                      struct error *error);
+
+// Both give [{"name", "type"}], in the order of storage.
+json_t *result_file_list(const char *folder, struct error *error);
+json_t *result_log_list(const char *folder, enum record_log_state state,
+                        const struct record_description *planned, struct error *error);
+
+// Sets "unknown_monitor". The name may be any bytes that a client sent.
+void result_unknown_monitor(struct error *error, const char *name);
+
+#endif

@@ -1,0 +1,259 @@
+#include "storage/results/writer.h"
+
+#include "common/checked.h"
+#include "common/files.h"
+#include "storage/results/draft.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <hdf5_hl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DRAFT_NAME RESULT_FILE_NAME ".draft"
+
+struct result_writer {
+    char folder[PATH_MAX], path[PATH_MAX];
+    int fd; // for the numbers
+    hid_t file, monitors;
+    hid_t link_list, group_list, dataset_list;
+};
+
+// Ends a stretch of HDF5 calls.
+static bool unlock(const struct result_writer *writer, bool succeeded, struct error *error) {
+    if (!succeeded && errno != 0)
+        file_error_format(error, "write", writer->path);
+    else if (!succeeded)
+        error_format(error, "io_error", "", "HDF5 cannot write %s", writer->path);
+    hdf5_unlock();
+    return succeeded;
+}
+
+static bool create_property_lists(struct result_writer *writer) {
+    writer->link_list = H5Pcreate(H5P_LINK_CREATE);
+    writer->group_list = H5Pcreate(H5P_GROUP_CREATE);
+    writer->dataset_list = H5Pcreate(H5P_DATASET_CREATE);
+    unsigned ordered = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;
+    return H5Pset_char_encoding(writer->link_list, H5T_CSET_UTF8) >= 0 &&
+           H5Pset_link_creation_order(writer->group_list, ordered) >= 0 &&
+           H5Pset_obj_track_times(writer->group_list, false) >= 0 &&
+           H5Pset_obj_track_times(writer->dataset_list, false) >= 0 &&
+           H5Pset_alloc_time(writer->dataset_list, H5D_ALLOC_TIME_EARLY) >= 0 &&
+           H5Pset_fill_time(writer->dataset_list, H5D_FILL_TIME_NEVER) >= 0;
+}
+
+static hid_t create_texts(hid_t group, const char *name, int rank, hsize_t length,
+                          const char *const *texts) {
+    hid_t type = hdf5_text_type();
+    hid_t space = H5Screate_simple(rank, &length, NULL);
+    hid_t dataset = H5Dcreate2(group, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    if (H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, texts) < 0) {
+        hdf5_close(dataset);
+        dataset = H5I_INVALID_HID;
+    }
+    hdf5_close(space);
+    hdf5_close(type);
+    return dataset;
+}
+
+static bool create_file(struct result_writer *writer, const char *input) {
+    hid_t access = hdf5_file_access();
+    writer->file = H5Fcreate(writer->path, H5F_ACC_EXCL, H5P_DEFAULT, access);
+    hdf5_close(access);
+    if (writer->file < 0 || !create_property_lists(writer))
+        return false;
+    writer->monitors =
+        H5Gcreate2(writer->file, "monitors", H5P_DEFAULT, writer->group_list, H5P_DEFAULT);
+    return writer->monitors >= 0 && hdf5_set_text(writer->file, "format", "fdtdd-results") &&
+           hdf5_set_attribute(writer->file, "format_version", H5T_NATIVE_INT64, 0, 0,
+                              &(int64_t){RESULT_FORMAT_VERSION}) &&
+           hdf5_set_text(writer->file, "program_version", FDTD_VERSION) &&
+           hdf5_close(create_texts(writer->file, "input", 0, 0, &input));
+}
+
+static bool start(struct result_writer *writer, const char *folder, const char *input,
+                  struct error *error) {
+    if (!file_path(writer->path, folder, DRAFT_NAME, error))
+        return false;
+    memcpy(writer->folder, folder, strlen(folder) + 1);
+    if (unlink(writer->path) != 0 && errno != ENOENT)
+        return file_error(error, "remove", writer->path);
+    hdf5_lock();
+    if (!unlock(writer, create_file(writer, input), error))
+        return false;
+    writer->fd = open(writer->path, O_WRONLY | O_CLOEXEC);
+    return writer->fd >= 0 || file_error(error, "open", writer->path);
+}
+
+struct result_writer *result_writer_open(const char *folder, const char *input, size_t input_size,
+                                         struct error *error) {
+    struct result_writer *writer = calloc(1, sizeof *writer);
+    if (!writer) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    writer->fd = -1;
+    writer->file = writer->monitors = H5I_INVALID_HID;
+    writer->link_list = writer->group_list = writer->dataset_list = H5I_INVALID_HID;
+    char *text = strndup(input, input_size);
+    bool started = text ? start(writer, folder, text, error) : error_no_memory(error);
+    free(text);
+    if (started)
+        return writer;
+    result_writer_close(writer);
+    return NULL;
+}
+
+const char *result_writer_folder(const struct result_writer *writer) {
+    return writer->folder;
+}
+
+static hid_t create_numbers(const struct result_writer *writer, hid_t group, const char *name,
+                            enum result_element element, int rank, const hsize_t *shape) {
+    hid_t type = hdf5_element_type(element);
+    hid_t space = H5Screate_simple(rank, shape, NULL);
+    hid_t dataset =
+        H5Dcreate2(group, name, type, space, H5P_DEFAULT, writer->dataset_list, H5P_DEFAULT);
+    hdf5_close(space);
+    hdf5_close(type);
+    return dataset;
+}
+
+static bool create_coordinate(const struct result_writer *writer, hid_t group,
+                              const struct result_dimension *dimension, int64_t *offset) {
+    hsize_t length = (hsize_t)dimension->length;
+    hid_t dataset =
+        dimension->labels
+            ? create_texts(group, dimension->name, 1, length, dimension->labels)
+            : create_numbers(writer, group, dimension->name, RESULT_FLOAT64, 1, &length);
+    *offset = (int64_t)H5Dget_offset(dataset);
+    bool made = dataset >= 0 && H5DSset_scale(dataset, dimension->name) >= 0 &&
+                (!dimension->units || hdf5_set_text(dataset, "units", dimension->units));
+    return hdf5_close(dataset) && made;
+}
+
+// Half of what H5DSattach_scale does, and the half that readers use. The other, a list in the scale
+// of all its arrays, takes quadratic time when thousands share a time axis.
+static bool attach_scales(hid_t dataset, int rank, hvl_t *scales) {
+    hid_t type = H5Tvlen_create(H5T_STD_REF_OBJ);
+    bool attached = hdf5_set_attribute(dataset, DIMENSION_LIST, type, 1, (hsize_t)rank, scales);
+    hdf5_close(type);
+    return attached;
+}
+
+static bool create_array(const struct result_writer *writer, hid_t group,
+                         const struct result *result, const struct result_array *array,
+                         hobj_ref_t *coordinates, int64_t *offset) {
+    hsize_t shape[RESULT_MAX_DIMENSIONS];
+    hvl_t scales[RESULT_MAX_DIMENSIONS];
+    int rank = 0;
+    for (int d = 0; d < result->dimension_count; d++) {
+        if (result_array_spans(array, d)) {
+            shape[rank] = (hsize_t)result->dimensions[d].length;
+            scales[rank++] = (hvl_t){1, &coordinates[d]};
+        }
+    }
+    hid_t dataset = create_numbers(writer, group, array->name, array->element, rank, shape);
+    *offset = (int64_t)H5Dget_offset(dataset);
+    bool made = dataset >= 0 && (rank == 0 || attach_scales(dataset, rank, scales)) &&
+                (!array->units || hdf5_set_text(dataset, "units", array->units));
+    return hdf5_close(dataset) && made;
+}
+
+static bool fill_group(const struct result_writer *writer, hid_t group, hid_t twin,
+                       const struct result *result, struct result_layout *layout) {
+    hobj_ref_t coordinates[RESULT_MAX_DIMENSIONS];
+    for (int d = 0; d < result->dimension_count; d++) {
+        const struct result_dimension *dimension = &result->dimensions[d];
+        const char *name = dimension->name;
+        bool made = twin >= 0
+                        ? H5Lcreate_hard(twin, name, group, name, H5P_DEFAULT, H5P_DEFAULT) >= 0
+                        : create_coordinate(writer, group, dimension, &layout->coordinates[d]);
+        if (!made || H5Rcreate(&coordinates[d], group, name, H5R_OBJECT, -1) < 0)
+            return false;
+    }
+    for (int a = 0; a < result->array_count; a++)
+        if (!create_array(writer, group, result, &result->arrays[a], coordinates,
+                          &layout->arrays[a]))
+            return false;
+    return hdf5_set_text(group, "name", result->name) &&
+           hdf5_set_text(group, "type", result->type) &&
+           hdf5_set_attributes(group, result->attributes);
+}
+
+bool result_writer_declare(struct result_writer *writer, const struct result *result,
+                           const char *twin, struct result_layout *layout, struct error *error) {
+    hdf5_lock();
+    char *link = hdf5_link_name(result->name);
+    char *twin_link = twin ? hdf5_link_name(twin) : NULL;
+    hid_t group =
+        H5Gcreate2(writer->monitors, link, writer->link_list, writer->group_list, H5P_DEFAULT);
+    hid_t twin_group = twin ? H5Gopen2(writer->monitors, twin_link, H5P_DEFAULT) : H5I_INVALID_HID;
+    bool filled = group >= 0 && (!twin || twin_group >= 0) &&
+                  fill_group(writer, group, twin_group, result, layout);
+    hdf5_close(twin_group);
+    free(twin_link);
+    free(link);
+    return unlock(writer, hdf5_close(group) && filled, error);
+}
+
+bool result_writer_put(struct result_writer *writer, int64_t offset, const void *bytes,
+                       int64_t size, struct error *error) {
+    return file_write_at(writer->fd, bytes, (size_t)size, offset, writer->path, error);
+}
+
+bool result_writer_add(struct result_writer *writer, const struct result *result,
+                       struct error *error) {
+    struct result_layout layout = {0};
+    if (!result_writer_declare(writer, result, NULL, &layout, error))
+        return false;
+    for (int d = 0; d < result->dimension_count; d++) {
+        const struct result_dimension *dimension = &result->dimensions[d];
+        if (!dimension->labels &&
+            !result_writer_put(writer, layout.coordinates[d], dimension->values,
+                               size_mul(dimension->length, sizeof(double)), error))
+            return false;
+    }
+    for (int a = 0; a < result->array_count; a++) {
+        const struct result_array *array = &result->arrays[a];
+        int64_t size =
+            size_mul(result_array_length(result, array), result_element_bytes(array->element));
+        if (!result_writer_put(writer, layout.arrays[a], array->values, size, error))
+            return false;
+    }
+    return true;
+}
+
+static bool close_file(struct result_writer *writer) {
+    hdf5_close(writer->link_list);
+    hdf5_close(writer->group_list);
+    hdf5_close(writer->dataset_list);
+    bool closed = hdf5_close(writer->monitors);
+    closed = hdf5_close(writer->file) && closed;
+    writer->file = H5I_INVALID_HID;
+    return closed;
+}
+
+bool result_writer_publish(struct result_writer *writer, const json_t *attributes,
+                           struct error *error) {
+    hdf5_lock();
+    return unlock(writer, hdf5_set_attributes(writer->file, attributes) && close_file(writer),
+                  error) &&
+           file_publish(writer->folder, DRAFT_NAME, RESULT_FILE_NAME, error);
+}
+
+void result_writer_close(struct result_writer *writer) {
+    if (!writer)
+        return;
+    if (writer->file >= 0) {
+        hdf5_lock();
+        close_file(writer);
+        hdf5_unlock();
+    }
+    if (writer->fd >= 0)
+        close(writer->fd);
+    if (writer->folder[0])
+        unlink(writer->path);
+    free(writer);
+}
