@@ -1,0 +1,17 @@
+// The values of the query parameters that streams and results share.
+#ifndef FDTD_API_FORMATS_QUERY_H
+#define FDTD_API_FORMATS_QUERY_H
+
+#include "common/error.h"
+
+#include <stdint.h>
+
+// A whole number from 0 up. If `text` is NULL, *index stays as it is.
+bool query_index(const char *key, const char *text, int64_t *index, struct error *error);
+
+// Calls `take` with each item of a list with commas, until one call fails.
+bool query_each_item(const char *list,
+                     bool (*take)(const char *item, void *context, struct error *error),
+                     void *context, struct error *error);
+
+#endif

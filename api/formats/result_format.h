@@ -1,0 +1,26 @@
+// How a result is spelt. Private to this folder.
+#ifndef FDTD_API_FORMATS_RESULT_FORMAT_H
+#define FDTD_API_FORMATS_RESULT_FORMAT_H
+
+#include "api/formats/slice.h"
+#include "common/buffer.h"
+
+// How far a format has got, beside the slice's walk. All zero at first.
+struct result_progress {
+    int column, part;
+    int64_t written; // elements of this part, or rows
+    size_t label_bytes[RESULT_MAX_DIMENSIONS];
+};
+
+struct result_format {
+    const char *name, *content_type;
+    // How many numbers the text would hold. NULL if there is no limit on that.
+    int64_t (*text_values)(const struct slice *slice);
+    void (*begin)(struct slice *slice, struct result_progress *progress, struct buffer *out);
+    // Appends one element or row, or else the ending and returns false.
+    bool (*step)(struct slice *slice, struct result_progress *progress, struct buffer *out);
+};
+
+extern const struct result_format result_json, result_csv, result_npy;
+
+#endif

@@ -1,0 +1,128 @@
+#include "api/formats/results.h"
+
+#include "api/formats/body.h"
+#include "api/formats/result_format.h"
+#include "common/checked.h"
+#include "common/limit_table.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <strings.h>
+
+// The first is the default.
+static const struct result_format *const formats[] = {&result_json, &result_csv, &result_npy};
+static const char *const unbuilt_formats[] = {"png", "touchstone"};
+
+struct result_body {
+    struct producer producer;
+    const struct result_format *format;
+    struct slice slice;
+    struct result_progress progress;
+    bool begun;
+};
+
+static bool add_formats(json_t *monitors) {
+    json_t *names = json_array();
+    bool added = true;
+    for (size_t f = 0; added && f < COUNT_OF(formats); f++)
+        added = json_array_append_new(names, json_string(formats[f]->name)) == 0;
+    for (size_t m = 0; added && m < json_array_size(monitors); m++)
+        added = json_object_set(json_array_get(monitors, m), "formats", names) == 0;
+    json_decref(names);
+    return added;
+}
+
+json_t *results_list(const struct results_job *job, struct error *error) {
+    bool complete = job->state == RECORD_LOG_SEALED;
+    json_t *monitors = complete ? result_file_list(job->folder, error)
+                                : result_log_list(job->folder, job->state, job->description, error);
+    if (!monitors)
+        return NULL;
+    json_t *list = add_formats(monitors)
+                       ? json_pack("{sb sO}", "complete", complete, "monitors", monitors)
+                       : NULL;
+    json_decref(monitors);
+    if (!list)
+        (void)error_no_memory(error);
+    return list;
+}
+
+static enum producer_status fill(struct producer *producer, struct buffer *out,
+                                 struct error *error) {
+    struct result_body *body = (struct result_body *)producer;
+    if (!body->begun)
+        body->format->begin(&body->slice, &body->progress, out);
+    body->begun = true;
+    bool more = true;
+    while (more && !body->slice.failed && out->length < BODY_PIECE_BYTES &&
+           out->failure == BUFFER_OK)
+        more = body->format->step(&body->slice, &body->progress, out);
+    if (body->slice.failed) {
+        buffer_clear(out);
+        *error = body->slice.error;
+        return PRODUCER_FAILED;
+    }
+    return more ? PRODUCER_MORE : PRODUCER_FINISHED;
+}
+
+static void destroy(struct producer *producer) {
+    struct result_body *body = (struct result_body *)producer;
+    slice_close(&body->slice);
+    free(body);
+}
+
+static bool choose_format(struct result_body *body, const char *name, struct error *error) {
+    for (size_t f = 0; f < COUNT_OF(formats); f++) {
+        if (!name || strcasecmp(name, formats[f]->name) == 0) {
+            body->format = formats[f];
+            body->producer.content_type = formats[f]->content_type;
+            return true;
+        }
+    }
+    for (size_t f = 0; f < COUNT_OF(unbuilt_formats); f++)
+        if (strcasecmp(name, unbuilt_formats[f]) == 0)
+            return error_set(error, "not_supported",
+                             "this version has no format=%s: use json, csv or npy",
+                             unbuilt_formats[f]);
+    return error_set(error, "bad_query", "a result's format is json, csv or npy");
+}
+
+static bool check_size(const struct result_body *body, struct error *error) {
+    const struct slice *slice = &body->slice;
+    int64_t values = body->format->text_values ? body->format->text_values(slice) : 0;
+    if (values <= LIMIT_TEXT_RESULT_VALUES)
+        return true;
+    int64_t rows = LIMIT_TEXT_RESULT_VALUES / size_ceil_div(values, size_max(slice->count[0], 1));
+    return error_set(error, "too_large",
+                     "this result has %" PRId64 " values, and the limit for %s is %d. Ask for a "
+                     "part of it with from=%" PRId64 "&to=%" PRId64 " or components=NAME,NAME, or "
+                     "for all of it with format=npy or as results.h5",
+                     values, body->format->name, LIMIT_TEXT_RESULT_VALUES, slice->first[0],
+                     slice->first[0] + size_max(rows, 1));
+}
+
+static bool start(struct result_body *body, const struct results_job *job, const char *monitor,
+                  const struct results_query *query, struct error *error) {
+    if (!choose_format(body, query->format, error))
+        return false;
+    struct result_source *source =
+        job->state == RECORD_LOG_SEALED
+            ? result_file_open(job->folder, monitor, error)
+            : result_log_open(job->folder, job->state, job->description, monitor, error);
+    return source && slice_open(&body->slice, source, query, error) && check_size(body, error);
+}
+
+struct producer *results_open(const struct results_job *job, const char *monitor,
+                              const struct results_query *query, struct error *error) {
+    struct result_body *body = calloc(1, sizeof *body);
+    if (!body) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    body->producer = (struct producer){.fill = fill, .destroy = destroy};
+    producer_start(&body->producer);
+    if (start(body, job, monitor, query, error))
+        return &body->producer;
+    producer_free(&body->producer);
+    return NULL;
+}

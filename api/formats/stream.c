@@ -1,0 +1,256 @@
+#include "api/formats/stream.h"
+
+#include "api/formats/body.h"
+#include "api/formats/query.h"
+#include "api/formats/stream_format.h"
+#include "common/checked.h"
+#include "common/error_json.h"
+#include "storage/records/reader.h"
+#include "storage/results/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+// How much of the log one piece may pass over.
+enum { PIECE_LOG_BYTES = 512 << 10 };
+
+// The first is the default.
+static const struct stream_format *const formats[] = {&stream_ndjson, &stream_csv, &stream_binary};
+
+struct stream {
+    struct producer producer;
+    const struct stream_format *format;
+    struct stream_view view;
+    int64_t job, from;
+    struct record_description *description;
+    bool *wanted;          // for each monitor
+    int64_t *header_index; // for each monitor that is wanted
+
+    struct record_reader *reader;
+    enum record_log_state state;
+    struct record_cursor cursor; // its offset is 0 if there is none
+    bool placed;                 // the reader has found the log, and the cursor in it
+
+    json_t *header, *progress, *end; // records that are yet to be written
+};
+
+// Gets the reader to the stream's first record, once the log holds it.
+static enum record_status place_reader(struct stream *stream, struct error *error) {
+    if (stream->placed)
+        return RECORD_FOUND;
+    const struct record_description *logged;
+    enum record_status status =
+        record_reader_describe(stream->reader, stream->state, &logged, error);
+    if (status == RECORD_FOUND && !record_description_equal(logged, stream->description)) {
+        error_format(error, "log_mismatch", "",
+                     "the job runs with other probes than this header named: open a new stream");
+        return RECORD_FAILED;
+    }
+    if (status == RECORD_FOUND && stream->cursor.offset > 0)
+        status = record_reader_seek(stream->reader, stream->state, stream->cursor, error);
+    stream->placed = status == RECORD_FOUND;
+    return status;
+}
+
+static void write_record(const struct stream *stream, const struct record *record,
+                         struct buffer *out) {
+    int64_t skipped = size_max(stream->from - record->first_step, 0);
+    if (!record->samples || skipped >= record->steps)
+        return;
+    struct stream_data data = {
+        .monitor = &stream->description->monitors[record->monitor],
+        .header_index = stream->header_index[record->monitor],
+        .run = record->run,
+        .first_step = record->first_step + skipped,
+        .steps = record->steps - skipped,
+    };
+    for (int c = 0; c < data.monitor->component_count; c++)
+        data.samples[c] = record->samples + c * record->steps + skipped;
+    record_cursor_format(record->cursor, stream->job, data.cursor);
+    stream->format->data(&stream->view, &data, out);
+}
+
+// RECORD_FOUND if it stopped only because the piece's work is done.
+static enum record_status write_records(struct stream *stream, struct buffer *out,
+                                        struct error *error) {
+    enum record_status status = place_reader(stream, error);
+    int64_t limit = record_reader_place(stream->reader).offset + PIECE_LOG_BYTES;
+    while (status == RECORD_FOUND && out->length < BODY_PIECE_BYTES &&
+           record_reader_place(stream->reader).offset < limit) {
+        struct record record;
+        status = record_reader_next(stream->reader, stream->state, stream->wanted, &record, error);
+        if (status == RECORD_FOUND)
+            write_record(stream, &record, out);
+    }
+    return status;
+}
+
+static void write_failure(const struct stream *stream, const struct error *error,
+                          struct buffer *out) {
+    json_t *end =
+        json_pack("{ss ss so}", "type", "end", "state", "failed", "error", error_to_json(error));
+    stream->format->end(&stream->view, end, out);
+    json_decref(end);
+}
+
+static void drop(json_t **record) {
+    json_decref(*record);
+    *record = NULL;
+}
+
+static enum producer_status fill(struct producer *producer, struct buffer *out,
+                                 struct error *error) {
+    struct stream *stream = (struct stream *)producer;
+    if (stream->header)
+        stream->format->header(&stream->view, stream->header, out);
+    drop(&stream->header);
+    enum record_status status = write_records(stream, out, error);
+    if (stream->progress)
+        stream->format->progress(&stream->view, stream->progress, out);
+    drop(&stream->progress);
+    if (status == RECORD_FOUND)
+        return PRODUCER_MORE;
+    if (status == RECORD_FAILED) {
+        write_failure(stream, error, out);
+        return PRODUCER_FAILED;
+    }
+    if (!stream->end)
+        return PRODUCER_WAITING;
+    stream->format->end(&stream->view, stream->end, out);
+    return PRODUCER_FINISHED;
+}
+
+static void destroy(struct producer *producer) {
+    struct stream *stream = (struct stream *)producer;
+    json_decref(stream->header);
+    json_decref(stream->progress);
+    json_decref(stream->end);
+    record_reader_close(stream->reader);
+    free(stream->header_index);
+    free(stream->wanted);
+    free(stream->description);
+    free(stream);
+}
+
+static bool choose_format(struct stream *stream, const char *name, struct error *error) {
+    for (size_t f = 0; f < COUNT_OF(formats); f++) {
+        if (!name || strcasecmp(name, formats[f]->name) == 0) {
+            stream->format = formats[f];
+            stream->producer.content_type = formats[f]->content_type;
+            return true;
+        }
+    }
+    return error_set(error, "bad_query", "a stream's format is ndjson, csv or binary");
+}
+
+// A log that exists knows best what it holds: another version of the program may have planned it.
+static bool describe(struct stream *stream, const struct stream_request *request,
+                     struct error *error) {
+    stream->reader = record_reader_open(request->folder, error);
+    const struct record_description *logged;
+    if (!stream->reader ||
+        record_reader_describe(stream->reader, stream->state, &logged, error) == RECORD_FAILED)
+        return false;
+    stream->description = record_description_copy(logged ? logged : request->description, error);
+    return stream->description != NULL;
+}
+
+static bool want_monitor(const char *name, void *context, struct error *error) {
+    struct stream *stream = context;
+    int64_t m = record_description_find(stream->description, name);
+    if (m < 0)
+        result_unknown_monitor(error, name);
+    else
+        stream->wanted[m] = true;
+    return m >= 0;
+}
+
+static bool choose_monitors(struct stream *stream, const struct stream_request *request,
+                            struct error *error) {
+    size_t count = (size_t)stream->description->monitor_count;
+    stream->wanted = calloc(count + 1, sizeof *stream->wanted);
+    stream->header_index = calloc(count + 1, sizeof *stream->header_index);
+    if (!stream->wanted || !stream->header_index)
+        return error_no_memory(error);
+    memset(stream->wanted, request->monitor_count == 0, count);
+    // A name may have commas of its own, so the whole value is tried first.
+    for (size_t i = 0; i < request->monitor_count; i++)
+        if (!want_monitor(request->monitors[i], stream, error) &&
+            !query_each_item(request->monitors[i], want_monitor, stream, error))
+            return false;
+    return true;
+}
+
+static bool make_header(struct stream *stream, struct error *error) {
+    const struct record_description *description = stream->description;
+    stream->view.dt = description->dt;
+    stream->header = json_pack("{ss sI sf s[]}", "type", "header", "job", (json_int_t)stream->job,
+                               "dt", description->dt, "monitors");
+    if (!stream->header)
+        return error_no_memory(error);
+    json_t *monitors = json_object_get(stream->header, "monitors");
+    for (int64_t m = 0; m < description->monitor_count; m++) {
+        const struct record_monitor *monitor = &description->monitors[m];
+        if (!stream->wanted[m])
+            continue;
+        stream->header_index[m] = (int64_t)json_array_size(monitors);
+        for (int c = 0; c < monitor->component_count; c++)
+            stream->view.has_component[monitor->components[c]] = true;
+        if (json_array_append_new(monitors, record_monitor_to_json(monitor)) != 0)
+            return error_no_memory(error);
+    }
+    return true;
+}
+
+struct producer *stream_open(const struct stream_request *request, struct error *error) {
+    struct stream *stream = calloc(1, sizeof *stream);
+    if (!stream) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    stream->producer = (struct producer){.fill = fill, .destroy = destroy};
+    producer_start(&stream->producer);
+    stream->job = request->job;
+    stream->state = RECORD_LOG_GROWING;
+    if (choose_format(stream, request->format, error) &&
+        query_index("from", request->from, &stream->from, error) &&
+        (!request->cursor ||
+         record_cursor_parse(request->cursor, request->job, &stream->cursor, error)) &&
+        describe(stream, request, error) && choose_monitors(stream, request, error) &&
+        place_reader(stream, error) != RECORD_FAILED && make_header(stream, error))
+        return &stream->producer;
+    producer_free(&stream->producer);
+    return NULL;
+}
+
+static bool queue_record(json_t **slot, const char *type, const json_t *fields) {
+    json_t *record = json_pack("{ss}", "type", type);
+    json_t *copy = json_deep_copy(fields);
+    bool made = json_object_update_missing(record, copy) == 0;
+    json_decref(copy);
+    if (made) {
+        drop(slot);
+        *slot = record;
+    } else {
+        json_decref(record);
+    }
+    return made;
+}
+
+bool stream_progress(struct producer *producer, const json_t *fields) {
+    struct stream *stream = (struct stream *)producer;
+    return stream->end || queue_record(&stream->progress, "progress", fields);
+}
+
+bool stream_end(struct producer *producer, const json_t *fields) {
+    struct stream *stream = (struct stream *)producer;
+    if (stream->end)
+        return true;
+    if (!queue_record(&stream->end, "end", fields))
+        return false;
+    const char *state = json_string_value(json_object_get(fields, "state"));
+    stream->state =
+        state && strcmp(state, "succeeded") == 0 ? RECORD_LOG_SEALED : RECORD_LOG_STOPPED;
+    return true;
+}

@@ -1,0 +1,65 @@
+// One row for each monitor and step, and a last one that has only the job's state and error.
+#include "api/formats/stream_format.h"
+#include "api/formats/text.h"
+
+#include <inttypes.h>
+
+static void write_header(const struct stream_view *view, const json_t *record, struct buffer *out) {
+    (void)record;
+    buffer_append_text(out, "monitor,run,step,t,");
+    for (int component = 0; component < RECORD_COMPONENTS; component++)
+        if (view->has_component[component])
+            buffer_printf(out, "%s,", record_component_name(component));
+    buffer_append_text(out, "cursor,state,error\n");
+}
+
+static void write_data(const struct stream_view *view, const struct stream_data *data,
+                       struct buffer *out) {
+    const double *columns[RECORD_COMPONENTS] = {0};
+    for (int c = 0; c < data->monitor->component_count; c++)
+        columns[data->monitor->components[c]] = data->samples[c];
+    for (int64_t n = 0; n < data->steps; n++) {
+        text_csv_field(out, data->monitor->name);
+        buffer_printf(out, ",%" PRId64 ",%" PRId64 ",", data->run, data->first_step + n);
+        text_csv_number(out, (double)(data->first_step + n) * view->dt);
+        for (int component = 0; component < RECORD_COMPONENTS; component++) {
+            buffer_append(out, ",", view->has_component[component]);
+            if (columns[component])
+                text_csv_number(out, columns[component][n]);
+        }
+        // A cursor goes on after the whole record, so only its last row may carry it.
+        buffer_printf(out, ",%s,,\n", n == data->steps - 1 ? data->cursor : "");
+    }
+}
+
+// The heartbeat is an empty line, which CSV readers skip.
+static void write_progress(const struct stream_view *view, const json_t *record,
+                           struct buffer *out) {
+    (void)view;
+    (void)record;
+    buffer_append_text(out, "\n");
+}
+
+static void write_member(const json_t *object, const char *key, struct buffer *out) {
+    const char *text = json_string_value(json_object_get(object, key));
+    buffer_append_text(out, ",");
+    text_csv_field(out, text ? text : "");
+}
+
+static void write_end(const struct stream_view *view, const json_t *record, struct buffer *out) {
+    buffer_append_text(out, ",,,,");
+    for (int component = 0; component < RECORD_COMPONENTS; component++)
+        buffer_append(out, ",", view->has_component[component]);
+    write_member(record, "state", out);
+    write_member(json_object_get(record, "error"), "code", out);
+    buffer_append_text(out, "\n");
+}
+
+const struct stream_format stream_csv = {
+    .name = "csv",
+    .content_type = CSV_CONTENT_TYPE,
+    .header = write_header,
+    .data = write_data,
+    .progress = write_progress,
+    .end = write_end,
+};

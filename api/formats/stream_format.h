@@ -1,0 +1,36 @@
+// How a stream spells its records. Private to this folder.
+#ifndef FDTD_API_FORMATS_STREAM_FORMAT_H
+#define FDTD_API_FORMATS_STREAM_FORMAT_H
+
+#include "common/buffer.h"
+#include "storage/records/cursor.h"
+#include "storage/records/description.h"
+
+// What is the same for all of a stream's records.
+struct stream_view {
+    double dt;
+    bool has_component[RECORD_COMPONENTS]; // in any of its monitors
+};
+
+// A record of the log, less any samples before from=STEP.
+struct stream_data {
+    const struct record_monitor *monitor;
+    int64_t header_index; // of the monitor, in the stream's header
+    int64_t run, first_step, steps;
+    const double *samples[RECORD_COMPONENTS]; // in the monitor's order
+    char cursor[RECORD_CURSOR_BYTES];
+};
+
+// Header, progress and end records come as the objects that NDJSON shows.
+struct stream_format {
+    const char *name, *content_type;
+    void (*header)(const struct stream_view *view, const json_t *record, struct buffer *out);
+    void (*data)(const struct stream_view *view, const struct stream_data *data,
+                 struct buffer *out);
+    void (*progress)(const struct stream_view *view, const json_t *record, struct buffer *out);
+    void (*end)(const struct stream_view *view, const json_t *record, struct buffer *out);
+};
+
+extern const struct stream_format stream_ndjson, stream_csv, stream_binary;
+
+#endif

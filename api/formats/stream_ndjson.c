@@ -1,0 +1,39 @@
+#include "api/formats/stream_format.h"
+#include "api/formats/text.h"
+
+#include <inttypes.h>
+
+static void write_line(const struct stream_view *view, const json_t *record, struct buffer *out) {
+    (void)view;
+    text_json(out, record);
+    buffer_append_text(out, "\n");
+}
+
+static void write_data(const struct stream_view *view, const struct stream_data *data,
+                       struct buffer *out) {
+    buffer_printf(out, "{\"type\": \"data\", \"cursor\": \"%s\", \"monitor\": ", data->cursor);
+    text_json_string(out, data->monitor->name);
+    buffer_printf(out, ", \"run\": %" PRId64 ", \"step\": %" PRId64 ", \"t\": [", data->run,
+                  data->first_step);
+    for (int64_t n = 0; n < data->steps; n++) {
+        buffer_append(out, ",", n > 0);
+        text_json_number(out, (double)(data->first_step + n) * view->dt);
+    }
+    for (int c = 0; c < data->monitor->component_count; c++) {
+        buffer_printf(out, "], \"%s\": [", record_component_name(data->monitor->components[c]));
+        for (int64_t n = 0; n < data->steps; n++) {
+            buffer_append(out, ",", n > 0);
+            text_json_number(out, data->samples[c][n]);
+        }
+    }
+    buffer_append_text(out, "]}\n");
+}
+
+const struct stream_format stream_ndjson = {
+    .name = "ndjson",
+    .content_type = "application/x-ndjson",
+    .header = write_line,
+    .data = write_data,
+    .progress = write_line,
+    .end = write_line,
+};
