@@ -1,0 +1,13 @@
+// Time for intervals and deadlines: it never jumps, and has no meaning as a date.
+#ifndef FDTD_COMMON_CLOCK_H
+#define FDTD_COMMON_CLOCK_H
+
+#include <time.h>
+
+static inline double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+#endif
