@@ -1,0 +1,119 @@
+#include "client/download.h"
+
+#include "client/fields.h"
+#include "client/job.h"
+#include "client/output.h"
+#include "common/checked.h"
+
+#include <inttypes.h>
+#include <strings.h>
+#include <unistd.h>
+
+// Formats that are not listed are the daemon's to refuse, and are taken to be binary.
+static const struct format {
+    const char *name;
+    bool text;
+} formats[] = {{"json", true}, {"csv", true}, {"npy", false}, {"h5", false}};
+
+static const struct format *find_format(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (strcasecmp(name, formats[i].name) == 0)
+            return &formats[i];
+    return NULL;
+}
+
+static struct format choose_format(const struct client *client, const char *monitor) {
+    const char *asked = client->options.value[OPTION_FORMAT];
+    const char *path = client->options.value[OPTION_OUTPUT];
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    const struct format *known = asked ? find_format(asked) : dot ? find_format(dot + 1) : NULL;
+    if (known)
+        return *known;
+    return asked ? (struct format){asked, false} : *find_format(monitor ? "json" : "h5");
+}
+
+// A path, "-", or NULL for a new file in the current folder.
+static const char *destination(const struct client *client, struct format format) {
+    const char *path = client->options.value[OPTION_OUTPUT];
+    return !path && format.text ? "-" : path;
+}
+
+bool download_check(struct client *client, const char *monitor) {
+    const char *const *option = client->options.value;
+    struct error *error = &client->error;
+    const struct format format = choose_format(client, monitor);
+    const bool part = option[OPTION_FROM] || option[OPTION_TO] || option[OPTION_COMPONENTS];
+    if (!monitor && (part || strcmp(format.name, "h5") != 0))
+        return error_set(error, "usage",
+                         "a job's results come whole as HDF5 only; for another format or a part, "
+                         "name a monitor: fdtdctl get ID MONITOR");
+    const char *path = destination(client, format);
+    if (path && strcmp(path, "-") == 0) {
+        if (client->json && strcmp(format.name, "json") != 0)
+            return error_set(error, "usage", "--json and %s cannot share standard output: use -o",
+                             format.name);
+        if (!format.text && isatty(STDOUT_FILENO))
+            return error_set(error, "usage", "%s is not for a terminal: use -o FILE", format.name);
+    }
+    if (!path && access(".", W_OK) != 0)
+        return error_set(error, "usage", "cannot write in the current folder: use -o FILE");
+    return !path || output_check(path, error);
+}
+
+static bool fetch(struct client *client, const char *monitor, const char *format,
+                  struct output *output) {
+    struct buffer path = buffer_create(PATH_BYTES);
+    buffer_printf(&path, "/v1/jobs/%" PRId64 "/results%s", client->job, monitor ? "/" : ".h5");
+    if (monitor) {
+        path_append_escaped(&path, monitor);
+        path_append_query(&path, "format", format);
+        options_to_query(&client->options, SLICE_OPTIONS, &path);
+    }
+    const struct request request = {.method = "GET", .path = path.data};
+    bool ok = buffer_check(&path, &client->error);
+    while (ok && !http_send(&client->connection, &request, output_write, output, &client->error))
+        ok = output_rewind(output) && http_retry(&client->connection, &client->error);
+    buffer_free(&path);
+    return ok;
+}
+
+static void announce(const struct client *client, const struct output *output, json_t *answer) {
+    if (output->file == stdout)
+        return;
+    if (client->json) {
+        // JSON cannot hold a path that is not UTF-8.
+        json_t *path = json_string(output->path);
+        (void)json_object_set_new(answer, "output", path ? path : json_null());
+        print_json(answer);
+    } else if (!client->options.value[OPTION_QUIET]) {
+        print_note("saved %s (%s)", output->path, say_bytes((double)output->bytes).text);
+    }
+}
+
+bool download(struct client *client, const char *monitor, json_t *answer) {
+    const struct format format = choose_format(client, monitor);
+    const char *path = destination(client, format);
+    struct output output;
+    const bool ok = (path ? output_open(&output, path, &client->error)
+                          : output_open_new(&output, "results", format.name, &client->error)) &&
+                    fetch(client, monitor, format.name, &output) &&
+                    output_commit(&output, &client->error);
+    if (ok)
+        announce(client, &output, answer);
+    output_close(&output);
+    return ok;
+}
+
+bool command_get(struct client *client) {
+    const char *monitor = client->options.operands[1];
+    json_t *job = download_check(client, monitor) ? job_request(client, "GET", "") : NULL;
+    if (!job)
+        return false;
+    job_warn(client, job);
+    const bool ok = download(client, monitor, job);
+    if (ok && !text_is(job, "state", "succeeded"))
+        print_note("the result is not complete: job %" PRId64 " has the state \"%s\"", client->job,
+                   text_at(job, "state"));
+    json_decref(job);
+    return ok;
+}

@@ -1,0 +1,13 @@
+// Fetches a result of the job in hand, as the options ask.
+#ifndef FDTD_CLIENT_DOWNLOAD_H
+#define FDTD_CLIENT_DOWNLOAD_H
+
+#include "client/client.h"
+
+// Refuses what download would, without asking the daemon. A NULL monitor means results.h5.
+bool download_check(struct client *client, const char *monitor);
+
+// Says where the result went. With --json that is `answer`, printed with an added "output".
+bool download(struct client *client, const char *monitor, json_t *answer);
+
+#endif

@@ -1,0 +1,173 @@
+// fdtdctl follow: prints a job's stream, and takes it up again by cursor whenever it breaks.
+#include "client/fields.h"
+#include "client/job.h"
+#include "common/files.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { RECORD_BYTES = 256 << 20 };
+
+struct follower {
+    struct client *client;
+    struct buffer pending; // the start of a record whose end has yet to come
+    struct buffer row;
+    json_t *components; // each monitor's name -> its components; NULL until the header
+    json_t *cursor;     // of the last record printed
+    bool ended;
+};
+
+// Nine digits give back any float, and seventeen any double.
+static void append_value(struct buffer *row, const json_t *value) {
+    const double number = json_number_value(value);
+    const struct phrase brief = say("%.9g", number);
+    if (!json_is_number(value))
+        buffer_append_text(row, " nan");
+    else if (strtod(brief.text, NULL) == number)
+        buffer_printf(row, " %s", brief.text);
+    else
+        buffer_printf(row, " %.17g", number);
+}
+
+static bool print_row(struct buffer *row, struct error *error) {
+    if (!buffer_check(row, error))
+        return false;
+    print_text(row->data);
+    buffer_clear(row);
+    return true;
+}
+
+static bool take_header(struct follower *follower, const json_t *header, struct error *error) {
+    follower->components = json_object();
+    const json_t *monitors = json_object_get(header, "monitors");
+    for (size_t m = 0; m < json_array_size(monitors); m++) {
+        const char *name = text_at(json_array_get(monitors, m), "name");
+        json_t *components = json_object_get(json_array_get(monitors, m), "components");
+        if (components && json_object_set(follower->components, name, components) != 0)
+            return error_no_memory(error);
+        if (follower->client->json)
+            continue;
+        buffer_printf(&follower->row, "# %s step t", name);
+        for (size_t c = 0; c < json_array_size(components); c++)
+            buffer_printf(&follower->row, " %s", text_of(json_array_get(components, c)));
+        if (!print_row(&follower->row, error))
+            return false;
+    }
+    return follower->components || error_no_memory(error);
+}
+
+static bool print_samples(struct follower *follower, const json_t *data, struct error *error) {
+    const char *monitor = text_at(data, "monitor");
+    const json_t *components = json_object_get(follower->components, monitor);
+    const json_t *times = json_object_get(data, "t");
+    for (size_t n = 0; n < json_array_size(times); n++) {
+        buffer_printf(&follower->row, "%s %.0f", monitor, number_at(data, "step") + (double)n);
+        append_value(&follower->row, json_array_get(times, n));
+        for (size_t c = 0; c < json_array_size(components); c++) {
+            const json_t *values = json_object_get(data, text_of(json_array_get(components, c)));
+            append_value(&follower->row, json_array_get(values, n));
+        }
+        if (!print_row(&follower->row, error))
+            return false;
+    }
+    return true;
+}
+
+static bool is_final(const json_t *end) {
+    return text_is(end, "state", "succeeded") || text_is(end, "state", "failed") ||
+           text_is(end, "state", "cancelled");
+}
+
+// However often the stream breaks, the output is that of one stream: one header and one end.
+static bool take_record(struct follower *follower, const json_t *record, const char *line,
+                        struct error *error) {
+    struct client *client = follower->client;
+    if (text_is(record, "type", "header")) {
+        if (follower->components)
+            return true;
+        if (!take_header(follower, record, error))
+            return false;
+    } else if (text_is(record, "type", "end")) {
+        follower->ended = is_final(record);
+        if (!follower->ended)
+            return true;
+    } else {
+        http_recovered(&client->connection);
+    }
+    json_t *cursor = json_object_get(record, "cursor");
+    if (json_is_string(cursor)) {
+        json_decref(follower->cursor);
+        follower->cursor = json_incref(cursor);
+    }
+    if (client->json)
+        print_text(line);
+    return client->json || !text_is(record, "type", "data") ||
+           print_samples(follower, record, error);
+}
+
+static bool take_line(struct follower *follower, struct error *error) {
+    const struct buffer *line = &follower->pending;
+    // As reals, because a sample such as -0 or 1e19 written out would not survive as an integer.
+    json_t *record = json_loadb(line->data, line->length, JSON_DECODE_INT_AS_REAL, NULL);
+    const bool ok = record ? take_record(follower, record, line->data, error)
+                           : error_set(error, "bad_reply", "a record of the stream is not JSON");
+    json_decref(record);
+    buffer_clear(&follower->pending);
+    return ok;
+}
+
+static bool take_bytes(void *context, const char *bytes, size_t size, struct error *error) {
+    struct follower *follower = context;
+    for (const char *end = bytes + size; bytes < end;) {
+        const char *newline = memchr(bytes, '\n', (size_t)(end - bytes));
+        buffer_append(&follower->pending, bytes, (size_t)((newline ? newline : end) - bytes));
+        if (!buffer_check(&follower->pending, error) || (newline && !take_line(follower, error)))
+            return false;
+        bytes = newline ? newline + 1 : end;
+    }
+    return fflush(stdout) == 0 || file_error(error, "write to", "standard output");
+}
+
+static bool read_stream(struct follower *follower) {
+    struct client *client = follower->client;
+    struct buffer path = buffer_create(PATH_BYTES);
+    buffer_printf(&path, "/v1/jobs/%" PRId64 "/stream", client->job);
+    for (int i = 1; i < client->options.operand_count; i++)
+        path_append_query(&path, "monitor", client->options.operands[i]);
+    options_to_query(&client->options, OPTION_BIT(FROM), &path);
+    path_append_query(&path, "cursor", json_string_value(follower->cursor));
+
+    buffer_clear(&follower->pending);
+    const struct request request = {.method = "GET", .path = path.data};
+    const bool whole =
+        buffer_check(&path, &client->error) &&
+        http_send(&client->connection, &request, take_bytes, follower, &client->error);
+    buffer_free(&path);
+    if (whole && !follower->ended)
+        return error_set(&client->error, "no_daemon", "the daemon at %s is stopping",
+                         client->connection.address.text);
+    return whole;
+}
+
+bool command_follow(struct client *client) {
+    struct follower follower = {
+        .client = client, .pending = buffer_create(RECORD_BYTES), .row = buffer_create(PATH_BYTES)};
+    client->job_pending = true;
+    bool ok = true;
+    while (ok && !read_stream(&follower))
+        ok = http_retry(&client->connection, &client->error);
+    buffer_free(&follower.pending);
+    buffer_free(&follower.row);
+    json_decref(follower.components);
+    json_decref(follower.cursor);
+
+    // The stream does not carry warnings.
+    json_t *job = ok ? job_request(client, "GET", "") : NULL;
+    if (!job)
+        return false;
+    job_conclude(client, job);
+    if (!client->json)
+        job_print_ending(job, print_note);
+    json_decref(job);
+    return true;
+}

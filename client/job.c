@@ -1,0 +1,76 @@
+#include "client/job.h"
+
+#include "client/fields.h"
+
+#include <inttypes.h>
+
+json_t *job_request(struct client *client, const char *method, const char *tail) {
+    const struct phrase path = say("/v1/jobs/%" PRId64 "%s", client->job, tail);
+    const struct request request = {
+        .method = method, .path = path.text, .repeatable = strcmp(method, "GET") == 0};
+    return http_json(&client->connection, &request, &client->error);
+}
+
+bool job_has_ended(const json_t *job) {
+    return json_is_string(json_object_get(job, "ended"));
+}
+
+static bool contains(const json_t *array, const json_t *value) {
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_equal(json_array_get(array, i), value))
+            return true;
+    return false;
+}
+
+void job_warn(struct client *client, const json_t *answer) {
+    json_t *warnings = json_object_get(answer, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        if (!contains(client->warnings_shown, json_array_get(warnings, i)))
+            print_warning(json_array_get(warnings, i));
+    json_decref(client->warnings_shown);
+    client->warnings_shown = json_incref(warnings);
+}
+
+void job_conclude(struct client *client, const json_t *job) {
+    client->job_pending = false;
+    client->outcome = text_is(job, "state", "succeeded")   ? STATUS_OK
+                      : text_is(job, "state", "cancelled") ? STATUS_CANCELLED
+                                                           : STATUS_FAILED;
+    job_warn(client, job);
+    const json_t *error = json_object_get(job, "error");
+    if (json_is_object(error))
+        print_error(error);
+}
+
+void job_print_ending(const json_t *job, void (*print)(const char *format, ...)) {
+    const json_t *stats = json_object_get(job, "stats");
+    const size_t count = json_array_size(json_object_get(job, "warnings"));
+    const struct phrase warnings =
+        count ? say(" with %zu warning%s", count, count == 1 ? "" : "s") : say("%s", "");
+    if (!text_is(job, "state", "succeeded")) {
+        print("job %lld %s%s", integer_at(job, "id"), text_at(job, "state"), warnings.text);
+        return;
+    }
+    print("job %lld succeeded%s: %lld steps%s in %s, %s on %s", integer_at(job, "id"),
+          warnings.text, integer_at(json_object_get(job, "progress"), "step"),
+          text_is(job, "stop_reason", "decay") ? " (until the fields decayed)" : "",
+          say_seconds(number_at(stats, "stepping_seconds")).text,
+          say_rate(number_at(stats, "cells_per_second")).text, text_at(stats, "engine"));
+}
+
+struct phrase say_plan(const json_t *plan) {
+    const json_t *cells = json_object_get(plan, "cells");
+    return say(
+        "%.0f x %.0f x %.0f cells, %lld steps, %s", json_number_value(json_array_get(cells, 0)),
+        json_number_value(json_array_get(cells, 1)), json_number_value(json_array_get(cells, 2)),
+        integer_at(plan, "steps"), say_bytes(number_at(plan, "memory_bytes")).text);
+}
+
+struct phrase say_position(const json_t *job) {
+    const long long position = integer_at(json_object_get(job, "queue"), "position");
+    return position ? say(" at position %lld", position) : say("%s", "");
+}
+
+const char *job_wait_reason(const json_t *job) {
+    return text_at(json_object_get(json_object_get(job, "queue"), "reason"), "message");
+}

@@ -1,0 +1,140 @@
+// The commands that are one request each: list, status, cancel, delete and system.
+#include "client/fields.h"
+#include "client/job.h"
+
+#include <math.h>
+
+// Shows an answer, as JSON or in words, and frees it. False if there is none.
+static bool show(struct client *client, json_t *answer, void (*in_words)(json_t *answer)) {
+    if (!answer)
+        return false;
+    if (client->json)
+        print_json(answer);
+    else
+        in_words(answer);
+    job_warn(client, answer);
+    json_decref(answer);
+    return true;
+}
+
+static json_t *get(struct client *client, const char *path) {
+    const struct request request = {.method = "GET", .path = path};
+    return http_json(&client->connection, &request, &client->error);
+}
+
+static double percent_done(const json_t *job) {
+    return floor(100 * number_at(json_object_get(job, "progress"), "fraction"));
+}
+
+static void describe_list(json_t *answer) {
+    const json_t *jobs = json_object_get(answer, "jobs");
+    print_line("%6s  %-9s  %4s  %-12s  %-20s  %s", "ID", "STATE", "DONE", "OWNER", "SUBMITTED",
+               "NAME");
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        const json_t *job = json_array_get(jobs, i);
+        print_line("%6lld  %-9s  %3.0f%%  %-12s  %-20s  %s", integer_at(job, "id"),
+                   text_at(job, "state"), percent_done(job), text_at(job, "owner"),
+                   text_at(job, "submitted"), text_at(job, "name"));
+    }
+    if (integer_at(answer, "next"))
+        print_note("for older jobs, add --before %lld", integer_at(answer, "next"));
+}
+
+bool command_list(struct client *client) {
+    struct buffer path = buffer_create(PATH_BYTES);
+    buffer_append_text(&path, "/v1/jobs");
+    options_to_query(&client->options, LIST_OPTIONS, &path);
+    json_t *answer = buffer_check(&path, &client->error) ? get(client, path.data) : NULL;
+    buffer_free(&path);
+    return show(client, answer, describe_list);
+}
+
+static void print_field(const char *label, const char *text) {
+    if (text[0])
+        print_line("%-11s%s", label, text);
+}
+
+static void describe_job(json_t *job) {
+    const json_t *plan = json_object_get(job, "plan");
+    const json_t *progress = json_object_get(job, "progress");
+    const json_t *stats = json_object_get(job, "stats");
+    const json_t *error = json_object_get(job, "error");
+    print_field("job", say("%lld", integer_at(job, "id")).text);
+    print_field("name", text_at(job, "name"));
+    print_field("owner", text_at(job, "owner"));
+    print_field("state", say("%s%s", text_at(job, "state"), say_position(job).text).text);
+    print_field("waiting", job_wait_reason(job));
+    print_field("submitted", text_at(job, "submitted"));
+    print_field("started", text_at(job, "started"));
+    print_field("ended", text_at(job, "ended"));
+    if (json_is_object(plan))
+        print_field("plan", say_plan(plan).text);
+    print_field("progress",
+                say("%.0f%%, step %lld", percent_done(job), integer_at(progress, "step")).text);
+    if (!job_has_ended(job) && number_at(progress, "eta_seconds") > 0)
+        print_field("time left", say_seconds(number_at(progress, "eta_seconds")).text);
+    print_field("engine", text_at(stats, "engine"));
+    if (number_at(stats, "cells_per_second") > 0)
+        print_field("rate", say_rate(number_at(stats, "cells_per_second")).text);
+    print_field("stopped by", text_at(job, "stop_reason"));
+    if (json_is_object(error))
+        print_line("%-11s%s [%s]", "error", text_at(error, "message"), text_at(error, "code"));
+}
+
+bool command_status(struct client *client) {
+    return show(client, job_request(client, "GET", ""), describe_job);
+}
+
+static void describe_cancel(json_t *job) {
+    print_line("job %lld %s", integer_at(job, "id"),
+               job_has_ended(job) ? text_at(job, "state") : "is being cancelled");
+}
+
+bool command_cancel(struct client *client) {
+    json_t *job = job_request(client, "POST", "/cancel");
+    // A worker takes a moment to stop, and until then a delete would be refused.
+    if (job && !job_has_ended(job)) {
+        json_decref(job);
+        job = job_request(client, "GET", "?wait=60");
+    }
+    return show(client, job, describe_cancel);
+}
+
+static void describe_delete(json_t *answer) {
+    print_line("job %lld deleted", integer_at(answer, "id"));
+}
+
+bool command_delete(struct client *client) {
+    json_t *answer = job_request(client, "DELETE", "");
+    if (!answer)
+        return false;
+    json_decref(answer);
+    answer = json_pack("{s:I, s:b}", "id", (json_int_t)client->job, "deleted", true);
+    return show(client, answer, describe_delete) || error_no_memory(&client->error);
+}
+
+static void print_counts(const char *title, json_t *counts) {
+    print_line("%s:", title);
+    const char *key;
+    const json_t *count;
+    json_object_foreach (counts, key, count)
+        print_line("  %-24s %.0f", key, json_number_value(count));
+}
+
+static void describe_system(json_t *system) {
+    print_line("fdtdd %s", text_at(system, "version"));
+    print_line("devices:");
+    const json_t *devices = json_object_get(system, "devices");
+    for (size_t i = 0; i < json_array_size(devices); i++) {
+        const json_t *device = json_array_get(devices, i);
+        print_line("  %-6s %s, %s, %zu running", text_at(device, "id"), text_at(device, "name"),
+                   say_bytes(number_at(device, "memory_bytes")).text,
+                   json_array_size(json_object_get(device, "jobs")));
+    }
+    print_counts("queue", json_object_get(system, "queue"));
+    print_counts("limits", json_object_get(system, "limits"));
+}
+
+bool command_system(struct client *client) {
+    return show(client, get(client, "/v1/system"), describe_system);
+}

@@ -1,0 +1,117 @@
+#include "client/options.h"
+
+#include "client/http.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    char letter;
+    const char *argument, *help;
+} table[OPTION_COUNT] = {
+    [OPTION_OUTPUT] = {"output", 'o', "FILE", "write the result here; - is standard output"},
+    [OPTION_FORMAT] = {"format", 0, "FORMAT", "json, csv or npy; by default as FILE's name ends"},
+    [OPTION_FROM] = {"from", 0, "N", "start at this sample"},
+    [OPTION_TO] = {"to", 0, "N", "stop before this sample"},
+    [OPTION_COMPONENTS] = {"components", 0, "LIST", "only these, as in Ez,Hy"},
+    [OPTION_KEY] = {"key", 0, "TEXT", "an idempotency key: repeating it gives the same job"},
+    [OPTION_STATE] = {"state", 0, "STATE", "queued, running, succeeded, failed or cancelled"},
+    [OPTION_OWNER] = {"owner", 0, "NAME", "only this owner's jobs"},
+    [OPTION_LIMIT] = {"limit", 0, "N", "at most this many"},
+    [OPTION_BEFORE] = {"before", 0, "ID", "only jobs older than this one"},
+    [OPTION_RETRY] = {"retry", 0, "SECONDS", "how long to wait for a lost daemon to return (60)"},
+    [OPTION_QUIET] = {"quiet", 'q', NULL, "show no progress"},
+    [OPTION_SERVER] = {"server", 0, "ADDRESS", "a URL, HOST:PORT or unix:PATH"},
+    [OPTION_JSON] = {"json", 0, NULL, "answer in JSON on standard output, errors too"},
+    [OPTION_HELP] = {"help", 'h', NULL, "show this help"},
+    [OPTION_VERSION] = {"version", 0, NULL, "show the version"},
+};
+
+// What getopt returns for the option: its letter, or a number that is no letter.
+static int getopt_code(int id) {
+    return table[id].letter ? table[id].letter : 256 + id;
+}
+
+static bool refuse(int code, const char *argument, struct error *error) {
+    if (code == ':')
+        return error_set(error, "usage", "%s needs a value", argument);
+    if (optopt > 0 && optopt < 256)
+        return error_set(error, "usage", "there is no option -%c; see fdtdctl --help", optopt);
+    return error_set(error, "usage", "there is no option %s; see fdtdctl --help", argument);
+}
+
+bool options_parse(int argc, char **argv, struct options *options, struct error *error) {
+    struct option names[OPTION_COUNT + 1] = {0};
+    char letters[2 * OPTION_COUNT + 2] = ":";
+    char *next_letter = letters + 1;
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        names[id] = (struct option){.name = table[id].name,
+                                    .has_arg = table[id].argument ? required_argument : no_argument,
+                                    .val = getopt_code(id)};
+        if (table[id].letter)
+            *next_letter++ = table[id].letter;
+        if (table[id].letter && table[id].argument)
+            *next_letter++ = ':';
+    }
+
+    *options = (struct options){0};
+    bool ok = true;
+    for (int code; (code = getopt_long(argc, argv, letters, names, NULL)) != -1;) {
+        if (ok && (code == '?' || code == ':'))
+            ok = refuse(code, argv[optind - 1], error);
+        for (int id = 0; id < OPTION_COUNT; id++)
+            if (code == getopt_code(id))
+                options->value[id] = optarg ? optarg : "";
+    }
+    if (optind < argc)
+        options->command = argv[optind++];
+    options->operands = argv + optind;
+    options->operand_count = argc - optind;
+    return ok;
+}
+
+bool options_check(const struct options *options, unsigned allowed, struct error *error) {
+    for (unsigned id = 0; id < OPTION_COUNT; id++) {
+        const char *value = options->value[id];
+        if (value && !(allowed & 1U << id))
+            return error_set(error, "usage", "%s does not take --%s; see fdtdctl %s --help",
+                             options->command, table[id].name, options->command);
+        if (value && table[id].argument && !value[0])
+            return error_set(error, "usage", "--%s needs a value", table[id].name);
+    }
+    return true;
+}
+
+void options_print_help(unsigned which) {
+    puts("\nOptions:");
+    for (unsigned id = 0; id < OPTION_COUNT; id++) {
+        if (!(which & 1U << id))
+            continue;
+        if (table[id].letter)
+            printf("  -%c, ", table[id].letter);
+        else
+            printf("      ");
+        printf("--%s %-*s %s\n", table[id].name, 16 - (int)strlen(table[id].name),
+               table[id].argument ? table[id].argument : "", table[id].help);
+    }
+}
+
+void options_to_query(const struct options *options, unsigned which, struct buffer *path) {
+    for (unsigned id = 0; id < OPTION_COUNT; id++)
+        if (which & 1U << id)
+            path_append_query(path, table[id].name, options->value[id]);
+}
+
+bool parse_whole_number(const char *text, const char *what, int64_t *value, struct error *error) {
+    char *end;
+    errno = 0;
+    *value = strtoll(text, &end, 10);
+    if (!isdigit((unsigned char)text[0]) || *end || errno)
+        return error_set(error, "usage", "%s must be a whole number, not \"%s\"", what, text);
+    return true;
+}

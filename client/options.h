@@ -1,0 +1,59 @@
+// The command line's options. Each is one row of the table in options.c.
+#ifndef FDTD_CLIENT_OPTIONS_H
+#define FDTD_CLIENT_OPTIONS_H
+
+#include "common/buffer.h"
+
+#include <stdint.h>
+
+enum option_id {
+    OPTION_OUTPUT,
+    OPTION_FORMAT,
+    OPTION_FROM,
+    OPTION_TO,
+    OPTION_COMPONENTS,
+    OPTION_KEY,
+    OPTION_STATE,
+    OPTION_OWNER,
+    OPTION_LIMIT,
+    OPTION_BEFORE,
+    OPTION_RETRY,
+    OPTION_QUIET,
+    OPTION_SERVER,
+    OPTION_JSON,
+    OPTION_HELP,
+    OPTION_VERSION,
+    OPTION_COUNT
+};
+
+#define OPTION_BIT(name) (1U << OPTION_##name)
+#define OPTIONS_EVERYWHERE                                                                         \
+    (OPTION_BIT(SERVER) | OPTION_BIT(JSON) | OPTION_BIT(HELP) | OPTION_BIT(VERSION))
+
+// These go to the daemon as they are.
+#define SLICE_OPTIONS (OPTION_BIT(FROM) | OPTION_BIT(TO) | OPTION_BIT(COMPONENTS))
+#define LIST_OPTIONS                                                                               \
+    (OPTION_BIT(STATE) | OPTION_BIT(OWNER) | OPTION_BIT(LIMIT) | OPTION_BIT(BEFORE))
+
+struct options {
+    const char *value[OPTION_COUNT]; // NULL if absent, and "" for a switch that is given
+    const char *command;             // or NULL
+    char **operands;                 // a NULL follows the last
+    int operand_count;
+};
+
+// Reads on past a mistake, so that a later --json still shapes the error.
+bool options_parse(int argc, char **argv, struct options *options, struct error *error);
+
+// Refuses any option that is not among the bits of `allowed`.
+bool options_check(const struct options *options, unsigned allowed, struct error *error);
+
+void options_print_help(unsigned which);
+
+// Adds those of the options in `which` that are given to a request's query, under their names.
+void options_to_query(const struct options *options, unsigned which, struct buffer *path);
+
+// Digits only. `what` names the value in the error.
+bool parse_whole_number(const char *text, const char *what, int64_t *value, struct error *error);
+
+#endif

@@ -1,0 +1,86 @@
+// fdtdctl wait, and the progress bar that it shares with run.
+#include "client/fields.h"
+#include "client/job.h"
+#include "common/clock.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    BAR_COLUMNS = 20,
+    PLAIN_LINE_SECONDS = 30, // between the lines of a log, while the state stays the same
+};
+
+struct progress_view {
+    bool shown, live;
+    struct phrase state; // of the last plain line
+    double printed_at;
+};
+
+static void describe_running(const json_t *job, bool with_bar, char *line, size_t size) {
+    const json_t *progress = json_object_get(job, "progress");
+    const double fraction = fmin(fmax(number_at(progress, "fraction"), 0), 1);
+    const double rate = number_at(json_object_get(job, "stats"), "cells_per_second");
+    const json_t *eta = json_object_get(progress, "eta_seconds");
+    const int filled = (int)(fraction * BAR_COLUMNS);
+    const struct phrase lead =
+        with_bar ? say("[%.*s%*s]", filled, "####################", BAR_COLUMNS - filled, "")
+                 : say("job %lld running:", integer_at(job, "id"));
+    (void)snprintf(line, size, "%s %.0f%%  step %lld/%lld%s%s%s%s", lead.text,
+                   floor(100 * fraction), integer_at(progress, "step"),
+                   integer_at(json_object_get(job, "plan"), "steps"), rate > 0 ? "  " : "",
+                   rate > 0 ? say_rate(rate).text : "", json_is_number(eta) ? "  ETA " : "",
+                   json_is_number(eta) ? say_seconds(json_number_value(eta)).text : "");
+}
+
+static void show_progress(struct progress_view *view, const json_t *job) {
+    char line[1024];
+    const char *reason = job_wait_reason(job);
+    if (text_is(job, "state", "running"))
+        describe_running(job, view->live, line, sizeof line);
+    else
+        (void)snprintf(line, sizeof line, "job %lld %s%s%s%s", integer_at(job, "id"),
+                       text_at(job, "state"), say_position(job).text, reason[0] ? ": " : "",
+                       reason);
+
+    const double now = clock_seconds();
+    if (view->live) {
+        terminal_status(line);
+    } else if (!text_is(job, "state", view->state.text) ||
+               now - view->printed_at >= PLAIN_LINE_SECONDS) {
+        print_note("%s", line);
+        view->state = say("%s", text_at(job, "state"));
+        view->printed_at = now;
+    }
+}
+
+json_t *job_await(struct client *client) {
+    struct progress_view view = {.live = terminal_is_live()};
+    view.shown = !client->options.value[OPTION_QUIET] && (view.live || !client->json);
+    client->job_pending = true;
+    for (const char *query = "";; query = view.live ? "?wait=0.1" : "?wait=1") {
+        json_t *job = job_request(client, "GET", query);
+        if (!job)
+            return NULL;
+        if (job_has_ended(job)) {
+            job_conclude(client, job);
+            return job;
+        }
+        job_warn(client, job);
+        if (view.shown)
+            show_progress(&view, job);
+        json_decref(job);
+    }
+}
+
+bool command_wait(struct client *client) {
+    json_t *job = job_await(client);
+    if (!job)
+        return false;
+    if (client->json)
+        print_json(job);
+    else
+        job_print_ending(job, print_line);
+    json_decref(job);
+    return true;
+}
