@@ -1,1 +1,5 @@
-job_store_dep = declare_dependency(dependencies: common_dep)
+sqlite_dep = dependency('sqlite3', version: '>=3.37')
+job_store_dep = declare_dependency(
+  link_with: static_library('job_store', 'job_record.c', 'schema.c', 'store.c',
+    dependencies: [common_dep, sqlite_dep]),
+  dependencies: [common_dep, sqlite_dep])

@@ -1,0 +1,47 @@
+// All that is kept about a job, apart from its input and its folder.
+#ifndef FDTD_STORAGE_JOBS_JOB_RECORD_H
+#define FDTD_STORAGE_JOBS_JOB_RECORD_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum job_state { JOB_QUEUED, JOB_RUNNING, JOB_SUCCEEDED, JOB_FAILED, JOB_CANCELLED, JOB_STATES };
+
+// The parts that are JSON, in the form that the API shows.
+enum job_part {
+    JOB_NAME,
+    JOB_PLAN,
+    JOB_WARNINGS,
+    JOB_PROGRESS,
+    JOB_STATS,
+    JOB_STOP_REASON,
+    JOB_ERROR,
+    JOB_PARTS
+};
+
+enum { JOB_OWNER_SIZE = 257 };
+
+// Starts as all zeros. Copies share their parts, also between threads, so a part is only ever
+// replaced and never edited.
+struct job_record {
+    int64_t id;
+    char owner[JOB_OWNER_SIZE];
+    enum job_state state;
+    int64_t submitted, started, ended; // milliseconds since 1970, or 0 for not yet
+    int64_t attempts;                  // the times it began, less those that were stopped in order
+    char backend[16];                  // the one it began on, or empty
+    json_t *parts[JOB_PARTS];          // NULL where there is nothing yet
+};
+
+const char *job_state_name(enum job_state state);
+bool job_state_from_name(const char *name, enum job_state *state);
+
+// Takes over the reference to `value`, which may be NULL.
+void job_record_set(struct job_record *record, enum job_part part, json_t *value);
+
+// Releases what `to` held before.
+void job_record_copy(struct job_record *to, const struct job_record *from);
+void job_record_clear(struct job_record *record);
+
+#endif

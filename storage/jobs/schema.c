@@ -1,0 +1,107 @@
+#include "storage/jobs/schema.h"
+
+#include "common/checked.h"
+
+#include <stdio.h>
+
+// Row n takes a database from version n to n + 1. Add rows; never edit one that was released.
+static const char *const migrations[] = {
+    // The columns from `name` on are JSON. Inputs lie apart, so that a listing never reads them.
+    "CREATE TABLE jobs ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT NOT NULL, idempotency_key TEXT,"
+    "  state TEXT NOT NULL, submitted INTEGER NOT NULL, started INTEGER NOT NULL,"
+    "  ended INTEGER NOT NULL, attempts INTEGER NOT NULL, backend TEXT NOT NULL,"
+    "  name TEXT, plan TEXT, warnings TEXT, progress TEXT, stats TEXT, stop_reason TEXT, error TEXT"
+    ") STRICT;"
+    "CREATE TABLE inputs ("
+    "  job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, bytes BLOB NOT NULL"
+    ") STRICT;"
+    "CREATE INDEX jobs_by_state ON jobs (state, id);"
+    "CREATE INDEX jobs_by_owner ON jobs (owner, id);"
+    "CREATE INDEX jobs_by_owner_and_state ON jobs (owner, state, id);"
+    "CREATE UNIQUE INDEX jobs_by_key ON jobs (owner, idempotency_key)"
+    "  WHERE idempotency_key IS NOT NULL;",
+};
+
+enum { SCHEMA_VERSION = COUNT_OF(migrations) };
+
+void database_error(sqlite3 *db, struct error *error) {
+    const int code = sqlite3_extended_errcode(db);
+    // A quota or a limit on file sizes shows as a failed write.
+    if (code == SQLITE_FULL || code == SQLITE_IOERR_WRITE)
+        error_format(error, "disk_full", "",
+                     "the job store cannot be written (%s); free space on the daemon's disk",
+                     sqlite3_errmsg(db));
+    else
+        error_format(error, "store_failed", "", "the job store failed: %s", sqlite3_errmsg(db));
+}
+
+bool database_run(sqlite3 *db, const char *sql, struct error *error) {
+    if (sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK)
+        return true;
+    database_error(db, error);
+    return false;
+}
+
+bool database_finish(sqlite3 *db, bool ok, struct error *error) {
+    if (ok && database_run(db, "COMMIT", error))
+        return true;
+    // A full disk may have rolled it back already. The first error is the one to report.
+    struct error ignored;
+    if (!sqlite3_get_autocommit(db))
+        (void)database_run(db, "ROLLBACK", &ignored);
+    return false;
+}
+
+static bool read_version(sqlite3 *db, int *version, struct error *error) {
+    sqlite3_stmt *statement;
+    const bool ok =
+        sqlite3_prepare_v2(db, "PRAGMA user_version", -1, &statement, NULL) == SQLITE_OK &&
+        sqlite3_step(statement) == SQLITE_ROW;
+    if (ok)
+        *version = sqlite3_column_int(statement, 0);
+    else
+        database_error(db, error);
+    sqlite3_finalize(statement);
+    return ok;
+}
+
+static bool migrate(sqlite3 *db, int from, struct error *error) {
+    char bump[48];
+    (void)snprintf(bump, sizeof bump, "PRAGMA user_version = %d", from + 1);
+    return database_run(db, "BEGIN IMMEDIATE", error) &&
+           database_finish(
+               db, database_run(db, migrations[from], error) && database_run(db, bump, error),
+               error);
+}
+
+static bool bring_up_to_date(sqlite3 *db, struct error *error) {
+    // Until the version is known, closing must not fold the log into the database.
+    sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    int version;
+    if (!read_version(db, &version, error))
+        return false;
+    if (version < 0 || version > SCHEMA_VERSION)
+        return error_set(error, "newer_format",
+                         "the job store has version %d, and this fdtdd reads up to version %d; "
+                         "run a newer fdtdd, or give this one another state folder",
+                         version, SCHEMA_VERSION);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+
+    bool ok = database_run(
+        db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON",
+        error);
+    for (; ok && version < SCHEMA_VERSION; version++)
+        ok = migrate(db, version, error);
+    return ok;
+}
+
+sqlite3 *schema_open(const char *path, struct error *error) {
+    sqlite3 *db;
+    if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL) != SQLITE_OK)
+        database_error(db, error);
+    else if (bring_up_to_date(db, error))
+        return db;
+    sqlite3_close(db);
+    return NULL;
+}
