@@ -41,7 +41,9 @@ struct engine_options {
     enum engine_kind kind;
     int cuda_ordinal;
     int cpu_threads;
+    int row_axis;           // 1, 2 or 3: the axis, x, y or z, that runs along rows in memory
     int steps_per_pass;     // of the sweep
+    int tile_rows;          // of the sweep
     int shared_memory_cap;  // bytes for one block of the sweep
     int planes_per_segment; // the length along z of a piece of the sweep's work
 };

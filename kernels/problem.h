@@ -24,6 +24,7 @@
 #define FDTD_KERNELS_PROBLEM_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum component { EX, EY, EZ, HX, HY, HZ, COMPONENTS };

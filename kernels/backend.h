@@ -1,0 +1,36 @@
+// What each kind of engine provides behind engine.h.
+#ifndef FDTD_KERNELS_BACKEND_H
+#define FDTD_KERNELS_BACKEND_H
+
+#include "kernels/engine.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct engine_methods {
+    void (*destroy)(struct engine *engine);
+    bool (*submit)(struct engine *engine, int64_t steps, const double *signals, bool measure_energy,
+                   struct error *error);
+    bool (*wait)(struct engine *engine, int64_t batch, struct engine_output *output,
+                 struct error *error);
+    bool (*read_fields)(struct engine *engine, const struct lattice *lattice, double *values,
+                        struct error *error);
+    bool (*read_sum)(struct engine *engine, int64_t sum, double *values, struct error *error);
+};
+
+// The first member of every engine.
+struct engine {
+    const struct engine_methods *methods;
+    int64_t memory_bytes;
+};
+
+struct engine *cpu_engine_create(const struct problem *problem,
+                                 const struct engine_options *options, struct error *error);
+struct engine *cuda_engine_create(const struct problem *problem,
+                                  const struct engine_options *options, struct error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,214 @@
+// The CPU engine: batches, the ring and Fourier sums. It does each batch as it is submitted.
+#include "common/checked.h"
+#include "kernels/backend.h"
+#include "kernels/cpu/denormals.h"
+#include "kernels/cpu/passes.h"
+#include "kernels/sampling.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+// A thread needs about this many cells to gain more than its barriers cost.
+enum { CELLS_PER_THREAD = 30000 };
+
+struct cpu_engine {
+    struct engine base;
+    struct cpu_grid grid;
+    const struct cpu_routines *routines;
+    enum precision precision;
+    int threads;
+    int64_t steps_done, batches;
+    struct array ring;         // double [slot][step][channel]
+    struct array row_energies; // kept apart, so that their sum has one order
+    struct array phasors;      // double [frequency][real, imaginary]
+    struct engine_output outputs[ENGINE_RING_SLOTS];
+};
+
+static void destroy(struct engine *base) {
+    struct cpu_engine *engine = (struct cpu_engine *)base;
+    struct cpu_grid *grid = &engine->grid;
+    struct array *arrays[] = {&grid->state,          &grid->zero_row, &grid->signals,
+                              &grid->tapped,         &grid->sums,     &engine->ring,
+                              &engine->row_energies, &engine->phasors};
+    for (size_t n = 0; n < COUNT_OF(arrays); n++)
+        array_free(arrays[n]);
+    tables_free(&grid->tables);
+    free(engine);
+}
+
+static void add_to_sum(const struct cpu_engine *engine, const struct sum_entry *sum) {
+    const struct tables *tables = &engine->grid.tables;
+    const struct lattice lattice = sum_lattice(sum, tables->stencils.data);
+    const double *frequencies = (const double *)tables->frequencies.data + sum->first_frequency;
+    double(*phasors)[2] = engine->phasors.data;
+    for (int64_t f = 0; f < sum->frequency_count; f++) {
+        const double angle =
+            fourier_angle(frequencies[f], lattice_time(&lattice, engine->steps_done));
+        phasors[f][0] = cos(angle);
+        phasors[f][1] = sin(angle);
+    }
+
+    enum { STRETCH = 256 }; // points whose samples serve all frequencies
+    const int64_t points = lattice_points(&lattice);
+#pragma omp parallel for num_threads(engine->threads) if (points > STRETCH)
+    for (int64_t first = 0; first < points; first += STRETCH) {
+        const int64_t count = size_min(STRETCH, points - first);
+        double samples[STRETCH];
+        for (int64_t n = 0; n < count; n++)
+            samples[n] = engine->routines->sample(&engine->grid, &lattice, first + n);
+        for (int64_t f = 0; f < sum->frequency_count; f++) {
+            double *values =
+                (double *)engine->grid.sums.data + 2 * (sum->first_value + f * points + first);
+            for (int64_t n = 0; n < count; n++) {
+                values[2 * n] += samples[n] * phasors[f][0];
+                values[2 * n + 1] += samples[n] * phasors[f][1];
+            }
+        }
+    }
+}
+
+static double measure_energy(const struct cpu_engine *engine) {
+    const int32_t *cells = engine->grid.tables.layout.cells;
+    const int64_t rows = (int64_t)cells[1] * cells[2];
+    double *energies = engine->row_energies.data;
+#pragma omp parallel num_threads(engine->threads)
+    {
+        const unsigned mode = denormals_flush();
+#pragma omp for
+        for (int64_t row = 0; row < rows; row++)
+            energies[row] = engine->routines->row_energy(&engine->grid, (int)(row % cells[1]),
+                                                         (int)(row / cells[1]));
+        denormals_restore(mode);
+    }
+    double sum = 0;
+    for (int64_t row = 0; row < rows; row++)
+        sum += energies[row];
+    return sum;
+}
+
+// Runs the steps from `first` of a batch.
+static void run_pass(struct cpu_engine *engine, int64_t first, int steps, const double *signals,
+                     double *channels) {
+    const struct cpu_grid *grid = &engine->grid;
+    for (int64_t n = 0; n < steps * grid->signal_count; n++)
+        store_real(grid->signals.data, engine->precision, n,
+                   signals[first * grid->signal_count + n]);
+    cpu_run_pass(grid, engine->routines, steps, engine->threads);
+    for (int step = 0; step < steps; step++)
+        engine->routines->gather_channels(grid, step,
+                                          channels + (first + step) * grid->channel_count);
+    engine->steps_done += steps;
+    const struct sum_entry *sums = grid->tables.sums.data;
+    for (int64_t n = 0; n < grid->tables.sum_count; n++)
+        if (engine->steps_done % sums[n].every == 0)
+            add_to_sum(engine, &sums[n]);
+}
+
+static bool submit(struct engine *base, int64_t steps, const double *signals, bool with_energy,
+                   struct error *error) {
+    (void)error;
+    struct cpu_engine *engine = (struct cpu_engine *)base;
+    const int64_t slot = engine->batches++ % ENGINE_RING_SLOTS;
+    double *channels =
+        (double *)engine->ring.data + slot * ENGINE_MAX_BATCH_STEPS * engine->grid.channel_count;
+    for (int64_t done = 0; done < steps;) {
+        const int64_t count = tables_steps_to_sample(&engine->grid.tables, engine->steps_done,
+                                                     size_min(CPU_PASS_STEPS, steps - done));
+        run_pass(engine, done, (int)count, signals, channels);
+        done += count;
+    }
+    engine->outputs[slot] =
+        (struct engine_output){steps, channels, with_energy ? measure_energy(engine) : 0};
+    return true;
+}
+
+static bool wait_for(struct engine *base, int64_t batch, struct engine_output *output,
+                     struct error *error) {
+    (void)error;
+    *output = ((struct cpu_engine *)base)->outputs[batch % ENGINE_RING_SLOTS];
+    return true;
+}
+
+static bool read_fields(struct engine *base, const struct lattice *lattice, double *values,
+                        struct error *error) {
+    (void)error;
+    const struct cpu_engine *engine = (struct cpu_engine *)base;
+#pragma omp parallel for num_threads(engine->threads)
+    for (int64_t point = 0; point < lattice_points(lattice); point++)
+        values[point] = engine->routines->sample(&engine->grid, lattice, point);
+    return true;
+}
+
+static bool read_sum(struct engine *base, int64_t number, double *values, struct error *error) {
+    (void)error;
+    const struct cpu_grid *grid = &((struct cpu_engine *)base)->grid;
+    const struct sum_entry *sum = (const struct sum_entry *)grid->tables.sums.data + number;
+    memcpy(values, (const double *)grid->sums.data + 2 * sum->first_value,
+           (size_t)sum_value_count(sum) * 2 * sizeof *values);
+    return true;
+}
+
+static bool allocate(struct cpu_engine *engine, struct error *error) {
+    struct cpu_grid *grid = &engine->grid;
+    const struct tables *tables = &grid->tables;
+    const struct layout *layout = &tables->layout;
+    const int64_t real = real_bytes(engine->precision);
+    const struct {
+        struct array *array;
+        int64_t count, item_bytes;
+    } wanted[] = {
+        {&grid->state, size_add(layout->pole_start, tables->coefficients.pole_vectors),
+         CPU_LANES * real},
+        {&grid->zero_row, (int64_t)layout->row_groups * COMPONENTS, CPU_LANES * real},
+        {&grid->signals, grid->signal_count, CPU_PASS_STEPS * real},
+        {&grid->tapped, tables->taps.sites.count, CPU_PASS_STEPS * real},
+        {&grid->sums, tables->sum_values, 2 * sizeof(double)},
+        {&engine->ring, size_max(grid->channel_count, 1),
+         (int64_t)sizeof(double) * ENGINE_RING_SLOTS * ENGINE_MAX_BATCH_STEPS},
+        {&engine->row_energies, (int64_t)layout->cells[1] * layout->cells[2], sizeof(double)},
+        {&engine->phasors, tables->frequencies.bytes, 2},
+    };
+    const struct coefficients *coefficients = &tables->coefficients;
+    engine->base.memory_bytes = tables->mixtures.tags.bytes + coefficients->fields[FIELD_E].bytes +
+                                coefficients->fields[FIELD_H].bytes + coefficients->terms.bytes +
+                                coefficients->pole_offsets.bytes;
+    for (size_t n = 0; n < COUNT_OF(wanted); n++) {
+        if (!array_create(wanted[n].array, wanted[n].count, wanted[n].item_bytes, error))
+            return false;
+        engine->base.memory_bytes += wanted[n].array->bytes;
+    }
+    return true;
+}
+
+static int choose_threads(const struct layout *layout, int asked) {
+    const int64_t rows = (int64_t)layout->cells[1] * layout->cells[2];
+    const int64_t useful = size_min(rows, 1 + rows * layout->cells[0] / CELLS_PER_THREAD);
+    return (int)size_min(useful, asked > 0 ? asked : omp_get_max_threads());
+}
+
+struct engine *cpu_engine_create(const struct problem *problem,
+                                 const struct engine_options *options, struct error *error) {
+    static const struct engine_methods methods = {destroy, submit, wait_for, read_fields, read_sum};
+    struct cpu_engine *engine = calloc(1, sizeof *engine);
+    if (!engine) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    engine->base.methods = &methods;
+    engine->precision = problem->precision;
+    engine->routines =
+        problem->precision == PRECISION_DOUBLE ? &cpu_routines_double : &cpu_routines_float;
+    engine->grid.signal_count = problem->signal_count;
+    engine->grid.channel_count = problem->channel_count;
+    struct tables *tables = &engine->grid.tables;
+    if (!tables_pack(tables, problem, options, error) ||
+        !coefficients_pack(&tables->coefficients, &tables->mixtures, problem, &tables->layout,
+                           error) ||
+        !allocate(engine, error)) {
+        destroy(&engine->base);
+        return NULL;
+    }
+    engine->threads = choose_threads(&tables->layout, options->cpu_threads);
+    return &engine->base;
+}

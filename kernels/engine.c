@@ -1,0 +1,39 @@
+#include "kernels/backend.h"
+
+#include <stddef.h>
+
+struct engine *engine_create(const struct problem *problem, const struct engine_options *options,
+                             struct error *error) {
+    return options->kind == ENGINE_CPU ? cpu_engine_create(problem, options, error)
+                                       : cuda_engine_create(problem, options, error);
+}
+
+void engine_destroy(struct engine *engine) {
+    if (engine)
+        engine->methods->destroy(engine);
+}
+
+int64_t engine_memory_bytes(const struct engine *engine) {
+    return engine->memory_bytes;
+}
+
+bool engine_submit(struct engine *engine, int64_t steps, const double *signals, bool measure_energy,
+                   struct error *error) {
+    if (steps < 1 || steps > ENGINE_MAX_BATCH_STEPS)
+        return error_set(error, "internal", "a batch of %lld steps", (long long)steps);
+    return engine->methods->submit(engine, steps, signals, measure_energy, error);
+}
+
+bool engine_wait(struct engine *engine, int64_t batch, struct engine_output *output,
+                 struct error *error) {
+    return engine->methods->wait(engine, batch, output, error);
+}
+
+bool engine_read_fields(struct engine *engine, const struct lattice *lattice, double *values,
+                        struct error *error) {
+    return engine->methods->read_fields(engine, lattice, values, error);
+}
+
+bool engine_read_sum(struct engine *engine, int64_t sum, double *values, struct error *error) {
+    return engine->methods->read_sum(engine, sum, values, error);
+}

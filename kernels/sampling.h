@@ -1,0 +1,21 @@
+// The points, times and phases at which lattices sample the fields.
+#ifndef FDTD_KERNELS_SAMPLING_H
+#define FDTD_KERNELS_SAMPLING_H
+
+#include "kernels/layout.h"
+
+SHARED_INLINE int64_t lattice_points(const struct lattice *lattice) {
+    return lattice->count[0] * lattice->count[1] * lattice->count[2];
+}
+
+// Once `steps` are done, E stands at that time and H half a step before it.
+SHARED_INLINE double lattice_time(const struct lattice *lattice, int64_t steps) {
+    return (double)steps - (lattice->component >= HX ? 0.5 : 0);
+}
+
+// The angle of exp(-j 2 pi f t). Whole turns go first, so a million steps cost no accuracy.
+SHARED_INLINE double fourier_angle(double frequency, double time) {
+    return -2 * M_PI * fma(frequency, time, -rint(frequency * time));
+}
+
+#endif

@@ -1,0 +1,41 @@
+// The weighted sums by which signals enter the fields and samples leave them.
+#ifndef FDTD_KERNELS_WEIGHTED_SUMS_H
+#define FDTD_KERNELS_WEIGHTED_SUMS_H
+
+#include "kernels/sites.h"
+
+REAL_INLINE real drive_sum(const struct site *site, const real *weights, const int32_t *columns,
+                           const real *signals) {
+    real sum = 0;
+    for (int64_t use = site[0].first_use; use < site[1].first_use; use++)
+        sum = fma(weights[use], signals[columns[use]], sum);
+    return sum;
+}
+
+REAL_INLINE double channel_sum(const int64_t *first_term, const struct tap_term *terms,
+                               const real *tapped) {
+    double sum = 0;
+    for (int64_t term = first_term[0]; term < first_term[1]; term++)
+        sum += terms[term].weight * tapped[terms[term].value];
+    return sum;
+}
+
+// Sums in the order of the problem's axes, so that no layout changes the result.
+REAL_INLINE double lattice_sample(const real *state, const struct layout *layout,
+                                  const struct lattice *lattice, int64_t point) {
+    const int64_t row = point / lattice->count[0];
+    const struct stencil *x = &lattice->points[0][point % lattice->count[0]];
+    const struct stencil *y = &lattice->points[1][row % lattice->count[1]];
+    const struct stencil *z = &lattice->points[2][row / lattice->count[1]];
+    double sum = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        const int i = corner & 1, j = corner >> 1 & 1, k = corner >> 2;
+        const double weight = x->weight[i] * y->weight[j] * z->weight[k];
+        if (weight != 0)
+            sum += weight * state[layout_field_value(layout, lattice->component, x->index[i],
+                                                     y->index[j], z->index[k])];
+    }
+    return sum;
+}
+
+#endif
