@@ -174,10 +174,8 @@ static bool choose_monitors(struct stream *stream, const struct stream_request *
     if (!stream->wanted || !stream->header_index)
         return error_no_memory(error);
     memset(stream->wanted, request->monitor_count == 0, count);
-    // A name may have commas of its own, so the whole value is tried first.
     for (size_t i = 0; i < request->monitor_count; i++)
-        if (!want_monitor(request->monitors[i], stream, error) &&
-            !query_each_item(request->monitors[i], want_monitor, stream, error))
+        if (!query_each_item(request->monitors[i], want_monitor, stream, error))
             return false;
     return true;
 }

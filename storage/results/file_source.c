@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <hdf5_hl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { MAX_LABELS = 1 << 20 };
@@ -137,43 +138,37 @@ static herr_t add_dataset(hid_t group, const char *name, const H5L_info_t *info,
     hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT);
     hid_t type = H5Dget_type(dataset);
     hid_t space = H5Dget_space(dataset);
-    bool added = dataset >= 0 && (H5DSis_scale(dataset) > 0
-                                      ? add_dimension(file, name, dataset, type, space)
-                                      : add_array(file, name, dataset, type, space));
+    bool added =
+        dataset >= 0 && (H5DSis_scale(dataset) > 0 ? add_dimension(file, name, dataset, type, space)
+                                                   : add_array(file, name, dataset, type, space));
     hdf5_close(space);
     hdf5_close(type);
     hdf5_close(dataset);
     return added ? 0 : -1;
 }
 
-static const char *take_attribute(struct file_source *file, const char *name) {
-    json_t *attributes = file->source.result.attributes;
-    const char *text = keep(file, json_incref(json_object_get(attributes, name)));
-    json_object_del(attributes, name);
-    return text;
-}
-
 // Coordinates were created before the arrays that span them, so they are met first.
-static bool read_group(struct file_source *file, hid_t group) {
+static bool read_group(struct file_source *file, const char *name, hid_t group) {
     struct result *result = &file->source.result;
     result->attributes = hdf5_get_attributes(group);
-    result->name = take_attribute(file, "name");
-    result->type = take_attribute(file, "type");
+    result->name = keep(file, json_string(name));
+    result->type = keep(file, json_incref(json_object_get(result->attributes, "type")));
+    json_object_del(result->attributes, "type");
     return result->name && result->type &&
            H5Literate(group, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, add_dataset, file) >= 0;
 }
 
-static bool read_monitor(struct file_source *file, const char *name, const char *link,
-                         struct error *error) {
+static bool read_monitor(struct file_source *file, const char *name, struct error *error) {
     hid_t monitors = open_monitors(file->path, error);
     if (monitors < 0)
         return false;
     bool read = false;
-    if (!link[0] || H5Lexists(monitors, link, H5P_DEFAULT) == 0) {
+    bool is_path = !name[0] || strcmp(name, ".") == 0 || strchr(name, '/');
+    if (is_path || H5Lexists(monitors, name, H5P_DEFAULT) == 0) {
         result_unknown_monitor(error, name);
     } else {
-        hid_t group = H5Gopen2(monitors, link, H5P_DEFAULT);
-        read = (group >= 0 && read_group(file, group)) || damaged(file->path, error);
+        hid_t group = H5Gopen2(monitors, name, H5P_DEFAULT);
+        read = (group >= 0 && read_group(file, name, group)) || damaged(file->path, error);
         hdf5_close(group);
     }
     hdf5_close(monitors);
@@ -228,12 +223,9 @@ static bool start(struct file_source *file, const char *folder, const char *moni
     if (file->fd < 0)
         return file_error(error, "open", file->path);
     file->texts = json_array();
-    char *link = hdf5_link_name(monitor);
     hdf5_lock();
-    bool read =
-        link && file->texts ? read_monitor(file, monitor, link, error) : error_no_memory(error);
+    bool read = file->texts ? read_monitor(file, monitor, error) : error_no_memory(error);
     hdf5_unlock();
-    free(link);
     return read;
 }
 
@@ -253,11 +245,10 @@ struct result_source *result_file_open(const char *folder, const char *monitor,
     return NULL;
 }
 
-static herr_t list_monitor(hid_t monitors, const char *link, const H5L_info_t *info, void *list) {
+static herr_t list_monitor(hid_t monitors, const char *name, const H5L_info_t *info, void *list) {
     (void)info;
-    hid_t group = H5Gopen2(monitors, link, H5P_DEFAULT);
-    json_t *entry = json_pack("{so so}", "name", hdf5_get_attribute(group, "name"), "type",
-                              hdf5_get_attribute(group, "type"));
+    hid_t group = H5Gopen2(monitors, name, H5P_DEFAULT);
+    json_t *entry = json_pack("{ss so}", "name", name, "type", hdf5_get_attribute(group, "type"));
     hdf5_close(group);
     return json_array_append_new(list, entry);
 }

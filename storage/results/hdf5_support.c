@@ -1,11 +1,8 @@
 #include "storage/results/hdf5_support.h"
 
-#include "common/buffer.h"
-
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_ATTRIBUTE_VALUES = 1 << 20 };
 
@@ -57,20 +54,6 @@ hid_t hdf5_text_type(void) {
     hid_t type = H5Tcopy(H5T_C_S1);
     return checked(type,
                    H5Tset_size(type, H5T_VARIABLE) >= 0 && H5Tset_cset(type, H5T_CSET_UTF8) >= 0);
-}
-
-char *hdf5_link_name(const char *name) {
-    struct buffer link = buffer_create(3 * strlen(name));
-    buffer_append_text(&link, "");
-    for (const char *at = name; *at; at++) {
-        if (*at == '/' || (*at == '%' && at[1] == '2') || strcmp(name, ".") == 0)
-            buffer_printf(&link, "%%%02X", *at);
-        else
-            buffer_append(&link, at, 1);
-    }
-    if (link.failure != BUFFER_OK)
-        buffer_free(&link);
-    return link.data;
 }
 
 bool hdf5_set_attribute(hid_t object, const char *name, hid_t type, int rank, hsize_t length,

@@ -28,10 +28,6 @@ hid_t hdf5_file_access(void);
 hid_t hdf5_element_type(enum result_element element);
 hid_t hdf5_text_type(void);
 
-// A monitor's name as a link, for free(). HDF5 gives '/' and "." a meaning, so they become %2F and
-// %2E, and a '%' that could be mistaken for those becomes %25.
-char *hdf5_link_name(const char *name);
-
 bool hdf5_set_attribute(hid_t object, const char *name, hid_t type, int rank, hsize_t length,
                         const void *values);
 bool hdf5_set_text(hid_t object, const char *name, const char *text);

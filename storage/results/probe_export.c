@@ -13,7 +13,7 @@ enum { GATHER_BYTES = 48 << 20, MAX_GATHER_STEPS = 16384, TIME_BLOCK = 4096 };
 struct gathered {
     int64_t offsets[RECORD_COMPONENTS]; // where in the file these samples belong
     int64_t steps;
-    double *samples; // [component][gather_steps]
+    int64_t first_channel;
 };
 
 struct copy {
@@ -24,7 +24,7 @@ struct copy {
     int64_t *steps;
     struct gathered *gathered;
     int64_t gather_steps;
-    double *samples;
+    double *samples; // [channel][gather_steps]
 };
 
 static bool write_times(struct copy *copy, int64_t offset, int64_t steps, struct error *error) {
@@ -41,42 +41,39 @@ static bool write_times(struct copy *copy, int64_t offset, int64_t steps, struct
 
 static bool declare_probe(struct copy *copy, int64_t m, struct error *error) {
     const struct record_monitor *monitors = copy->description->monitors;
-    const char *twin =
-        m > 0 && copy->steps[m] == copy->steps[m - 1] ? monitors[m - 1].name : NULL;
+    const char *twin = m > 0 && copy->steps[m] == copy->steps[m - 1] ? monitors[m - 1].name : NULL;
     struct result result;
     struct result_layout layout = {0};
     bool declared = probe_describe(&monitors[m], copy->steps[m], &result, error) &&
                     result_writer_declare(copy->writer, &result, twin, &layout, error);
     json_decref(result.attributes);
     memcpy(copy->gathered[m].offsets, layout.arrays, sizeof copy->gathered[m].offsets);
-    return declared &&
-           (twin || write_times(copy, layout.coordinates[0], copy->steps[m], error));
+    return declared && (twin || write_times(copy, layout.coordinates[0], copy->steps[m], error));
 }
 
 static bool allocate_samples(struct copy *copy, struct error *error) {
     const struct record_description *description = copy->description;
     int64_t channels = 0;
-    for (int64_t m = 0; m < description->monitor_count; m++)
+    for (int64_t m = 0; m < description->monitor_count; m++) {
+        copy->gathered[m].first_channel = channels;
         channels += description->monitors[m].component_count;
+    }
     int64_t share = GATHER_BYTES / size_mul(size_max(channels, 1), sizeof(double));
     copy->gather_steps = size_max(RECORD_MAX_STEPS, size_min(share, MAX_GATHER_STEPS));
     copy->samples = calloc((size_t)(channels * copy->gather_steps) + 1, sizeof(double));
-    if (!copy->samples)
-        return error_no_memory(error);
-    double *next = copy->samples;
-    for (int64_t m = 0; m < description->monitor_count; m++) {
-        copy->gathered[m].samples = next;
-        next += description->monitors[m].component_count * copy->gather_steps;
-    }
-    return true;
+    return copy->samples || error_no_memory(error);
+}
+
+static double *stretch(const struct copy *copy, const struct gathered *gathered, int component) {
+    return copy->samples + (gathered->first_channel + component) * copy->gather_steps;
 }
 
 static bool write_gathered(struct copy *copy, int64_t m, struct error *error) {
     struct gathered *gathered = &copy->gathered[m];
     int64_t size = size_mul(gathered->steps, sizeof(double));
     for (int c = 0; c < copy->description->monitors[m].component_count; c++) {
-        if (!result_writer_put(copy->writer, gathered->offsets[c],
-                               gathered->samples + c * copy->gather_steps, size, error))
+        if (!result_writer_put(copy->writer, gathered->offsets[c], stretch(copy, gathered, c), size,
+                               error))
             return false;
         gathered->offsets[c] += size;
     }
@@ -96,8 +93,8 @@ static bool copy_samples(struct copy *copy, struct error *error) {
             !write_gathered(copy, record.monitor, error))
             return false;
         for (int c = 0; c < description->monitors[record.monitor].component_count; c++)
-            memcpy(gathered->samples + c * copy->gather_steps + gathered->steps,
-                   record.samples + c * record.steps, (size_t)record.steps * sizeof(double));
+            memcpy(stretch(copy, gathered, c) + gathered->steps, record.samples + c * record.steps,
+                   (size_t)record.steps * sizeof(double));
         gathered->steps += record.steps;
     }
     for (int64_t m = 0; status == RECORD_NONE && m < description->monitor_count; m++)
@@ -126,7 +123,7 @@ static bool export_probes(struct copy *copy, struct error *error) {
 
 bool result_writer_add_probes(struct result_writer *writer, struct error *error) {
     struct copy copy = {.writer = writer,
-                            .reader = record_reader_open(result_writer_folder(writer), error)};
+                        .reader = record_reader_open(result_writer_folder(writer), error)};
     bool exported = copy.reader && export_probes(&copy, error);
     free(copy.samples);
     free(copy.gathered);

@@ -31,7 +31,7 @@ struct result_array {
 };
 
 struct result {
-    const char *name;
+    const char *name; // not "." and without '/', which HDF5 takes for a path
     const char *type; // "probe", ...
     int dimension_count, array_count;
     struct result_dimension dimensions[RESULT_MAX_DIMENSIONS];

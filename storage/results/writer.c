@@ -177,24 +177,19 @@ static bool fill_group(const struct result_writer *writer, hid_t group, hid_t tw
         if (!create_array(writer, group, result, &result->arrays[a], coordinates,
                           &layout->arrays[a]))
             return false;
-    return hdf5_set_text(group, "name", result->name) &&
-           hdf5_set_text(group, "type", result->type) &&
+    return hdf5_set_text(group, "type", result->type) &&
            hdf5_set_attributes(group, result->attributes);
 }
 
 bool result_writer_declare(struct result_writer *writer, const struct result *result,
                            const char *twin, struct result_layout *layout, struct error *error) {
     hdf5_lock();
-    char *link = hdf5_link_name(result->name);
-    char *twin_link = twin ? hdf5_link_name(twin) : NULL;
-    hid_t group =
-        H5Gcreate2(writer->monitors, link, writer->link_list, writer->group_list, H5P_DEFAULT);
-    hid_t twin_group = twin ? H5Gopen2(writer->monitors, twin_link, H5P_DEFAULT) : H5I_INVALID_HID;
+    hid_t group = H5Gcreate2(writer->monitors, result->name, writer->link_list, writer->group_list,
+                             H5P_DEFAULT);
+    hid_t twin_group = twin ? H5Gopen2(writer->monitors, twin, H5P_DEFAULT) : H5I_INVALID_HID;
     bool filled = group >= 0 && (!twin || twin_group >= 0) &&
                   fill_group(writer, group, twin_group, result, layout);
     hdf5_close(twin_group);
-    free(twin_link);
-    free(link);
     return unlock(writer, hdf5_close(group) && filled, error);
 }
 
@@ -238,9 +233,23 @@ static bool close_file(struct result_writer *writer) {
 bool result_writer_publish(struct result_writer *writer, const json_t *attributes,
                            struct error *error) {
     hdf5_lock();
-    return unlock(writer, hdf5_set_attributes(writer->file, attributes) && close_file(writer),
-                  error) &&
+    bool closed = hdf5_set_attributes(writer->file, attributes) &&
+                  H5Fflush(writer->file, H5F_SCOPE_LOCAL) >= 0 && close_file(writer);
+    return unlock(writer, closed, error) &&
            file_publish(writer->folder, DRAFT_NAME, RESULT_FILE_NAME, error);
+}
+
+// HDF5 cannot close a file without writing it, and leaks its whole cache if the disk is full. So
+// the last writes of an abandoned draft go nowhere.
+static void abandon_file(struct result_writer *writer) {
+    int *file_fd;
+    int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (nowhere >= 0) {
+        if (H5Fget_vfd_handle(writer->file, H5P_DEFAULT, (void **)&file_fd) >= 0)
+            dup2(nowhere, *file_fd);
+        close(nowhere);
+    }
+    close_file(writer);
 }
 
 void result_writer_close(struct result_writer *writer) {
@@ -248,7 +257,7 @@ void result_writer_close(struct result_writer *writer) {
         return;
     if (writer->file >= 0) {
         hdf5_lock();
-        close_file(writer);
+        abandon_file(writer);
         hdf5_unlock();
     }
     if (writer->fd >= 0)

@@ -3,7 +3,7 @@
 //     /                     attributes format = "fdtdd-results", format_version, program_version,
 //                           and the caller's (dt, plan, stats, warnings, stop_reason)
 //     /input                the job document as submitted, a string
-//     /monitors/NAME        attributes name, type, and the monitor's own
+//     /monitors/NAME        attributes type, and the monitor's own
 //     /monitors/NAME/KEY    a coordinate (a dimension scale) or an array, with attribute units
 //
 // Numbers are contiguous and little-endian; a complex one is a compound of r and i. The file is

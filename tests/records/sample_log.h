@@ -9,7 +9,7 @@
 
 enum { SAMPLE_MONITORS = 3, SAMPLE_CHANNELS = 9 };
 
-// "rx" (Ez), "=a,\"b\"/%2F" (Hy, Ex), and "all" with all six components.
+// "rx" (Ez), "=a \"b\"" (Hy, Ex), and "all" with all six components.
 extern const struct record_description sample_description;
 extern char sample_folder[];
 extern struct error sample_error;
