@@ -74,7 +74,10 @@ class Daemon:
     the anonymous owner, unless they pass unix=True.
     """
 
-    def __init__(self, *flags: str, env: dict[str, str] | None = None) -> None:
+    def __init__(
+        self, *flags: str, env: dict[str, str] | None = None, fdtdd: Path | None = None
+    ) -> None:
+        self.fdtdd = fdtdd or program("fdtdd")
         # Not pytest's tmp_path: a socket's path may have only 107 bytes.
         self.folder = Path(tempfile.mkdtemp(prefix="fdtdd-"))
         self.state = self.folder / "state"
@@ -90,7 +93,13 @@ class Daemon:
         self._checked = 0
 
     def __enter__(self) -> "Daemon":
-        return self.start()
+        try:
+            return self.start()
+        except BaseException:
+            if self.process:
+                self.stop(signal.SIGKILL)
+            shutil.rmtree(self.folder, ignore_errors=True)
+            raise
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -102,7 +111,7 @@ class Daemon:
     def start(self) -> "Daemon":
         """Starts it, or starts it again on the same state, and waits until it serves."""
         before = len(self.log())
-        command = [program("fdtdd"), "--state", self.state, "--backend", BACKEND]
+        command = [self.fdtdd, "--state", self.state, "--backend", BACKEND]
         command += ["--listen", f"unix:{self.socket}", "--listen", "127.0.0.1:0", *self.flags]
         with self._log.open("ab") as log:
             process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=log, env=self.env)

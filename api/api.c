@@ -1,0 +1,214 @@
+// The HTTP server: one libmicrohttpd daemon for each socket, all on the event loop's thread.
+#include "api/api.h"
+
+#include "api/query.h"
+#include "api/routes.h"
+#include "common/checked.h"
+#include "common/clock.h"
+#include "common/limit_table.h"
+
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+
+enum {
+    SERVERS = 64,
+    // A client that is still sending cannot hear a refusal, so up to this much is read and dropped.
+    DROPPED_BODY_BYTES = 16 * LIMIT_BODY_BYTES,
+};
+
+#define ROLL_CALL_SECONDS 0.5
+
+struct api {
+    struct request_hub hub;
+    struct MHD_Daemon *servers[SERVERS];
+    size_t server_count;
+    double roll_call_at;
+};
+
+static void refuse_body(struct request *request) {
+    respond_failure(request, "too_large",
+                    "the body is larger than %d bytes; leave out spaces, comments or digits",
+                    LIMIT_BODY_BYTES);
+}
+
+static void check_announced_length(struct request *request) {
+    const char *text = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    if (!text)
+        return;
+    const bool awaits_leave = request_header(request, MHD_HTTP_HEADER_EXPECT) != NULL;
+    int64_t length;
+    if (!read_digits(text, &length) ||
+        length > (awaits_leave ? (int64_t)LIMIT_BODY_BYTES : (int64_t)DROPPED_BODY_BYTES))
+        refuse_body(request);
+}
+
+static void body_received(struct request *request) {
+    request->routed = true;
+    if (request->body_bytes > LIMIT_BODY_BYTES)
+        refuse_body(request);
+    else if (!buffer_check(&request->body, &request->error))
+        respond_error(request, &request->error);
+    else if (request->hub->stopping)
+        respond_failure(request, "stopping", "the daemon is stopping; try again when it is back");
+    else
+        route_request(request);
+}
+
+// Called for the headers, for each piece of the body, at the body's end, and after each resume.
+static enum MHD_Result handle(void *context, struct MHD_Connection *connection, const char *path,
+                              const char *method, const char *version, const char *piece,
+                              size_t *piece_size, void **state) {
+    (void)version;
+    struct request *request = *state;
+    if (!request) {
+        *state = request = request_create(context, connection);
+        if (!request)
+            return MHD_NO;
+        request->method = method;
+        request->path = path;
+        check_announced_length(request);
+    } else if (*piece_size > 0) {
+        buffer_append(&request->body, piece, *piece_size);
+        request->body_bytes += *piece_size;
+        *piece_size = 0;
+        if (request->body_bytes > DROPPED_BODY_BYTES)
+            return MHD_NO;
+    } else if (!request->routed && !request->status) {
+        body_received(request);
+        if (!request->status)
+            request_suspend(request);
+    }
+    if (request->suspended)
+        return MHD_YES;
+    if (request->abandoned)
+        return MHD_NO;
+    return request->status ? MHD_queue_response(connection, request->status, request->response)
+                           : MHD_YES;
+}
+
+static void completed(void *context, struct MHD_Connection *connection, void **state,
+                      enum MHD_RequestTerminationCode why) {
+    (void)context, (void)connection, (void)why;
+    if (*state)
+        request_destroy(*state);
+    *state = NULL;
+}
+
+struct api *api_create(struct service *service, char *const *allowed_hosts, struct error *error) {
+    struct api *api = calloc(1, sizeof *api);
+    if (!api) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    api->hub.service = service;
+    api->hub.allowed_hosts = allowed_hosts;
+    return api;
+}
+
+int api_serve(struct api *api, int socket, struct error *error) {
+    struct MHD_OptionItem options[] = {
+        {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, LIMIT_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, LIMIT_IDLE_SECONDS, NULL},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    struct MHD_Daemon *server =
+        api->server_count == COUNT_OF(api->servers)
+            ? NULL
+            : MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, handle,
+                               &api->hub, MHD_OPTION_NOTIFY_COMPLETED, completed, NULL,
+                               MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    if (!server) {
+        error_format(error, "cannot_listen", "", "cannot start the HTTP server");
+        return -1;
+    }
+    api->servers[api->server_count++] = server;
+    return MHD_get_daemon_info(server, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+}
+
+// libmicrohttpd does not watch a suspended connection.
+static bool client_is_gone(const struct request *request) {
+    struct pollfd socket = {.fd = request_socket(request), .events = POLLRDHUP};
+    return poll(&socket, 1, 0) == 1;
+}
+
+void api_run(struct api *api) {
+    const double now = clock_seconds();
+    const bool roll_call = now >= api->roll_call_at;
+    if (roll_call)
+        api->roll_call_at = now + ROLL_CALL_SECONDS;
+    for (struct request *request = api->hub.first; request; request = request->next) {
+        if (!request->wake)
+            continue;
+        if (roll_call && client_is_gone(request))
+            request->abandoned = true;
+        if (request->abandoned || now >= request->wake_at)
+            request_wake(request);
+    }
+    api->hub.resumed = false;
+    for (size_t i = 0; i < api->server_count; i++)
+        (void)MHD_run(api->servers[i]); // It fails only for a daemon that has its own threads.
+}
+
+double api_patience(const struct api *api) {
+    double patience = api->hub.resumed ? 0 : ROLL_CALL_SECONDS;
+    for (size_t i = 0; i < api->server_count; i++) {
+        MHD_UNSIGNED_LONG_LONG milliseconds;
+        if (MHD_get_timeout(api->servers[i], &milliseconds) == MHD_YES)
+            patience = fmin(patience, 1e-3 * (double)milliseconds);
+    }
+    const double now = clock_seconds();
+    for (const struct request *request = api->hub.first; request; request = request->next)
+        if (request->wake)
+            patience = fmin(patience, request->wake_at - now);
+    return patience;
+}
+
+static void bring_news(struct request *request) {
+    request->has_news = true;
+    request_wake(request);
+}
+
+void api_job_changed(struct api *api, const struct job_record *record) {
+    for (struct request *request = api->hub.first; request; request = request->next) {
+        if (request->job_id != record->id)
+            continue;
+        job_record_copy(&request->news, record);
+        bring_news(request);
+    }
+}
+
+void api_job_deleted(struct api *api, int64_t id) {
+    for (struct request *request = api->hub.first; request; request = request->next) {
+        if (request->job_id != id)
+            continue;
+        request->job_deleted = true;
+        bring_news(request);
+    }
+}
+
+void api_stop(struct api *api) {
+    api->hub.stopping = true;
+    for (struct request *request = api->hub.first; request; request = request->next)
+        bring_news(request);
+}
+
+bool api_has_requests(const struct api *api) {
+    return api->hub.first != NULL;
+}
+
+void api_drop_clients(struct api *api) {
+    for (struct request *request = api->hub.first; request; request = request->next)
+        request->abandoned = true;
+}
+
+void api_destroy(struct api *api) {
+    if (!api)
+        return;
+    // Stopping aborts the process if a connection is suspended. This lets the last ones go.
+    api_run(api);
+    for (size_t i = 0; i < api->server_count; i++)
+        MHD_stop_daemon(api->servers[i]);
+    free(api);
+}

@@ -1,0 +1,36 @@
+// The HTTP API, as the daemon drives it. All calls belong to the event loop's thread.
+#ifndef FDTD_API_API_H
+#define FDTD_API_API_H
+
+#include "api/service.h"
+
+struct api;
+
+// `allowed_hosts` are the names besides loopback's by which clients may call us. NULL ends the
+// list, which must outlive the API.
+struct api *api_create(struct service *service, char *const *allowed_hosts, struct error *error);
+
+// Serves a listening socket, and takes it over. Gives a descriptor that is readable when api_run
+// has work to do, or -1.
+int api_serve(struct api *api, int socket, struct error *error);
+
+// Call the first after every wait of the loop. The second gives the most seconds that the next
+// wait may take.
+void api_run(struct api *api);
+double api_patience(const struct api *api);
+
+// News for the requests that wait for a job or stream it.
+void api_job_changed(struct api *api, const struct job_record *record);
+void api_job_deleted(struct api *api, int64_t id);
+
+// Ends every wait and stream, and refuses new requests.
+void api_stop(struct api *api);
+bool api_has_requests(const struct api *api);
+
+// After api_stop: gives up on the requests that are left, so that no new task begins.
+void api_drop_clients(struct api *api);
+
+// Needs every task done. Accepts NULL.
+void api_destroy(struct api *api);
+
+#endif

@@ -1,0 +1,62 @@
+#include "api/job_json.h"
+
+#include "common/error_json.h"
+
+#include <time.h>
+
+static json_t *date_to_json(int64_t milliseconds) {
+    const time_t seconds = milliseconds / 1000;
+    struct tm parts;
+    char text[32];
+    if (!milliseconds || !gmtime_r(&seconds, &parts) ||
+        !strftime(text, sizeof text, "%FT%TZ", &parts))
+        return json_null();
+    return json_string(text);
+}
+
+static json_t *progress_to_json(const struct job_record *job) {
+    if (job->parts[JOB_PROGRESS])
+        return json_incref(job->parts[JOB_PROGRESS]);
+    return json_pack("{s:i, s:f, s:n, s:n, s:s?}", "step", 0, "fraction", 0.0, "eta_seconds",
+                     "decay", "phase", job->state == JOB_RUNNING ? "setup" : NULL);
+}
+
+static json_t *place_to_json(const struct request *request, const struct job_record *job) {
+    int64_t position;
+    struct error reason;
+    if (job->state != JOB_QUEUED ||
+        !service_queue_place(request->hub->service, job->id, &position, &reason))
+        return json_null();
+    return json_pack("{s:I, s:o}", "position", (json_int_t)position, "reason",
+                     error_to_json(&reason));
+}
+
+// Takes over both.
+static json_t *merge(json_t *object, json_t *more) {
+    if (json_object_update_new(object, more) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+json_t *job_to_json(const struct request *request, const struct job_record *job) {
+    // The plan, the warnings and the error tell of the input.
+    static json_t *const hidden[JOB_PARTS];
+    json_t *const *own = caller_may_use(&request->caller, job) ? job->parts : hidden;
+    json_t *head = json_pack("{s:I, s:O?, s:s, s:s, s:o}", "id", (json_int_t)job->id, "name",
+                             job->parts[JOB_NAME], "owner", job->owner, "state",
+                             job_state_name(job->state), "queue", place_to_json(request, job));
+    json_t *rest = json_pack(
+        "{s:o, s:o, s:o, s:O?, s:o, s:O?, s:O?, s:o, s:O?}", "submitted",
+        date_to_json(job->submitted), "started", date_to_json(job->started), "ended",
+        date_to_json(job->ended), "plan", own[JOB_PLAN], "progress", progress_to_json(job), "stats",
+        own[JOB_STATS], "stop_reason", own[JOB_STOP_REASON], "warnings",
+        own[JOB_WARNINGS] ? json_incref(own[JOB_WARNINGS]) : json_array(), "error", own[JOB_ERROR]);
+    return merge(head, rest);
+}
+
+json_t *job_progress_to_json(const struct request *request, const struct job_record *job) {
+    return merge(json_pack("{s:s, s:o}", "state", job_state_name(job->state), "queue",
+                           place_to_json(request, job)),
+                 progress_to_json(job));
+}

@@ -1,0 +1,13 @@
+// A job as the API shows it.
+#ifndef FDTD_API_JOB_JSON_H
+#define FDTD_API_JOB_JSON_H
+
+#include "api/request.h"
+
+// What the request's caller may see of the job. NULL if memory is short.
+json_t *job_to_json(const struct request *request, const struct job_record *job);
+
+// The fields of a stream's progress record.
+json_t *job_progress_to_json(const struct request *request, const struct job_record *job);
+
+#endif

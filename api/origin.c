@@ -1,0 +1,61 @@
+#include "api/origin.h"
+
+#include <arpa/inet.h>
+#include <string.h>
+#include <strings.h>
+
+enum { HOST_BYTES = 256 };
+
+// The name in NAME[:PORT], or "" if that is not its form. An IPv6 address keeps its brackets.
+static void host_name(const char *authority, char name[HOST_BYTES]) {
+    const char *bracket = authority[0] == '[' ? strchr(authority, ']') : NULL;
+    const char *end = bracket ? bracket + 1 : strchrnul(authority, ':');
+    const bool sound = end - authority < HOST_BYTES &&
+                       (!end[0] || (end[0] == ':' && !end[1 + strspn(end + 1, "0123456789")]));
+    const size_t length = sound ? (size_t)(end - authority) : 0;
+    memcpy(name, authority, length);
+    name[length] = '\0';
+}
+
+static bool is_loopback(const char *authority) {
+    char name[HOST_BYTES];
+    host_name(authority, name);
+    struct in_addr address;
+    return strcasecmp(name, "localhost") == 0 || strcmp(name, "[::1]") == 0 ||
+           (inet_pton(AF_INET, name, &address) == 1 &&
+            ntohl(address.s_addr) >> 24U == IN_LOOPBACKNET);
+}
+
+// A listed name allows every port, and a listed NAME:PORT only that one.
+static bool is_listed(const char *authority, char *const *allowed) {
+    char name[HOST_BYTES];
+    host_name(authority, name);
+    for (; *allowed; allowed++)
+        if (strcasecmp(*allowed, name) == 0 || strcasecmp(*allowed, authority) == 0)
+            return true;
+    return false;
+}
+
+bool origin_check(const struct request *request, struct error *error) {
+    char *const *allowed = request->hub->allowed_hosts;
+    const char *host = request_header(request, MHD_HTTP_HEADER_HOST);
+    // On a unix socket, clients make up a host's name to have a URL.
+    if (host && !request->caller.is_local_user && !is_loopback(host) && !is_listed(host, allowed))
+        return error_set(error, "foreign_host",
+                         "Host \"%.200s\" is not this daemon's; call it localhost, or start it "
+                         "with --allow-host",
+                         host);
+    const char *origin = request_header(request, MHD_HTTP_HEADER_ORIGIN);
+    if (!origin)
+        return true;
+    const char *separator = strstr(origin, "://");
+    const char *authority = separator ? separator + strlen("://") : "";
+    // Another port of localhost is another program's page.
+    if (is_listed(authority, allowed) ||
+        (host && strcasecmp(authority, host) == 0 && is_loopback(authority)))
+        return true;
+    return error_set(error, "foreign_origin",
+                     "pages from \"%.200s\" may not call this daemon; if it is served under that "
+                     "name, start it with --allow-host",
+                     origin);
+}

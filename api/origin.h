@@ -1,0 +1,11 @@
+// Keeps web pages out. Any page can make a browser post to 127.0.0.1, and by rebinding its own name
+// to that address it could read the answers too.
+#ifndef FDTD_API_ORIGIN_H
+#define FDTD_API_ORIGIN_H
+
+#include "api/request.h"
+
+// Fails with "foreign_host" or "foreign_origin". The caller must be identified.
+bool origin_check(const struct request *request, struct error *error);
+
+#endif

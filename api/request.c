@@ -1,0 +1,121 @@
+#include "api/request.h"
+
+#include "common/limit_table.h"
+
+#include <stdlib.h>
+
+struct request *request_create(struct request_hub *hub, struct MHD_Connection *connection) {
+    struct request *request = malloc(sizeof *request);
+    if (!request)
+        return NULL;
+    *request = (struct request){.hub = hub,
+                                .next = hub->first,
+                                .connection = connection,
+                                .body = buffer_create(LIMIT_BODY_BYTES)};
+    if (hub->first)
+        hub->first->previous = request;
+    hub->first = request;
+    return request;
+}
+
+void request_destroy(struct request *request) {
+    struct request_hub *hub = request->hub;
+    *(request->previous ? &request->previous->next : &hub->first) = request->next;
+    if (request->next)
+        request->next->previous = request->previous;
+    hub->long_lived -= request->long_lived;
+
+    if (request->response)
+        MHD_destroy_response(request->response);
+    if (request->extra)
+        request->free_extra(request->extra);
+    producer_free(request->pump.producer);
+    free(request->pump.piece);
+    json_decref(request->answer);
+    free(request->description);
+    free(request->stored_input);
+    job_record_clear(&request->job);
+    job_record_clear(&request->news);
+    buffer_free(&request->body);
+    free(request);
+}
+
+int request_socket(const struct request *request) {
+    return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+        ->connect_fd;
+}
+
+const char *request_header(const struct request *request, const char *name) {
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+void *request_extra(struct request *request, size_t size, void (*free_extra)(void *extra)) {
+    request->extra = calloc(1, size);
+    request->free_extra = free_extra;
+    if (!request->extra)
+        respond_json(request, MHD_HTTP_OK, NULL);
+    return request->extra;
+}
+
+void request_suspend(struct request *request) {
+    request->suspended = true;
+    MHD_suspend_connection(request->connection);
+}
+
+void request_resume(struct request *request) {
+    if (!request->suspended)
+        return;
+    request->suspended = false;
+    request->hub->resumed = true;
+    MHD_resume_connection(request->connection);
+}
+
+static void do_work(void *context) {
+    struct request *request = context;
+    request->work_succeeded = request->work(request);
+}
+
+static void go_on(void *context) {
+    struct request *request = context;
+    if (request->work_succeeded)
+        request->then(request);
+    else
+        respond_error(request, &request->error);
+}
+
+void request_defer(struct request *request, enum lane lane, request_work *work,
+                   request_step *then) {
+    request->work = work;
+    request->then = then;
+    request->task = (struct task){.work = do_work, .done = go_on, .context = request};
+    service_defer(request->hub->service, lane, &request->task);
+}
+
+void request_take_news(struct request *request) {
+    if (request->news.id)
+        job_record_copy(&request->job, &request->news);
+}
+
+void request_park(struct request *request, request_step *wake, double until) {
+    request->wake = wake;
+    request->wake_at = until;
+}
+
+void request_wake(struct request *request) {
+    request_step *wake = request->wake;
+    request->wake = NULL;
+    if (wake)
+        (request->abandoned ? request_resume : wake)(request);
+}
+
+bool request_stay(struct request *request) {
+    if (request->hub->long_lived >= LIMIT_STREAMS) {
+        respond_failure(request, "too_many_streams",
+                        "%d streams and waits are open already; close some, or try again shortly",
+                        LIMIT_STREAMS);
+        return false;
+    }
+    request->long_lived = true;
+    request->hub->long_lived++;
+    return true;
+}

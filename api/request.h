@@ -1,0 +1,133 @@
+// One HTTP request, and the steps that a route takes to answer it.
+//
+// A step runs on the event loop's thread, and ends by doing exactly one thing: it responds, defers
+// work to a helper thread, parks, or passes a reply to the service. Until there is a response the
+// connection is suspended, and libmicrohttpd never ends a suspended connection: so a request
+// outlives whatever it waits for.
+#ifndef FDTD_API_REQUEST_H
+#define FDTD_API_REQUEST_H
+
+#include "api/caller.h"
+#include "api/formats/producer.h"
+#include "api/service.h"
+#include "common/buffer.h"
+
+#include <microhttpd.h>
+
+struct request;
+
+typedef void request_step(struct request *request);
+
+// Runs on a helper thread. On failure it fills in request->error, which becomes the response.
+typedef bool request_work(struct request *request);
+
+// What all requests share.
+struct request_hub {
+    struct service *service;
+    char *const *allowed_hosts;
+    struct user_names user_names;
+    struct request *first; // all that are under way
+    int long_lived;        // streams and waits
+    bool resumed;          // libmicrohttpd must run again before the loop sleeps
+    bool stopping;
+};
+
+// A body that a producer makes, a piece at a time.
+struct pump {
+    struct producer *producer;
+    enum lane lane;
+    request_work *before_piece; // or NULL; unlike other work, it runs on the loop's thread
+    enum producer_status status;
+    char *piece;
+    size_t length, sent;
+};
+
+struct request {
+    struct request_hub *hub;
+    struct request *previous, *next;
+    struct MHD_Connection *connection;
+    const char *method, *path;
+    struct buffer body;
+    size_t body_bytes; // received, whether kept or not
+    bool routed, suspended, long_lived;
+    bool abandoned; // the client is gone, or will get no more
+
+    const struct route *route;
+    struct caller caller;
+    int64_t job_id;   // in the path, or 0
+    const char *tail; // what the route's * matched
+    struct job_record job;
+    struct job_record news; // its latest change; kept apart, as a helper may be using `job`
+    bool has_news, job_deleted;
+
+    // While deferred or parked.
+    struct task task;
+    request_work *work;
+    request_step *then, *wake;
+    bool work_succeeded;
+    double wake_at;
+
+    // What steps leave for later ones. The request frees them.
+    struct error error;
+    struct job_input input;
+    char *stored_input;
+    struct record_description *description;
+    request_step *described;
+    json_t *answer;
+    struct pump pump;
+    double deadline;
+    void *extra;
+    void (*free_extra)(void *extra);
+
+    unsigned status; // 0 until it has responded
+    struct MHD_Response *response;
+};
+
+struct request *request_create(struct request_hub *hub, struct MHD_Connection *connection);
+void request_destroy(struct request *request);
+
+int request_socket(const struct request *request);
+
+// The header's value, or NULL.
+const char *request_header(const struct request *request, const char *name);
+
+// Gives the route `size` zeroed bytes as request->extra. On failure it has responded.
+void *request_extra(struct request *request, size_t size, void (*free_extra)(void *extra));
+
+// Only inside libmicrohttpd's handler or reader.
+void request_suspend(struct request *request);
+void request_resume(struct request *request);
+
+void request_defer(struct request *request, enum lane lane, request_work *work, request_step *then);
+
+// Brings request->job up to date.
+void request_take_news(struct request *request);
+
+// Calls `wake` when there is news of the job, when the daemon stops, or at the given time.
+void request_park(struct request *request, request_step *wake, double until);
+void request_wake(struct request *request);
+
+// Counts the request among those that may stay for long. On failure it has responded.
+bool request_stay(struct request *request);
+
+// These take over the response or the JSON, which may be NULL for want of memory.
+void respond(struct request *request, unsigned status, struct MHD_Response *response,
+             const char *content_type);
+void respond_json(struct request *request, unsigned status, json_t *body);
+
+// The status that an error's code usually has. respond_error uses it.
+unsigned error_status(const struct error *error);
+void respond_error_as(struct request *request, unsigned status, const struct error *error);
+void respond_error(struct request *request, const struct error *error);
+#define respond_failure(request, code, ...)                                                        \
+    (error_format(&(request)->error, code, "", __VA_ARGS__),                                       \
+     respond_error(request, &(request)->error))
+
+// Adds a header, after a response.
+void respond_header(struct request *request, const char *name, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// Responds with the body of request->pump, whose producer and lane are set.
+void respond_pumped(struct request *request);
+
+#endif

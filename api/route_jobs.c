@@ -1,0 +1,150 @@
+// The list of jobs, and a job's status, input, cancel and delete.
+#include "api/job_json.h"
+#include "api/query.h"
+#include "api/routes.h"
+#include "common/clock.h"
+#include "common/limit_table.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum { DEFAULT_PAGE = 100 };
+
+// A cancel answers when the job has ended, or at the latest after this long.
+#define CANCEL_WAIT_SECONDS 20.0
+
+struct listing {
+    struct job_filter filter;
+    int64_t page_size;
+    struct job_list list;
+};
+
+static void free_listing(void *extra) {
+    struct listing *listing = extra;
+    job_list_clear(&listing->list);
+    free(listing);
+}
+
+static bool read_state_filter(struct request *request, struct job_filter *filter) {
+    const char *name = query_text(request, "state");
+    enum job_state state;
+    if (!name)
+        return true;
+    if (strcasecmp(name, "paused") == 0)
+        return error_set(&request->error, "not_supported",
+                         "pausing a job is not supported by this version, so none is paused");
+    if (!job_state_from_name(name, &state))
+        return error_set(&request->error, "bad_query",
+                         "state must be queued, running, succeeded, failed or cancelled, not "
+                         "\"%.100s\"",
+                         name);
+    filter->state = job_state_name(state);
+    return true;
+}
+
+static bool load_list(struct request *request) {
+    struct listing *listing = request->extra;
+    return store_list(service_store(request->hub->service), &listing->filter, &listing->list,
+                      &request->error);
+}
+
+static void send_list(struct request *request) {
+    const struct listing *listing = request->extra;
+    const struct job_list *list = &listing->list;
+    json_t *jobs = json_array();
+    for (int64_t i = 0; jobs && i < list->count && i < listing->page_size; i++) {
+        // Memory has the progress, and may be a step ahead of the store.
+        const struct job_record *job =
+            service_recent_job(request->hub->service, list->records[i].id);
+        if (!job)
+            job = &list->records[i];
+        if (listing->filter.state && listing->filter.state != job_state_name(job->state))
+            continue;
+        if (json_array_append_new(jobs, job_to_json(request, job)) != 0) {
+            json_decref(jobs);
+            jobs = NULL;
+        }
+    }
+    json_t *next = list->count > listing->page_size
+                       ? json_integer(list->records[listing->page_size - 1].id)
+                       : json_null();
+    respond_json(request, MHD_HTTP_OK, json_pack("{s:o, s:o}", "jobs", jobs, "next", next));
+}
+
+void list_jobs(struct request *request) {
+    struct listing *listing = request_extra(request, sizeof *listing, free_listing);
+    if (!listing)
+        return;
+    struct error *error = &request->error;
+    struct job_filter *filter = &listing->filter;
+    *filter = (struct job_filter){.owner = query_text(request, "owner"), .before = INT64_MAX};
+    listing->page_size = DEFAULT_PAGE;
+    if (!read_state_filter(request, filter) ||
+        !query_integer(request, "limit", 1, LIMIT_LIST_JOBS, &listing->page_size, error) ||
+        !query_integer(request, "before", 1, INT64_MAX, &filter->before, error)) {
+        respond_error(request, error);
+        return;
+    }
+    filter->limit = listing->page_size + 1; // The one more shows that there is another page.
+    request_defer(request, LANE_STORE, load_list, send_list);
+}
+
+static void send_job_when_over(struct request *request) {
+    request_take_news(request);
+    if (request->job_deleted)
+        respond_failure(request, "not_found", "job %" PRId64 " was deleted", request->job_id);
+    else if (request->job.ended || request->hub->stopping || clock_seconds() >= request->deadline)
+        respond_json(request, MHD_HTTP_OK, job_to_json(request, &request->job));
+    else
+        request_park(request, send_job_when_over, request->deadline);
+}
+
+void get_job(struct request *request) {
+    double wait = 0;
+    if (!query_seconds(request, "wait", LIMIT_WAIT_SECONDS, &wait, &request->error)) {
+        respond_error(request, &request->error);
+        return;
+    }
+    if (wait > 0 && !request->job.ended && !request_stay(request))
+        return;
+    request->deadline = clock_seconds() + wait;
+    send_job_when_over(request);
+}
+
+void cancel_job(struct request *request) {
+    service_cancel(request->hub->service, request->job_id);
+    request->deadline = clock_seconds() + CANCEL_WAIT_SECONDS;
+    send_job_when_over(request);
+}
+
+static void deleted(void *context, const struct error *failure) {
+    struct request *request = context;
+    if (failure)
+        respond_error(request, failure);
+    else
+        respond(request, MHD_HTTP_NO_CONTENT,
+                MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT), NULL);
+}
+
+void delete_job(struct request *request) {
+    service_delete(request->hub->service, &request->job, (struct reply){deleted, request});
+}
+
+bool request_load_input(struct request *request) {
+    request->stored_input = store_input(service_store(request->hub->service), request->job_id,
+                                        &request->input.length, &request->error);
+    request->input.bytes = request->stored_input;
+    return request->stored_input != NULL;
+}
+
+static void send_input(struct request *request) {
+    respond(request, MHD_HTTP_OK,
+            MHD_create_response_from_buffer(request->input.length, request->stored_input,
+                                            MHD_RESPMEM_PERSISTENT),
+            "application/json");
+}
+
+void get_input(struct request *request) {
+    request_defer(request, LANE_STORE, request_load_input, send_input);
+}

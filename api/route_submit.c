@@ -1,0 +1,93 @@
+// POST /v1/validate and POST /v1/jobs.
+#include "api/job_json.h"
+#include "api/routes.h"
+#include "common/limit_table.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// A refusal is left in request->error for was_admitted, which knows its status.
+static bool admit(struct request *request) {
+    if (service_admit(request->hub->service, &request->input, &request->job, &request->error))
+        request->error.code[0] = '\0';
+    return true;
+}
+
+// If not, it has responded.
+static bool was_admitted(struct request *request) {
+    static const char *const not_the_jobs_fault[] = {"invalid_json", "out_of_memory", "io_error",
+                                                     NULL};
+    const struct error *error = &request->error;
+    if (!error->code[0])
+        return true;
+    unsigned status = MHD_HTTP_UNPROCESSABLE_CONTENT;
+    for (const char *const *code = not_the_jobs_fault; *code; code++)
+        if (strcmp(*code, error->code) == 0)
+            status = error_status(error);
+    respond_error_as(request, status, error);
+    return false;
+}
+
+static void take_body(struct request *request) {
+    request->input.bytes = request->body.data ? request->body.data : "";
+    request->input.length = request->body.length;
+}
+
+static void validated(struct request *request) {
+    json_t *const *parts = request->job.parts;
+    if (was_admitted(request))
+        respond_json(
+            request, MHD_HTTP_OK,
+            json_pack("{s:O, s:O}", "plan", parts[JOB_PLAN], "warnings", parts[JOB_WARNINGS]));
+}
+
+void validate_job(struct request *request) {
+    take_body(request);
+    request_defer(request, LANE_PLANS, admit, validated);
+}
+
+static void submitted(void *context, const struct error *failure) {
+    struct request *request = context;
+    if (failure) {
+        respond_error(request, failure);
+        return;
+    }
+    const struct job_record *recent = service_recent_job(request->hub->service, request->job.id);
+    respond_json(request, MHD_HTTP_CREATED, job_to_json(request, recent ? recent : &request->job));
+    respond_header(request, MHD_HTTP_HEADER_LOCATION, "/v1/jobs/%" PRId64, request->job.id);
+}
+
+static void queue_admitted(struct request *request) {
+    if (!was_admitted(request))
+        return;
+    memcpy(request->job.owner, request->caller.name, sizeof request->job.owner);
+    service_submit(request->hub->service, &request->job, &request->input,
+                   (struct reply){submitted, request});
+}
+
+// A repeat gets its job even if that would not be admitted today.
+static bool find_repeat(struct request *request) {
+    return store_find_repeat(service_store(request->hub->service), request->caller.name,
+                             &request->input, &request->job, &request->error);
+}
+
+static void admit_unless_repeated(struct request *request) {
+    if (request->job.id)
+        submitted(request, NULL);
+    else
+        request_defer(request, LANE_PLANS, admit, queue_admitted);
+}
+
+void submit_job(struct request *request) {
+    take_body(request);
+    const char *key = request_header(request, "Idempotency-Key");
+    request->input.idempotency_key = key;
+    if (!key)
+        admit_unless_repeated(request);
+    else if (!key[0] || strlen(key) > LIMIT_IDEMPOTENCY_KEY_BYTES)
+        respond_failure(request, "bad_header",
+                        "an Idempotency-Key must have 1 to %d bytes; a UUID suits",
+                        LIMIT_IDEMPOTENCY_KEY_BYTES);
+    else
+        request_defer(request, LANE_STORE, find_repeat, admit_unless_repeated);
+}

@@ -1,0 +1,181 @@
+#include "api/routes.h"
+
+#include "api/origin.h"
+#include "api/query.h"
+#include "common/checked.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+enum access { FOR_OWNER, FOR_ALL }; // of a route whose path names a job
+
+struct route {
+    const char *method; // GET includes HEAD
+    const char *path;   // # is a job's id, ? one segment, and * all the rest
+    request_step *step;
+    const char *query;
+    enum access access;
+    const char *not_built; // what the route is for, if it has no step
+};
+
+static void get_health(struct request *request) {
+    respond_json(request, MHD_HTTP_OK, json_pack("{s:s}", "status", "ok"));
+}
+
+static void get_system(struct request *request) {
+    respond_json(request, MHD_HTTP_OK, service_describe(request->hub->service));
+}
+
+static const struct route routes[] = {
+    {"GET", "/v1/health", .step = get_health},
+    {"GET", "/v1/system", .step = get_system},
+    {"POST", "/v1/validate", .step = validate_job},
+    {"POST", "/v1/jobs", .step = submit_job},
+    {"GET", "/v1/jobs", .step = list_jobs, .query = "state, owner, limit, before"},
+    {"GET", "/v1/jobs/#", .step = get_job, .query = "wait", .access = FOR_ALL},
+    {"DELETE", "/v1/jobs/#", .step = delete_job},
+    {"GET", "/v1/jobs/#/input", .step = get_input},
+    {"POST", "/v1/jobs/#/cancel", .step = cancel_job},
+    {"GET", "/v1/jobs/#/stream", .step = get_stream, .query = "monitor..., from, cursor, format"},
+    {"GET", "/v1/jobs/#/results", .step = list_results},
+    {"GET", "/v1/jobs/#/results.h5", .step = get_result_file},
+    {"GET", "/v1/jobs/#/results/*", .step = get_result, .query = "format, from, to, components"},
+
+    {"POST", "/v1/jobs/#/pause", .not_built = "pausing a job"},
+    {"POST", "/v1/jobs/#/resume", .not_built = "resuming a job"},
+    {"POST", "/v1/files", .not_built = "uploading files"},
+    {"GET", "/v1/files/?", .not_built = "uploading files"},
+    {"DELETE", "/v1/files/?", .not_built = "uploading files"},
+    {"POST", "/v1/preview", .not_built = "the preview"},
+    {"POST", "/v1/tokens", .not_built = "access by tokens"},
+    {"GET", "/v1/tokens", .not_built = "access by tokens"},
+    {"DELETE", "/v1/tokens/?", .not_built = "access by tokens"},
+    {"POST", "/v1/devices/?/drain", .not_built = "draining a device"},
+    {"POST", "/v1/devices/?/resume", .not_built = "resuming a device"},
+    {"GET", "/metrics", .not_built = "the metrics page"},
+    {"GET", "/v1/openapi.json", .not_built = "the OpenAPI description"},
+    {"GET", "/v1/job.schema.json", .not_built = "the job's JSON Schema"},
+    {"GET", "/", .not_built = "the dashboard"},
+};
+
+static bool match_path(struct request *request, const char *pattern) {
+    const char *path = request->path;
+    request->job_id = 0;
+    for (; *pattern && path; pattern++) {
+        if (!*path)
+            return false;
+        if (*pattern == '#') {
+            path = *path == '0' ? NULL : read_digits(path, &request->job_id);
+        } else if (*pattern == '?') {
+            path += strcspn(path, "/");
+        } else if (*pattern == '*') {
+            request->tail = path;
+            return true;
+        } else if (*path++ != *pattern) {
+            return false;
+        }
+    }
+    return path && !*path;
+}
+
+// On failure it has responded.
+static bool find_route(struct request *request) {
+    const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
+    char allowed[64] = "";
+    for (const struct route *route = routes; route < routes + COUNT_OF(routes); route++) {
+        if (!match_path(request, route->path))
+            continue;
+        if (strcmp(route->method, method) == 0) {
+            request->route = route;
+            return true;
+        }
+        const size_t used = strlen(allowed);
+        (void)snprintf(allowed + used, sizeof allowed - used, "%s%s%s", used ? ", " : "",
+                       route->method, strcmp(route->method, "GET") == 0 ? ", HEAD" : "");
+    }
+    if (!allowed[0]) {
+        respond_failure(request, "unknown_route",
+                        "there is no route %.200s; jobs are at /v1/jobs and /v1/jobs/NUMBER",
+                        request->path);
+        return false;
+    }
+    respond_failure(request, "method_not_allowed", "%.200s takes %s, not %.20s", request->path,
+                    allowed, request->method);
+    respond_header(request, MHD_HTTP_HEADER_ALLOW, "%s", allowed);
+    return false;
+}
+
+static void enter_job_route(struct request *request) {
+    const struct job_record *recent = service_recent_job(request->hub->service, request->job_id);
+    if (recent)
+        job_record_copy(&request->job, recent);
+    if (request->route->access == FOR_ALL || caller_may_use(&request->caller, &request->job))
+        request->route->step(request);
+    else
+        respond_failure(request, "forbidden",
+                        "job %" PRId64 " belongs to %s, and you are %s; call as its owner, on the "
+                        "daemon's unix socket (fdtdctl, or curl --unix-socket)",
+                        request->job_id, request->job.owner, request->caller.name);
+}
+
+static bool load_job(struct request *request) {
+    return store_get(service_store(request->hub->service), request->job_id, &request->job,
+                     &request->error);
+}
+
+static void enter_route(struct request *request) {
+    if (!request->job_id)
+        request->route->step(request);
+    else if (service_recent_job(request->hub->service, request->job_id))
+        enter_job_route(request);
+    else
+        request_defer(request, LANE_STORE, load_job, enter_job_route);
+}
+
+static bool look_up_caller(struct request *request) {
+    return caller_look_up_name(&request->caller, &request->error);
+}
+
+static void caller_looked_up(struct request *request) {
+    caller_remember_name(&request->caller, &request->hub->user_names);
+    enter_route(request);
+}
+
+// Ignoring one would leave its holder's jobs open to every local user.
+static bool has_bearer_token(const struct request *request) {
+    const char *value = request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
+    return value && strncasecmp(value, "Bearer", strlen("Bearer")) == 0;
+}
+
+void route_request(struct request *request) {
+    struct error *error = &request->error;
+    if (!caller_identify(&request->caller, request_socket(request), &request->hub->user_names,
+                         error) ||
+        !origin_check(request, error)) {
+        respond_error(request, error);
+        return;
+    }
+    if (has_bearer_token(request)) {
+        respond_failure(request, "not_supported",
+                        "access by tokens is not supported by this version; send no token, and "
+                        "use the unix socket to be known by name");
+        return;
+    }
+    if (!find_route(request))
+        return;
+    const struct route *route = request->route;
+    if (route->not_built) {
+        error_format(error, "not_supported", "",
+                     "%s is not supported by fdtdd " FDTD_VERSION "; its API starts at /v1/system",
+                     route->not_built);
+        respond_error_as(request, MHD_HTTP_NOT_IMPLEMENTED, error);
+    } else if (!query_check(request, route->query ? route->query : "", error)) {
+        respond_error(request, error);
+    } else if (request->caller.name[0]) {
+        enter_route(request);
+    } else {
+        request_defer(request, LANE_PLANS, look_up_caller, caller_looked_up);
+    }
+}

@@ -1,0 +1,23 @@
+// The routes. Their table is in routes.c.
+#ifndef FDTD_API_ROUTES_H
+#define FDTD_API_ROUTES_H
+
+#include "api/request.h"
+
+// The first step of a request whose body has arrived: it checks the caller, the route and the
+// query, loads the job that the path names, and goes on to the route's own step.
+void route_request(struct request *request);
+
+// Work for LANE_STORE: sets request->input to the job's.
+bool request_load_input(struct request *request);
+
+// Sets request->description to what the job's log holds, or will hold.
+void request_describe_log(struct request *request, request_step *then);
+
+request_step validate_job, submit_job;                              // route_submit.c
+request_step list_jobs, get_job, get_input, cancel_job, delete_job; // route_jobs.c
+request_step get_stream;                                            // route_stream.c
+request_step list_results, get_result;                              // route_results.c
+request_step get_result_file;                                       // route_result_file.c
+
+#endif

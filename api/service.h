@@ -1,0 +1,70 @@
+// What the API needs from the daemon, which defines these functions. They belong to the event
+// loop's thread unless they say otherwise.
+#ifndef FDTD_API_SERVICE_H
+#define FDTD_API_SERVICE_H
+
+#include "storage/jobs/store.h"
+
+#include <limits.h>
+
+struct service;
+
+// Helper threads come in lanes, so that slow work of one kind never holds up another kind.
+enum lane {
+    LANE_STORE,   // one thread, the store's only user: its tasks run and finish in order
+    LANE_PLANS,   // parsing job documents
+    LANE_FILES,   // converting results, deleting folders
+    LANE_STREAMS, // short reads of record logs
+    LANES,
+};
+
+// `work` runs on a helper thread, and then `done` on the loop's.
+struct task {
+    void (*work)(void *context);
+    void (*done)(void *context);
+    void *context;
+    struct task *next; // the lane's
+};
+
+// The task must live until its `done` is called.
+void service_defer(struct service *service, enum lane lane, struct task *task);
+
+// For work on LANE_STORE.
+struct store *service_store(struct service *service);
+
+// Any thread.
+void service_job_folder(const struct service *service, int64_t id, char path[PATH_MAX]);
+
+// Checks a document and fills in a record's name, plan and warnings. Fails as plan_create does, or
+// with "too_large" for a job that can never run here. Any thread.
+bool service_admit(const struct service *service, const struct job_input *input,
+                   struct job_record *record, struct error *error);
+
+// Called once, perhaps at once. `failure` is NULL on success.
+struct reply {
+    void (*send)(void *context, const struct error *failure);
+    void *context;
+};
+
+// Queues an admitted record that has its owner, unless the input's key names an earlier job.
+// *record then is that job. Record and input must live until the reply.
+void service_submit(struct service *service, struct job_record *record,
+                    const struct job_input *input, struct reply reply);
+
+void service_delete(struct service *service, const struct job_record *record, struct reply reply);
+
+// The job's end follows as news, through api_job_changed.
+void service_cancel(struct service *service, int64_t id);
+
+// A job that is not over, or has only just ended. Any other is in the store alone, and never
+// changes again. The pointer holds until the caller returns to the loop.
+const struct job_record *service_recent_job(struct service *service, int64_t id);
+
+// A queued job's position, from 1, and why it waits. False for any other job.
+bool service_queue_place(struct service *service, int64_t id, int64_t *position,
+                         struct error *reason);
+
+// The body of GET /v1/system. NULL if memory is short.
+json_t *service_describe(struct service *service);
+
+#endif

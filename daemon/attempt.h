@@ -1,0 +1,45 @@
+// One try at running a job on a device: what it does to the job's record, from its claim on the
+// job until it gives the job back. slot.h has the worker's side.
+#ifndef FDTD_DAEMON_ATTEMPT_H
+#define FDTD_DAEMON_ATTEMPT_H
+
+#include "daemon/service.h"
+
+struct attempt {
+    // Set once.
+    struct service *service;
+    const struct device *device;
+    uint64_t slot_bit;
+
+    struct entry *entry; // NULL between attempts
+    struct job_record before, record;
+
+    // While it is being prepared, these and `record` are the helper threads'.
+    struct task task;
+    struct reply prepared;
+    char *input;
+    size_t input_length;
+    bool ok;
+    struct error error;
+};
+
+// Claims the job, stores that it runs, plans it again for this device and fills its folder. One of
+// the calls that end an attempt must follow the reply, whether that is a failure or not.
+void attempt_begin(struct attempt *attempt, struct entry *entry, struct reply prepared);
+
+// The worker's messages of these types.
+void attempt_progress(struct attempt *attempt, const json_t *message);
+void attempt_warnings(struct attempt *attempt, const json_t *message);
+
+// Each of these ends the attempt.
+
+// By the worker's "end" message.
+void attempt_end(struct attempt *attempt, const json_t *message);
+// The job waits if the cause will pass and it has taken no step, and fails otherwise.
+void attempt_refuse(struct attempt *attempt, const struct error *cause);
+// The job fails.
+void attempt_fail(struct attempt *attempt, const struct error *cause);
+// The job is cancelled if that was asked for, and else queued again, as when the daemon stops.
+void attempt_abandon(struct attempt *attempt);
+
+#endif

@@ -1,0 +1,20 @@
+// The helper threads, which do whatever may block or take long. api/service.h has their lanes.
+#ifndef FDTD_DAEMON_HELPERS_H
+#define FDTD_DAEMON_HELPERS_H
+
+#include "api/service.h"
+#include "daemon/loop.h"
+
+struct helpers;
+
+struct helpers *helpers_start(struct loop *loop, struct error *error);
+
+// Needs them idle. Accepts NULL.
+void helpers_stop(struct helpers *helpers);
+
+void helpers_defer(struct helpers *helpers, enum lane lane, struct task *task);
+
+// Whether any task is yet to be done.
+bool helpers_busy(const struct helpers *helpers);
+
+#endif

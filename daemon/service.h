@@ -1,0 +1,23 @@
+// The daemon's parts, put together. It answers the API's calls in api/service.h.
+#ifndef FDTD_DAEMON_SERVICE_H
+#define FDTD_DAEMON_SERVICE_H
+
+#include "daemon/ledger.h"
+
+struct service {
+    struct resources resources;
+    struct loop loop;
+    struct store *store;
+    struct helpers *helpers;
+    struct api *api;
+    struct ledger *ledger;
+    struct scheduler *scheduler;
+};
+
+// Takes the state folder, finds the devices and recovers the queue. The settings must outlive it.
+struct service *service_open(const struct settings *settings, struct error *error);
+
+// Needs the helpers idle.
+void service_close(struct service *service);
+
+#endif

@@ -1,0 +1,241 @@
+#include "daemon/settings.h"
+
+#include "common/checked.h"
+#include "common/endpoints.h"
+#include "common/files.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum kind { TEXT, LIST, CHOICE, NUMBER, SWITCH, NOT_BUILT };
+
+struct setting {
+    const char *name;
+    enum kind kind;
+    bool flag_only;
+    size_t offset;
+    const char *value; // its placeholder in the help; for a CHOICE, the choices between bars
+    const char *help;
+    const char *preset;
+    int least, most;
+};
+
+#define AT(member) .offset = offsetof(struct settings, member)
+
+static const struct setting table[] = {
+    {"state", TEXT, AT(state), "DIR",
+     "where jobs are kept (default: $STATE_DIRECTORY, or ~/.local/state/fdtdd)"},
+    {"listen", LIST, AT(listen), "HOST:PORT|unix:PATH",
+     "port 0 picks a free one (default: " ENDPOINT_TCP " and $XDG_RUNTIME_DIR/fdtdd.sock)"},
+    {"backend", CHOICE, AT(backend), "auto|cuda|cpu",
+     "auto takes CUDA if a card works, and else the CPU", .preset = "auto"},
+    {"device", LIST, AT(devices), "ID",
+     "cuda0, a card's UUID or cpu; each mention runs one job at a time (default: all cards)"},
+    {"engine", CHOICE, AT(engine), "auto|cuda-sweep|cuda-two-pass",
+     "auto takes the fastest CUDA engine that the job fits", .preset = "auto"},
+    {"threads", NUMBER, AT(threads), "N", "for each worker; 0 shares the cores among them",
+     .preset = "0", .most = 4096},
+    {"allow-host", LIST, AT(allowed_hosts), "NAME",
+     "a name besides localhost that Host and Origin may carry, as behind a proxy"},
+    {"worker-idle-seconds", NUMBER, AT(worker_idle_seconds), "N",
+     "a worker without a job ends after this time, and frees its card", .preset = "30",
+     .most = 86400},
+    {"worker-hang-seconds", NUMBER, AT(worker_hang_seconds), "N",
+     "a worker that makes no progress for this time is killed", .preset = "30", .least = 1,
+     .most = 86400},
+    {.name = "require-token", .kind = NOT_BUILT},
+    {"config", TEXT, AT(config), "FILE", "reads lines of NAME = VALUE; a flag wins over the file",
+     .flag_only = true},
+    {"help", SWITCH, AT(help), "", "prints this text", .flag_only = true},
+    {"version", SWITCH, AT(version), "", "prints the version", .flag_only = true},
+};
+
+enum { SETTINGS = COUNT_OF(table), LINE_BYTES = 2 * PATH_MAX };
+
+#define bad_setting(error, ...) error_set(error, "bad_setting", __VA_ARGS__)
+
+static const struct setting *find(const char *name, size_t length) {
+    for (const struct setting *row = table; row < table + SETTINGS; row++)
+        if (strlen(row->name) == length && strncmp(row->name, name, length) == 0)
+            return row;
+    return NULL;
+}
+
+static bool set_text(char **place, const char *text, size_t length, struct error *error) {
+    free(*place);
+    *place = strndup(text, length);
+    return *place || error_no_memory(error);
+}
+
+static bool append(char **list, const char *name, const char *text, struct error *error) {
+    for (int i = 0; i < SETTING_LIST_ITEMS; i++)
+        if (!list[i])
+            return set_text(&list[i], text, strlen(text), error);
+    return bad_setting(error, "%s may be given at most %d times", name, SETTING_LIST_ITEMS);
+}
+
+static bool set_choice(char **place, const struct setting *row, const char *text,
+                       struct error *error) {
+    for (const char *choice = row->value; *choice; choice += strspn(choice, "|")) {
+        const size_t length = strcspn(choice, "|");
+        if (strlen(text) == length && strncasecmp(choice, text, length) == 0)
+            return set_text(place, choice, length, error);
+        choice += length;
+    }
+    return bad_setting(error, "%s must be one of %s, not \"%s\"", row->name, row->value, text);
+}
+
+static bool set_number(int *place, const struct setting *row, const char *text,
+                       struct error *error) {
+    char *end;
+    const long number = strtol(text, &end, 10);
+    if (*end || number < row->least || number > row->most)
+        return bad_setting(error, "%s must be a whole number from %d to %d, not \"%s\"", row->name,
+                           row->least, row->most, text);
+    *place = (int)number;
+    return true;
+}
+
+static bool takes_value(const struct setting *row) {
+    return row->kind != SWITCH && row->kind != NOT_BUILT;
+}
+
+static bool apply(struct settings *settings, const struct setting *row, const char *text,
+                  struct error *error) {
+    if (takes_value(row) && !text[0])
+        return bad_setting(error, "%s needs a value: %s", row->name, row->value);
+    void *place = (char *)settings + row->offset;
+    switch (row->kind) {
+    case TEXT:
+        return set_text(place, text, strlen(text), error);
+    case LIST:
+        return append(place, row->name, text, error);
+    case CHOICE:
+        return set_choice(place, row, text, error);
+    case NUMBER:
+        return set_number(place, row, text, error);
+    case SWITCH:
+        *(bool *)place = true;
+        return true;
+    default:
+        return error_set(error, "not_supported",
+                         "%s is not supported by this version; to know every caller, listen on a "
+                         "unix socket alone",
+                         row->name);
+    }
+}
+
+static bool read_flags(struct settings *settings, int argc, char **argv, bool given[SETTINGS],
+                       struct error *error) {
+    for (int i = 1; i < argc; i++) {
+        const char *flag = strcmp(argv[i], "-h") == 0 ? "--help" : argv[i];
+        const size_t length = strcspn(flag, "=");
+        const struct setting *row = strncmp(flag, "--", 2) == 0 ? find(flag + 2, length - 2) : NULL;
+        if (!row)
+            return bad_setting(error, "unknown option \"%s\"; --help lists them", flag);
+        const char *text = "";
+        if (flag[length])
+            text = flag + length + 1;
+        else if (takes_value(row) && i + 1 < argc && strncmp(argv[i + 1], "--", 2) != 0)
+            text = argv[++i];
+        if (!apply(settings, row, text, error))
+            return false;
+        given[row - table] = true;
+    }
+    return true;
+}
+
+// Cuts the spaces around a text, and then a pair of quotes.
+static char *trim(char *text) {
+    while (isspace((unsigned char)*text))
+        text++;
+    char *end = text + strlen(text);
+    while (end > text && isspace((unsigned char)end[-1]))
+        end--;
+    if (end - text >= 2 && *text == '"' && end[-1] == '"') {
+        text++;
+        end--;
+    }
+    *end = '\0';
+    return text;
+}
+
+static bool read_line(struct settings *settings, char *line, const bool given[SETTINGS],
+                      struct error *error) {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
+        line += strlen(byte_order_mark);
+    line = trim(line);
+    if (!line[0] || line[0] == '#')
+        return true;
+    const char *name = trim(strsep(&line, "="));
+    const struct setting *row = find(name, strlen(name));
+    if (!row || row->flag_only)
+        return bad_setting(
+            error, "unknown setting \"%s\"; write NAME = VALUE, as --help names them", name);
+    return given[row - table] || apply(settings, row, line ? trim(line) : "", error);
+}
+
+static bool read_file(struct settings *settings, const bool given[SETTINGS], struct error *error) {
+    FILE *file = fopen(settings->config, "re");
+    if (!file)
+        return file_error(error, "read", settings->config);
+    char line[LINE_BYTES];
+    bool ok = true;
+    for (int number = 1; ok && fgets(line, sizeof line, file); number++) {
+        ok = strchr(line, '\n') || feof(file)
+                 ? read_line(settings, line, given, error)
+                 : bad_setting(error, "a line must be text of less than %d bytes", LINE_BYTES);
+        if (!ok)
+            error_format(error, error->code, "", "%s:%d: %s", settings->config, number,
+                         error->message);
+    }
+    if (ok && ferror(file))
+        ok = file_error(error, "read", settings->config);
+    (void)fclose(file);
+    return ok;
+}
+
+bool settings_read(struct settings *settings, int argc, char **argv, struct error *error) {
+    for (const struct setting *row = table; row < table + SETTINGS; row++)
+        if (row->preset && !apply(settings, row, row->preset, error))
+            return false;
+    bool given[SETTINGS] = {false};
+    if (!read_flags(settings, argc, argv, given, error))
+        return false;
+    if (settings->help || settings->version)
+        return true;
+    if (settings->config && !read_file(settings, given, error))
+        return false;
+    if (!settings->state)
+        settings->state = endpoint_state_folder();
+    return settings->state || bad_setting(error, "HOME is not set; name a folder with --state");
+}
+
+void settings_free(struct settings *settings) {
+    for (const struct setting *row = table; row < table + SETTINGS; row++) {
+        char **texts = (void *)((char *)settings + row->offset);
+        if (row->kind == TEXT || row->kind == CHOICE)
+            free(*texts);
+        for (; row->kind == LIST && *texts; texts++)
+            free(*texts);
+    }
+}
+
+void settings_print_help(void) {
+    printf("usage: fdtdd [OPTION]...\n\n"
+           "Queues FDTD simulations, runs them on this host's GPUs or CPU, and serves them over\n"
+           "HTTP. It stays in the foreground and logs to stderr.\n\n");
+    for (const struct setting *row = table; row < table + SETTINGS; row++) {
+        if (row->kind == NOT_BUILT)
+            continue;
+        printf("  --%s %s%s\n      %s", row->name, row->value,
+               row->kind == LIST ? "  (may be repeated)" : "", row->help);
+        if (row->preset)
+            printf(" (default: %s)", row->preset);
+        printf("\n");
+    }
+}

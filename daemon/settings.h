@@ -1,0 +1,30 @@
+// fdtdd's settings, from flags and a file. The table in settings.c describes each one.
+#ifndef FDTD_DAEMON_SETTINGS_H
+#define FDTD_DAEMON_SETTINGS_H
+
+#include "common/error.h"
+
+enum { SETTING_LIST_ITEMS = 64 };
+
+// Lists end with NULL.
+struct settings {
+    char *config;
+    char *state;
+    char *listen[SETTING_LIST_ITEMS + 1];
+    char *backend;
+    char *devices[SETTING_LIST_ITEMS + 1];
+    char *engine;
+    char *allowed_hosts[SETTING_LIST_ITEMS + 1];
+    int threads;
+    int worker_idle_seconds;
+    int worker_hang_seconds;
+    bool help, version;
+};
+
+// Fills in zeroed settings, which need settings_free even after a failure.
+bool settings_read(struct settings *settings, int argc, char **argv, struct error *error);
+void settings_free(struct settings *settings);
+
+void settings_print_help(void);
+
+#endif

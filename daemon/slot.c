@@ -1,0 +1,284 @@
+#include "daemon/slot.h"
+
+#include "common/clock.h"
+#include "common/log.h"
+#include "solver/protocol.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// How long a worker may take to exit, once it is told to.
+#define EXIT_SECONDS 5.0
+
+static const struct settings *settings_of(const struct slot *slot) {
+    return slot->service->resources.settings;
+}
+
+static void dismiss(struct slot *slot) {
+    if (!slot->worker.pid || slot->dismissed_at > 0)
+        return;
+    slot->dismissed_at = clock_seconds();
+    worker_dismiss(&slot->worker);
+}
+
+static void kill_for(struct slot *slot, const struct error *cause) {
+    if (slot->killed_for.code[0])
+        return;
+    log_warning("killing the worker on %s: %s", slot->device->id, cause->message);
+    slot->killed_for = *cause;
+    dismiss(slot);
+    worker_kill(&slot->worker);
+}
+
+static void vacate(struct slot *slot) {
+    slot->stage = SLOT_EMPTY;
+    slot->idle_since = clock_seconds();
+}
+
+// Messages from the worker
+
+static void on_progress(struct slot *slot, const json_t *message) {
+    const int64_t work = json_integer_value(json_object_get(message, "work"));
+    if (work != slot->work)
+        slot->worked_at = slot->heard_at;
+    slot->work = work;
+    slot->grace = json_number_value(json_object_get(message, "grace_seconds"));
+    attempt_progress(&slot->attempt, message);
+}
+
+static void on_warnings(struct slot *slot, const json_t *message) {
+    attempt_warnings(&slot->attempt, message);
+}
+
+static void on_end(struct slot *slot, const json_t *message) {
+    attempt_end(&slot->attempt, message);
+    vacate(slot);
+    if (json_is_true(json_object_get(message, "exiting")))
+        dismiss(slot);
+}
+
+static void on_unavailable(struct slot *slot, const json_t *message) {
+    struct error cause;
+    message_error(json_object_get(message, "error"), &cause);
+    attempt_refuse(&slot->attempt, &cause);
+    vacate(slot);
+    dismiss(slot);
+}
+
+static const struct {
+    const char *type;
+    void (*handle)(struct slot *slot, const json_t *message);
+} handlers[] = {
+    {"progress", on_progress},
+    {"warnings", on_warnings},
+    {"end", on_end},
+    {"unavailable", on_unavailable},
+    {NULL, NULL},
+};
+
+static void handle(struct slot *slot, const json_t *message) {
+    const json_t *job = json_object_get(message, "job");
+    if (slot->stage != SLOT_RUNNING || (job && json_integer_value(job) != slot->attempt.record.id))
+        return;
+    slot->heard_at = clock_seconds();
+    slot->unproven = false;
+    for (int i = 0; handlers[i].type; i++)
+        if (strcmp(handlers[i].type, message_text(message, "type")) == 0)
+            handlers[i].handle(slot, message);
+}
+
+// False once there is nothing more to read for now.
+static bool read_piece(struct slot *slot) {
+    const enum worker_output output = worker_read(&slot->worker);
+    if (output == WORKER_CLOSED) {
+        loop_forget(&slot->service->loop, slot->worker.output);
+        dismiss(slot);
+    }
+    for (;;) {
+        json_t *message;
+        struct error error;
+        if (!worker_next_message(&slot->worker, &message, &error))
+            kill_for(slot, &error);
+        if (!message)
+            return output == WORKER_WROTE;
+        handle(slot, message);
+        json_decref(message);
+    }
+}
+
+static void on_readable(void *context) {
+    struct slot *slot = context;
+    if (slot->worker.pid)
+        (void)read_piece(slot);
+}
+
+// Starting a job
+
+static bool spawn(struct slot *slot, struct error *error) {
+    const char *arguments[8] = {WORKER_PROGRAM, "--device", slot->device->id};
+    const char **next = arguments + 3;
+    if (slot->device->is_cuda && strcmp(settings_of(slot)->engine, "auto") != 0) {
+        *next++ = "--engine";
+        *next++ = settings_of(slot)->engine;
+    }
+    const int threads = devices_threads(slot->device, settings_of(slot));
+    char threads_text[16];
+    if (threads > 0) {
+        (void)snprintf(threads_text, sizeof threads_text, "%d", threads);
+        *next++ = "--threads";
+        *next = threads_text;
+    }
+    if (!worker_spawn(&slot->worker, arguments, error))
+        return false;
+    if (loop_watch(&slot->service->loop, slot->worker.output, &slot->watch, error))
+        return true;
+    worker_close(&slot->worker);
+    return false;
+}
+
+// A worker that cannot be told something is of no more use. Reaping it settles its job.
+static void tell(struct slot *slot, json_t *message) {
+    if (!worker_send(&slot->worker, message))
+        dismiss(slot);
+}
+
+static void hand_over(struct slot *slot) {
+    struct error error;
+    slot->unproven = slot->worker.pid != 0;
+    if (!slot->worker.pid && !spawn(slot, &error)) {
+        attempt_fail(&slot->attempt, &error);
+        vacate(slot);
+        return;
+    }
+    slot->stage = SLOT_RUNNING;
+    slot->heard_at = slot->worked_at = clock_seconds();
+    slot->cancelled_at = slot->grace = 0;
+    slot->work = -1;
+    const json_int_t id = slot->attempt.record.id;
+    char folder[PATH_MAX];
+    service_job_folder(slot->service, id, folder);
+    tell(slot, json_pack("{s:s, s:i, s:I, s:s}", "type", "run", "version", WORKER_PROTOCOL_VERSION,
+                         "job", id, "folder", folder));
+}
+
+static void on_prepared(void *context, const struct error *failure) {
+    struct slot *slot = context;
+    slot->stage = SLOT_PREPARED;
+    if (failure) {
+        attempt_refuse(&slot->attempt, failure);
+        vacate(slot);
+    }
+}
+
+void slot_start(struct slot *slot, struct entry *entry) {
+    slot->stage = SLOT_PREPARING;
+    attempt_begin(&slot->attempt, entry, (struct reply){on_prepared, slot});
+}
+
+// Supervision
+
+// What the worker has failed to do in time, or NULL.
+static const char *missed_deadline(const struct slot *slot) {
+    const double due = clock_seconds() - settings_of(slot)->worker_hang_seconds;
+    if (slot->stage != SLOT_RUNNING || slot->dismissed_at > 0)
+        return NULL;
+    if (slot->heard_at < due)
+        return "was silent";
+    if (slot->worked_at + slot->grace < due)
+        return "made no progress";
+    return slot->cancelled_at > 0 && slot->cancelled_at + slot->grace < due ? "ignored a cancel"
+                                                                            : NULL;
+}
+
+static void supervise_job(struct slot *slot) {
+    if (slot->attempt.entry->cancel_wanted && slot->cancelled_at == 0) {
+        slot->cancelled_at = clock_seconds();
+        tell(slot,
+             json_pack("{s:s, s:I}", "type", "cancel", "job", (json_int_t)slot->attempt.record.id));
+    }
+    // It may be the daemon that stood still, with the worker's messages waiting in the pipe.
+    if (missed_deadline(slot))
+        (void)read_piece(slot);
+    const char *missed = missed_deadline(slot);
+    if (!missed)
+        return;
+    struct error cause;
+    error_format(&cause, "worker_hung", "",
+                 "the worker %s for %d s and was killed; submit the job again, and if this host is "
+                 "just slow, raise the daemon's worker-hang-seconds",
+                 missed, settings_of(slot)->worker_hang_seconds);
+    kill_for(slot, &cause);
+}
+
+void slot_supervise(struct slot *slot) {
+    if (slot->stage == SLOT_PREPARED && (slot->stopping || slot->attempt.entry->cancel_wanted)) {
+        attempt_abandon(&slot->attempt);
+        vacate(slot);
+    }
+    if (slot->stage == SLOT_PREPARED && slot->dismissed_at == 0)
+        hand_over(slot);
+    if (slot->stage == SLOT_RUNNING)
+        supervise_job(slot);
+
+    const double now = clock_seconds();
+    if (slot->stage == SLOT_EMPTY &&
+        now - slot->idle_since > settings_of(slot)->worker_idle_seconds)
+        dismiss(slot);
+    if (slot->dismissed_at > 0 && now - slot->dismissed_at > EXIT_SECONDS)
+        worker_kill(&slot->worker);
+}
+
+static void settle_job(struct slot *slot, const char *how) {
+    struct error cause = slot->killed_for;
+    if (slot->unproven && !cause.code[0]) {
+        slot->stage = SLOT_PREPARED; // It died while idle, which is not this job's doing.
+        return;
+    }
+    if (!cause.code[0])
+        error_format(&cause, "worker_crashed", "",
+                     "the worker %s; the daemon's log may say why (signal 9 often means that the "
+                     "host ran out of memory)",
+                     how);
+    if (slot->stopping && !slot->killed_for.code[0])
+        attempt_abandon(&slot->attempt);
+    else
+        attempt_fail(&slot->attempt, &cause);
+    vacate(slot);
+}
+
+void slot_reap(struct slot *slot) {
+    char how[96];
+    if (!worker_reap(&slot->worker, how, sizeof how))
+        return;
+    while (read_piece(slot))
+        continue;
+    if (slot->stage == SLOT_RUNNING)
+        settle_job(slot, how);
+    loop_forget(&slot->service->loop, slot->worker.output);
+    worker_close(&slot->worker);
+    slot->dismissed_at = 0;
+    slot->killed_for = (struct error){0};
+}
+
+void slot_init(struct slot *slot, struct service *service, const struct device *device, int index) {
+    const uint64_t bit = UINT64_C(1) << (unsigned)index;
+    *slot = (struct slot){.service = service,
+                          .device = device,
+                          .bit = bit,
+                          .attempt = {.service = service, .device = device, .slot_bit = bit},
+                          .watch = {on_readable, slot}};
+}
+
+void slot_close(struct slot *slot) {
+    if (slot->worker.pid)
+        worker_close(&slot->worker);
+}
+
+bool slot_is_free(const struct slot *slot) {
+    return slot->stage == SLOT_EMPTY && !slot->stopping;
+}
+
+void slot_stop(struct slot *slot) {
+    slot->stopping = true;
+    dismiss(slot);
+}

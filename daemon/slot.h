@@ -1,0 +1,51 @@
+// A place for one job at a time on a device, and the worker process that fills it. The worker is
+// started on demand, stays warm between jobs, and is killed if it hangs. A job is given back only
+// once its worker has said "end" or is reaped, so nothing writes to its folder after that.
+#ifndef FDTD_DAEMON_SLOT_H
+#define FDTD_DAEMON_SLOT_H
+
+#include "daemon/attempt.h"
+#include "daemon/worker.h"
+
+enum slot_stage {
+    SLOT_EMPTY,
+    SLOT_PREPARING,
+    SLOT_PREPARED, // the job waits for a worker that is on its way out to be gone
+    SLOT_RUNNING,
+};
+
+// Times are clock_seconds, and 0 for "has not happened".
+struct slot {
+    struct service *service;
+    const struct device *device;
+    uint64_t bit;
+    bool stopping;
+
+    enum slot_stage stage;
+    struct attempt attempt;
+    bool unproven; // the worker was there before this job, and has said nothing of it yet
+    double heard_at, worked_at, cancelled_at, grace;
+    int64_t work;
+
+    struct worker worker;
+    struct watch watch;
+    double idle_since, dismissed_at;
+    struct error killed_for; // with no code unless we killed it
+};
+
+void slot_init(struct slot *slot, struct service *service, const struct device *device, int index);
+void slot_close(struct slot *slot);
+
+bool slot_is_free(const struct slot *slot);
+void slot_start(struct slot *slot, struct entry *entry);
+
+// Passes on a cancel, and acts on deadlines.
+void slot_supervise(struct slot *slot);
+
+// Notices that its worker has ended.
+void slot_reap(struct slot *slot);
+
+// Sends the worker away, and takes no further job.
+void slot_stop(struct slot *slot);
+
+#endif

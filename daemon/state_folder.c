@@ -1,0 +1,181 @@
+#include "daemon/state_folder.h"
+
+#include "common/checked.h"
+#include "common/files.h"
+#include "common/limit_table.h"
+#include "common/log.h"
+#include "solver/protocol.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+static void path_of(const struct state_folder *folder, const char *name, char path[PATH_MAX]) {
+    (void)snprintf(path, PATH_MAX, "%s/%s", folder->path, name);
+}
+
+void state_folder_job_path(const struct state_folder *folder, int64_t id, char path[PATH_MAX]) {
+    (void)snprintf(path, PATH_MAX, "%s/jobs/%" PRId64, folder->path, id);
+}
+
+static bool make_folder(const char *path, struct error *error) {
+    return mkdir(path, 0700) == 0 || errno == EEXIST || file_error(error, "create", path);
+}
+
+bool make_folders(const char *path, struct error *error) {
+    char part[PATH_MAX];
+    if (!file_path(part, path, "", error))
+        return false;
+    for (char *slash = strchr(part + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (!make_folder(part, error))
+            return false;
+        *slash = '/';
+    }
+    return true;
+}
+
+static bool take_lock(struct state_folder *folder, struct error *error) {
+    char path[PATH_MAX];
+    path_of(folder, "lock", path);
+    folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (folder->lock < 0)
+        return file_error(error, "open", path);
+    if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    if (errno == EWOULDBLOCK)
+        error_format(error, "state_in_use", "",
+                     "another fdtdd is using %s; stop it, or name another folder with --state",
+                     folder->path);
+    else
+        file_error_format(error, "lock", path);
+    close(folder->lock);
+    return false;
+}
+
+bool state_folder_open(struct state_folder *folder, const char *path, struct error *error) {
+    char absolute[PATH_MAX];
+    if (!make_folders(path, error))
+        return false;
+    if (!realpath(path, absolute))
+        return file_error(error, "open", path);
+    // The path travels to workers in JSON.
+    json_t *text = json_string(absolute);
+    const bool is_text = text != NULL;
+    json_decref(text);
+    if (!is_text || !memccpy(folder->path, absolute, '\0', sizeof folder->path))
+        return error_set(error, "bad_setting",
+                         "the state folder's path must be UTF-8, and shorter than %zu bytes",
+                         sizeof folder->path);
+    return take_lock(folder, error);
+}
+
+void state_folder_close(struct state_folder *folder) {
+    close(folder->lock);
+}
+
+// A folder above the store's last id is no deleted job's: the store was lost, or an older one was
+// put back. A new job would be given that id, and with it another job's data.
+static bool check_job_folder(const struct state_folder *folder, struct store *store, int64_t id,
+                             int64_t last_id, struct error *error) {
+    if (id > last_id)
+        return error_set(error, "store_failed",
+                         "%s/jobs/%" PRId64 " is newer than jobs.db; restore jobs.db, or move the "
+                         "folders above %" PRId64 " away",
+                         folder->path, id, last_id);
+    bool found;
+    if (!store_has(store, id, &found, error))
+        return false;
+    if (!found) {
+        log_info("removing the files of deleted job %" PRId64, id);
+        state_folder_remove_job(folder, id);
+    }
+    return true;
+}
+
+static bool remove_orphans(const struct state_folder *folder, struct store *store,
+                           struct error *error) {
+    char path[PATH_MAX];
+    path_of(folder, "jobs", path);
+    int64_t last_id;
+    if (!store_last_id(store, &last_id, error) || !make_folder(path, error))
+        return false;
+    DIR *jobs = opendir(path);
+    if (!jobs)
+        return file_error(error, "read", path);
+    bool ok = true;
+    for (const struct dirent *item; ok && (item = readdir(jobs));) {
+        char *end;
+        const int64_t id = strtoll(item->d_name, &end, 10);
+        if (id > 0 && !*end)
+            ok = check_job_folder(folder, store, id, last_id, error);
+    }
+    closedir(jobs);
+    return ok;
+}
+
+struct store *state_folder_open_store(const struct state_folder *folder, struct error *error) {
+    char path[PATH_MAX];
+    path_of(folder, "jobs.db", path);
+    struct store *store = store_open(path, error);
+    if (!store)
+        error_format(error, error->code, "", "%s: %s", path, error->message);
+    else if (remove_orphans(folder, store, error) && file_sync(folder->path, error))
+        return store;
+    store_close(store);
+    return NULL;
+}
+
+bool state_folder_prepare_job(const struct state_folder *folder, int64_t id,
+                              const struct job_input *input, struct error *error) {
+    char job[PATH_MAX];
+    char path[PATH_MAX];
+    state_folder_job_path(folder, id, job);
+    if (!make_folder(job, error) || !file_path(path, job, WORKER_INPUT_FILE, error))
+        return false;
+    // No sync: it is written anew from the store for each attempt.
+    const int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return file_error(error, "create", path);
+    const bool written = file_write_at(fd, input->bytes, input->length, 0, path, error);
+    return close(fd) == 0 ? written : file_error(error, "write", path);
+}
+
+bool state_folder_sync_jobs(const struct state_folder *folder, struct error *error) {
+    char path[PATH_MAX];
+    path_of(folder, "jobs", path);
+    return file_sync(path, error);
+}
+
+static int remove_item(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+void state_folder_remove_job(const struct state_folder *folder, int64_t id) {
+    char path[PATH_MAX];
+    state_folder_job_path(folder, id, path);
+    if (nftw(path, remove_item, 4, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
+        log_warning("cannot remove %s: %s", path, strerror(errno));
+}
+
+bool state_folder_space(const struct state_folder *folder, struct disk_space *space,
+                        struct error *error) {
+    struct statvfs disk;
+    if (statvfs(folder->path, &disk) != 0)
+        return file_error(error, "measure the free space of", folder->path);
+    const int64_t block = (int64_t)disk.f_frsize;
+    space->total = size_max(size_mul((int64_t)disk.f_blocks, block) - LIMIT_DISK_RESERVE_BYTES, 0);
+    space->available =
+        size_max(size_mul((int64_t)disk.f_bavail, block) - LIMIT_DISK_RESERVE_BYTES, 0);
+    return true;
+}

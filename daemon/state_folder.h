@@ -1,0 +1,50 @@
+// The state folder:
+//
+//     lock       held by the one daemon that uses the folder
+//     jobs.db    the job store, which alone says what jobs there are
+//     jobs/ID/   a job's input, record log and results, once it has begun
+//
+// A job is deleted from the store first, so a crash can leave a folder without a job, but never
+// the reverse. Any thread may use an open state folder.
+#ifndef FDTD_DAEMON_STATE_FOLDER_H
+#define FDTD_DAEMON_STATE_FOLDER_H
+
+#include "storage/jobs/store.h"
+
+#include <limits.h>
+
+struct state_folder {
+    char path[PATH_MAX / 2]; // absolute, and short enough for any file in it
+    int lock;
+};
+
+// Creates the folder if need be, and locks it.
+bool state_folder_open(struct state_folder *folder, const char *path, struct error *error);
+void state_folder_close(struct state_folder *folder);
+
+// Opens the job store, and removes the folders of the jobs that were deleted from it.
+struct store *state_folder_open_store(const struct state_folder *folder, struct error *error);
+
+void state_folder_job_path(const struct state_folder *folder, int64_t id, char path[PATH_MAX]);
+
+// Makes the job's folder if need be, and writes the input there for the worker.
+bool state_folder_prepare_job(const struct state_folder *folder, int64_t id,
+                              const struct job_input *input, struct error *error);
+
+// Makes the names of the jobs' folders survive a power cut.
+bool state_folder_sync_jobs(const struct state_folder *folder, struct error *error);
+
+// A failure is only logged, because the next start tries again.
+void state_folder_remove_job(const struct state_folder *folder, int64_t id);
+
+struct disk_space {
+    int64_t total, available; // in bytes, less the reserve that keeps the store writable
+};
+
+bool state_folder_space(const struct state_folder *folder, struct disk_space *space,
+                        struct error *error);
+
+// Creates a folder and its missing parents.
+bool make_folders(const char *path, struct error *error);
+
+#endif

@@ -1,0 +1,141 @@
+"""The scheduler, against a scripted worker: cards that are full or faulty, workers that stall."""
+
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+from support.daemon import program, wait_until
+from support.jobs import cavity, wait_for_steps
+
+
+@pytest.fixture
+def start_scripted(start_daemon, tmp_path):
+    shutil.copy(program("fdtdd"), tmp_path)
+    shutil.copy(Path(__file__).parents[1] / "support/scripted_worker.py", tmp_path / "fdtd-worker")
+    return lambda *flags: start_daemon("--backend", "auto", *flags, fdtdd=tmp_path / "fdtdd")
+
+
+def cube(cells, **changes):
+    return cavity(grid={"size": [cells] * 3, "cell": 1}, **changes)
+
+
+def reason(daemon, job_id):
+    queue = daemon.job(job_id)["queue"]
+    return queue and queue["reason"]["code"]
+
+
+def jobs_by_device(daemon):
+    return {device["id"]: device["jobs"] for device in daemon.get("/v1/system").json()["devices"]}
+
+
+def test_auto_takes_every_card_and_runs_jobs_side_by_side(start_scripted):
+    daemon = start_scripted()
+    assert daemon.get("/v1/system").json()["backend"] == "cuda"
+    for _ in range(3):
+        daemon.submit(cavity(name="holds"))
+    wait_for_steps(daemon, 2)
+    assert jobs_by_device(daemon) == {"cuda0": [1], "cuda1": [2]}
+    assert reason(daemon, 3) == "devices_busy"
+    progress = daemon.job(2)["progress"]
+    assert (progress["fraction"], progress["eta_seconds"]) == (0.25, 3)
+
+
+def test_a_device_named_twice_gives_two_slots_that_share_the_cores(start_scripted, tmp_path):
+    daemon = start_scripted("--device", "cpu", "--device", "cpu", "--engine", "cuda-sweep")
+    for _ in range(2):
+        wait_for_steps(daemon, daemon.submit(cavity(name="holds")))
+    assert jobs_by_device(daemon) == {"cpu": [1, 2]}
+    assert (tmp_path / "arguments").read_text() == "--device cpu --threads 4"
+
+
+def test_the_worker_gets_the_settings_and_its_warnings_are_kept(start_scripted, tmp_path):
+    daemon = start_scripted("--device", "GPU-1", "--engine", "cuda-two-pass", "--threads", "3")
+    assert [warning["code"] for warning in daemon.run(cavity())["warnings"]] == ["late_warning"]
+    arguments = (tmp_path / "arguments").read_text()
+    assert arguments == "--device cuda1 --engine cuda-two-pass --threads 3"
+
+
+def test_a_job_is_refused_only_if_the_leanest_engine_cannot_hold_it(start_scripted):
+    automatic = start_scripted("--device", "cuda0")
+    assert automatic.post("/v1/validate", cube(350)).expect().json()["plan"]["memory_bytes"] < 2e9
+    assert "cuda0 has" in automatic.post("/v1/validate", cube(450)).error(422)["message"]
+    forced = start_scripted("--device", "cuda0", "--engine", "cuda-sweep")
+    forced.post("/v1/validate", cube(350)).error(422)
+
+
+def test_a_job_goes_to_the_card_that_can_hold_it(start_scripted):
+    daemon = start_scripted()
+    wait_for_steps(daemon, daemon.submit(cube(450, name="holds")))
+    assert jobs_by_device(daemon) == {"cuda0": [], "cuda1": [1]}
+
+
+def test_a_card_short_of_memory_keeps_the_job_queued_and_lets_others_by(start_scripted, tmp_path):
+    (tmp_path / "card_is_full").touch()
+    daemon = start_scripted("--device", "cuda0")
+    waiting, cancelled = (daemon.submit(cavity(name="large")) for _ in range(2))
+    daemon.run(cavity())
+    assert reason(daemon, waiting) == "device_memory"
+    job = daemon.get(f"/v1/jobs/{waiting}?wait=0.8").json()
+    assert (job["state"], job["started"], job["error"]) == ("queued", None, None)
+    assert daemon.post(f"/v1/jobs/{cancelled}/cancel").json()["state"] == "cancelled"
+    (tmp_path / "card_is_full").unlink()
+    assert daemon.wait(waiting)["state"] == "succeeded"
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [("faults", "device_fault"), ("babbles", "worker_protocol"), ("spins", "worker_hung")],
+)
+def test_a_worker_that_goes_wrong_costs_only_its_own_job(start_scripted, name, code):
+    hang_seconds = "2" if name == "spins" else "600"
+    daemon = start_scripted("--device", "cuda0", "--worker-hang-seconds", hang_seconds)
+    victim = daemon.submit(cavity(name=name))
+    daemon.run(cavity())
+    job = daemon.job(victim)
+    assert (job["state"], job["error"]["code"]) == ("failed", code)
+
+
+def test_a_long_step_is_no_hang_but_an_ignored_cancel_is(start_scripted):
+    daemon = start_scripted("--worker-hang-seconds", "2")
+    patient = daemon.submit(cavity(name="takes one long step"))
+    deaf = daemon.submit(cavity(name="ignores cancel"))
+    wait_for_steps(daemon, deaf)
+    daemon.post(f"/v1/jobs/{deaf}/cancel").expect()
+    job = daemon.wait(deaf)
+    assert job["state"] == "cancelled" and "ignored a cancel" in job["error"]["message"]
+    assert daemon.wait(patient)["state"] == "succeeded"
+
+
+def test_a_missing_worker_fails_the_job_and_not_the_daemon(start_scripted, tmp_path):
+    daemon = start_scripted()
+    (tmp_path / "fdtd-worker").unlink()
+    assert daemon.wait(daemon.submit(cavity()))["error"]["code"] == "worker_unavailable"
+
+
+def test_a_job_goes_on_only_on_the_backend_that_it_began_on(start_scripted):
+    daemon = start_scripted("--device", "cuda0")
+    begun, fresh = daemon.submit(cavity(name="holds")), daemon.submit(cavity())
+    wait_for_steps(daemon, begun)
+    daemon.stop()
+    daemon.flags = ("--backend", "cpu")
+    daemon.start()
+    assert daemon.wait(fresh)["state"] == "succeeded"
+    assert reason(daemon, begun) == "backend_unavailable"
+    daemon.stop()
+    daemon.flags = ("--backend", "cuda")
+    daemon.start()
+    wait_until(lambda: daemon.job(begun)["state"] == "running", "the job to go on")
+
+
+def test_a_job_that_keeps_going_down_with_the_daemon_fails(start_scripted):
+    daemon = start_scripted()
+    attempts = daemon.get("/v1/system").json()["limits"]["job_attempts"]
+    job_id = daemon.submit(cavity(name="holds"))
+    # An orderly stop is not held against it.
+    for how in [signal.SIGTERM, *[signal.SIGKILL] * attempts]:
+        wait_for_steps(daemon, job_id)
+        daemon.stop(how)
+        daemon.start()
+    job = daemon.job(job_id)
+    assert (job["state"], job["error"]["code"]) == ("failed", "interrupted")

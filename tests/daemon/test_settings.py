@@ -1,0 +1,95 @@
+"""Flags, the settings file, sockets and systemd's notifications."""
+
+import re
+import socket
+import subprocess
+
+import pytest
+from support.daemon import PATIENCE, SANITIZER_REPORT, program
+
+
+def fdtdd(*flags, status, env=None):
+    """What a daemon that does not start to serve prints."""
+    command = [program("fdtdd"), *flags]
+    outcome = subprocess.run(
+        command, capture_output=True, text=True, timeout=PATIENCE, env=env, check=False
+    )
+    assert outcome.returncode == status and not SANITIZER_REPORT.search(outcome.stderr)
+    return outcome.stdout + outcome.stderr
+
+
+@pytest.fixture
+def private(tmp_path):
+    return ("--state", tmp_path / "state", "--listen", "127.0.0.1:0")
+
+
+def test_help_and_version():
+    assert re.fullmatch(r"fdtdd \d+\.\d+\.\d+\n", fdtdd("--version", status=0))
+    text = fdtdd("--help", status=0)
+    for flag in ("state", "listen", "backend", "device", "engine", "allow-host", "config"):
+        assert f"--{flag} " in text
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "words"),
+    [
+        (["--port", "1"], 2, 'unknown option "--port"'),
+        (["--backend", "gpu"], 2, "auto|cuda|cpu"),
+        (["--threads=-1"], 2, "from 0 to"),
+        (["--device"], 2, "needs a value"),
+        (["--require-token"], 2, "require-token is not supported"),
+        (["--config", "/nonexistent"], 2, "/nonexistent"),
+        (["--listen", "3383"], 1, "HOST:PORT"),
+        (["--listen", "127.0.0.1:65536"], 1, "HOST:PORT"),
+        (["--listen", "unix:/" + "x" * 200], 1, "107 bytes"),
+        (["--listen", "0.0.0.0:0"], 1, "beyond loopback"),
+        (["--device", "cuda99"], 1, 'no device "cuda99"'),
+        (["--backend", "cuda", "--device", "cpu"], 1, "not of backend cuda"),
+    ],
+)
+def test_a_bad_setting_is_refused_with_its_cure(private, flags, status, words):
+    assert words in fdtdd(*private, *flags, status=status)
+
+
+def test_without_a_card_auto_takes_the_cpu_and_cuda_fails(private, start_daemon):
+    no_cards = {"CUDA_VISIBLE_DEVICES": ""}
+    assert "CUDA is not usable" in fdtdd(*private, "--backend", "cuda", status=1, env=no_cards)
+    system = start_daemon("--backend", "auto", env=no_cards).get("/v1/system").json()
+    assert system["backend"] == "cpu" and "CUDA is not usable" in system["backend_reason"]
+
+
+def test_a_settings_file_as_people_save_it(start_daemon, tmp_path):
+    lines = ["# ours", "", " allow-host=a.example ", 'allow-host = "b.example"', "device = absent"]
+    (tmp_path / "conf").write_text("\r\n".join(lines), encoding="utf-8-sig")
+    daemon = start_daemon("--config", str(tmp_path / "conf"), "--backend=AUTO", "--device", "cpu")
+    for host in ("a.example", "b.example"):
+        daemon.get("/v1/health", headers={"Host": host}).expect()
+
+
+def test_a_mistake_in_the_settings_file_names_its_line(private, tmp_path):
+    (tmp_path / "conf").write_text("threads = 2\nbakend = cpu\n")
+    text = fdtdd(*private, "--config", tmp_path / "conf", status=2)
+    assert 'conf:2: unknown setting "bakend"' in text
+
+
+def test_an_address_in_use_is_left_alone(daemon, private, tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    for address in (f"unix:{daemon.socket}", f"127.0.0.1:{daemon.port}", f"unix:{tmp_path}/notes"):
+        assert "cannot listen" in fdtdd(*private, "--listen", address, status=1)
+    assert (tmp_path / "notes").read_text() == "mine"
+    daemon.get("/v1/health", unix=True).expect()
+
+
+def test_systemd_hears_ready_watchdog_and_stopping(start_daemon, tmp_path):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind(str(tmp_path / "notify"))
+        manager.settimeout(PATIENCE)
+        daemon = start_daemon(
+            env={"NOTIFY_SOCKET": str(tmp_path / "notify"), "WATCHDOG_USEC": "1000000"}
+        )
+        assert [manager.recv(64) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
+        daemon.process.terminate()
+        while (message := manager.recv(64)) == b"WATCHDOG=1":
+            pass
+        assert message == b"STOPPING=1"
+        assert daemon.stop() == 0
