@@ -32,8 +32,8 @@
 //     {"type": "progress", "job": 7, "phase": "setup" | "stepping" | "export", "step": 900,
 //      "decay": 0.01 or null, "work": 1234, "grace_seconds": 0.5, "stats": STATS}
 // comes at least every WORKER_HEARTBEAT_MS, and within WORKER_NOTICE_MS (but no more often) when
-// the log has grown: wake the job's streams on each. "step" counts the steps whose samples are in
-// the log. "decay" is the energy as a share of its peak. "work" rises whenever a piece of work is
+// the log has grown: wake the job's streams on each. "step" counts the finished steps.
+// "decay" is the energy as a share of its peak. "work" rises whenever a piece of work is
 // finished, and never with mere time. "grace_seconds" is how long the piece in hand may fairly
 // take, when it cannot be divided (one step of a huge grid, a sync). So a worker is hung if it is
 // silent for a timeout, or if "work" stands still, or a cancel goes unanswered, for that timeout
@@ -52,7 +52,8 @@
 //                  "device_fault", or the code of a wrong job. The samples so far are in the log
 //     "deferred"   the card is short of memory just now, and no step was taken: keep the job
 //                  queued, with "error" (code "device_memory") as the reason
-// With "exiting" (after "device_fault") the worker takes no further job, and exits 1.
+// With "exiting" the worker takes no further job, and exits 1. That follows "device_fault", and a
+// cancel in the midst of a long set-up.
 //
 // STATS is null until the job has an engine, and then the job's "stats" as the API shows them:
 //     {"engine": "cuda-sweep", "devices": ["cuda0"], "steps": 1574, "memory_bytes": N,

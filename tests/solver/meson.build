@@ -1,0 +1,10 @@
+solver_tests = {
+  'watch': [],
+  'stepper': [],
+  'device': declare_dependency(link_args: '-Wl,--wrap=engine_create',
+    compile_args: '-DHOSTS="@0@"'.format(meson.current_source_dir() / 'hosts')),
+}
+foreach name, own_dep : solver_tests
+  test('solver-' + name, executable('test_' + name, 'test_' + name + '.c',
+    dependencies: [check_main_dep, solver_dep, own_dep]), timeout: 120)
+endforeach

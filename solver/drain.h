@@ -1,0 +1,24 @@
+// The writer thread: it waits for each batch in the engine's ring, and hands it to the recorder.
+#ifndef FDTD_SOLVER_DRAIN_H
+#define FDTD_SOLVER_DRAIN_H
+
+#include "solver/probes.h"
+#include "solver/reporter.h"
+
+struct drain;
+
+// The recorder is the thread's until drain_finish.
+struct drain *drain_start(struct engine *engine, struct probe_recorder *recorder,
+                          struct reporter *reporter, struct error *error);
+
+// Waits until the next batch's slot in the ring is free, and adds any wait to *waited_seconds.
+// False, with its error, once the thread has failed.
+bool drain_reserve_slot(struct drain *drain, double *waited_seconds, struct error *error);
+
+// One more batch has been submitted.
+void drain_submitted(struct drain *drain);
+
+// Waits for all submitted batches to be recorded, and frees the drain.
+bool drain_finish(struct drain *drain, struct error *error);
+
+#endif

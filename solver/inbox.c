@@ -1,0 +1,111 @@
+#include "solver/inbox.h"
+
+#include "common/log.h"
+#include "solver/protocol.h"
+
+#include <jansson.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// There is one stdin, so there is one inbox.
+static struct {
+    pthread_t thread;
+    pthread_mutex_t lock; // guards all below
+    pthread_cond_t changed;
+    bool has_order, closed;
+    struct order order;
+} inbox = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+
+static bool take_run(json_t *message, struct error *error) {
+    json_int_t version = 0, job = 0;
+    const char *folder = NULL;
+    if (json_unpack(message, "{s:I}", "version", &version) != 0 ||
+        version != WORKER_PROTOCOL_VERSION)
+        return error_set(error, "protocol",
+                         "this worker speaks version %d: use the one that came with the daemon",
+                         WORKER_PROTOCOL_VERSION);
+    if (json_unpack(message, "{s:I, s:s}", "job", &job, "folder", &folder) != 0 ||
+        strlen(folder) >= sizeof inbox.order.folder)
+        return error_set(error, "protocol", "\"run\" needs a job and a folder");
+    if (inbox.has_order)
+        return error_set(error, "protocol", "\"run\" came while a job was running");
+    inbox.order.job = job;
+    memcpy(inbox.order.folder, folder, strlen(folder) + 1);
+    atomic_store(&inbox.order.cancel, false);
+    inbox.has_order = true;
+    pthread_cond_signal(&inbox.changed);
+    return true;
+}
+
+static bool take_cancel(json_t *message, struct error *error) {
+    json_int_t job = 0;
+    if (json_unpack(message, "{s:I}", "job", &job) != 0)
+        return error_set(error, "protocol", "\"cancel\" needs a job");
+    if (inbox.has_order && inbox.order.job == job)
+        atomic_store(&inbox.order.cancel, true);
+    return true;
+}
+
+static bool take_line(const char *line, struct error *error) {
+    if (strlen(line) >= WORKER_LINE_BYTES && line[WORKER_LINE_BYTES - 1] != '\n')
+        return error_set(error, "protocol", "the line is too long");
+    json_t *message = json_loads(line, JSON_REJECT_DUPLICATES, NULL);
+    const char *type = json_string_value(json_object_get(message, "type"));
+    bool ok = true;
+    pthread_mutex_lock(&inbox.lock);
+    if (!type)
+        ok = error_set(error, "protocol", "the line is not a JSON object with a type");
+    else if (strcmp(type, "run") == 0)
+        ok = take_run(message, error);
+    else if (strcmp(type, "cancel") == 0)
+        ok = take_cancel(message, error);
+    pthread_mutex_unlock(&inbox.lock);
+    json_decref(message);
+    return ok;
+}
+
+static void *read_messages(void *unused) {
+    (void)unused;
+    static char line[WORKER_LINE_BYTES + 1];
+    while (fgets(line, sizeof line, stdin)) {
+        struct error error;
+        if (!take_line(line, &error)) {
+            log_error("bad message from the daemon: %s", error.message);
+            _exit(EXIT_BAD_USE);
+        }
+    }
+    pthread_mutex_lock(&inbox.lock);
+    // Nobody waits for this job now, and its files are made to survive a sudden end.
+    if (inbox.has_order)
+        _exit(EXIT_SUCCESS);
+    inbox.closed = true;
+    pthread_cond_signal(&inbox.changed);
+    pthread_mutex_unlock(&inbox.lock);
+    return NULL;
+}
+
+bool inbox_start(struct error *error) {
+    const int failure = pthread_create(&inbox.thread, NULL, read_messages, NULL);
+    return !failure ||
+           error_set(error, "out_of_memory", "cannot start a thread: %s", strerror(failure));
+}
+
+const struct order *inbox_next_order(void) {
+    pthread_mutex_lock(&inbox.lock);
+    while (!inbox.has_order && !inbox.closed)
+        pthread_cond_wait(&inbox.changed, &inbox.lock);
+    const bool closed = inbox.closed;
+    pthread_mutex_unlock(&inbox.lock);
+    if (closed)
+        pthread_join(inbox.thread, NULL);
+    return closed ? NULL : &inbox.order;
+}
+
+void inbox_order_done(void) {
+    pthread_mutex_lock(&inbox.lock);
+    inbox.has_order = false;
+    pthread_mutex_unlock(&inbox.lock);
+}

@@ -1,0 +1,246 @@
+#include "solver/job_runner.h"
+
+#include "common/clock.h"
+#include "common/files.h"
+#include "common/log.h"
+#include "solver/probes.h"
+#include "solver/protocol.h"
+#include "solver/stepper.h"
+#include "storage/results/writer.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// The slowest that work which cannot be divided may go, before the daemon calls it a hang.
+static const double SETUP_SECONDS_PER_CELL = 1e-6, SETUP_SECONDS_PER_CELL_AND_OBJECT = 2e-8;
+static const double DISK_BYTES_PER_SECOND = 1e6, DISK_STALL_SECONDS = 60;
+
+struct runner {
+    const struct device *device;
+    const struct order *order;
+    struct reporter *reporter;
+    struct job_status status;
+    struct warnings warnings;
+    const char *stop_reason;
+
+    char *input;
+    size_t input_size;
+    struct plan *plan;
+    struct setup *setup;
+    struct record_writer *log;
+    struct engine *engine;
+};
+
+static bool has_code(const struct error *error, const char *code) {
+    return strcmp(error->code, code) == 0;
+}
+
+static bool not_cancelled(const struct runner *runner, struct error *error) {
+    return !atomic_load(&runner->order->cancel) ||
+           error_set(error, "cancelled", "the job was cancelled");
+}
+
+static void expect_setup_work(const struct runner *runner) {
+    const double seconds_per_cell =
+        SETUP_SECONDS_PER_CELL +
+        SETUP_SECONDS_PER_CELL_AND_OBJECT * (double)runner->plan->job.object_count;
+    reporter_progress(runner->reporter, &runner->status,
+                      seconds_per_cell * (double)runner->status.stats.cells);
+}
+
+static void expect_disk_work(const struct runner *runner) {
+    reporter_progress(runner->reporter, &runner->status,
+                      DISK_STALL_SECONDS +
+                          (double)runner->plan->disk_bytes / DISK_BYTES_PER_SECOND);
+}
+
+static bool read_input(struct runner *runner, struct error *error) {
+    char path[PATH_MAX];
+    if (!file_path(path, runner->order->folder, WORKER_INPUT_FILE, error))
+        return false;
+    runner->input = malloc(LIMIT_BODY_BYTES + 1);
+    if (!runner->input)
+        return error_no_memory(error);
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return file_error(error, "open", path);
+    const int64_t size = file_read_at(fd, runner->input, LIMIT_BODY_BYTES + 1, 0, path, error);
+    (void)close(fd);
+    if (size > LIMIT_BODY_BYTES)
+        return error_set(error, "too_large", "%s has over %d bytes", path, LIMIT_BODY_BYTES);
+    runner->input_size = (size_t)size;
+    return size >= 0;
+}
+
+static bool build_problem(struct runner *runner, struct error *error) {
+    runner->plan = plan_create(runner->input, runner->input_size, error);
+    if (!runner->plan)
+        return false;
+    const int64_t *cells = runner->plan->cells;
+    runner->status.stats.cells = cells[0] * cells[1] * cells[2];
+    expect_setup_work(runner);
+    runner->setup = setup_create(runner->plan, error);
+    if (!runner->setup)
+        return false;
+
+    runner->warnings = runner->plan->warnings;
+    const struct warnings *more = &runner->setup->warnings;
+    for (int64_t i = 0; i < more->count; i++)
+        warn(&runner->warnings, more->items[i].code, more->items[i].path, "%s",
+             more->items[i].message);
+    reporter_warnings(runner->reporter, &runner->warnings);
+    return true;
+}
+
+// The worker of a daemon that was killed may hold the folder's lock for a moment more.
+static bool open_log(struct runner *runner, struct error *error) {
+    expect_disk_work(runner);
+    const double deadline = clock_seconds() + DISK_STALL_SECONDS;
+    while (not_cancelled(runner, error)) {
+        runner->log = probes_open_log(runner->setup, runner->order->folder, error);
+        if (runner->log || !has_code(error, "locked") || clock_seconds() > deadline)
+            break;
+        usleep(WORKER_NOTICE_MS * 1000);
+    }
+    return runner->log != NULL;
+}
+
+static bool create_engine(struct runner *runner, struct error *error) {
+    expect_setup_work(runner);
+    enum engine_kind kind;
+    runner->engine = device_create_engine(runner->device, &runner->setup->problem, &kind, error);
+    if (!runner->engine)
+        return false;
+    runner->status.stats.engine = engine_kind_name(kind);
+    runner->status.stats.memory_bytes = engine_memory_bytes(runner->engine);
+    return true;
+}
+
+static bool set_up(struct runner *runner, struct error *error) {
+    const double start = clock_seconds();
+    const bool ok = read_input(runner, error) && build_problem(runner, error) &&
+                    open_log(runner, error) && create_engine(runner, error);
+    runner->status.stats.setup_seconds = clock_seconds() - start;
+    return ok;
+}
+
+static void warn_of_stop(struct runner *runner, enum watch_verdict verdict) {
+    const double wanted = runner->plan->job.run.decay, reached = runner->status.decay;
+    if (verdict == WATCH_STATIC)
+        warn(&runner->warnings, "static_residue", "/run/decay",
+             "the run stopped once its waves had decayed, but a static field with %.2g of the peak "
+             "energy stays; a waveform with no mean, such as ricker or pulse, leaves none",
+             reached);
+    else if (verdict == WATCH_RUNNING && wanted > 0 && reached > wanted)
+        warn(&runner->warnings, "not_decayed", "/run/decay",
+             "at the last step the energy was still %.2g of its peak, not %g; make the run longer",
+             reached, wanted);
+    else
+        return;
+    reporter_warnings(runner->reporter, &runner->warnings);
+}
+
+static bool step(struct runner *runner, struct error *error) {
+    const struct stepper_run run = {
+        .setup = runner->setup,
+        .engine = runner->engine,
+        .is_cuda = runner->device->is_cuda,
+        .log = runner->log,
+        .reporter = runner->reporter,
+        .cancel = &runner->order->cancel,
+        .status = &runner->status,
+    };
+    enum watch_verdict verdict;
+    bool ok = stepper_run(&run, &verdict, error);
+    if (ok) {
+        runner->stop_reason = verdict == WATCH_RUNNING ? "steps" : "decay";
+        warn_of_stop(runner, verdict);
+        runner->status.phase = PHASE_EXPORT;
+    }
+
+    expect_disk_work(runner);
+    const double start = clock_seconds();
+    struct error sync_error;
+    if (ok)
+        ok = record_writer_seal(runner->log, error);
+    else if ((has_code(error, "cancelled") || has_code(error, "diverged")) &&
+             !record_writer_sync(runner->log, &sync_error))
+        log_warning("%s", sync_error.message);
+    runner->status.stats.sync_seconds = clock_seconds() - start;
+    return ok;
+}
+
+static bool publish(const struct runner *runner, struct result_writer *writer,
+                    struct error *error) {
+    json_t *attributes =
+        json_pack("{s:f, s:o, s:o, s:o, s:s, s:o?}", "dt", runner->plan->dt, "plan",
+                  plan_to_json(runner->plan), "stats", job_stats_to_json(&runner->status.stats),
+                  "warnings", warnings_to_json(&runner->warnings), "stop_reason",
+                  runner->stop_reason, "decay", json_real(runner->status.decay));
+    if (!attributes)
+        return error_no_memory(error);
+    // The file cannot know how long it will have taken.
+    (void)json_object_del(json_object_get(attributes, "stats"), "export_seconds");
+    const bool ok = result_writer_publish(writer, attributes, error);
+    json_decref(attributes);
+    return ok;
+}
+
+static bool export_results(struct runner *runner, struct error *error) {
+    expect_disk_work(runner);
+    const double start = clock_seconds();
+    struct result_writer *writer =
+        result_writer_open(runner->order->folder, runner->input, runner->input_size, error);
+    const bool ok =
+        writer && result_writer_add_probes(writer, error) && publish(runner, writer, error);
+    result_writer_close(writer);
+    runner->status.stats.export_seconds = clock_seconds() - start;
+    return ok;
+}
+
+static struct job_end end_of_failure(const struct runner *runner, const struct error *error) {
+    if (has_code(error, "cancelled"))
+        return (struct job_end){.state = "cancelled"};
+    if (has_code(error, "device_memory") && !runner->engine)
+        return (struct job_end){.state = "deferred", .error = error};
+    return (struct job_end){
+        .state = "failed", .error = error, .exiting = has_code(error, "device_fault")};
+}
+
+bool run_job(const struct device *device, const struct order *order, FILE *out) {
+    struct runner runner = {
+        .device = device,
+        .order = order,
+        .reporter = reporter_start(out, order->job, &order->cancel),
+        .status = {.phase = PHASE_SETUP, .decay = NAN, .stats.device = device->id},
+    };
+    if (!runner.reporter) {
+        log_error("cannot start a thread");
+        return false;
+    }
+    struct error error = {0};
+    const bool ok =
+        set_up(&runner, &error) && step(&runner, &error) && export_results(&runner, &error);
+    const struct job_end end =
+        ok ? (struct job_end){.state = "succeeded", .stop_reason = runner.stop_reason}
+           : end_of_failure(&runner, &error);
+    record_writer_close(runner.log);
+    reporter_progress(runner.reporter, &runner.status, 0);
+    inbox_order_done();
+    reporter_end(runner.reporter, end);
+    if (end.exiting)
+        return false;
+
+    // Freeing gigabytes takes a while, and nobody need wait for it.
+    if (runner.engine)
+        engine_destroy(runner.engine);
+    if (runner.setup)
+        setup_destroy(runner.setup);
+    if (runner.plan)
+        plan_destroy(runner.plan);
+    free(runner.input);
+    return true;
+}

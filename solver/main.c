@@ -1,0 +1,127 @@
+// fdtd-worker: runs the daemon's jobs on one device. protocol.h describes its use.
+#include "common/error_json.h"
+#include "common/log.h"
+#include "solver/job_runner.h"
+#include "solver/protocol.h"
+#include "solver/reporter.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_THREADS = 4096 };
+
+static const char usage[] =
+    "usage: fdtd-worker --list-devices\n"
+    "       fdtd-worker --device ID [--engine cuda-sweep|cuda-two-pass] [--threads N]\n"
+    "fdtdd starts this program, and speaks JSON lines to it on stdin and stdout.\n";
+
+struct arguments {
+    bool help, version, list_devices;
+    const char *device, *engine;
+    int threads;
+};
+
+static bool parse_threads(const char *text, int *threads) {
+    char *end;
+    const long number = strtol(text, &end, 10);
+    if (*end || number < 1 || number > MAX_THREADS) {
+        log_error("--threads takes a number from 1 to %d, not '%s'", MAX_THREADS, text);
+        return false;
+    }
+    *threads = (int)number;
+    return true;
+}
+
+static bool parse_arguments(int argc, char **argv, struct arguments *arguments) {
+    static const struct option options[] = {
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {"list-devices", no_argument, NULL, 'l'},
+        {"device", required_argument, NULL, 'd'},
+        {"engine", required_argument, NULL, 'e'},
+        {"threads", required_argument, NULL, 't'},
+        {0},
+    };
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        if (option == 'h')
+            arguments->help = true;
+        else if (option == 'v')
+            arguments->version = true;
+        else if (option == 'l')
+            arguments->list_devices = true;
+        else if (option == 'd')
+            arguments->device = optarg;
+        else if (option == 'e')
+            arguments->engine = optarg;
+        else if (option != 't' || !parse_threads(optarg, &arguments->threads))
+            return false;
+    }
+    return optind == argc &&
+           (arguments->help || arguments->version || arguments->list_devices || arguments->device);
+}
+
+// Idle OpenMP threads spin for milliseconds by default, which starves other work on a shared
+// machine. This many turns still bridge the gaps within a step. The library reads the setting
+// before main, hence the fresh start.
+static void shorten_openmp_spinning(char **argv) {
+    if (getenv("GOMP_SPINCOUNT") || getenv("OMP_WAIT_POLICY"))
+        return;
+    char program[PATH_MAX];
+    if (setenv("GOMP_SPINCOUNT", "4000", 1) == 0 && realpath("/proc/self/exe", program))
+        execv(program, argv);
+    log_warning("cannot shorten OpenMP's spinning: %s", strerror(errno));
+}
+
+// Takes stdout for the protocol, and sends whatever a library prints there to stderr.
+static FILE *claim_stdout(void) {
+    FILE *out = fdopen(dup(STDOUT_FILENO), "w");
+    if (!out || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) {
+        log_error("cannot take over stdout: %s", strerror(errno));
+        exit(EXIT_FAILURE);
+    }
+    return out;
+}
+
+static int serve(const struct arguments *arguments, FILE *out) {
+    // Ctrl-C reaches the whole process group, but it is for the daemon to stop its workers. A
+    // file-size limit and a closed pipe are to be errors, not deaths.
+    (void)signal(SIGINT, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    (void)signal(SIGPIPE, SIG_IGN);
+
+    struct device device;
+    struct error error;
+    if (!device_open(&device, arguments->device, arguments->engine, arguments->threads, &error) ||
+        !inbox_start(&error)) {
+        send_message(out, json_pack("{s:s, s:i, s:o}", "type", "unavailable", "version",
+                                    WORKER_PROTOCOL_VERSION, "error", error_to_json(&error)));
+        return EXIT_FAILURE;
+    }
+    send_message(out, json_pack("{s:s, s:i, s:s}", "type", "ready", "version",
+                                WORKER_PROTOCOL_VERSION, "device", device.id));
+    for (const struct order *order; (order = inbox_next_order());)
+        if (!run_job(&device, order, out))
+            _exit(EXIT_FAILURE); // CUDA's exit handlers can hang after a fault
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv) {
+    struct arguments arguments = {0};
+    if (!parse_arguments(argc, argv, &arguments)) {
+        (void)fputs(usage, stderr);
+        return EXIT_BAD_USE;
+    }
+    if (arguments.help || arguments.version)
+        return fputs(arguments.help ? usage : WORKER_PROGRAM " " FDTD_VERSION "\n", stdout) == EOF;
+    json_object_seed(0);
+    if (arguments.list_devices) {
+        send_message(claim_stdout(), devices_to_json());
+        return EXIT_SUCCESS;
+    }
+    shorten_openmp_spinning(argv);
+    return serve(&arguments, claim_stdout());
+}

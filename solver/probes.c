@@ -1,0 +1,119 @@
+#include "solver/probes.h"
+
+#include "solver/watch.h"
+
+#include <stdlib.h>
+
+// A record spans about this many cell updates at most, so that a large grid's stream stays live.
+static const int64_t RECORD_CELL_UPDATES = INT64_C(1) << 30;
+
+struct channel {
+    bool magnetic;
+    double scale;
+    double previous; // the engine's value one step earlier
+};
+
+struct probe_recorder {
+    struct record_writer *log;
+    struct channel *channels;
+    int64_t channel_count;
+    double *samples; // [step][channel], of the record being filled
+    int64_t record_steps, filled_steps, logged_steps;
+};
+
+struct record_writer *probes_open_log(const struct setup *setup, const char *folder,
+                                      struct error *error) {
+    struct record_monitor *monitors = calloc(setup->probe_count + 1, sizeof *monitors);
+    if (!monitors) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    for (int64_t i = 0; i < setup->probe_count; i++) {
+        const struct probe_channels *probe = &setup->probes[i];
+        monitors[i] = (struct record_monitor){
+            .name = probe->name,
+            .position = {probe->position[0], probe->position[1], probe->position[2]},
+            .component_count = probe->component_count,
+        };
+        for (int c = 0; c < probe->component_count; c++)
+            monitors[i].components[c] = (uint8_t)probe->components[c];
+    }
+    const struct record_description description = {
+        .dt = setup->plan->dt, .monitor_count = setup->probe_count, .monitors = monitors};
+    struct record_writer *log = record_writer_open(folder, &description, error);
+    free(monitors);
+    return log;
+}
+
+struct probe_recorder *probe_recorder_create(const struct setup *setup, struct record_writer *log) {
+    struct probe_recorder *recorder = calloc(1, sizeof *recorder);
+    if (!recorder)
+        return NULL;
+    const int64_t *cells = setup->plan->cells;
+    recorder->log = log;
+    recorder->channel_count = setup->problem.channel_count;
+    recorder->record_steps =
+        watch_even_interval(RECORD_CELL_UPDATES / cells[0] / cells[1] / cells[2]);
+    recorder->channels = calloc(recorder->channel_count + 1, sizeof *recorder->channels);
+    recorder->samples =
+        calloc(recorder->record_steps * recorder->channel_count + 1, sizeof *recorder->samples);
+    if (!recorder->channels || !recorder->samples) {
+        probe_recorder_destroy(recorder);
+        return NULL;
+    }
+    for (int64_t i = 0; i < setup->probe_count; i++) {
+        const struct probe_channels *probe = &setup->probes[i];
+        for (int c = 0; c < probe->component_count; c++)
+            recorder->channels[probe->first_channel + c] = (struct channel){
+                .magnetic = probe->components[c] >= HX,
+                .scale = setup->field_scale[probe->components[c]],
+            };
+    }
+    return recorder;
+}
+
+void probe_recorder_destroy(struct probe_recorder *recorder) {
+    if (!recorder)
+        return;
+    free(recorder->channels);
+    free(recorder->samples);
+    free(recorder);
+}
+
+// Step n gives E(n+1) and H(n+1/2), and the step before it gave E(n) and H(n-1/2).
+static void add_step(struct probe_recorder *recorder, const double *values) {
+    double *sample = recorder->samples + recorder->filled_steps++ * recorder->channel_count;
+    for (int64_t c = 0; c < recorder->channel_count; c++) {
+        struct channel *channel = &recorder->channels[c];
+        sample[c] = channel->scale *
+                    (channel->magnetic ? (channel->previous + values[c]) / 2 : channel->previous);
+        channel->previous = values[c];
+    }
+}
+
+static bool append_record(struct probe_recorder *recorder, struct error *error) {
+    if (!record_writer_append(recorder->log, 0, recorder->logged_steps, recorder->filled_steps,
+                              recorder->samples, error))
+        return false;
+    recorder->logged_steps += recorder->filled_steps;
+    recorder->filled_steps = 0;
+    return true;
+}
+
+bool probe_recorder_add(struct probe_recorder *recorder, const struct engine_output *batch,
+                        struct error *error) {
+    for (int64_t step = 0; step < batch->steps; step++) {
+        add_step(recorder, batch->channels + step * recorder->channel_count);
+        if (recorder->filled_steps == recorder->record_steps && !append_record(recorder, error))
+            return false;
+    }
+    return true;
+}
+
+bool probe_recorder_finish(struct probe_recorder *recorder, struct error *error) {
+    return recorder->filled_steps == 0 || append_record(recorder, error);
+}
+
+int64_t probe_recorder_logged_steps(const struct probe_recorder *recorder) {
+    return recorder->logged_steps;
+}

@@ -1,0 +1,31 @@
+// Turns an engine's channels into the probes' samples in the record log.
+//
+// Sample n is at t = n dt, in SI: E(n), and (H(n-1/2) + H(n+1/2)) / 2. Records end at steps that
+// the plan alone fixes, so a job that is run again writes the same log, on any batches.
+#ifndef FDTD_SOLVER_PROBES_H
+#define FDTD_SOLVER_PROBES_H
+
+#include "kernels/engine.h"
+#include "model/setup.h"
+#include "storage/records/writer.h"
+
+// Opens the folder's log for the setup's probes. Errors are those of record_writer_open.
+struct record_writer *probes_open_log(const struct setup *setup, const char *folder,
+                                      struct error *error);
+
+struct probe_recorder;
+
+// NULL if memory is short.
+struct probe_recorder *probe_recorder_create(const struct setup *setup, struct record_writer *log);
+void probe_recorder_destroy(struct probe_recorder *recorder);
+
+// Takes the next batch, and appends each record that it completes.
+bool probe_recorder_add(struct probe_recorder *recorder, const struct engine_output *batch,
+                        struct error *error);
+
+// Appends the last, short record of a run that has reached its end.
+bool probe_recorder_finish(struct probe_recorder *recorder, struct error *error);
+
+int64_t probe_recorder_logged_steps(const struct probe_recorder *recorder);
+
+#endif

@@ -1,0 +1,169 @@
+#include "solver/reporter.h"
+
+#include "common/error_json.h"
+#include "solver/protocol.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { HEARTBEAT_TICKS = WORKER_HEARTBEAT_MS / WORKER_NOTICE_MS };
+
+static const char *const phase_names[] = {"setup", "stepping", "export"};
+
+struct progress {
+    struct job_status status;
+    int64_t work;
+    double grace_seconds;
+    bool urgent;
+};
+
+struct reporter {
+    FILE *out;
+    json_int_t job;
+    const atomic_bool *cancel;
+    pthread_t thread;
+
+    pthread_mutex_t lock; // guards all below
+    pthread_cond_t ending;
+    bool ended;
+    struct progress progress;
+};
+
+void send_message(FILE *out, json_t *message) {
+    flockfile(out);
+    if (!message || json_dumpf(message, out, JSON_COMPACT) != 0 || fputc('\n', out) == EOF ||
+        fflush(out) != 0)
+        _exit(EXIT_FAILURE);
+    funlockfile(out);
+    json_decref(message);
+}
+
+json_t *job_stats_to_json(const struct job_stats *stats) {
+    if (!stats->engine)
+        return json_null();
+    const double updates = (double)stats->cells * (double)stats->steps;
+    return json_pack(
+        "{s:s, s:[s], s:I, s:I, s:f, s:f, s:f, s:f, s:f, s:f}", "engine", stats->engine, "devices",
+        stats->device, "steps", (json_int_t)stats->steps, "memory_bytes",
+        (json_int_t)stats->memory_bytes, "setup_seconds", stats->setup_seconds, "stepping_seconds",
+        stats->stepping_seconds, "output_wait_seconds", stats->output_wait_seconds, "sync_seconds",
+        stats->sync_seconds, "export_seconds", stats->export_seconds, "cells_per_second",
+        stats->stepping_seconds > 0 ? updates / stats->stepping_seconds : 0.0);
+}
+
+// Takes the keys that only this type of message has, and adds those that tell the job's status.
+static void send_status(const struct reporter *reporter, const char *type,
+                        const struct job_status *status, json_t *own_keys) {
+    json_t *message =
+        json_pack("{s:s, s:I, s:I, s:o?, s:o}", "type", type, "job", reporter->job, "step",
+                  (json_int_t)status->stats.steps, "decay", json_real(status->decay), "stats",
+                  job_stats_to_json(&status->stats));
+    send_message(reporter->out, json_object_update_new(message, own_keys) == 0 ? message : NULL);
+}
+
+static void send_progress(const struct reporter *reporter, const struct progress *progress) {
+    send_status(reporter, "progress", &progress->status,
+                json_pack("{s:s, s:I, s:f}", "phase", phase_names[progress->status.phase], "work",
+                          (json_int_t)progress->work, "grace_seconds", progress->grace_seconds));
+}
+
+static void send_end(const struct reporter *reporter, struct job_end end) {
+    send_status(reporter, "end", &reporter->progress.status,
+                json_pack("{s:s, s:s?, s:o, s:b}", "state", end.state, "stop_reason",
+                          end.stop_reason, "error",
+                          end.error ? error_to_json(end.error) : json_null(), "exiting",
+                          end.exiting));
+}
+
+// With the lock held. False once the job has ended.
+static bool wait_for_tick(struct reporter *reporter) {
+    enum { NANOSECONDS = 1000000000 };
+    struct timespec due;
+    clock_gettime(CLOCK_MONOTONIC, &due);
+    due.tv_nsec += WORKER_NOTICE_MS * 1000000L;
+    due.tv_sec += due.tv_nsec / NANOSECONDS;
+    due.tv_nsec %= NANOSECONDS;
+    int timed_out = 0;
+    while (!reporter->ended && !timed_out)
+        timed_out =
+            pthread_cond_clockwait(&reporter->ending, &reporter->lock, CLOCK_MONOTONIC, &due);
+    return !reporter->ended;
+}
+
+static void *send_heartbeats(void *argument) {
+    struct reporter *reporter = argument;
+    int silent_ticks = 0, cancelled_ticks = 0;
+    pthread_mutex_lock(&reporter->lock);
+    while (wait_for_tick(reporter)) {
+        const struct progress progress = reporter->progress;
+        if (progress.status.phase == PHASE_SETUP && atomic_load(reporter->cancel) &&
+            ++cancelled_ticks == HEARTBEAT_TICKS) {
+            send_end(reporter, (struct job_end){.state = "cancelled", .exiting = true});
+            _exit(EXIT_FAILURE);
+        }
+        if (!progress.urgent && ++silent_ticks < HEARTBEAT_TICKS)
+            continue;
+        silent_ticks = 0;
+        reporter->progress.urgent = false;
+        pthread_mutex_unlock(&reporter->lock);
+        send_progress(reporter, &progress);
+        pthread_mutex_lock(&reporter->lock);
+    }
+    pthread_mutex_unlock(&reporter->lock);
+    return NULL;
+}
+
+struct reporter *reporter_start(FILE *out, int64_t job, const atomic_bool *cancel) {
+    struct reporter *reporter = malloc(sizeof *reporter);
+    if (!reporter)
+        return NULL;
+    *reporter = (struct reporter){
+        .out = out,
+        .job = job,
+        .cancel = cancel,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .ending = PTHREAD_COND_INITIALIZER,
+        .progress = {.status.decay = NAN, .urgent = true},
+    };
+    if (pthread_create(&reporter->thread, NULL, send_heartbeats, reporter) != 0) {
+        free(reporter);
+        return NULL;
+    }
+    return reporter;
+}
+
+void reporter_progress(struct reporter *reporter, const struct job_status *status,
+                       double grace_seconds) {
+    pthread_mutex_lock(&reporter->lock);
+    struct progress *progress = &reporter->progress;
+    progress->urgent |= status->phase != progress->status.phase;
+    progress->status = *status;
+    progress->work++;
+    progress->grace_seconds = grace_seconds;
+    pthread_mutex_unlock(&reporter->lock);
+}
+
+void reporter_log_grew(struct reporter *reporter) {
+    pthread_mutex_lock(&reporter->lock);
+    reporter->progress.work++;
+    reporter->progress.urgent = true;
+    pthread_mutex_unlock(&reporter->lock);
+}
+
+void reporter_warnings(struct reporter *reporter, const struct warnings *warnings) {
+    send_message(reporter->out, json_pack("{s:s, s:I, s:o}", "type", "warnings", "job",
+                                          reporter->job, "warnings", warnings_to_json(warnings)));
+}
+
+void reporter_end(struct reporter *reporter, struct job_end end) {
+    pthread_mutex_lock(&reporter->lock);
+    reporter->ended = true;
+    pthread_cond_signal(&reporter->ending);
+    pthread_mutex_unlock(&reporter->lock);
+    pthread_join(reporter->thread, NULL);
+    send_end(reporter, end);
+    free(reporter);
+}

@@ -1,0 +1,175 @@
+#include "solver/stepper.h"
+
+#include "common/checked.h"
+#include "common/clock.h"
+#include "solver/divergence.h"
+#include "solver/drain.h"
+#include "solver/survey.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// One batch runs and the others wait behind it, so the card never idles.
+enum { CUDA_BATCHES_IN_FLIGHT = 3 };
+static_assert((CUDA_BATCHES_IN_FLIGHT - 1) * ENGINE_MAX_BATCH_STEPS <= WATCH_LAG_STEPS,
+              "the watch must have spoken before a batch that it concerns is submitted");
+static_assert((int)WATCH_CHECK_STEPS <= (int)ENGINE_MAX_BATCH_STEPS, "a check may end each batch");
+
+static const double BATCH_SECONDS = 0.2; // at most, where a step allows it: cancel waits for it
+static const double CPU_CELLS_PER_SECOND = 1e8, CUDA_CELLS_PER_SECOND = 1e10; // until measured
+static const double GRACE_FACTOR = 50; // how much slower than that a busy machine may get
+
+struct stepper {
+    const struct stepper_run *run;
+    struct watch watch;
+    struct probe_recorder *recorder;
+    struct field_change *change; // if the run has a decay rule
+    struct drain *drain;
+    double *signals;
+
+    int64_t submitted_steps;
+    int64_t submitted, finished; // batches
+    bool measures_energy[CUDA_BATCHES_IN_FLIGHT];
+    bool problem_released;
+    double start_time, assumed_step_seconds;
+};
+
+static double step_seconds(const struct stepper *stepper) {
+    const struct job_stats *stats = &stepper->run->status->stats;
+    return stats->steps
+               ? (stats->stepping_seconds - stats->output_wait_seconds) / (double)stats->steps
+               : stepper->assumed_step_seconds;
+}
+
+static int64_t batch_steps(const struct stepper *stepper) {
+    const int64_t steps = (int64_t)fmin(BATCH_SECONDS / step_seconds(stepper), WATCH_CHECK_STEPS);
+    return watch_even_interval(size_max(steps, stepper->run->is_cuda ? ENGINE_STEP_QUANTUM : 1));
+}
+
+static void report(const struct stepper *stepper) {
+    const double batch_seconds =
+        (double)batch_steps(stepper) * fmax(step_seconds(stepper), stepper->assumed_step_seconds);
+    reporter_progress(stepper->run->reporter, stepper->run->status, GRACE_FACTOR * batch_seconds);
+}
+
+static int64_t next_halt(const struct stepper *stepper) {
+    return size_min(stepper->watch.stop_step, stepper->watch.look_step);
+}
+
+static bool submit_batch(struct stepper *stepper, struct error *error) {
+    const struct stepper_run *run = stepper->run;
+    const int64_t first = stepper->submitted_steps, length = batch_steps(stepper);
+    const int64_t check = watch_next_check(&stepper->watch, first);
+    const int64_t end =
+        size_min((first / length + 1) * length, size_min(check, next_halt(stepper)));
+    setup_signals(run->setup, first, end - first, stepper->signals);
+    if (!drain_reserve_slot(stepper->drain, &run->status->stats.output_wait_seconds, error) ||
+        !engine_submit(run->engine, end - first, stepper->signals, end == check, error))
+        return false;
+    drain_submitted(stepper->drain);
+    stepper->measures_energy[stepper->submitted++ % CUDA_BATCHES_IN_FLIGHT] = end == check;
+    stepper->submitted_steps = end;
+    return true;
+}
+
+static bool finish_batch(struct stepper *stepper, struct error *error) {
+    const struct stepper_run *run = stepper->run;
+    // Unmapping gigabytes takes a while, so it is left until the device has work.
+    if (!stepper->problem_released)
+        setup_release_problem(run->setup);
+    stepper->problem_released = true;
+
+    struct engine_output output;
+    if (!engine_wait(run->engine, stepper->finished, &output, error))
+        return false;
+    struct job_stats *stats = &run->status->stats;
+    stats->steps += output.steps;
+    stats->stepping_seconds = clock_seconds() - stepper->start_time;
+    if (stepper->measures_energy[stepper->finished++ % CUDA_BATCHES_IN_FLIGHT])
+        watch_energy(&stepper->watch, stats->steps, output.energy);
+    run->status->decay = watch_decay(&stepper->watch);
+    report(stepper);
+    return true;
+}
+
+static bool look_at_fields(struct stepper *stepper, struct error *error) {
+    double change;
+    if (!field_change_measure(stepper->change, stepper->run->engine, &change, error))
+        return false;
+    if (watch_fields(&stepper->watch, change))
+        field_change_rebase(stepper->change);
+    return true;
+}
+
+static bool advance(struct stepper *stepper, struct error *error) {
+    const struct stepper_run *run = stepper->run;
+    const int64_t most_in_flight = run->is_cuda ? CUDA_BATCHES_IN_FLIGHT : 1;
+    bool ok = true;
+    while (ok) {
+        const int64_t in_flight = stepper->submitted - stepper->finished;
+        if (watch_diverged(&stepper->watch)) {
+            divergence_describe(run->setup->plan, run->engine, &stepper->watch, error);
+            return false;
+        }
+        if (atomic_load(run->cancel))
+            return error_set(error, "cancelled", "the job was cancelled");
+        if (in_flight < most_in_flight && stepper->submitted_steps < next_halt(stepper))
+            ok = submit_batch(stepper, error);
+        else if (in_flight > 0)
+            ok = finish_batch(stepper, error);
+        else if (stepper->submitted_steps < stepper->watch.stop_step)
+            ok = look_at_fields(stepper, error);
+        else
+            return true;
+    }
+    return false;
+}
+
+static bool advance_and_record(struct stepper *stepper, struct error *error) {
+    const struct stepper_run *run = stepper->run;
+    stepper->drain = drain_start(run->engine, stepper->recorder, run->reporter, error);
+    if (!stepper->drain)
+        return false;
+    run->status->phase = PHASE_STEPPING;
+    report(stepper);
+    stepper->start_time = clock_seconds();
+    bool ok = advance(stepper, error);
+    // The first error is the one to tell, but a fault must never be hidden: the process has to end.
+    struct error drain_error;
+    if (!drain_finish(stepper->drain, &drain_error)) {
+        if (ok || strcmp(drain_error.code, "device_fault") == 0)
+            *error = drain_error;
+        ok = false;
+    }
+    ok = ok && probe_recorder_finish(stepper->recorder, error);
+    run->status->stats.stepping_seconds = clock_seconds() - stepper->start_time;
+    return ok;
+}
+
+bool stepper_run(const struct stepper_run *run, enum watch_verdict *verdict, struct error *error) {
+    const struct plan *plan = run->setup->plan;
+    const struct problem *problem = &run->setup->problem;
+    const bool may_decay = plan->job.run.decay > 0;
+    struct stepper stepper = {
+        .run = run,
+        .watch = watch_start((struct watch_rules){.steps = plan->steps,
+                                                  .source_steps = plan->source_steps,
+                                                  .transit_steps = plan->transit_steps,
+                                                  .decay = plan->job.run.decay}),
+        .recorder = probe_recorder_create(run->setup, run->log),
+        .change = may_decay ? field_change_create(problem) : NULL,
+        .signals = calloc(problem->signal_count + 1, sizeof(double[ENGINE_MAX_BATCH_STEPS])),
+        .assumed_step_seconds = (double)run->status->stats.cells /
+                                (run->is_cuda ? CUDA_CELLS_PER_SECOND : CPU_CELLS_PER_SECOND),
+    };
+    const bool ok = stepper.recorder && stepper.signals && (stepper.change || !may_decay)
+                        ? advance_and_record(&stepper, error)
+                        : error_no_memory(error);
+    *verdict = stepper.watch.verdict;
+    free(stepper.signals);
+    field_change_destroy(stepper.change);
+    probe_recorder_destroy(stepper.recorder);
+    return ok;
+}

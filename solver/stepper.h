@@ -1,0 +1,25 @@
+// The run loop: takes an engine from step 0 to where the watch stops it, and logs its probes.
+#ifndef FDTD_SOLVER_STEPPER_H
+#define FDTD_SOLVER_STEPPER_H
+
+#include "kernels/engine.h"
+#include "model/setup.h"
+#include "solver/reporter.h"
+#include "solver/watch.h"
+#include "storage/records/writer.h"
+
+struct stepper_run {
+    struct setup *setup; // its problem is released on the way
+    struct engine *engine;
+    bool is_cuda;
+    struct record_writer *log;
+    struct reporter *reporter;
+    const atomic_bool *cancel;
+    struct job_status *status; // kept up to date
+};
+
+// True if the run reached its end, and *verdict says which. Errors are "cancelled", "diverged", and
+// those of the engine and the log. The log is not synced.
+bool stepper_run(const struct stepper_run *run, enum watch_verdict *verdict, struct error *error);
+
+#endif

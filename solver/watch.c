@@ -1,0 +1,141 @@
+#include "solver/watch.h"
+
+#include "common/checked.h"
+#include "kernels/engine.h"
+
+#include <math.h>
+
+enum {
+    CHECKS_IN_A_ROW = 3,
+    CHECKS_PER_PULSE = 12, // at least, so that a pulse cannot come and go between two
+    GROWTH_WINDOW_CHECKS = 8,
+};
+
+// The measured energy takes E and H half a step apart, so even in a lossless cavity it swings, by
+// up to (1 + courant) / (1 - courant) = 199 for a mode at the grid's limit.
+static const double GROWTH_FACTOR = 1e4;
+// Rounding noise may drift as it likes below this share of the peak.
+static const double GROWTH_FLOOR = 1e-8;
+
+int64_t watch_even_interval(int64_t most) {
+    int64_t interval = WATCH_CHECK_STEPS;
+    while (interval > size_max(most, 1))
+        interval /= 2; // 96, 48, 24, 12, 6, 3, 1
+    return interval;
+}
+
+struct watch watch_start(struct watch_rules rules) {
+    return (struct watch){
+        .rules = rules,
+        .stop_step = rules.steps,
+        .look_step = INT64_MAX,
+        .growth.lowest = INFINITY,
+    };
+}
+
+int64_t watch_next_check(const struct watch *watch, int64_t step) {
+    const struct watch_rules *rules = &watch->rules;
+    const int64_t interval = step < rules->source_steps
+                                 ? watch_even_interval(rules->source_steps / CHECKS_PER_PULSE)
+                                 : WATCH_CHECK_STEPS;
+    return size_min((step / interval + 1) * interval, rules->steps);
+}
+
+// With the sources off, energy can only fall. Compare it with the lowest that its envelope has
+// been, not with the peak: a slow instability starts from far below that.
+static bool keeps_growing(struct watch *watch) {
+    if (isinf(watch->growth.lowest))
+        watch->growth.lowest = watch->peak;
+    const double limit = GROWTH_FACTOR * fmax(watch->growth.lowest, GROWTH_FLOOR * watch->peak);
+    watch->growth.high_checks = watch->energy > limit ? watch->growth.high_checks + 1 : 0;
+
+    watch->growth.window_peak = fmax(watch->growth.window_peak, watch->energy);
+    if (++watch->growth.window_checks == GROWTH_WINDOW_CHECKS) {
+        watch->growth.lowest = fmin(watch->growth.lowest, watch->growth.window_peak);
+        watch->growth.window_peak = 0;
+        watch->growth.window_checks = 0;
+    }
+    return watch->growth.high_checks >=
+           (watch->checked_step == watch->stop_step ? 1 : CHECKS_IN_A_ROW);
+}
+
+// A current with net DC leaves charge behind, and the energy levels off. So it does in a lossless
+// cavity that rings for ever, and only a look at the fields can tell the two apart.
+static void follow_plateau(struct watch *watch) {
+    if (fabs(watch->energy - watch->plateau.energy) > watch->rules.decay * watch->peak) {
+        watch->plateau.energy = watch->energy;
+        watch->plateau.checks = 0;
+        watch->plateau.first_look_step = 0;
+    } else if (++watch->plateau.checks >= CHECKS_IN_A_ROW && watch->look_step == INT64_MAX) {
+        watch->look_step = watch->checked_step + WATCH_LAG_STEPS;
+    }
+}
+
+static void follow_decay(struct watch *watch) {
+    const bool quiet = watch->energy <= watch->rules.decay * watch->peak;
+    watch->quiet_checks = quiet ? watch->quiet_checks + 1 : 0;
+    const int64_t stop_step = watch->checked_step + WATCH_LAG_STEPS;
+    if (watch->quiet_checks >= CHECKS_IN_A_ROW && stop_step < watch->rules.steps) {
+        watch->verdict = WATCH_DECAYED;
+        watch->stop_step = stop_step;
+    }
+    follow_plateau(watch);
+}
+
+void watch_energy(struct watch *watch, int64_t step, double energy) {
+    if (watch_diverged(watch))
+        return;
+    watch->checked_step = step;
+    watch->energy = energy;
+    if (!isfinite(energy)) {
+        watch->verdict = WATCH_NOT_FINITE;
+        return;
+    }
+    watch->peak = fmax(watch->peak, energy);
+    const struct watch_rules *rules = &watch->rules;
+    if (step < rules->source_steps)
+        return;
+    if (keeps_growing(watch))
+        watch->verdict = WATCH_GROWING;
+    else if (watch->verdict == WATCH_RUNNING && rules->decay > 0 &&
+             step >= size_add(rules->source_steps, rules->transit_steps))
+        follow_decay(watch);
+}
+
+bool watch_fields(struct watch *watch, double change) {
+    const int64_t step = watch->look_step;
+    const struct watch_rules *rules = &watch->rules;
+    watch->look_step = INT64_MAX;
+    if (watch->verdict != WATCH_RUNNING || watch->plateau.checks < CHECKS_IN_A_ROW)
+        return false;
+
+    const bool first = watch->plateau.first_look_step == 0;
+    if (first) {
+        watch->plateau.first_look_step = step;
+        watch->plateau.still_looks = 0;
+    } else if (change <= rules->decay * watch->peak) {
+        watch->plateau.still_looks++;
+    } else {
+        // It rings. A look empties the device's queue, so leave it alone for a good while.
+        watch->plateau.first_look_step = 0;
+        watch->look_step =
+            step + step / (4 * (int64_t)WATCH_CHECK_STEPS) * WATCH_CHECK_STEPS + WATCH_CHECK_STEPS;
+        return false;
+    }
+    // Long enough for the slowest wave that the sources or the domain favour to show itself.
+    if (watch->plateau.still_looks >= CHECKS_IN_A_ROW &&
+        step - watch->plateau.first_look_step >=
+            size_max(rules->source_steps, rules->transit_steps)) {
+        watch->verdict = WATCH_STATIC;
+        watch->stop_step = step;
+    } else {
+        // Uneven gaps, so that no ringing can be in the same phase at every look.
+        watch->look_step =
+            step + WATCH_CHECK_STEPS + ENGINE_STEP_QUANTUM * (int64_t)watch->plateau.still_looks;
+    }
+    return first;
+}
+
+double watch_decay(const struct watch *watch) {
+    return watch->peak > 0 ? watch->energy / watch->peak : NAN;
+}
