@@ -6,6 +6,7 @@
 
 #include "kernels/sizes.h"
 #include "model/job.h"
+#include "model/sources/band.h"
 
 struct plan {
     struct job job;
@@ -17,12 +18,13 @@ struct plan {
     // For the decay rule: the steps after which every source has ended (INT64_MAX if one never
     // does), and the steps that a wave takes to cross the domain in its slowest material.
     int64_t source_steps, transit_steps;
+    struct band band; // of all sources together
     struct warnings warnings;
 };
 
 // The text needs no terminator, and is not kept. The error "invalid_json" is text that is not
-// JSON (HTTP 400), and "out_of_memory" is the host's fault. Any other is a wrong job (HTTP 422):
-// "invalid_job", "unknown_key", "duplicate_key", "not_supported" or "too_large".
+// JSON or repeats a key (HTTP 400), and "out_of_memory" is the host's fault. Any other is a wrong
+// job (HTTP 422): "invalid_job", "unknown_key", "not_supported" or "too_large".
 struct plan *plan_create(const char *text, size_t length, struct error *error);
 void plan_destroy(struct plan *plan);
 

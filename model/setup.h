@@ -24,10 +24,11 @@ struct setup {
     // product can lie outside the range of a float.
     double field_scale[COMPONENTS];
     double energy_scale;      // engine_output.energy times this is in joules
+    struct signal *signals;   // what setup_signals evaluates
     struct warnings warnings; // only those that are not in the plan's
 };
 
-// The plan must outlive the setup. Errors are "out_of_memory" and "too_large".
+// The plan must outlive the setup. The only error is "out_of_memory".
 struct setup *setup_create(const struct plan *plan, struct error *error);
 void setup_destroy(struct setup *setup);
 

@@ -1,0 +1,62 @@
+#include "model/assemble/interpolation.h"
+
+#include "model/geometry.h"
+
+#include <math.h>
+
+// A point this close to a sample, in cells, differs from it only by rounding.
+static const double negligible_weight = 1e-9;
+
+static double sample_position(const struct grid_axis *axis, int64_t index, bool centred) {
+    return centred ? grid_centre(axis, index) : grid_line(axis, index);
+}
+
+// Across a wall, the samples on lines are tangential E and normal H, and those at centres are
+// normal E and tangential H. PEC makes the first kind odd and the second even; PMC the reverse.
+static void reflect(const struct grid_axis *axis, bool centred, struct stencil *stencil) {
+    for (int side = 0; side < 2; side++) {
+        const enum face_kind face = axis->faces[side];
+        if (centred && face != FACE_CPML && stencil->index[side] == (side ? axis->cells : -1)) {
+            stencil->weight[!side] += (face == FACE_PEC ? 1 : -1) * stencil->weight[side];
+            stencil->weight[side] = 0;
+        }
+        if (!centred && face == FACE_PEC && stencil->index[side] == (side ? axis->cells : 0))
+            stencil->weight[side] = 0;
+    }
+}
+
+static struct stencil stencil_at(const struct grid_axis *axis, bool centred, double x) {
+    int64_t below = grid_cell_at(axis, x);
+    if (centred && x < grid_centre(axis, below))
+        below--;
+    const double from = sample_position(axis, below, centred);
+    double share = (x - from) / (sample_position(axis, below + 1, centred) - from);
+    if (fabs(share - round(share)) < negligible_weight)
+        share = round(share);
+    struct stencil stencil = {{(int32_t)below, (int32_t)below + 1}, {1 - share, share}};
+    reflect(axis, centred, &stencil);
+    return stencil;
+}
+
+int interpolate(const struct grid *grid, enum component component, const double point[3],
+                struct point_sample samples[POINT_SAMPLES]) {
+    struct stencil stencils[3];
+    for (int a = 0; a < 3; a++)
+        stencils[a] = stencil_at(&grid->axes[a], is_centred(component, a), point[a]);
+    int count = 0;
+    for (unsigned corner = 0; corner < POINT_SAMPLES; corner++) {
+        struct point_sample sample = {.weight = 1, .volume = 1};
+        for (int a = 2; a >= 0; a--) {
+            const struct grid_axis *axis = &grid->axes[a];
+            const unsigned side = (corner >> (unsigned)a) & 1U;
+            const int64_t index = stencils[a].index[side];
+            const double weight = stencils[a].weight[side];
+            sample.cell = sample.cell * grid_stored_cells(axis) + index + axis->layers[0];
+            sample.weight *= fabs(weight) < negligible_weight / 2 ? 0 : weight;
+            sample.volume *= grid_sample_width(axis, index, is_centred(component, a));
+        }
+        if (sample.weight != 0)
+            samples[count++] = sample;
+    }
+    return count;
+}

@@ -1,0 +1,10 @@
+// The vacuum, in SI.
+#ifndef FDTD_MODEL_CONSTANTS_H
+#define FDTD_MODEL_CONSTANTS_H
+
+#define SPEED_OF_LIGHT 299792458.0
+#define MU_0 1.25663706212e-6
+#define IMPEDANCE_0 (MU_0 * SPEED_OF_LIGHT)
+#define EPSILON_0 (1 / (IMPEDANCE_0 * SPEED_OF_LIGHT))
+
+#endif

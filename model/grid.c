@@ -1,0 +1,64 @@
+#include "model/grid.h"
+
+#include "common/checked.h"
+#include "model/geometry.h"
+
+static int64_t clamp_index(int64_t index, int64_t last) {
+    return size_min(size_max(index, 0), last);
+}
+
+double grid_width(const struct grid_axis *axis, int64_t cell) {
+    if (!axis->lines)
+        return (axis->high - axis->low) / (double)axis->cells;
+    const int64_t inside = clamp_index(cell, axis->cells - 1);
+    return axis->lines[inside + 1] - axis->lines[inside];
+}
+
+double grid_line(const struct grid_axis *axis, int64_t line) {
+    if (line >= axis->cells)
+        return axis->high + (double)(line - axis->cells) * grid_width(axis, line);
+    if (line < 0 || !axis->lines)
+        return axis->low + (double)line * grid_width(axis, line);
+    return axis->lines[line];
+}
+
+double grid_centre(const struct grid_axis *axis, int64_t cell) {
+    return grid_line(axis, cell) + grid_width(axis, cell) / 2;
+}
+
+double grid_sample_width(const struct grid_axis *axis, int64_t index, bool centred) {
+    const bool on_wall = (index == 0 && axis->faces[0] != FACE_CPML) ||
+                         (index == axis->cells && axis->faces[1] != FACE_CPML);
+    if (centred)
+        return grid_width(axis, index);
+    if (on_wall)
+        return grid_width(axis, index) / 2;
+    return (grid_width(axis, index - 1) + grid_width(axis, index)) / 2;
+}
+
+int64_t grid_cell_at(const struct grid_axis *axis, double x) {
+    if (!axis->lines)
+        return (int64_t)clamp((x - axis->low) / grid_width(axis, 0), 0, (double)axis->cells - 1);
+    int64_t first = 0, last = axis->cells - 1;
+    while (first < last) {
+        const int64_t middle = (first + last + 1) / 2;
+        if (axis->lines[middle] <= x)
+            first = middle;
+        else
+            last = middle - 1;
+    }
+    return first;
+}
+
+int64_t grid_nearest_line(const struct grid_axis *axis, double x) {
+    const int64_t cell = grid_cell_at(axis, x);
+    return cell + (x >= grid_centre(axis, cell) - axis->slack);
+}
+
+double grid_width_at(const struct grid_axis *axis, double x) {
+    return grid_width(axis, grid_cell_at(axis, x + axis->slack));
+}
+
+int64_t grid_stored_cells(const struct grid_axis *axis) {
+    return axis->layers[0] + axis->cells + axis->layers[1] + (axis->faces[1] == FACE_PMC);
+}

@@ -1,0 +1,166 @@
+#include "model/material.h"
+
+#include "model/constants.h"
+#include "model/read/spelling.h"
+
+#include <complex.h>
+#include <math.h>
+#include <string.h>
+
+// Within these, the coefficients of the update stay far inside the range of a float.
+static const double least_relative = 1e-6, greatest_relative = 1e12;
+static const double good_conductor_tangent = 100;
+
+static const char *const built_in_names[BUILT_IN_MATERIALS] = {"vacuum", "pec"};
+
+static struct material vacuum_named(const char *name) {
+    return (struct material){.name = name, .relative = {1, 1, 1, 1, 1, 1}};
+}
+
+static int32_t find_built_in(const char *name) {
+    for (int32_t i = 0; i < BUILT_IN_MATERIALS; i++)
+        if (strcasecmp(name, built_in_names[i]) == 0)
+            return i;
+    return -1;
+}
+
+static bool read_relative(const struct node *node, const char *cure, double relative[3]) {
+    if (!node->value)
+        return true;
+    if (!read_number_or_triple(node, ANY_SIGN, relative))
+        return false;
+    for (int a = 0; a < 3; a++) {
+        if (relative[a] <= 0)
+            return node_fail(node, "must be greater than 0: a constant value of %g is unstable%s",
+                             relative[a], cure);
+        if (relative[a] < least_relative || relative[a] > greatest_relative)
+            return node_fail(node,
+                             "is %g, but must lie between %g and %g: it is relative to vacuum",
+                             relative[a], least_relative, greatest_relative);
+    }
+    return true;
+}
+
+static bool read_conductivity(const struct node *node, double vacuum_value, double loss[3]) {
+    if (node->value && !read_number_or_triple(node, NOT_NEGATIVE, loss))
+        return false;
+    for (int a = 0; a < 3; a++)
+        loss[a] /= vacuum_value;
+    return true;
+}
+
+// sigma = 2 pi f eps0 eps tan(delta)
+static bool read_loss_tangent(const struct node *node, struct material *material) {
+    const struct node tangent = node_member(node, "loss_tangent");
+    const struct node frequency = node_member(node, "frequency");
+    if (!tangent.value)
+        return !frequency.value || node_fail(&frequency, "belongs with a \"loss_tangent\"");
+    if (node_member(node, "sigma").value)
+        return node_fail(&tangent, "and \"sigma\" say the same thing: give only one");
+    if (!frequency.value)
+        return node_fail(&frequency, "is missing: give the one at which \"loss_tangent\" holds");
+    double tangents[3], hertz;
+    if (!read_number_or_triple(&tangent, NOT_NEGATIVE, tangents) ||
+        !read_number(&frequency, POSITIVE, &hertz))
+        return false;
+    for (int a = 0; a < 3; a++)
+        material->loss[a] = 2 * M_PI * hertz * material->relative[a] * tangents[a];
+    return true;
+}
+
+static bool read_material(const struct node *node, struct material *material) {
+    if (find_built_in(node->key) >= 0)
+        return node_fail(node, "is built in: give this material another name");
+    if (strlen(node->key) > LIMIT_NAME_BYTES)
+        return error_at(node->reader->error, "too_large", node_pointer(node).text,
+                        "a material's name is %zu bytes long; the limit is %d", strlen(node->key),
+                        LIMIT_NAME_BYTES);
+    if (!read_object(node,
+                     KEYS("eps", "sigma", "mu", "sigma_m", "loss_tangent", "frequency", "poles"),
+                     NULL))
+        return false;
+    const struct node eps = node_member(node, "eps"), sigma = node_member(node, "sigma");
+    const struct node mu = node_member(node, "mu"), sigma_m = node_member(node, "sigma_m");
+    const struct node poles = node_member(node, "poles");
+    int64_t pole_count;
+    *material = vacuum_named(node->key);
+    return read_relative(&eps, ". For a metal, use the material \"pec\" or a Drude pole",
+                         &material->relative[EX]) &&
+           read_relative(&mu, "", &material->relative[HX]) &&
+           read_conductivity(&sigma, EPSILON_0, &material->loss[EX]) &&
+           read_conductivity(&sigma_m, MU_0, &material->loss[HX]) &&
+           read_loss_tangent(node, material) && read_list(&poles, INT64_MAX, &pole_count) &&
+           (pole_count == 0 || refuse_key(node, "poles"));
+}
+
+bool read_materials(const struct node *node) {
+    struct job *job = node->reader->job;
+    if (node->value && !json_is_object(node->value))
+        return node_fail(node, "must be an object that maps names to materials");
+    const size_t count = json_object_size(node->value);
+    if (count > LIMIT_MATERIALS)
+        return node_too_large(node, "has %zu entries; the limit is %d", count, LIMIT_MATERIALS);
+    job->materials = node_allocate(node, BUILT_IN_MATERIALS + count, sizeof *job->materials);
+    if (!job->materials)
+        return false;
+    for (int i = 0; i < BUILT_IN_MATERIALS; i++)
+        job->materials[job->material_count++] = vacuum_named(built_in_names[i]);
+    const char *name;
+    json_t *value;
+    json_object_foreach (node->value, name, value) {
+        if (is_comment(name))
+            continue;
+        const struct node entry = node_member(node, name);
+        if (!read_material(&entry, &job->materials[job->material_count]))
+            return false;
+        if (json_object_set_new(node->reader->material_numbers, name,
+                                json_integer(job->material_count++)) != 0)
+            return error_no_memory(node->reader->error);
+    }
+    return true;
+}
+
+bool read_material_name(const struct node *node, int32_t *material) {
+    struct job *job = node->reader->job;
+    const char *name;
+    if (!json_is_string(node->value))
+        return node_fail(node, "must be \"vacuum\", \"pec\" or a name from \"materials\"");
+    if (!read_string(node, &name))
+        return false;
+    const json_t *number = json_object_get(node->reader->material_numbers, name);
+    *material = number ? (int32_t)json_integer_value(number) : find_built_in(name);
+    if (*material >= 0) {
+        job->materials[*material].used = true;
+        return true;
+    }
+    struct spelling spelling = {.given = name};
+    for (int64_t i = 0; i < job->material_count; i++)
+        spelling_offer(&spelling, job->materials[i].name);
+    return node_fail(node,
+                     "names the unknown material \"%s\"; did you mean \"%s\"? If not, define it "
+                     "in \"materials\"",
+                     name, spelling.nearest);
+}
+
+bool material_is_magnetic(const struct material *material) {
+    for (int c = HX; c <= HZ; c++)
+        if (material->relative[c] != 1 || material->loss[c] != 0)
+            return true;
+    return false;
+}
+
+double material_index(const struct material *material, double frequency) {
+    if (material->name == built_in_names[MATERIAL_PEC])
+        return 0;
+    const double omega = 2 * M_PI * frequency;
+    double index = 0;
+    for (int e = EX; e <= EZ; e++) {
+        for (int h = HX; h <= HZ; h++) {
+            const double complex eps = CMPLX(material->relative[e], material->loss[e] / omega);
+            const double complex mu = CMPLX(material->relative[h], material->loss[h] / omega);
+            if (e != h - HX && cimag(eps) < good_conductor_tangent * creal(eps))
+                index = greater(index, creal(csqrt(eps) * csqrt(mu)));
+        }
+    }
+    return index;
+}

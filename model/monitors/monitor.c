@@ -1,0 +1,75 @@
+#include "model/monitors/monitor.h"
+
+#include <string.h>
+
+static const struct named_type monitors[] = {
+    {"probe", &probe_monitor}, {"snapshot", NULL},     {"spectrum", NULL}, {"flux", NULL},
+    {"far_field", NULL},       {"s_parameters", NULL},
+};
+
+bool read_components(const struct node *node, enum component components[COMPONENTS],
+                     int32_t *count) {
+    int64_t listed;
+    if (!read_list(node, INT64_MAX, &listed))
+        return false;
+    if (node->value && listed == 0)
+        return node_fail(node, "is empty: name some, or leave it out to get all six");
+    bool seen[COMPONENTS] = {false};
+    for (*count = 0; *count < (node->value ? listed : COMPONENTS); ++*count) {
+        const struct node item = node_item(node, (size_t)*count);
+        size_t row = (size_t)*count;
+        if (node->value && !read_keyword(&item, KEYWORDS(component_names), &row))
+            return false;
+        if (seen[row])
+            return node_fail(&item, "repeats \"%s\": list it once", component_names[row]);
+        seen[row] = true;
+        components[*count] = (enum component)row;
+    }
+    return true;
+}
+
+// The name becomes a part of a URL, an item in a query's list and a group in an HDF5 file.
+static bool read_monitor_name(const struct node *node, const char **name) {
+    if (!read_name(node, name))
+        return false;
+    if (!**name || strcmp(*name, ".") == 0 || strcmp(*name, "..") == 0)
+        return node_fail(node, "cannot be \"%s\": give the monitor a name such as \"rx\"", *name);
+    if (strpbrk(*name, "/,"))
+        return node_fail(node, "must not hold '/' or ',', which separate names in URLs");
+    json_t *numbers = node->reader->monitor_numbers;
+    const json_t *earlier = json_object_get(numbers, *name);
+    if (earlier)
+        return node_fail(node, "is \"%s\", like that of monitor %d: each needs its own", *name,
+                         (int)json_integer_value(earlier));
+    if (json_object_set_new(numbers, *name, json_integer((json_int_t)node->parent->index)) != 0)
+        return error_no_memory(node->reader->error);
+    return true;
+}
+
+static bool read_monitor(const struct node *node, struct monitor *monitor) {
+    monitor->type = read_type(node, "type", KEYWORDS(monitors));
+    if (!monitor->type ||
+        !read_object(node, KEYS("type", "name", "excitation"), monitor->type->keys) ||
+        !refuse_key(node, "excitation"))
+        return false;
+    const struct node name = node_member(node, "name");
+    monitor->details = node_allocate(node, 1, monitor->type->details_size);
+    return monitor->details && read_monitor_name(&name, &monitor->name) &&
+           monitor->type->read(node, monitor);
+}
+
+bool read_monitors(const struct node *node) {
+    struct job *job = node->reader->job;
+    int64_t count;
+    if (!read_list(node, LIMIT_MONITORS, &count))
+        return false;
+    job->monitors = node_allocate(node, (size_t)count, sizeof *job->monitors);
+    if (!job->monitors)
+        return false;
+    while (job->monitor_count < count) {
+        const struct node item = node_item(node, (size_t)job->monitor_count);
+        if (!read_monitor(&item, &job->monitors[job->monitor_count++]))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,58 @@
+// The fields at a point, at every step.
+#include "model/array.h"
+#include "model/assemble/assembly.h"
+#include "model/assemble/interpolation.h"
+#include "model/monitors/monitor.h"
+
+// What the log and the result file spend on a probe beside its samples.
+enum { RECORD_HEADER_BYTES_PER_STEP = 4, FIXED_BYTES = 16384 };
+
+static bool read_probe(const struct node *node, struct monitor *monitor) {
+    struct probe_channels *probe = monitor->details;
+    const struct node at = node_member(node, "at"), components = node_member(node, "components");
+    probe->name = monitor->name;
+    return read_point_in_domain(&at, probe->position) &&
+           read_components(&components, probe->components, &probe->component_count);
+}
+
+static void count_probe(const struct monitor *monitor, struct plan *plan) {
+    const struct probe_channels *probe = monitor->details;
+    const int64_t channels = probe->component_count;
+    plan->shape.channel_count += channels;
+    plan->shape.tap_count += channels * POINT_SAMPLES;
+    // Each sample is in the log and in the result file, which also holds the times.
+    const int64_t step_bytes =
+        (2 * channels + 1) * (int64_t)sizeof(double) + RECORD_HEADER_BYTES_PER_STEP;
+    plan->disk_bytes =
+        size_add(plan->disk_bytes, size_add(size_mul(plan->steps, step_bytes), FIXED_BYTES));
+}
+
+static bool assemble_probe(const struct monitor *monitor, struct assembly *assembly) {
+    struct setup *setup = assembly->setup;
+    if (!ARRAY_RESERVE(setup->probes, assembly->probe_capacity, setup->probe_count + 1))
+        return error_no_memory(assembly->error);
+    struct probe_channels *probe = &setup->probes[setup->probe_count++];
+    *probe = *(const struct probe_channels *)monitor->details;
+    probe->first_channel = (int32_t)setup->problem.channel_count;
+    for (int32_t c = 0; c < probe->component_count; c++) {
+        const enum component component = probe->components[c];
+        const int32_t channel = (int32_t)setup->problem.channel_count++;
+        struct point_sample samples[POINT_SAMPLES];
+        const int count = interpolate(&setup->plan->job.grid, component, probe->position, samples);
+        for (int i = 0; i < count; i++) {
+            const struct tap tap = {samples[i].cell, (int32_t)component, channel,
+                                    samples[i].weight};
+            if (!assembly_add_tap(assembly, &tap))
+                return false;
+        }
+    }
+    return true;
+}
+
+const struct monitor_type probe_monitor = {
+    .keys = KEYS("at", "components"),
+    .details_size = sizeof(struct probe_channels),
+    .read = read_probe,
+    .count = count_probe,
+    .assemble = assemble_probe,
+};

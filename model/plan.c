@@ -1,0 +1,172 @@
+#include "model/plan.h"
+
+#include "model/advice.h"
+#include "model/constants.h"
+#include "model/material.h"
+#include "model/monitors/monitor.h"
+#include "model/shapes/object.h"
+#include "model/sources/source.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { FIXED_DISK_BYTES = 65536 };
+
+// c dt <= n / sqrt(1/dx^2 + 1/dy^2 + 1/dz^2). At an interface, E can feel the least eps while its
+// neighbouring H feels the least mu, so n takes them from any two materials. No average is lower.
+static double stability_limit(const struct job *job) {
+    double least[2] = {INFINITY, INFINITY}, sum = 0;
+    for (int64_t m = 0; m < job->material_count; m++)
+        for (int c = 0; job->materials[m].used && c < COMPONENTS; c++)
+            least[c / 3] = lesser(least[c / 3], job->materials[m].relative[c]);
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &job->grid.axes[a];
+        sum += pow(grid_width(axis, axis->narrowest_cell), -2);
+    }
+    return sqrt(lesser(1, least[0] * least[1]) / sum) / SPEED_OF_LIGHT;
+}
+
+static bool plan_steps(struct plan *plan, struct error *error) {
+    const struct run *run = &plan->job.run;
+    if (run->courant < 1e-6)
+        return error_at(error, "invalid_job", "/run/courant",
+                        "\"courant\" is %g; it must be at least 1e-6", run->courant);
+    plan->dt = run->courant * stability_limit(&plan->job);
+    // A duration that is a multiple of dt, but for rounding, takes no extra step.
+    const double steps =
+        run->steps ? (double)run->steps : ceil(run->duration / plan->dt * (1 - 1e-13));
+    if (steps > LIMIT_STEPS)
+        return error_at(error, "too_large", "/run/duration",
+                        "a \"duration\" of %g seconds takes %.4g steps of %.4g s; the limit is %d. "
+                        "Shorten it, or widen the smallest cell",
+                        run->duration, steps, plan->dt, LIMIT_STEPS);
+    plan->steps = (int64_t)steps;
+    return true;
+}
+
+static int64_t steps_covering(const struct plan *plan, double seconds) {
+    const double steps = ceil(seconds / plan->dt);
+    return steps < 0x1p62 ? (int64_t)steps : INT64_MAX;
+}
+
+static void plan_sources(struct plan *plan) {
+    const struct job *job = &plan->job;
+    const double well_resolved = 0.01 / plan->dt; // for a job with no source
+    struct band *band = &plan->band;
+    *band = (struct band){well_resolved, well_resolved, well_resolved};
+    for (int64_t i = 0; i < job->source_count; i++) {
+        const struct source *source = &job->sources[i];
+        const struct band *own = &source->waveform.band;
+        if (i == 0)
+            *band = *own;
+        *band = (struct band){lesser(band->low, own->low), greater(band->centre, own->centre),
+                              greater(band->high, own->high)};
+        plan->source_steps =
+            size_max(plan->source_steps, steps_covering(plan, source->waveform.end));
+        source->type->count(source, &plan->shape);
+    }
+}
+
+static void plan_transit(struct plan *plan) {
+    const struct job *job = &plan->job;
+    double index = 1, diagonal = 0;
+    for (int64_t m = 0; m < job->material_count; m++)
+        if (job->materials[m].used)
+            index = greater(index, material_index(&job->materials[m], plan->band.centre));
+    for (int a = 0; a < 3; a++)
+        diagonal = hypot(diagonal, job->grid.axes[a].high - job->grid.axes[a].low);
+    plan->transit_steps = steps_covering(plan, diagonal * index / SPEED_OF_LIGHT);
+}
+
+// The faces of the object's bounds, counted in cells and scaled to its own area. Those on a face
+// of the domain are no interface.
+static double surface_in_cells(const struct object *object, const struct grid *grid) {
+    double cells[3], faces[3], surface = 0;
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &grid->axes[a];
+        const double low = object->bounds.low[a], high = object->bounds.high[a];
+        const bool touches[2] = {low<axis->low + axis->slack, high> axis->high - axis->slack};
+        cells[a] = (double)(grid_cell_at(axis, high) - grid_cell_at(axis, low) + 1 +
+                            touches[0] * axis->layers[0] + touches[1] * axis->layers[1]);
+        faces[a] = !touches[0] + !touches[1];
+    }
+    for (int a = 0; a < 3; a++)
+        surface += faces[a] * cells[(a + 1) % 3] * cells[(a + 2) % 3];
+    const double bounds_area = box_area(&object->bounds);
+    return bounds_area > 0 ? surface * object->shape->area(object) / bounds_area : surface;
+}
+
+static void plan_grid(struct plan *plan) {
+    // A cell's components reach over 1.5 cells, and the cells on both sides differ from it.
+    const double interface_thickness = 4;
+    const struct job *job = &plan->job;
+    double all_cells = 1, surface = 0;
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &job->grid.axes[a];
+        plan->cells[a] = axis->layers[0] + axis->cells + axis->layers[1];
+        plan->shape.cells[a] = grid_stored_cells(axis);
+        plan->shape.layers[a][0] = axis->layers[0];
+        plan->shape.layers[a][1] = axis->layers[1];
+        all_cells *= (double)plan->shape.cells[a];
+    }
+    for (int64_t i = 0; i < job->object_count; i++)
+        if (!object_void_reason(&job->objects[i], &job->grid))
+            surface += surface_in_cells(&job->objects[i], &job->grid);
+    plan->shape.interface_cells = (int64_t)lesser(interface_thickness * surface, all_cells);
+    plan->shape.precision = job->run.precision;
+}
+
+struct plan *plan_create(const char *text, size_t length, struct error *error) {
+    struct plan *plan = calloc(1, sizeof *plan);
+    if (!plan) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    if (!job_read(text, length, &plan->job, &plan->warnings, error) || !plan_steps(plan, error)) {
+        plan_destroy(plan);
+        return NULL;
+    }
+    plan_grid(plan);
+    plan_sources(plan);
+    plan_transit(plan);
+    plan->disk_bytes = FIXED_DISK_BYTES + (int64_t)length; // the result file holds the input
+    for (int64_t i = 0; i < plan->job.monitor_count; i++)
+        plan->job.monitors[i].type->count(&plan->job.monitors[i], plan);
+    advise(plan);
+    return plan;
+}
+
+void plan_destroy(struct plan *plan) {
+    if (plan)
+        job_free(&plan->job);
+    free(plan);
+}
+
+static json_t *triple(const double values[3]) {
+    return json_pack("[f, f, f]", values[0], values[1], values[2]);
+}
+
+json_t *plan_to_json(const struct plan *plan) {
+    double low[3], high[3], narrowest[3], widest[3], narrowest_at[3];
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &plan->job.grid.axes[a];
+        low[a] = axis->low;
+        high[a] = axis->high;
+        narrowest[a] = grid_width(axis, axis->narrowest_cell);
+        widest[a] = grid_width(axis, axis->widest_cell);
+        narrowest_at[a] = grid_line(axis, axis->narrowest_cell);
+    }
+    const int64_t(*layers)[2] = plan->shape.layers;
+    return json_pack(
+        "{s:[I, I, I], s:f, s:I, s:f, s:s, s:{s:o, s:o}, s:{s:o, s:o}, s:[[I, I], [I, I], [I, I]], "
+        "s:{s:o, s:o}, s:I}",
+        "cells", (json_int_t)plan->cells[0], (json_int_t)plan->cells[1], (json_int_t)plan->cells[2],
+        "dt", plan->dt, "steps", (json_int_t)plan->steps, "duration",
+        (double)plan->steps * plan->dt, "precision",
+        plan->shape.precision == PRECISION_DOUBLE ? "double" : "single", "domain", "min",
+        triple(low), "max", triple(high), "cell_size", "min", triple(narrowest), "max",
+        triple(widest), "cpml_layers", (json_int_t)layers[0][0], (json_int_t)layers[0][1],
+        (json_int_t)layers[1][0], (json_int_t)layers[1][1], (json_int_t)layers[2][0],
+        (json_int_t)layers[2][1], "time_step_cell", "min", triple(narrowest_at), "size",
+        triple(narrowest), "disk_bytes", (json_int_t)plan->disk_bytes);
+}

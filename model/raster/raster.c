@@ -1,0 +1,140 @@
+// Threads take tiles of whole rows. Each tile numbers its own classes; the numberings are then
+// merged in the tiles' order, so nothing depends on which thread came first.
+#include "model/raster/raster.h"
+
+#include "model/raster/tile.h"
+
+#include <stdlib.h>
+
+enum { TILE_ROWS = 16 }; // along y and along z
+
+struct tile {
+    struct block block;
+    struct key_table classes;
+    uint32_t *merged; // for each of its classes, the problem's
+};
+
+struct raster {
+    struct scene scene;
+    struct tile *tiles;
+    int64_t tile_count;
+    struct key_table classes;
+};
+
+static bool make_tiles(struct raster *raster) {
+    const int64_t *cells = raster->scene.cells;
+    const int64_t count = size_ceil_div(cells[1], TILE_ROWS) * size_ceil_div(cells[2], TILE_ROWS);
+    raster->tiles = calloc((size_t)count, sizeof *raster->tiles);
+    if (!raster->tiles)
+        return false;
+    for (int64_t k = 0; k < cells[2]; k += TILE_ROWS)
+        for (int64_t j = 0; j < cells[1]; j += TILE_ROWS)
+            raster->tiles[raster->tile_count++].block =
+                (struct block){{0, j, k},
+                               {cells[0] - 1, size_min(j + TILE_ROWS, cells[1]) - 1,
+                                size_min(k + TILE_ROWS, cells[2]) - 1}};
+    return true;
+}
+
+static bool paint_tiles(struct raster *raster, uint32_t *class_of) {
+    bool ok = true;
+#pragma omp parallel reduction(&& : ok)
+    {
+        struct painter painter;
+        ok = painter_init(&painter, &raster->scene, class_of);
+#pragma omp for schedule(dynamic)
+        for (int64_t t = 0; t < raster->tile_count; t++)
+            ok = ok && paint_tile(&painter, &raster->tiles[t].block, &raster->tiles[t].classes);
+        painter_free(&painter);
+    }
+    return ok;
+}
+
+static bool merge_classes(struct raster *raster) {
+    int64_t most = 1;
+    for (int64_t t = 0; t < raster->tile_count; t++)
+        most += raster->tiles[t].classes.count - 1;
+    if (!key_table_reserve(&raster->classes, most))
+        return false;
+    for (int64_t t = 0; t < raster->tile_count; t++) {
+        struct tile *tile = &raster->tiles[t];
+        tile->merged = calloc((size_t)tile->classes.count, sizeof *tile->merged);
+        if (!tile->merged)
+            return false;
+        for (int64_t own = 0; own < tile->classes.count; own++) {
+            int64_t length;
+            const uint32_t *key = key_table_key(&tile->classes, own, &length);
+            if (!key_table_add(&raster->classes, key, length, &tile->merged[own]))
+                return false;
+        }
+    }
+    return true;
+}
+
+// The background's cells are never written, so pages that hold only those take no memory.
+static void renumber_tile(const struct tile *tile, const int64_t cells[3], uint32_t *class_of) {
+    const struct block *block = &tile->block;
+    for (int64_t k = block->first[2]; tile->classes.count > 1 && k <= block->last[2]; k++) {
+        const int64_t end = (k * cells[1] + block->last[1] + 1) * cells[0];
+        for (int64_t cell = (k * cells[1] + block->first[1]) * cells[0]; cell < end; cell++)
+            if (class_of[cell] != 0)
+                class_of[cell] = tile->merged[class_of[cell]];
+    }
+}
+
+static bool write_classes(const struct raster *raster, double dt, struct problem *problem) {
+    problem->class_count = raster->classes.count;
+    problem->classes = calloc((size_t)problem->class_count, sizeof *problem->classes);
+    if (!problem->classes)
+        return false;
+#pragma omp parallel
+    {
+#pragma omp for schedule(dynamic) nowait
+        for (int64_t t = 0; t < raster->tile_count; t++)
+            renumber_tile(&raster->tiles[t], raster->scene.cells, problem->class_of);
+#pragma omp for
+        for (int64_t number = 0; number < problem->class_count; number++) {
+            int64_t length;
+            const uint32_t *key = key_table_key(&raster->classes, number, &length);
+            problem->classes[number] = class_of_key(&raster->scene, dt, key);
+        }
+    }
+    return true;
+}
+
+static void warn_of_missed_objects(const struct scene *scene, struct warnings *warnings) {
+    for (int32_t i = scene->layer_count - 2; i >= 0; i--) {
+        if (scene->layers[i].hit)
+            continue;
+        const struct object_label label = object_label(scene->job, scene->layers[i].index);
+        warn(warnings, "object_vanished", label.path,
+             "%s has no effect, because it covers no edge of the grid: it is too small, outside "
+             "the domain, or hidden by metal or later objects. Refine the grid, or list it later",
+             label.name);
+    }
+}
+
+static void raster_free(struct raster *raster) {
+    for (int64_t t = 0; t < raster->tile_count; t++) {
+        key_table_free(&raster->tiles[t].classes);
+        free(raster->tiles[t].merged);
+    }
+    free(raster->tiles);
+    key_table_free(&raster->classes);
+    scene_free(&raster->scene);
+}
+
+bool rasterise(const struct plan *plan, struct problem *problem, struct warnings *warnings,
+               struct error *error) {
+    const int64_t *cells = plan->shape.cells;
+    problem->class_of =
+        calloc((size_t)size_mul(size_mul(cells[0], cells[1]), cells[2]), sizeof(uint32_t));
+    struct raster raster = {0};
+    const bool ok = problem->class_of && scene_build(&raster.scene, plan) && make_tiles(&raster) &&
+                    paint_tiles(&raster, problem->class_of) && merge_classes(&raster) &&
+                    write_classes(&raster, plan->dt, problem);
+    if (ok)
+        warn_of_missed_objects(&raster.scene, warnings);
+    raster_free(&raster);
+    return ok || error_no_memory(error);
+}

@@ -1,0 +1,122 @@
+#include "model/raster/tile.h"
+
+#include "model/material.h"
+#include "model/raster/metal.h"
+
+#include <stdlib.h>
+
+// Each axis of a tile has fewer than 2^21 cells.
+enum { MOST_HALVINGS = 63 };
+
+struct pending {
+    struct block block;
+    struct stack wider;
+};
+
+bool painter_init(struct painter *painter, const struct scene *scene, uint32_t *class_of) {
+    *painter = (struct painter){
+        .scene = scene,
+        .class_of = class_of,
+        .stacks = calloc((size_t)scene->layer_count, (MOST_HALVINGS + 3) * sizeof(int32_t)),
+        .key = calloc((size_t)blend_capacity(scene), COMPONENTS * sizeof(uint32_t)),
+    };
+    if (!blender_init(&painter->blender, scene) || !painter->stacks || !painter->key)
+        return false;
+    for (int32_t i = 0; i < scene->layer_count; i++)
+        painter->stacks[i] = i;
+    return true;
+}
+
+void painter_free(struct painter *painter) {
+    blender_free(&painter->blender);
+    free(painter->stacks);
+    free(painter->key);
+}
+
+static bool is_magnetic(const struct scene *scene, int32_t layer) {
+    return material_is_magnetic(&scene->job->materials[scene->layers[layer].object.material]);
+}
+
+static int64_t write_uniform_key(const struct painter *painter, int32_t layer) {
+    const struct scene *scene = painter->scene;
+    const uint32_t material = (uint32_t)scene->layers[layer].object.material;
+    const uint32_t magnetic = is_magnetic(scene, layer) ? material : MATERIAL_VACUUM;
+    for (int c = 0; c < COMPONENTS; c++)
+        painter->key[c] = BLEND_PURE | (is_electric(c) ? material : magnetic);
+    return COMPONENTS;
+}
+
+static int64_t write_cell_key(struct painter *painter, const struct stack *stack,
+                              const int64_t cell[3]) {
+    const struct scene *scene = painter->scene;
+    int32_t *room = stack->layers + stack->count;
+    bool magnetic = false;
+    for (int32_t i = 0; i <= stack->base; i++)
+        magnetic = magnetic || is_magnetic(scene, stack->layers[i]);
+    int64_t length = 0;
+    for (int c = 0; c < COMPONENTS; c++) {
+        if (is_electric(c) && edge_is_metal(scene, stack, cell, c, &painter->blender.trace, room))
+            painter->key[length++] = BLEND_PURE | MATERIAL_PEC;
+        else if (is_electric(c) || magnetic)
+            length +=
+                blend_sample(&painter->blender, scene, stack, cell, c, room, painter->key + length);
+        else
+            painter->key[length++] = BLEND_PURE | MATERIAL_VACUUM;
+    }
+    return length;
+}
+
+static bool fill(const struct painter *painter, const struct block *block, int64_t key_length) {
+    uint32_t class;
+    if (!key_table_add(painter->classes, painter->key, key_length, &class))
+        return false;
+    const int64_t *cells = painter->scene->cells;
+    for (int64_t k = block->first[2]; class != 0 && k <= block->last[2]; k++) {
+        for (int64_t j = block->first[1]; j <= block->last[1]; j++) {
+            uint32_t *row = painter->class_of + (k * cells[1] + j) * cells[0];
+            for (int64_t i = block->first[0]; i <= block->last[0]; i++)
+                row[i] = class;
+        }
+    }
+    return true;
+}
+
+static int longest_axis(const struct block *block) {
+    int longest = 2;
+    for (int a = 1; a >= 0; a--)
+        if (block->last[a] - block->first[a] > block->last[longest] - block->first[longest])
+            longest = a;
+    return longest;
+}
+
+// Halves blocks until each is one material or one cell. A block's stack lies right after that of
+// the block that it is a half of.
+bool paint_tile(struct painter *painter, const struct block *tile, struct key_table *classes) {
+    const struct scene *scene = painter->scene;
+    const int32_t background = scene->layer_count - 1;
+    painter->classes = classes;
+    bool ok = fill(painter, tile, write_uniform_key(painter, background));
+    struct pending pending[MOST_HALVINGS + 1];
+    pending[0] = (struct pending){*tile, {painter->stacks, background, scene->layer_count}};
+    for (int count = 1; ok && count > 0;) {
+        const struct pending next = pending[--count];
+        const struct block *block = &next.block;
+        const struct box reach = scene_reach(scene, block->first, block->last);
+        const struct stack stack =
+            scene_narrow(scene, &next.wider, &reach, next.wider.layers + next.wider.count);
+        const int axis = longest_axis(block);
+        if (stack.count == 1) {
+            scene_mark_hit(scene, stack.layers[0]);
+            ok = stack.layers[0] == background ||
+                 fill(painter, block, write_uniform_key(painter, stack.layers[0]));
+        } else if (block->first[axis] == block->last[axis]) {
+            ok = fill(painter, block, write_cell_key(painter, &stack, block->first));
+        } else {
+            const int64_t middle = (block->first[axis] + block->last[axis]) / 2;
+            pending[count] = pending[count + 1] = (struct pending){*block, stack};
+            pending[count++].block.first[axis] = middle + 1;
+            pending[count++].block.last[axis] = middle;
+        }
+    }
+    return ok && !painter->blender.trace.out_of_memory;
+}

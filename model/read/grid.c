@@ -1,0 +1,148 @@
+#include "model/read/domain.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+// Lines closer than this share of the mean cell are one line, written twice.
+static const double same_line = 1e-6;
+// A double must resolve a small part of grid_axis.slack at every coordinate.
+static const double finest_relative_cell = 1e-8;
+static const double abrupt_ratio = 4;
+
+static bool read_lines(const struct node *node, struct grid_axis *axis) {
+    int64_t count;
+    if (!read_list(node, LIMIT_AXIS_CELLS + 1, &count))
+        return false;
+    double *lines = axis->lines = node_allocate(node, (size_t)count, sizeof *lines);
+    if (!lines)
+        return false;
+    for (int64_t i = 0; i < count; i++) {
+        const struct node item = node_item(node, (size_t)i);
+        if (!read_length(&item, ANY_SIGN, &lines[i]))
+            return false;
+    }
+    if (count < 2 || lines[count - 1] <= lines[0])
+        return node_fail(node, "must list two or more lines, rising from face to face");
+    axis->low = lines[0];
+    axis->high = lines[count - 1];
+    const double tolerance = same_line * (axis->high - axis->low) / (double)count;
+    for (int64_t i = 1; i < count; i++) {
+        const struct node item = node_item(node, (size_t)i);
+        const double width = lines[i] - lines[axis->cells];
+        if (width < -tolerance)
+            return node_fail(&item, "is below the line before it: sort the lines");
+        if (width > tolerance)
+            lines[++axis->cells] = lines[i];
+    }
+    lines[axis->cells] = axis->high;
+    if (axis->cells < count - 1)
+        warn(node->reader->warnings, "lines_merged", node_pointer(node).text,
+             "%" PRId64 " of the %s lines repeat their neighbours, and were dropped",
+             count - 1 - axis->cells, node->key);
+    return true;
+}
+
+static void survey_lines(const struct node *node, struct grid_axis *axis) {
+    double worst_ratio = 1;
+    int64_t worst_line = 0;
+    for (int64_t i = 1; i < axis->cells; i++) {
+        const double width = grid_width(axis, i), before = grid_width(axis, i - 1);
+        if (width < grid_width(axis, axis->narrowest_cell))
+            axis->narrowest_cell = i;
+        if (width > grid_width(axis, axis->widest_cell))
+            axis->widest_cell = i;
+        const double ratio = greater(width / before, before / width);
+        if (ratio > worst_ratio) {
+            worst_ratio = ratio;
+            worst_line = i;
+        }
+    }
+    const struct job *job = node->reader->job;
+    if (worst_ratio > abrupt_ratio)
+        warn(node->reader->warnings, "abrupt_grading", node_pointer(node).text,
+             "the cells on either side of %s = %.10g %s differ in width by a factor of %.3g. Such "
+             "a jump reflects, and a sliver shortens the time step: keep the factor below 1.5",
+             node->key, axis->lines[worst_line] / job->unit, job->unit_name, worst_ratio);
+}
+
+// Lines say where the faces are, so "size" and "origin" need only agree with them if given.
+static bool read_graded_axis(const struct node *grid, const struct node *node, double origin,
+                             double size, struct grid_axis *axis) {
+    if (!read_lines(node, axis))
+        return false;
+    survey_lines(node, axis);
+    const double low = node_member(grid, "origin").value ? origin : axis->low;
+    const double high = node_member(grid, "size").value ? low + size : axis->high;
+    const double tolerance = 1e-6 * (axis->high - axis->low), unit = node->reader->job->unit;
+    if (fabs(axis->low - low) > tolerance || fabs(axis->high - high) > tolerance)
+        return node_fail(node,
+                         "runs from %.10g to %.10g, but \"origin\" and \"size\" put the faces at "
+                         "%.10g and %.10g: the lines must run from face to face",
+                         axis->low / unit, axis->high / unit, low / unit, high / unit);
+    return true;
+}
+
+static bool divide_axis(const struct node *grid, int a, double origin, double size,
+                        struct grid_axis *axis) {
+    const struct node sizes = node_member(grid, "size"), cell = node_member(grid, "cell");
+    const struct node this_size = node_item(&sizes, (size_t)a);
+    const struct job *job = grid->reader->job;
+    double widths[3];
+    if (!sizes.value)
+        return node_fail(&sizes, "is missing: give the domain's extent, [x, y, z]");
+    if (size == 0)
+        return node_unsupported(&this_size, "is 0, but 2D and 1D grids are not supported by this "
+                                            "version");
+    if (!read_number_or_triple(&cell, POSITIVE, widths))
+        return false;
+    const double cells = greater(1, ceil(size / (widths[a] * job->unit) - 1e-6));
+    if (cells > LIMIT_AXIS_CELLS)
+        return node_too_large(&cell,
+                              "of %g %s makes %.15g cells along %c; the limit is %d. Use larger "
+                              "cells or a smaller domain",
+                              widths[a], job->unit_name, cells, axis_letter(a), LIMIT_AXIS_CELLS);
+    axis->cells = (int64_t)cells;
+    axis->low = origin;
+    axis->high = origin + size;
+    return true;
+}
+
+static bool set_slack(const struct node *grid, int a, struct grid_axis *axis) {
+    // They differ so that a diagonal never meets the ties of two axes at once.
+    static const double slack_in_cells[3] = {1e-6, M_SQRT2 * 1e-6, M_PI_2 * 1e-6};
+    const double width = grid_width(axis, axis->narrowest_cell);
+    const double farthest = greater(fabs(axis->low), fabs(axis->high));
+    if (width < greater(finest_relative_cell * farthest, 1 / LARGEST_NUMBER))
+        return node_fail(grid,
+                         "has a cell of %g m along %c, too small to resolve at coordinates of %g "
+                         "m: widen it, or move the origin nearer to 0",
+                         width, axis_letter(a), farthest);
+    axis->slack = slack_in_cells[a] * width;
+    return true;
+}
+
+bool read_grid(const struct node *node, struct grid *grid) {
+    static const char *const axis_keys[] = {"x", "y", "z", NULL};
+    if (!read_object(node, KEYS("size", "origin", "cell", "lines", "auto"), NULL) ||
+        !refuse_key(node, "auto"))
+        return false;
+    const struct node size = node_member(node, "size"), origin = node_member(node, "origin");
+    const struct node cell = node_member(node, "cell"), lines = node_member(node, "lines");
+    double extent[3] = {0}, corner[3] = {0}, widths[3];
+    if ((size.value && !read_triple(&size, NOT_NEGATIVE, extent)) ||
+        (origin.value && !read_point(&origin, corner)) ||
+        (cell.value && !read_number_or_triple(&cell, POSITIVE, widths)) ||
+        (lines.value && !read_object(&lines, axis_keys, NULL)))
+        return false;
+    for (int a = 0; a < 3; a++) {
+        struct grid_axis *axis = &grid->axes[a];
+        const struct node own_lines = node_member(&lines, axis_keys[a]);
+        const double length = extent[a] * node->reader->job->unit;
+        const bool divided = own_lines.value
+                                 ? read_graded_axis(node, &own_lines, corner[a], length, axis)
+                                 : divide_axis(node, a, corner[a], length, axis);
+        if (!divided || !set_slack(node, a, axis))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,128 @@
+#include "model/read/text.h"
+
+#include "model/read/node.h"
+
+#include <string.h>
+
+enum { TRACKED_DEPTH = 32 };
+
+// An object or a list that is open at some place in the text.
+struct level {
+    bool is_object, awaits_key;
+    size_t key_start, key_end; // with the quotes
+    size_t index;
+};
+
+static size_t string_end(const char *text, size_t start, size_t length) {
+    size_t i = start + 1;
+    while (i < length && text[i] != '"')
+        i += text[i] == '\\' ? 2 : 1;
+    return i < length ? i + 1 : length;
+}
+
+// The text up to `length` is the start of valid JSON. Returns how many levels are open there.
+static size_t find_open_levels(const char *text, size_t length, struct level *levels) {
+    struct level untracked = {0};
+    size_t depth = 0;
+    for (size_t i = 0; i < length; i++) {
+        struct level *top = depth > 0 && depth <= TRACKED_DEPTH ? &levels[depth - 1] : &untracked;
+        if (text[i] == '"') {
+            const size_t end = string_end(text, i, length);
+            if (top->awaits_key)
+                *top = (struct level){.is_object = true, .key_start = i, .key_end = end};
+            i = end - 1;
+        } else if (text[i] == '{' || text[i] == '[') {
+            if (depth < TRACKED_DEPTH)
+                levels[depth] =
+                    (struct level){.is_object = text[i] == '{', .awaits_key = text[i] == '{'};
+            depth++;
+        } else if ((text[i] == '}' || text[i] == ']') && depth > 0) {
+            depth--;
+        } else if (text[i] == ',') {
+            top->awaits_key = top->is_object;
+            top->index++;
+        }
+    }
+    return depth < TRACKED_DEPTH ? depth : TRACKED_DEPTH;
+}
+
+// The parser gives only the offset of a fault.
+static struct pointer pointer_at(const char *text, size_t offset) {
+    struct level levels[TRACKED_DEPTH];
+    const size_t depth = find_open_levels(text, offset, levels);
+    struct pointer pointer = {""};
+    for (size_t i = 0; i < depth; i++) {
+        const struct level *level = &levels[i];
+        json_t *key = level->is_object
+                          ? json_loadb(text + level->key_start, level->key_end - level->key_start,
+                                       JSON_DECODE_ANY, NULL)
+                          : NULL;
+        pointer_append(&pointer, json_string_value(key), level->index);
+        json_decref(key);
+    }
+    return pointer;
+}
+
+static void report_fault(const char *text, json_error_t *fault, struct error *error) {
+    struct pointer path = {""};
+    const char *cure = "";
+    switch (json_error_code(fault)) {
+    case json_error_out_of_memory:
+        (void)error_no_memory(error);
+        return;
+    case json_error_invalid_utf8:
+        cure = ". The text is not UTF-8: save the file as UTF-8";
+        break;
+    case json_error_duplicate_key:
+        path = pointer_at(text, (size_t)fault->position);
+        cure = ". Keep only one of them";
+        break;
+    case json_error_numeric_overflow:
+        path = pointer_at(text, (size_t)fault->position);
+        break;
+    default:
+        if (strstr(fault->text, "near '/'") || strstr(fault->text, "near '#'"))
+            cure = ". JSON has no comments: use a \"comment\" key";
+        else if (strstr(fault->text, "expected near '}'") ||
+                 strstr(fault->text, "unexpected token near ']'"))
+            cure = ". Look for a comma with nothing after it";
+    }
+    // The parser quotes the input, and may cut it inside a character.
+    for (char *c = fault->text; *c; c++)
+        if ((unsigned char)*c < 0x20 || (unsigned char)*c > 0x7e)
+            *c = '?';
+    error_format(error, "invalid_json", path.text, "line %d, column %d: %s%s", fault->line,
+                 fault->column > 0 ? fault->column : 1, fault->text, cure);
+}
+
+// JSON starts with ASCII, so UTF-16 and UTF-32 show a mark or a zero byte at once.
+static bool is_wide_text(const char *text, size_t length) {
+    return length >= 2 && (!text[0] || !text[1] || memcmp(text, "\xff\xfe", 2) == 0 ||
+                           memcmp(text, "\xfe\xff", 2) == 0);
+}
+
+json_t *parse_document(const char *text, size_t length, struct error *error) {
+    if (length > LIMIT_BODY_BYTES) {
+        error_format(error, "too_large", "", "the job is %zu bytes long; the limit is %d", length,
+                     LIMIT_BODY_BYTES);
+        return NULL;
+    }
+    if (length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
+        text += 3;
+        length -= 3;
+    }
+    if (length == 0 || is_wide_text(text, length)) {
+        error_format(error, "invalid_json", "", "line 1, column 1: %s",
+                     length ? "the text is UTF-16 or UTF-32: save the file as UTF-8"
+                            : "the job is empty");
+        return NULL;
+    }
+    json_error_t fault = {0};
+    json_t *document = json_loadb(
+        text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL | JSON_DECODE_ANY, &fault);
+    if (!document && !fault.text[0]) // a failed allocation leaves no message
+        (void)error_no_memory(error);
+    else if (!document)
+        report_fault(text, &fault, error);
+    return document;
+}

@@ -1,0 +1,149 @@
+#include "model/shapes/object.h"
+
+#include <math.h>
+#include <string.h>
+
+struct cylinder {
+    struct wire line;
+    double direction[3]; // of length 1
+    double length;
+};
+
+static bool read_cylinder(const struct node *node, struct object *object) {
+    struct cylinder *cylinder = object->details;
+    struct wire *line = &cylinder->line;
+    const struct node from = node_member(node, "from"), to = node_member(node, "to");
+    const struct node radius = node_member(node, "radius");
+    if (!read_point(&from, line->from) || !read_point(&to, line->to) ||
+        !read_length(&radius, NOT_NEGATIVE, &line->radius))
+        return false;
+    double *direction = cylinder->direction;
+    for (int a = 0; a < 3; a++) {
+        // A rounding error must not tilt it.
+        if (fabs(line->to[a] - line->from[a]) < 1e-3 * node->reader->job->grid.axes[a].slack)
+            line->to[a] = line->from[a];
+        direction[a] = line->to[a] - line->from[a];
+    }
+    cylinder->length = sqrt(dot(direction, direction));
+    if (cylinder->length == 0)
+        return node_fail(&to, "is the same point as \"from\", so the cylinder has no axis. For a "
+                              "disc, give it a small length");
+    for (int a = 0; a < 3; a++)
+        direction[a] /= cylinder->length;
+    for (int a = 0; a < 3; a++) {
+        const double rim = line->radius * hypot(direction[(a + 1) % 3], direction[(a + 2) % 3]);
+        object->bounds.low[a] = lesser(line->from[a], line->to[a]) - rim;
+        object->bounds.high[a] = greater(line->from[a], line->to[a]) + rim;
+    }
+    return true;
+}
+
+// Leaves the part of a vector that is across the axis, and returns the part along it.
+static double split(const struct cylinder *cylinder, double vector[3]) {
+    const double along = dot(vector, cylinder->direction);
+    for (int a = 0; a < 3; a++)
+        vector[a] -= along * cylinder->direction[a];
+    return along;
+}
+
+static enum cover cover_cylinder(const struct object *object, const struct box *region) {
+    const struct cylinder *cylinder = object->details;
+    double centre[3], half[3], half_along = 0, half_across_squared = 0;
+    for (int a = 0; a < 3; a++) {
+        centre[a] = box_centre(region, a) - cylinder->line.from[a];
+        half[a] = box_extent(region, a) / 2;
+        half_along += half[a] * fabs(cylinder->direction[a]);
+    }
+    for (int corner = 0; corner < 4; corner++) {
+        double diagonal[3] = {corner % 2 ? half[0] : -half[0], corner / 2 ? half[1] : -half[1],
+                              half[2]};
+        split(cylinder, diagonal);
+        half_across_squared = greater(half_across_squared, dot(diagonal, diagonal));
+    }
+    const double along = split(cylinder, centre), across = sqrt(dot(centre, centre));
+    const double half_across = sqrt(half_across_squared), radius = cylinder->line.radius;
+    if (along < -half_along || along > cylinder->length + half_along ||
+        across > radius + half_across)
+        return COVER_NONE;
+    const bool inside = along >= half_along && along <= cylinder->length - half_along &&
+                        across <= radius - half_across;
+    return inside ? COVER_ALL : COVER_PART;
+}
+
+// Solves |offset + t slope| = radius, for the parts across the axis of a line offset + t slope.
+static bool cross_mantle(double radius, const double offset[3], const double slope[3],
+                         struct crossing ends[2]) {
+    const double steepness = dot(slope, slope);
+    if (steepness < 1e-24)
+        return dot(offset, offset) < radius * radius;
+    const double closest = -dot(offset, slope) / steepness;
+    double miss[3];
+    for (int a = 0; a < 3; a++)
+        miss[a] = offset[a] + closest * slope[a];
+    const double depth = radius * radius - dot(miss, miss);
+    if (depth <= 0)
+        return false;
+    const double half_chord = sqrt(depth / steepness);
+    for (int end = 0; end < 2; end++) {
+        const double t = end ? half_chord : -half_chord;
+        ends[end].at = closest + t;
+        for (int a = 0; a < 3; a++)
+            ends[end].normal[a] = (miss[a] + t * slope[a]) / radius;
+    }
+    return true;
+}
+
+// Narrows the stretch to where 0 <= along + t rate <= length.
+static bool cross_caps(const struct cylinder *cylinder, double along, double rate,
+                       struct crossing ends[2]) {
+    if (rate == 0)
+        return along >= 0 && along <= cylinder->length;
+    const double first = -along / rate, second = (cylinder->length - along) / rate;
+    const double caps[2] = {lesser(first, second), greater(first, second)};
+    for (int end = 0; end < 2; end++) {
+        if (end ? caps[1] < ends[1].at : caps[0] > ends[0].at) {
+            ends[end].at = caps[end];
+            memcpy(ends[end].normal, cylinder->direction, sizeof ends[end].normal);
+        }
+    }
+    return true;
+}
+
+static void trace_cylinder(const struct object *object, struct trace *trace) {
+    const struct cylinder *cylinder = object->details;
+    const int axis = trace->ray.axis;
+    double offset[3], slope[3];
+    for (int a = 0; a < 3; a++) {
+        offset[a] = a == axis ? 0 : trace->ray.point[a] - cylinder->line.from[a];
+        slope[a] = a == axis;
+    }
+    const double along = split(cylinder, offset), rate = split(cylinder, slope);
+    struct crossing ends[2] = {{.at = -INFINITY}, {.at = INFINITY}};
+    if (!cross_mantle(cylinder->line.radius, offset, slope, ends) ||
+        !cross_caps(cylinder, along, rate, ends))
+        return;
+    ends[0].at += cylinder->line.from[axis];
+    ends[1].at += cylinder->line.from[axis];
+    trace_paint(trace, &ends[0], &ends[1], object->material);
+}
+
+static double area_of_cylinder(const struct object *object) {
+    const struct cylinder *cylinder = object->details;
+    return 2 * M_PI * cylinder->line.radius * (cylinder->line.radius + cylinder->length);
+}
+
+static bool wire_of_cylinder(const struct object *object, struct wire *wire) {
+    const struct cylinder *cylinder = object->details;
+    *wire = cylinder->line;
+    return cylinder->length > 1.5 * wire->radius; // a shorter one is a disc
+}
+
+const struct shape_type cylinder_shape = {
+    .keys = KEYS("from", "to", "radius"),
+    .details_size = sizeof(struct cylinder),
+    .read = read_cylinder,
+    .cover = cover_cylinder,
+    .trace = trace_cylinder,
+    .area = area_of_cylinder,
+    .wire = wire_of_cylinder,
+};

@@ -1,0 +1,70 @@
+#include "model/shapes/object.h"
+
+#include <math.h>
+
+struct sphere {
+    double centre[3];
+    double radius;
+};
+
+static bool read_sphere(const struct node *node, struct object *object) {
+    struct sphere *sphere = object->details;
+    const struct node centre = node_member(node, "center"), radius = node_member(node, "radius");
+    if (!read_point(&centre, sphere->centre) || !read_length(&radius, POSITIVE, &sphere->radius))
+        return false;
+    for (int a = 0; a < 3; a++) {
+        object->bounds.low[a] = sphere->centre[a] - sphere->radius;
+        object->bounds.high[a] = sphere->centre[a] + sphere->radius;
+    }
+    return true;
+}
+
+static enum cover cover_sphere(const struct object *object, const struct box *region) {
+    const struct sphere *sphere = object->details;
+    double nearest[3], farthest[3];
+    for (int a = 0; a < 3; a++) {
+        const double low = region->low[a] - sphere->centre[a];
+        const double high = region->high[a] - sphere->centre[a];
+        nearest[a] = clamp(0, low, high);
+        farthest[a] = greater(-low, high);
+    }
+    const double radius_squared = sphere->radius * sphere->radius;
+    if (dot(nearest, nearest) > radius_squared)
+        return COVER_NONE;
+    return dot(farthest, farthest) <= radius_squared ? COVER_ALL : COVER_PART;
+}
+
+static void trace_sphere(const struct object *object, struct trace *trace) {
+    const struct sphere *sphere = object->details;
+    const int axis = trace->ray.axis;
+    const double per_radius = 1 / sphere->radius;
+    struct crossing entry, exit;
+    double cosine_squared = 1;
+    for (int a = 0; a < 3; a++) {
+        const double sine = a == axis ? 0 : (trace->ray.point[a] - sphere->centre[a]) * per_radius;
+        entry.normal[a] = exit.normal[a] = sine;
+        cosine_squared -= sine * sine;
+    }
+    if (cosine_squared <= 0)
+        return;
+    const double cosine = sqrt(cosine_squared);
+    entry.normal[axis] = -cosine;
+    exit.normal[axis] = cosine;
+    entry.at = sphere->centre[axis] - cosine * sphere->radius;
+    exit.at = sphere->centre[axis] + cosine * sphere->radius;
+    trace_paint(trace, &entry, &exit, object->material);
+}
+
+static double area_of_sphere(const struct object *object) {
+    const struct sphere *sphere = object->details;
+    return 4 * M_PI * sphere->radius * sphere->radius;
+}
+
+const struct shape_type sphere_shape = {
+    .keys = KEYS("center", "radius"),
+    .details_size = sizeof(struct sphere),
+    .read = read_sphere,
+    .cover = cover_sphere,
+    .trace = trace_sphere,
+    .area = area_of_sphere,
+};
