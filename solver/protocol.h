@@ -32,12 +32,12 @@
 //     {"type": "progress", "job": 7, "phase": "setup" | "stepping" | "export", "step": 900,
 //      "decay": 0.01 or null, "work": 1234, "grace_seconds": 0.5, "stats": STATS}
 // comes at least every WORKER_HEARTBEAT_MS, and within WORKER_NOTICE_MS (but no more often) when
-// the log has grown: wake the job's streams on each. "step" counts the finished steps.
-// "decay" is the energy as a share of its peak. "work" rises whenever a piece of work is
-// finished, and never with mere time. "grace_seconds" is how long the piece in hand may fairly
-// take, when it cannot be divided (one step of a huge grid, a sync). So a worker is hung if it is
-// silent for a timeout, or if "work" stands still, or a cancel goes unanswered, for that timeout
-// plus the latest "grace_seconds".
+// the log has grown: wake the job's streams on each. "step" counts the finished steps. "decay" is
+// the energy as a share of its peak. "work" rises whenever a piece of work is finished, and never
+// with mere time. "grace_seconds" is how long the piece in hand may fairly take, when it cannot be
+// divided (one step of a huge grid, a sync). So a worker is hung if it is silent for a timeout, or
+// if "work" stands still, or a cancel goes unanswered, for that timeout plus the latest
+// "grace_seconds".
 //
 //     {"type": "warnings", "job": 7, "warnings": [ERROR, ...]}
 // is the job's whole list so far, the plan's included. It replaces any earlier list.
@@ -47,9 +47,9 @@
 //      "exiting": false}
 // comes last, when the log is closed and the folder's lock is free. STATE is one of
 //     "succeeded"  the log and the result file are safely on disk
-//     "cancelled"  the samples so far are in the log
+//     "cancelled"  the whole records so far are in the log
 //     "failed"     "error" says why: "diverged", "disk_full", "io_error", "out_of_memory",
-//                  "device_fault", or the code of a wrong job. The samples so far are in the log
+//                  "device_fault", or the code of a wrong job. Records so far stay
 //     "deferred"   the card is short of memory just now, and no step was taken: keep the job
 //                  queued, with "error" (code "device_memory") as the reason
 // With "exiting" the worker takes no further job, and exits 1. That follows "device_fault", and a

@@ -136,10 +136,10 @@ static bool advance_and_record(struct stepper *stepper, struct error *error) {
     report(stepper);
     stepper->start_time = clock_seconds();
     bool ok = advance(stepper, error);
-    // The first error is the one to tell, but a fault must never be hidden: the process has to end.
+    // Nothing may hide a fault, after which the process has to end.
     struct error drain_error;
     if (!drain_finish(stepper->drain, &drain_error)) {
-        if (ok || strcmp(drain_error.code, "device_fault") == 0)
+        if (ok || strcmp(error->code, "device_fault") != 0)
             *error = drain_error;
         ok = false;
     }

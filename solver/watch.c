@@ -16,6 +16,9 @@ enum {
 static const double GROWTH_FACTOR = 1e4;
 // Rounding noise may drift as it likes below this share of the peak.
 static const double GROWTH_FLOOR = 1e-8;
+// A static field's energy drifts by up to this share, from rounding and as it settles into the
+// CPML.
+static const double PLATEAU_DRIFT = 1e-4;
 
 int64_t watch_even_interval(int64_t most) {
     int64_t interval = WATCH_CHECK_STEPS;
@@ -62,7 +65,8 @@ static bool keeps_growing(struct watch *watch) {
 // A current with net DC leaves charge behind, and the energy levels off. So it does in a lossless
 // cavity that rings for ever, and only a look at the fields can tell the two apart.
 static void follow_plateau(struct watch *watch) {
-    if (fabs(watch->energy - watch->plateau.energy) > watch->rules.decay * watch->peak) {
+    const double tolerance = fmax(watch->rules.decay * watch->peak, PLATEAU_DRIFT * watch->energy);
+    if (fabs(watch->energy - watch->plateau.energy) > tolerance) {
         watch->plateau.energy = watch->energy;
         watch->plateau.checks = 0;
         watch->plateau.first_look_step = 0;

@@ -201,6 +201,15 @@ def test_cancel_keeps_the_samples_and_the_worker(worker):
     assert worker.run(2, job())["state"] == "succeeded"
 
 
+def test_a_cancel_ends_a_set_up_that_does_not_return(worker):
+    os.mkfifo(worker.folder(1) / "input.json")
+    worker.start(1, None)
+    worker.send(type="cancel", job=1)
+    end = worker.end()
+    assert (end["state"], end["exiting"], end["stats"]) == ("cancelled", True, None)
+    assert worker.process.wait(PATIENCE) == 1
+
+
 def test_exits_in_mid_job_when_its_input_closes(worker):
     worker.start(1, job(ENDLESS))
     worker.until(lambda message: message.get("step"))
