@@ -76,7 +76,6 @@ def measure(server: Server, name: str, document: bytes) -> Run:
         with suppress(DaemonError):
             if not job["ended"]:
                 server.request("POST", f"{route}/cancel")
-                server.request("GET", f"{route}?wait=60")
             server.request("DELETE", route)
 
 

@@ -4,7 +4,7 @@
 #include "common/files.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <math.h>
 
 enum { RECORD_BYTES = 256 << 20 };
 
@@ -17,16 +17,9 @@ struct follower {
     bool ended;
 };
 
-// Nine digits give back any float, and seventeen any double.
+// Seventeen digits give back the exact value.
 static void append_value(struct buffer *row, const json_t *value) {
-    const double number = json_number_value(value);
-    const struct phrase brief = say("%.9g", number);
-    if (!json_is_number(value))
-        buffer_append_text(row, " nan");
-    else if (strtod(brief.text, NULL) == number)
-        buffer_printf(row, " %s", brief.text);
-    else
-        buffer_printf(row, " %.17g", number);
+    buffer_printf(row, " %.17g", json_is_number(value) ? json_number_value(value) : NAN);
 }
 
 static bool print_row(struct buffer *row, struct error *error) {
@@ -73,9 +66,10 @@ static bool print_samples(struct follower *follower, const json_t *data, struct 
     return true;
 }
 
+// A daemon that is stopping ends its streams too, with the job's state as it stands.
 static bool is_final(const json_t *end) {
     return text_is(end, "state", "succeeded") || text_is(end, "state", "failed") ||
-           text_is(end, "state", "cancelled");
+           text_is(end, "state", "cancelled") || text_is(end, "state", "deleted");
 }
 
 // However often the stream breaks, the output is that of one stream: one header and one end.

@@ -79,8 +79,10 @@ static bool configure(const struct connection *connection, const struct request 
     const struct buffer *body = request->body;
     curl_easy_reset(curl);
 #define SET(option, value) (curl_easy_setopt(curl, CURLOPT_##option, value) == CURLE_OK)
-    return SET(URL, url) && SET(PATH_AS_IS, 1L) && SET(CUSTOMREQUEST, request->method) &&
-           SET(HTTPHEADER, headers) && SET(USERAGENT, "fdtdctl/" FDTD_VERSION) &&
+    // NOSIGNAL leaves SIGPIPE alone, so that `follow | head` ends quietly.
+    return SET(URL, url) && SET(NOSIGNAL, 1L) && SET(PATH_AS_IS, 1L) &&
+           SET(CUSTOMREQUEST, request->method) && SET(HTTPHEADER, headers) &&
+           SET(USERAGENT, "fdtdctl/" FDTD_VERSION) &&
            SET(UNIX_SOCKET_PATH, address->socket[0] ? address->socket : NULL) &&
            SET(PROXY, address->local ? "" : NULL) && SET(CONNECTTIMEOUT, (long)CONNECT_SECONDS) &&
            SET(LOW_SPEED_LIMIT, 1L) && SET(LOW_SPEED_TIME, (long)SILENCE_SECONDS) &&

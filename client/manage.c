@@ -91,13 +91,7 @@ static void describe_cancel(json_t *job) {
 }
 
 bool command_cancel(struct client *client) {
-    json_t *job = job_request(client, "POST", "/cancel");
-    // A worker takes a moment to stop, and until then a delete would be refused.
-    if (job && !job_has_ended(job)) {
-        json_decref(job);
-        job = job_request(client, "GET", "?wait=60");
-    }
-    return show(client, job, describe_cancel);
+    return show(client, job_request(client, "POST", "/cancel"), describe_cancel);
 }
 
 static void describe_delete(json_t *answer) {
@@ -123,6 +117,7 @@ static void print_counts(const char *title, json_t *counts) {
 
 static void describe_system(json_t *system) {
     print_line("fdtdd %s", text_at(system, "version"));
+    print_line("backend: %s (%s)", text_at(system, "backend"), text_at(system, "backend_reason"));
     print_line("devices:");
     const json_t *devices = json_object_get(system, "devices");
     for (size_t i = 0; i < json_array_size(devices); i++) {

@@ -13,7 +13,7 @@ enum {
 
 struct progress_view {
     bool shown, live;
-    struct phrase state; // of the last plain line
+    struct phrase state; // and phase, of the last plain line
     double printed_at;
 };
 
@@ -35,8 +35,13 @@ static void describe_running(const json_t *job, bool with_bar, char *line, size_
 
 static void show_progress(struct progress_view *view, const json_t *job) {
     char line[1024];
-    const char *reason = job_wait_reason(job);
-    if (text_is(job, "state", "running"))
+    const json_t *progress = json_object_get(job, "progress");
+    const bool running = text_is(job, "state", "running");
+    const char *reason = !running                               ? job_wait_reason(job)
+                         : text_is(progress, "phase", "setup")  ? "setting up"
+                         : text_is(progress, "phase", "export") ? "writing the results"
+                                                                : "";
+    if (running && !reason[0])
         describe_running(job, view->live, line, sizeof line);
     else
         (void)snprintf(line, sizeof line, "job %lld %s%s%s%s", integer_at(job, "id"),
@@ -44,12 +49,13 @@ static void show_progress(struct progress_view *view, const json_t *job) {
                        reason);
 
     const double now = clock_seconds();
+    const struct phrase state = say("%s %s", text_at(job, "state"), text_at(progress, "phase"));
     if (view->live) {
         terminal_status(line);
-    } else if (!text_is(job, "state", view->state.text) ||
+    } else if (strcmp(state.text, view->state.text) != 0 ||
                now - view->printed_at >= PLAIN_LINE_SECONDS) {
         print_note("%s", line);
-        view->state = say("%s", text_at(job, "state"));
+        view->state = state;
         view->printed_at = now;
     }
 }

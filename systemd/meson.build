@@ -2,7 +2,7 @@
 unit_dir = 'lib/systemd/system'
 installed_daemon = get_option('prefix') / get_option('bindir') / 'fdtdd'
 
-custom_target('unit', input: 'fdtdd.service', output: 'fdtdd.service', capture: true,
+configure_file(input: 'fdtdd.service', output: 'fdtdd.service', capture: true,
   command: [find_program('sed'),
     's|^ExecStart=[^ ]*|ExecStart="@0@"|'.format(installed_daemon), '@INPUT@'],
   install: true, install_dir: unit_dir)

@@ -1,0 +1,62 @@
+"""Runs fdtdctl, always against a named server, and gives the jobs that the client's tests use."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from support.daemon import PATIENCE, SANITIZER_REPORT, program
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def small_job(steps=60, **changes):
+    waveform = {"type": "ricker", "frequency": 1e10}
+    return {
+        "name": "small",
+        "units": "mm",
+        "grid": {"size": [8, 8, 8], "cell": 1},
+        "boundary": "pec",
+        "run": {"steps": steps},
+        "sources": [{"type": "dipole", "at": [3, 3, 3.5], "component": "Ez", "waveform": waveform}],
+        "monitors": [{"name": "rx", "type": "probe", "at": [5, 5, 4], "components": ["Ez", "Hy"]}],
+    } | changes
+
+
+def endless_job():
+    return small_job(10_000_000, grid={"size": [40, 40, 40], "cell": 1})
+
+
+class Client:
+    def __init__(self, server: str | None, folder: Path, **env: str) -> None:
+        self.folder = folder
+        self.env = {k: v for k, v in os.environ.items() if k not in ("FDTD_SERVER", "FDTD_TOKEN")}
+        self.env |= ({"FDTD_SERVER": server} if server else {}) | env
+
+    @contextmanager
+    def start(self, *arguments, **streams) -> Iterator[subprocess.Popen]:
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
+        command = [program("fdtdctl"), *map(str, arguments)]
+        with subprocess.Popen(command, cwd=self.folder, env=self.env, text=True, **pipes) as child:
+            try:
+                yield child
+            finally:
+                child.kill()
+
+    def __call__(self, *arguments, job=None, status=0) -> subprocess.CompletedProcess:
+        """Runs it to its end, with `job` on its standard input."""
+        with self.start(*arguments) as child:
+            out, err = child.communicate(
+                json.dumps(job) if isinstance(job, dict) else job, PATIENCE
+            )
+        assert not SANITIZER_REPORT.search(err), err
+        assert child.returncode == status, out + err
+        return subprocess.CompletedProcess(arguments, status, out, err)
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+    def files(self) -> list[str]:
+        return sorted(path.name for path in self.folder.iterdir())

@@ -1,0 +1,128 @@
+"""Each example gives what its comments promise, and the demo and the benchmark runner work."""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from ctl import ROOT, endless_job, small_job
+from support.daemon import BACKEND, PATIENCE, program, wait_until
+
+C0 = 299792458.0
+PROGRAMS = program("fdtdd").parent
+
+
+def example(name):
+    return json.loads((ROOT / "examples" / f"{name}.json").read_bytes())
+
+
+def script(name, *arguments):
+    command = [sys.executable, ROOT / "bench" / name, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
+
+
+def children(pid):
+    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+def strongest_frequency(result, component, low, high):
+    padded = 16 * len(result["t"])
+    spectrum = abs(np.fft.rfft(np.array(result[component], dtype=float), padded))
+    frequency = np.fft.rfftfreq(padded, result["t"][1])
+    band = (frequency > low) & (frequency < high)
+    return frequency[band][spectrum[band].argmax()]
+
+
+def ringing_frequency(result, component, after):
+    """Of one damped mode, by Prony's method: a broad spectral peak lies off its pole."""
+    lag = 30
+    x = np.array(result[component], dtype=float)[np.array(result["t"]) > after]
+    a, b = np.linalg.lstsq(np.c_[x[lag:-lag], x[: -2 * lag]], x[2 * lag :], rcond=None)[0]
+    return abs(np.angle(np.roots([1, -a, -b])[0])) / (2 * np.pi * lag * result["t"][1])
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.json")), ids=lambda path: path.stem)
+def test_an_example_is_valid_without_warnings(daemon, path):
+    assert daemon.post("/v1/validate", path.read_bytes()).expect().json()["warnings"] == []
+
+
+@pytest.mark.slow
+def test_the_demo_matches_its_closed_form():
+    done = script("demo.py", PROGRAMS)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "within the 0.5% allowed" in done.stdout
+
+
+def test_the_cavity_rings_at_its_lowest_mode(daemon):
+    result = daemon.solve(example("cavity"))["field"]
+    exact = C0 / 2 * np.hypot(1 / 0.04, 1 / 0.03)
+    assert strongest_frequency(result, "Ez", 4e9, 8e9) == pytest.approx(exact, rel=1e-3)
+
+
+@pytest.mark.slow
+def test_the_pipes_echo_comes_after_the_two_way_time(daemon):
+    job = example("buried-pipe")
+    with_pipe = daemon.solve(job)["rx"]
+    without = daemon.solve(job | {"objects": job["objects"][:1]})["rx"]
+    echo = np.array(with_pipe["Ey"], dtype=float) - np.array(without["Ey"], dtype=float)
+    frequency = job["sources"][0]["waveform"]["frequency"]
+    centre = np.average(with_pipe["t"], weights=echo**2) - np.sqrt(2) / frequency
+    two_way = 2 * (0.01 + 2 * np.hypot(0.2, 0.04)) / C0
+    assert centre == pytest.approx(two_way, rel=0.1)
+
+
+@pytest.mark.slow
+def test_the_resonator_rings_at_its_mie_resonance_and_stops_early(daemon):
+    job = daemon.run(example("resonator"))
+    assert job["stop_reason"] == "decay"
+    # A ball of index n has its magnetic dipole mode where n psi0(n x) / psi1(n x) = x / (1 - i x),
+    # with x = k a and psi the Riccati-Bessel functions. For n^2 = 10, x = 0.93978 - 0.05136 i.
+    exact = 0.93978 * C0 / (2 * np.pi * 0.01)
+    result = daemon.result(job["id"], "inside")
+    assert ringing_frequency(result, "Hz", after=3.2e-9) == pytest.approx(exact, rel=0.01)
+
+
+def test_the_benchmark_prints_a_row_for_each_run(tmp_path):
+    job = tmp_path / "tiny.json"
+    job.write_text(json.dumps(small_job()))
+    engine = {"cpu": "cpu", "cuda": "cuda-two-pass"}[BACKEND]
+    done = script("run.py", job, "--programs", PROGRAMS, "--engine", engine, "--steps", 30)
+    assert done.returncode == 0, done.stderr
+    _, _, titles, _, *rows = done.stdout.splitlines()
+    assert len(rows) == 2
+    row = dict(zip(titles.strip("| ").split(" | "), rows[1].strip("| ").split(" | "), strict=True))
+    assert [row[key] for key in ("job", "cells", "steps", "engine")] == [
+        "tiny",
+        "8x8x8",
+        "30",
+        engine,
+    ]
+    assert float(row["Gcell/s"]) > 0
+
+
+def test_the_benchmark_leaves_a_running_daemon_as_it_was(daemon):
+    before = daemon.get("/v1/jobs?limit=1").json()
+    done = script("run.py", "cube-100", "--server", daemon.url, "--steps", 2, "--repeat", 1)
+    assert "| cube-100 | 100x100x100 | 2 |" in done.stdout, done.stderr
+    assert daemon.get("/v1/jobs?limit=1").json() == before
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_script_stops_its_private_daemon(tmp_path, how):
+    job = tmp_path / "endless.json"
+    job.write_text(json.dumps(endless_job()))
+    command = [sys.executable, ROOT / "bench" / "run.py", job, "--programs", PROGRAMS]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as runner:
+        try:
+            assert runner.stdout.readline().startswith(b"fdtdd ")
+            (private,) = children(runner.pid)
+            arguments = Path(f"/proc/{private}/cmdline").read_text().split("\0")
+            wait_until(lambda: children(private), "a worker")
+        finally:
+            runner.send_signal(how)
+        assert runner.wait(PATIENCE) == 128 + how
+    assert not Path(f"/proc/{private}").exists()
+    assert not Path(arguments[arguments.index("--state") + 1]).exists()
