@@ -207,6 +207,7 @@ void api_destroy(struct api *api) {
     if (!api)
         return;
     // Stopping aborts the process if a connection is suspended. This lets the last ones go.
+    api->hub.stopping = true;
     api_run(api);
     for (size_t i = 0; i < api->server_count; i++)
         MHD_stop_daemon(api->servers[i]);

@@ -32,6 +32,7 @@ void request_destroy(struct request *request) {
     producer_free(request->pump.producer);
     free(request->pump.piece);
     json_decref(request->answer);
+    buffer_free(&request->text);
     free(request->description);
     free(request->stored_input);
     job_record_clear(&request->job);
@@ -79,6 +80,8 @@ static void go_on(void *context) {
     struct request *request = context;
     if (request->work_succeeded)
         request->then(request);
+    else if (request->job_deleted)
+        respond_deleted(request);
     else
         respond_error(request, &request->error);
 }

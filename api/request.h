@@ -74,6 +74,7 @@ struct request {
     struct record_description *description;
     request_step *described;
     json_t *answer;
+    struct buffer text; // of a JSON response
     struct pump pump;
     double deadline;
     void *extra;
@@ -115,6 +116,9 @@ void respond(struct request *request, unsigned status, struct MHD_Response *resp
              const char *content_type);
 void respond_json(struct request *request, unsigned status, json_t *body);
 
+// Responds with request->answer, which a helper thread turns into text.
+void respond_long_answer(struct request *request);
+
 // The status that an error's code usually has. respond_error uses it.
 unsigned error_status(const struct error *error);
 void respond_error_as(struct request *request, unsigned status, const struct error *error);
@@ -122,6 +126,9 @@ void respond_error(struct request *request, const struct error *error);
 #define respond_failure(request, code, ...)                                                        \
     (error_format(&(request)->error, code, "", __VA_ARGS__),                                       \
      respond_error(request, &(request)->error))
+
+// For a job that was deleted while the request was under way.
+void respond_deleted(struct request *request);
 
 // Adds a header, after a response.
 void respond_header(struct request *request, const char *name, const char *format, ...)

@@ -4,6 +4,7 @@
 #include "common/error_json.h"
 #include "common/log.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,18 +78,40 @@ static int append_piece(const char *bytes, size_t size, void *context) {
     return text->failure == BUFFER_OK ? 0 : -1;
 }
 
-void respond_json(struct request *request, unsigned status, json_t *body) {
+// Turns request->answer into request->text, which is left empty for want of memory.
+static bool write_answer(struct request *request) {
     // A full page of jobs, each with as many warnings as it may have, is a tenth of this.
-    struct buffer text = buffer_create((size_t)1 << 30U);
-    const bool dumped =
-        json_dump_callback(body, append_piece, &text, 0) == 0 && append_piece("\n", 1, &text) == 0;
-    json_decref(body);
-    struct MHD_Response *response =
-        dumped ? MHD_create_response_from_buffer(text.length, text.data, MHD_RESPMEM_MUST_FREE)
-               : NULL;
-    if (!response)
-        buffer_free(&text);
-    respond(request, status, response, "application/json");
+    request->text = buffer_create((size_t)1 << 30U);
+    if (json_dump_callback(request->answer, append_piece, &request->text, 0) != 0 ||
+        append_piece("\n", 1, &request->text) != 0)
+        buffer_free(&request->text);
+    json_decref(request->answer);
+    request->answer = NULL;
+    return true;
+}
+
+static void send_text(struct request *request, unsigned status) {
+    const struct buffer *text = &request->text;
+    respond(request, status,
+            text->length
+                ? MHD_create_response_from_buffer(text->length, text->data, MHD_RESPMEM_PERSISTENT)
+                : NULL,
+            "application/json");
+}
+
+void respond_json(struct request *request, unsigned status, json_t *body) {
+    json_decref(request->answer);
+    request->answer = body;
+    (void)write_answer(request);
+    send_text(request, status);
+}
+
+static void send_long_text(struct request *request) {
+    send_text(request, MHD_HTTP_OK);
+}
+
+void respond_long_answer(struct request *request) {
+    request_defer(request, LANE_FILES, write_answer, send_long_text);
 }
 
 void respond_error_as(struct request *request, unsigned status, const struct error *error) {
@@ -110,4 +133,8 @@ void respond_error_as(struct request *request, unsigned status, const struct err
 
 void respond_error(struct request *request, const struct error *error) {
     respond_error_as(request, error_status(error), error);
+}
+
+void respond_deleted(struct request *request) {
+    respond_failure(request, "not_found", "job %" PRId64 " was deleted", request->job_id);
 }

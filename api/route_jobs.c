@@ -5,7 +5,6 @@
 #include "common/clock.h"
 #include "common/limit_table.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -69,7 +68,8 @@ static void send_list(struct request *request) {
     json_t *next = list->count > listing->page_size
                        ? json_integer(list->records[listing->page_size - 1].id)
                        : json_null();
-    respond_json(request, MHD_HTTP_OK, json_pack("{s:o, s:o}", "jobs", jobs, "next", next));
+    request->answer = json_pack("{s:o, s:o}", "jobs", jobs, "next", next);
+    respond_long_answer(request);
 }
 
 void list_jobs(struct request *request) {
@@ -93,7 +93,7 @@ void list_jobs(struct request *request) {
 static void send_job_when_over(struct request *request) {
     request_take_news(request);
     if (request->job_deleted)
-        respond_failure(request, "not_found", "job %" PRId64 " was deleted", request->job_id);
+        respond_deleted(request);
     else if (request->job.ended || request->hub->stopping || clock_seconds() >= request->deadline)
         respond_json(request, MHD_HTTP_OK, job_to_json(request, &request->job));
     else

@@ -28,12 +28,8 @@ static bool make_list(struct request *request) {
     return request->answer != NULL;
 }
 
-static void send_list(struct request *request) {
-    respond_json(request, MHD_HTTP_OK, json_incref(request->answer));
-}
-
 static void order_list(struct request *request) {
-    request_defer(request, LANE_FILES, make_list, send_list);
+    request_defer(request, LANE_FILES, make_list, respond_long_answer);
 }
 
 void list_results(struct request *request) {

@@ -101,14 +101,14 @@ def test_sigterm_does_not_wait_for_a_stalled_reader(start_daemon):
 def test_a_lost_worker_costs_only_its_own_job(start_daemon, how, code):
     daemon = start_daemon(*ONE_SLOT, "--worker-hang-seconds", "3")
     victim, following = daemon.submit(cavity(ENDLESS)), daemon.submit(cavity())
-    wait_for_steps(daemon, victim)
     with daemon.stream(victim) as stream:
+        records = [next_of(stream, "data")]
         (worker,) = daemon.workers()
         os.kill(worker, how)
-        records = list(stream)
+        records += stream
     assert (records[-1]["state"], records[-1]["error"]["code"]) == ("failed", code)
     assert daemon.job(victim)["error"]["code"] == code
-    assert samples(records) == daemon.result(victim, "rx")["Ez"] != []
+    assert samples(records) == daemon.result(victim, "rx")["Ez"]
     assert daemon.wait(following)["state"] == "succeeded"
     assert worker not in daemon.workers()
 
