@@ -14,6 +14,35 @@ engine_core = static_library('engine_core', 'array.c', 'coefficients.c', 'engine
   'profiles.c', 'sites.c', 'tables.c', 'cpu/engine.c', 'cpu/passes.c',
   link_whole: cpu_rows, dependencies: [sizes_dep, openmp_dep])
 
+cuda_sources = ['engine.cu', 'events.cu', 'observers.cu', 'two_pass.cu', 'sweep/schedule.cu',
+  'sweep/sweep.cu', 'sweep/variants.cu']
+
+# Custom targets, because meson's own CUDA support does not notice when a header changes.
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+cuda_objects = files('cuda/absent.c')
+cuda_deps = []
+if nvcc.found()
+  archs = get_option('gpu_archs')
+  nvcc_args = ['-std=c++17', '-O3', '-lineinfo', '--fmad=false', '--ftz=true',
+    '-I' + meson.project_source_root(), '-DOLDEST_ARCHITECTURE=' + archs[0],
+    '-Xcompiler=-fPIC,-Wall,-Wextra', '-gencode=arch=compute_@0@,code=compute_@0@'.format(archs[-1])]
+  if get_option('werror')
+    nvcc_args += ['-Werror=all-warnings', '-Xcompiler=-Werror']
+  endif
+  foreach arch : archs
+    nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+  endforeach
+  cuda_objects = []
+  foreach source : cuda_sources + 'devices.cu'
+    name = source.underscorify()
+    cuda_objects += custom_target(name, input: 'cuda' / source, output: name + '.o', depfile: name + '.d',
+      command: [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
+  endforeach
+  toolkit = import('fs').parent(nvcc.full_path()) / '..'
+  cuda_deps = [cc.find_library('cudart_static', dirs: [toolkit / 'lib64', toolkit / 'lib']),
+    cc.find_library('stdc++'), cc.find_library('rt'), cc.find_library('dl')]
+endif
+
 engine_dep = declare_dependency(
-  link_with: static_library('engine', 'cuda/absent.c', link_whole: engine_core, dependencies: sizes_dep),
-  dependencies: [sizes_dep, openmp_dep])
+  link_with: static_library('engine', cuda_objects, link_whole: engine_core, dependencies: sizes_dep),
+  dependencies: [sizes_dep, openmp_dep, cuda_deps])

@@ -68,15 +68,19 @@ bool tables_pack(struct tables *tables, const struct problem *problem,
            pack_sums(tables, problem, error);
 }
 
-void tables_free(struct tables *tables) {
+void tables_trim(struct tables *tables) {
     array_free(&tables->profiles);
     mixtures_free(&tables->mixtures);
     coefficients_free(&tables->coefficients);
     drive_table_free(&tables->drives);
     tap_table_free(&tables->taps);
-    array_free(&tables->sums);
     array_free(&tables->stencils);
     array_free(&tables->frequencies);
+}
+
+void tables_free(struct tables *tables) {
+    tables_trim(tables);
+    array_free(&tables->sums);
 }
 
 int64_t tables_steps_to_sample(const struct tables *tables, int64_t done, int64_t most) {

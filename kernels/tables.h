@@ -38,6 +38,9 @@ bool tables_pack(struct tables *tables, const struct problem *problem,
                  const struct engine_options *options, struct error *error);
 void tables_free(struct tables *tables);
 
+// Frees all but the layout and the list of sums, once a device has its copy.
+void tables_trim(struct tables *tables);
+
 // How many steps may run, after `done` and up to `most`, before a Fourier sum takes a sample.
 int64_t tables_steps_to_sample(const struct tables *tables, int64_t done, int64_t most);
 bool tables_sample_due(const struct tables *tables, int64_t done);

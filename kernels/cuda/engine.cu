@@ -1,0 +1,177 @@
+// The host side of both CUDA engines: it uploads the tables, and turns batches into launches.
+#include "kernels/backend.h"
+#include "kernels/cuda/events.cuh"
+#include "kernels/cuda/observers.cuh"
+#include "kernels/cuda/ring.cuh"
+#include "kernels/cuda/stepper.cuh"
+
+#include <algorithm>
+#include <type_traits>
+
+namespace {
+
+struct Tables : tables {
+    Tables() : tables() {}
+    Tables(const Tables &) = delete;
+    ~Tables() {
+        tables_free(this);
+    }
+};
+
+template <class real>
+class CudaEngine : public engine {
+  public:
+    CudaEngine(const problem &source, const engine_options &options)
+        : ordinal_(options.cuda_ordinal), signal_count_(source.signal_count) {
+        error failure;
+        if (!tables_pack(&tables_, &source, &options, &failure))
+            throw failure;
+        events_ = std::make_unique<Events<real>>(tables_, source, grid_, memory_);
+        if (!coefficients_pack(&tables_.coefficients, &tables_.mixtures, &source, &tables_.layout,
+                               &failure))
+            throw failure;
+        upload_grid();
+        stepper_ = make_stepper(options);
+        events_->reserve(stepper_->steps_per_pass(), memory_);
+        sums_ = std::make_unique<FourierSums>(tables_, memory_);
+        ring_ = std::make_unique<Ring>(energy_part_count(tables_.layout), source.channel_count,
+                                       memory_);
+        signals_ = memory_.filled<real>(ENGINE_MAX_BATCH_STEPS * signal_count_);
+        staged_signals_ =
+            memory_.pinned<real>(ENGINE_RING_SLOTS * ENGINE_MAX_BATCH_STEPS * signal_count_);
+        check(cudaStreamSynchronize(stream()), "set up the fields");
+        memory_bytes = memory_.device_bytes();
+        tables_trim(&tables_);
+    }
+
+    // Memory must outlive the work that is still queued.
+    ~CudaEngine() {
+        (void)cudaDeviceSynchronize();
+    }
+
+    void submit(int64_t steps, const double *signals, bool with_energy) {
+        upload_signals(steps, signals);
+        for (int64_t done = 0; done < steps;) {
+            const int count = tables_steps_to_sample(&tables_, steps_done_,
+                                                     size_min(events_->depth(), steps - done));
+            events_->prepare(count, signals_ + done * signal_count_, stream());
+            stepper_->advance(count, stream());
+            events_->gather(count, ring_->channels(batch_, done), stream());
+            done += count;
+            steps_done_ += count;
+            if (tables_sample_due(&tables_, steps_done_))
+                sums_->sample(stepper_->state(), steps_done_, stream());
+        }
+        if (with_energy)
+            measure_energy(grid_, stepper_->state(), ring_->energy_parts(batch_), stream());
+        ring_->send(batch_++, steps, with_energy, stream());
+    }
+
+    void wait(int64_t batch, engine_output *output) {
+        *output = ring_->receive(batch);
+    }
+
+    void read_fields(const lattice *points, double *values) {
+        read_lattice(tables_.layout, stepper_->state(), *points, values, stream());
+    }
+
+    void read_sum(int64_t sum, double *values) {
+        sums_->read(static_cast<const sum_entry *>(tables_.sums.data)[sum], values, stream());
+    }
+
+    // The current device belongs to a thread, and any thread may call.
+    void select_device() const {
+        check(cudaSetDevice(ordinal_), "select the card");
+    }
+
+  private:
+    cudaStream_t stream() const {
+        return stream_.get();
+    }
+
+    void upload_grid() {
+        const coefficients &packed = tables_.coefficients;
+        grid_.layout = tables_.layout;
+        std::copy_n(tables_.periodic, 3, grid_.periodic);
+        grid_.profiles = memory_.upload<real>(tables_.profiles);
+        grid_.tags = memory_.upload<uint32_t>(tables_.mixtures.tags);
+        for (const int field : {FIELD_E, FIELD_H})
+            grid_.mixtures[field] = memory_.upload<Vector<real>>(packed.fields[field]);
+        grid_.term_ranges = memory_.upload<term_range>(packed.term_ranges);
+        grid_.terms = memory_.upload<Vector<real>>(packed.terms);
+        grid_.pole_offsets = memory_.upload<uint32_t>(packed.pole_offsets);
+    }
+
+    std::unique_ptr<Stepper<real>> make_stepper(const engine_options &options) {
+        if constexpr (std::is_same_v<real, float>) {
+            if (options.kind == ENGINE_CUDA_SWEEP)
+                return make_sweep(grid_, tables_, options, memory_);
+        }
+        return make_two_pass(grid_, tables_, memory_);
+    }
+
+    // Each slot of the ring has its own pinned copy, which the card reads when its turn comes.
+    void upload_signals(int64_t steps, const double *signals) {
+        const int64_t count = steps * signal_count_;
+        if (count == 0)
+            return;
+        real *staged =
+            staged_signals_ + batch_ % ENGINE_RING_SLOTS * ENGINE_MAX_BATCH_STEPS * signal_count_;
+        std::copy_n(signals, count, staged);
+        check(cudaMemcpyAsync(signals_, staged, count * sizeof(real), cudaMemcpyHostToDevice,
+                              stream()),
+              "copy signals to the card");
+    }
+
+    const int ordinal_;
+    const int64_t signal_count_;
+    Stream stream_ = make_stream();
+    Memory memory_{stream()};
+    Tables tables_;
+    Grid<real> grid_ = {};
+    std::unique_ptr<Events<real>> events_;
+    std::unique_ptr<Stepper<real>> stepper_;
+    std::unique_ptr<FourierSums> sums_;
+    std::unique_ptr<Ring> ring_;
+    real *signals_, *staged_signals_;
+    int64_t steps_done_ = 0, batch_ = 0;
+};
+
+// A method of the engine as a function of the C interface.
+template <auto METHOD>
+struct Exported;
+template <class Engine, class... Arguments, void (Engine::*METHOD)(Arguments...)>
+struct Exported<METHOD> {
+    static bool call(engine *base, Arguments... arguments, error *failure) {
+        return guarded(failure, [&] {
+            static_cast<Engine *>(base)->select_device();
+            (static_cast<Engine *>(base)->*METHOD)(arguments...);
+        });
+    }
+};
+
+template <class real>
+engine *create(const problem &source, const engine_options &options) {
+    using Engine = CudaEngine<real>;
+    static const engine_methods methods = {
+        [](engine *base) { delete static_cast<Engine *>(base); }, Exported<&Engine::submit>::call,
+        Exported<&Engine::wait>::call, Exported<&Engine::read_fields>::call,
+        Exported<&Engine::read_sum>::call};
+    check(cudaSetDevice(options.cuda_ordinal), "select the card");
+    engine *created = new Engine(source, options);
+    created->methods = &methods;
+    return created;
+}
+
+} // namespace
+
+engine *cuda_engine_create(const problem *source, const engine_options *options, error *failure) {
+    const bool single = source->precision == PRECISION_SINGLE;
+    engine *created = nullptr;
+    if (options->kind == ENGINE_CUDA_SWEEP && !single)
+        error_format(failure, "unsupported", "", "the sweep runs in single precision only");
+    else
+        guarded(failure,
+                [&] { created = (single ? create<float> : create<double>)(*source, *options); });
+    return created;
+}

@@ -1,0 +1,144 @@
+#include "kernels/cuda/events.cuh"
+
+#include "kernels/weighted_sums.h"
+
+#include <algorithm>
+
+namespace {
+
+constexpr int THREADS = 128;
+
+// Buffers of up to this size are still in the card's cache when the pass reads them.
+constexpr int64_t BUFFER_BYTES = 8 << 20;
+
+// The step is blockIdx.y in both kernels.
+template <class real>
+__global__ void prepare_drives(typename Events<real>::Drives drives, const real *signals,
+                               EventBuffer<real> buffer) {
+    const int64_t n = (int64_t)blockIdx.x * THREADS + threadIdx.x;
+    real *values = reinterpret_cast<real *>(buffer.vectors + blockIdx.y * buffer.step_vectors());
+    if (n < drives.count)
+        values[drives.values[n]] = drive_sum(drives.sites + n, drives.weights, drives.columns,
+                                             signals + blockIdx.y * drives.signal_count);
+}
+
+template <class real>
+__global__ void gather_channels(typename Events<real>::Taps taps, EventBuffer<real> buffer,
+                                double *channels) {
+    const int64_t n = (int64_t)blockIdx.x * THREADS + threadIdx.x;
+    const real *values =
+        reinterpret_cast<real *>(buffer.vectors + blockIdx.y * buffer.step_vectors());
+    if (n < taps.channel_count)
+        channels[blockIdx.y * taps.channel_count + n] =
+            channel_sum(taps.first_terms + n, taps.terms, values);
+}
+
+// Calls visit(site, group) in the order of the sites.
+template <class Visit>
+void each_site(const struct layout &layout, const sites &list, Visit visit) {
+    const int64_t *runs = static_cast<const int64_t *>(list.runs.data);
+    const site *all = static_cast<const site *>(list.sites.data);
+    for (int k = 0; k < layout.cells[2]; k++) {
+        for (int j = 0; j < layout.cells[1]; j++) {
+            const int64_t run = site_run(&layout, FIELD_E, j, k);
+            for (int64_t n = runs[run]; n < runs[run + 2]; n++)
+                visit(all[n], layout_group(&layout, all[n].i / CUDA_LANES, j, k));
+        }
+    }
+}
+
+// Singles out the groups of these sites that are tapped, or those that are not.
+void single_out(tables &packed, const sites &list, bool tapped, uint32_t first_event) {
+    const uint32_t *tags = static_cast<const uint32_t *>(packed.mixtures.tags.data);
+    each_site(packed.layout, list, [&](const site &, int64_t group) {
+        error failure;
+        if ((tags[group] & TAG_MIXTURE) < first_event && ((tags[group] & TAG_TAP) != 0) == tapped &&
+            !mixtures_single_out(&packed.mixtures, group, &failure))
+            throw failure;
+    });
+}
+
+// Events go in the order: driven, both, tapped. So each buffer serves one range of them.
+template <class real>
+void number_events(tables &packed, Grid<real> &grid) {
+    uint32_t *tags = static_cast<uint32_t *>(packed.mixtures.tags.data);
+    each_site(packed.layout, packed.drives.sites, [&](const site &driven, int64_t group) {
+        tags[group] |= driven.component < HX ? TAG_DRIVE_E : TAG_DRIVE_H;
+    });
+    each_site(packed.layout, packed.taps.sites,
+              [&](const site &, int64_t group) { tags[group] |= TAG_TAP; });
+
+    const uint32_t first = grid.drives.first_mixture = packed.mixtures.count;
+    single_out(packed, packed.drives.sites, false, first);
+    grid.taps.first_mixture = packed.mixtures.count;
+    single_out(packed, packed.drives.sites, true, first);
+    grid.drives.count = packed.mixtures.count - first;
+    single_out(packed, packed.taps.sites, true, first);
+    grid.taps.count = packed.mixtures.count - grid.taps.first_mixture;
+}
+
+// The place of each site in one step of its buffer.
+std::vector<int64_t> site_values(const tables &packed, const sites &list, uint32_t first_mixture) {
+    const uint32_t *tags = static_cast<const uint32_t *>(packed.mixtures.tags.data);
+    std::vector<int64_t> values;
+    each_site(packed.layout, list, [&](const site &at, int64_t group) {
+        const int64_t event = (tags[group] & TAG_MIXTURE) - first_mixture;
+        values.push_back((event * COMPONENTS + at.component) * CUDA_LANES + at.i % CUDA_LANES);
+    });
+    return values;
+}
+
+} // namespace
+
+template <class real>
+Events<real>::Events(tables &packed, const problem &source, Grid<real> &grid, Memory &memory)
+    : grid_(grid) {
+    number_events(packed, grid);
+    const drive_table &drives = packed.drives;
+    drives_ = {memory.upload<site>(drives.sites.sites),
+               memory.upload(site_values(packed, drives.sites, grid.drives.first_mixture)),
+               memory.upload<real>(drives.weights),
+               memory.upload<int32_t>(drives.signals),
+               drives.sites.count,
+               source.signal_count};
+
+    const std::vector<int64_t> values =
+        site_values(packed, packed.taps.sites, grid.taps.first_mixture);
+    tap_term *terms = static_cast<tap_term *>(packed.taps.terms.data);
+    for (int64_t n = 0; n < source.tap_count; n++)
+        terms[n].value = values[terms[n].value];
+    taps_ = {memory.upload<int64_t>(packed.taps.first_terms),
+             memory.upload<tap_term>(packed.taps.terms), source.channel_count};
+}
+
+template <class real>
+void Events<real>::reserve(int steps_per_pass, Memory &memory) {
+    const int64_t step_bytes =
+        (grid_.drives.step_vectors() + grid_.taps.step_vectors() + 1) * sizeof(Vector<real>);
+    const int64_t steps =
+        std::clamp<int64_t>(BUFFER_BYTES / step_bytes, steps_per_pass, ENGINE_MAX_BATCH_STEPS);
+    depth_ = steps - steps % steps_per_pass;
+    for (EventBuffer<real> *buffer : {&grid_.drives, &grid_.taps})
+        buffer->vectors = memory.filled<Vector<real>>(depth_ * buffer->step_vectors());
+}
+
+template <class real>
+void Events<real>::prepare(int steps, const real *signals, cudaStream_t stream) const {
+    if (drives_.count == 0)
+        return;
+    const dim3 blocks(size_ceil_div(drives_.count, THREADS), steps);
+    LAUNCH(prepare_drives<real>, blocks, THREADS, 0, stream, drives_, signals, grid_.drives);
+    check_launch();
+}
+
+template <class real>
+void Events<real>::gather(int steps, double *channels, cudaStream_t stream) const {
+    if (taps_.channel_count == 0)
+        return;
+    const dim3 blocks(size_ceil_div(taps_.channel_count, THREADS), steps);
+    LAUNCH(gather_channels<real>, blocks, THREADS, 0, stream, taps_, grid_.taps, channels);
+    check_launch();
+}
+
+template class Events<float>;
+template class Events<double>;

@@ -1,0 +1,46 @@
+// Drives and taps on the card: which groups are events, and the kernels on either side of a pass.
+#ifndef FDTD_KERNELS_CUDA_EVENTS_CUH
+#define FDTD_KERNELS_CUDA_EVENTS_CUH
+
+#include "kernels/cuda/grid.cuh"
+#include "kernels/cuda/resources.cuh"
+
+template <class real>
+class Events {
+  public:
+    // Flags the groups, gives each a mixture of its own, and says so in the grid's buffers.
+    Events(tables &packed, const problem &source, Grid<real> &grid, Memory &memory);
+
+    // Allocates the buffers, for a whole number of passes.
+    void reserve(int steps_per_pass, Memory &memory);
+
+    // The most steps that may run between prepare() and gather().
+    int depth() const {
+        return depth_;
+    }
+
+    void prepare(int steps, const real *signals, cudaStream_t stream) const;
+    void gather(int steps, double *channels, cudaStream_t stream) const;
+
+    struct Drives {
+        const site *sites;
+        const int64_t *values; // for each site, its place in a step of the buffer
+        const real *weights;
+        const int32_t *columns;
+        int64_t count, signal_count;
+    };
+
+    struct Taps {
+        const int64_t *first_terms;
+        const tap_term *terms;
+        int64_t channel_count;
+    };
+
+  private:
+    Grid<real> &grid_;
+    Drives drives_;
+    Taps taps_;
+    int depth_ = 0;
+};
+
+#endif

@@ -1,0 +1,29 @@
+// The part in which the two CUDA engines differ: how they advance the state.
+#ifndef FDTD_KERNELS_CUDA_STEPPER_CUH
+#define FDTD_KERNELS_CUDA_STEPPER_CUH
+
+#include "kernels/cuda/grid.cuh"
+#include "kernels/cuda/resources.cuh"
+
+template <class real>
+class Stepper {
+  public:
+    virtual ~Stepper() = default;
+    // Step n of these takes row n of the event buffers.
+    virtual void advance(int steps, cudaStream_t stream) = 0;
+    virtual const Vector<real> *state() const = 0;
+    virtual int steps_per_pass() const = 0;
+};
+
+inline int64_t state_vectors(const tables &packed) {
+    return size_add(packed.layout.pole_start, packed.coefficients.pole_vectors);
+}
+
+// They keep the reference to the grid, whose event buffers may be filled in later.
+template <class real>
+std::unique_ptr<Stepper<real>> make_two_pass(const Grid<real> &grid, const tables &packed,
+                                             Memory &memory);
+std::unique_ptr<Stepper<float>> make_sweep(const Grid<float> &grid, const tables &packed,
+                                           const engine_options &options, Memory &memory);
+
+#endif

@@ -1,0 +1,55 @@
+// Where a thread of the sweep stands in its tile and in the grid, for one segment.
+#ifndef FDTD_KERNELS_CUDA_SWEEP_PLACE_CUH
+#define FDTD_KERNELS_CUDA_SWEEP_PLACE_CUH
+
+#include "kernels/cuda/sweep/tile.cuh"
+
+constexpr int NOWHERE = -1;
+
+// The index that stands for this one along an axis of `count`, or NOWHERE.
+DEVICE_INLINE int wrap(int index, int count, bool periodic) {
+    if ((unsigned)index < (unsigned)count)
+        return index;
+    return periodic ? (index % count + count) % count : NOWHERE;
+}
+
+// A thread outside the grid sees zero spacings and zero fields, so its fields stay zero and the
+// walls need no branch. On a periodic axis, it stands on the far side instead.
+struct Place {
+    int column, row;    // in the grid, or NOWHERE
+    bool inside, owner; // an owner stores its results
+    int last_lane;      // see next_along_x()
+    unsigned group;     // within a plane
+    unsigned fields;    // vectors from the start of a plane
+    unsigned cpml[2];   // likewise, for the x and y slabs
+    int pool[2];        // vectors from the start of the pool, or NOWHERE
+
+    DEVICE_INLINE Place(const Grid<float> &grid, const Segment &segment, TileShape shape) {
+        const struct layout &layout = grid.layout;
+        const int across = threadIdx.x % shape.columns, down = threadIdx.x / shape.columns;
+        column = wrap(segment.column + across, layout.slabs[0].end, grid.periodic[0]);
+        row = wrap(segment.row + down, layout.cells[1], grid.periodic[1]);
+        inside = column != NOWHERE && row != NOWHERE;
+        owner = segment.owned[0].has(segment.column + across) &&
+                segment.owned[1].has(segment.row + down);
+        const bool ends_row = grid.periodic[0] && column == layout.slabs[0].end - 1;
+        last_lane = ends_row ? (layout.cells[0] - 1) % CUDA_LANES : CUDA_LANES - 1;
+        group = inside ? layout_group(&layout, column, row, 0) : 0;
+        fields = field_vector(group);
+
+        const PoolPlan plan(layout, segment, shape);
+        const int places[2] = {
+            down * plan.columns + slab_rank(layout.slabs[0], column) - plan.columns_before,
+            plan.columns * shape.rows +
+                (slab_rank(layout.slabs[1], row) - plan.rows_before) * shape.columns + across};
+        UNROLLED for (int axis = 0; axis < 2; axis++) {
+            const bool absorbs = inside && slab_has(layout.slabs[axis], axis == 0 ? column : row);
+            cpml[axis] = cpml_vector(layout_cpml_group(&layout, axis, column, row));
+            pool[axis] = absorbs ? first_vector(places[axis], CUDA_BLOCK_GROUPS,
+                                                planes_in_flight(shape.steps) * CPML_VALUES)
+                                 : NOWHERE;
+        }
+    }
+};
+
+#endif

@@ -1,0 +1,91 @@
+// The part of the CUDA runtime that the engines call, on host memory. All work is done at once.
+#ifndef FDTD_TESTS_KERNELS_EMULATOR_RUNTIME_HPP
+#define FDTD_TESTS_KERNELS_EMULATOR_RUNTIME_HPP
+
+#include <cstdlib>
+#include <cstring>
+
+enum cudaError_t { cudaSuccess, cudaErrorMemoryAllocation, cudaErrorDevicesUnavailable };
+enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
+enum { cudaStreamNonBlocking, cudaEventDisableTiming, cudaEventBlockingSync };
+enum { cudaFuncAttributeMaxDynamicSharedMemorySize };
+// Each is its own value: an H100's shared memory, and few enough blocks that each takes several
+// segments.
+enum cudaDeviceAttr {
+    cudaDevAttrMaxSharedMemoryPerBlockOptin = 227 * 1024,
+    cudaDevAttrMultiProcessorCount = 3
+};
+
+struct CUstream_st {};
+struct CUevent_st {};
+using cudaStream_t = CUstream_st *;
+using cudaEvent_t = CUevent_st *;
+
+// Calls that have nothing to do here.
+#define SUCCEEDS(name)                                                                             \
+    template <class... Arguments>                                                                  \
+    cudaError_t name(Arguments...) {                                                               \
+        return cudaSuccess;                                                                        \
+    }
+SUCCEEDS(cudaSetDevice)
+SUCCEEDS(cudaGetLastError)
+SUCCEEDS(cudaDeviceSynchronize)
+SUCCEEDS(cudaStreamSynchronize)
+SUCCEEDS(cudaStreamWaitEvent)
+SUCCEEDS(cudaStreamDestroy)
+SUCCEEDS(cudaEventRecord)
+SUCCEEDS(cudaEventSynchronize)
+SUCCEEDS(cudaEventDestroy)
+SUCCEEDS(cudaFuncSetAttribute)
+
+inline const char *cudaGetErrorString(cudaError_t) {
+    return "out of memory";
+}
+
+template <class Handle>
+cudaError_t create_handle(Handle **handle, int) {
+    static Handle only;
+    *handle = &only;
+    return cudaSuccess;
+}
+#define cudaStreamCreateWithFlags create_handle
+#define cudaEventCreateWithFlags create_handle
+
+// Fresh memory is NaN, so that a read of it shows. Under ASan, a read past it shows too.
+inline cudaError_t cudaMalloc(void **data, size_t bytes) {
+    if (posix_memalign(data, 256, bytes) != 0)
+        return cudaErrorMemoryAllocation;
+    memset(*data, 0xff, bytes);
+    return cudaSuccess;
+}
+
+inline cudaError_t cudaFree(void *data) {
+    free(data);
+    return cudaSuccess;
+}
+#define cudaMallocHost cudaMalloc
+#define cudaFreeHost cudaFree
+
+inline cudaError_t cudaMemsetAsync(void *data, int byte, size_t bytes, cudaStream_t) {
+    memset(data, byte, bytes);
+    return cudaSuccess;
+}
+
+inline cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind,
+                                   cudaStream_t) {
+    memcpy(to, from, bytes);
+    return cudaSuccess;
+}
+
+inline cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr which, int) {
+    *value = which;
+    return cudaSuccess;
+}
+
+template <class Kernel>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel, int, int) {
+    *blocks = 1;
+    return cudaSuccess;
+}
+
+#endif

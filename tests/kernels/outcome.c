@@ -1,0 +1,101 @@
+#include "tests/kernels/outcome.h"
+
+#include "common/checked.h"
+
+#include <check.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+double test_signal(int64_t step, int64_t signal) {
+    return sin(0.37 * (double)(step * (signal + 1)) + (double)signal + 1);
+}
+
+static int64_t sum_length(const struct fourier_sum *sum) {
+    const int64_t *count = sum->lattice.count;
+    return 2 * sum->frequency_count * count[0] * count[1] * count[2];
+}
+
+struct outcome outcome_create(const struct problem *problem, int64_t steps) {
+    struct outcome outcome = {
+        .counts = {COMPONENTS * problem_cells(problem), steps * problem->channel_count, 0, 1}};
+    for (int64_t n = 0; n < problem->sum_count; n++)
+        outcome.counts[SUMS] += sum_length(&problem->sums[n]);
+    for (int part = 0; part < PARTS; part++)
+        outcome.values[part] = zeroed(outcome.counts[part], sizeof(double));
+    return outcome;
+}
+
+void outcome_release(struct outcome *outcome) {
+    for (int part = 0; part < PARTS; part++)
+        free(outcome->values[part]);
+}
+
+// Keeps the ring full, as the solver may.
+static void run_batches(struct outcome *outcome, struct engine *engine,
+                        const struct problem *problem, int64_t steps, struct random *random) {
+    struct error error;
+    double *signals = zeroed(ENGINE_MAX_BATCH_STEPS * problem->signal_count, sizeof *signals);
+    int64_t submitted = 0;
+    int64_t batches = 0;
+    for (int64_t batch = 0, received = 0; received < steps; batch++) {
+        for (; submitted < steps && batches < batch + ENGINE_RING_SLOTS; batches++) {
+            const int64_t count = size_min(
+                steps - submitted, random_below(random, 2) ? 12 : 1 + random_below(random, 15));
+            for (int64_t n = 0; n < count * problem->signal_count; n++)
+                signals[n] =
+                    test_signal(submitted + n / problem->signal_count, n % problem->signal_count);
+            submitted += count;
+            ck_assert_msg(engine_submit(engine, count, signals, submitted == steps, &error), "%s",
+                          error.message);
+        }
+        struct engine_output output;
+        ck_assert_msg(engine_wait(engine, batch, &output, &error), "%s", error.message);
+        memcpy(outcome->values[CHANNELS] + received * problem->channel_count, output.channels,
+               (size_t)(output.steps * problem->channel_count) * sizeof(double));
+        outcome->values[ENERGY][0] = output.energy;
+        received += output.steps;
+    }
+    free(signals);
+}
+
+bool engine_outcome(struct outcome *outcome, const struct problem *problem,
+                    const struct engine_options *options, int64_t steps, struct random *random) {
+    struct error error;
+    struct engine *engine = engine_create(problem, options, &error);
+    if (!engine) {
+        ck_assert_msg(options->steps_per_pass > 1 && strcmp(error.code, "unsupported") == 0, "%s",
+                      error.message);
+        return false;
+    }
+    *outcome = outcome_create(problem, steps);
+    run_batches(outcome, engine, problem, steps, random);
+    for (int component = 0; component < COMPONENTS; component++) {
+        struct lattice lattice = whole_lattice(problem, component);
+        double *values = outcome->values[FIELDS] + component * problem_cells(problem);
+        ck_assert_msg(engine_read_fields(engine, &lattice, values, &error), "%s", error.message);
+        lattice_release(&lattice);
+    }
+    double *values = outcome->values[SUMS];
+    for (int64_t n = 0; n < problem->sum_count; values += sum_length(&problem->sums[n++]))
+        ck_assert_msg(engine_read_sum(engine, n, values, &error), "%s", error.message);
+    engine_destroy(engine);
+    return true;
+}
+
+void assert_agree(const struct outcome *got, const struct outcome *want, enum part part,
+                  double tolerance, const char *label) {
+    static const char *const names[PARTS] = {"field", "channel", "sum", "energy"};
+    const double *a = got->values[part];
+    const double *b = want->values[part];
+    double peak = 0;
+    for (int64_t n = 0; n < want->counts[part]; n++)
+        peak = fmax(peak, fabs(b[n]));
+    ck_assert_msg(isfinite(peak) && (part != FIELDS || peak > 0), "%s: the peak %s is %g", label,
+                  names[part], peak);
+    for (int64_t n = 0; n < want->counts[part]; n++)
+        if (!(fabs(a[n] - b[n]) <= tolerance * peak) ||
+            (tolerance == 0 && signbit(a[n]) != signbit(b[n])))
+            ck_abort_msg("%s: %s %lld is %.17g, not %.17g", label, names[part], (long long)n, a[n],
+                         b[n]);
+}

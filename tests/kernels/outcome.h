@@ -1,0 +1,30 @@
+// All that can be seen of a run, and two ways to get it: from an engine, or from a plain reading of
+// problem.h that shares no code with the engines.
+#ifndef FDTD_TESTS_KERNELS_OUTCOME_H
+#define FDTD_TESTS_KERNELS_OUTCOME_H
+
+#include "kernels/engine.h"
+#include "tests/kernels/random_problem.h"
+
+enum part { FIELDS, CHANNELS, SUMS, ENERGY, PARTS };
+
+struct outcome {
+    double *values[PARTS]; // [component][cell], [step][channel], each sum in turn, and one number
+    int64_t counts[PARTS];
+};
+
+double test_signal(int64_t step, int64_t signal);
+
+struct outcome outcome_create(const struct problem *problem, int64_t steps);
+void outcome_release(struct outcome *outcome);
+
+// Cuts the steps into random batches. False if the options name a tile that does not fit.
+bool engine_outcome(struct outcome *outcome, const struct problem *problem,
+                    const struct engine_options *options, int64_t steps, struct random *random);
+struct outcome reference_outcome(const struct problem *problem, int64_t steps);
+
+// Fails the test unless the part agrees to this share of its peak; 0 asks for the same bits.
+void assert_agree(const struct outcome *got, const struct outcome *want, enum part part,
+                  double tolerance, const char *label);
+
+#endif
