@@ -7,7 +7,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support.daemon import BACKEND
+from support.daemon import BACKEND, wait_until
 from support.jobs import cavity, endless_job
 
 
@@ -112,10 +112,11 @@ def test_queued_jobs_show_their_place_and_run_in_order(start_daemon):
 
 def test_cancel_keeps_the_samples_so_far(daemon):
     with endless_job(daemon) as job_id:
+        so_far = wait_until(lambda: daemon.result(job_id, "rx")["Ez"], "samples")
         assert daemon.request("DELETE", f"/v1/jobs/{job_id}").error(409)["code"] == "job_running"
         job = daemon.post(f"/v1/jobs/{job_id}/cancel").expect().json()
     assert job["state"] == "cancelled" and job["ended"] and job["error"] is None
-    assert len(daemon.result(job_id, "rx")["Ez"]) >= job["progress"]["step"] > 0
+    assert daemon.result(job_id, "rx")["Ez"][: len(so_far)] == so_far
     assert daemon.get(f"/v1/jobs/{job_id}/results.h5").error(409)["code"] == "no_result_file"
 
 
