@@ -1,28 +1,43 @@
-// The layers stretch their axis by s = kappa + sigma / (alpha + j omega). Here sigma, alpha and
-// omega are rates per step, so the profile does not depend on the scale of a job.
+// The layers stretch their axis by s = 1 + sigma / (alpha + j omega). Here sigma, alpha and omega
+// are rates per step, so the profile does not depend on the scale of a job.
+//
+// The constants come from measuring near and far fields against larger domains, as
+// tests/model/test_cpml.c does. A real stretch (kappa) gained nothing there that alpha did not.
 #include "model/assemble/cpml.h"
 
 #include "common/checked.h"
 #include "model/constants.h"
 #include "model/geometry.h"
 
+#include <complex.h>
 #include <math.h>
 #include <stdlib.h>
 
 enum { FACE_SAMPLES = 48 }; // along each side of a face
+
+// The mean, over the layers, of what one cell takes from a wave that meets it head on.
+static const double nepers_per_cell = 0.65;
+// Alpha at the face, over the lowest angular frequency of the sources. It falls steeply, so the
+// front layers take up near fields and the back ones still absorb the longest waves.
+static const double alpha_per_omega = 6;
+// Rounding a smaller alpha to a float could make the stretch of a static field negative.
+static const double least_alpha = 1e-6;
+static const double conductor_tangent = 10;
 
 static int compare_doubles(const void *a, const void *b) {
     const double x = *(const double *)a, y = *(const double *)b;
     return (x > y) - (x < y);
 }
 
-// |eps + j loss / omega|, from the coefficients of the update.
-static double magnitude(const struct cell_class *class, int component, double omega) {
+// eps + j loss / omega, or the same of mu, from the coefficients of the update.
+static double complex medium(const struct cell_class *class, int component, double omega) {
     const double keep = class->keep[component], gain = class->gain[component];
-    return hypot((1 + keep) / 2, (1 - keep) / omega) / gain;
+    return CMPLX((1 + keep) / (2 * gain), (1 - keep) / (omega * gain));
 }
 
-// The refractive index that a face is tuned to.
+// One sigma serves a whole face, and a wave is damped in proportion to its refractive index. Too
+// little damping costs far more than too much, so the face is tuned to a low index: the fifth
+// percentile, which stray cells cannot move. Conductors count only if there is nothing else.
 static double face_index(const struct plan *plan, const struct problem *problem, int axis,
                          int side) {
     const struct axis *axes = problem->axes;
@@ -30,7 +45,7 @@ static double face_index(const struct plan *plan, const struct problem *problem,
     const int b = (axis + 1) % 3, c = (axis + 2) % 3;
     const double omega = 2 * M_PI * plan->band.high * plan->dt;
     double indices[FACE_SAMPLES * FACE_SAMPLES];
-    size_t count = 0;
+    size_t count = 0, insulators = 0;
     for (int64_t sample = 0; sample < (int64_t)COUNT_OF(indices); sample++) {
         const int64_t j = (2 * (sample % FACE_SAMPLES) + 1) * axes[b].cells / FACE_SAMPLES / 2;
         const int64_t k = (2 * (sample / FACE_SAMPLES) + 1) * axes[c].cells / FACE_SAMPLES / 2;
@@ -39,33 +54,31 @@ static double face_index(const struct plan *plan, const struct problem *problem,
         const struct cell_class *class = &problem->classes[problem->class_of[cell]];
         if (class->gain[EX + b] == 0 || class->gain[EX + c] == 0)
             continue;
-        indices[count++] =
-            sqrt(lesser(magnitude(class, EX + b, omega) * magnitude(class, HX + c, omega),
-                        magnitude(class, EX + c, omega) * magnitude(class, HX + b, omega)));
+        const double complex eps[2] = {medium(class, EX + b, omega), medium(class, EX + c, omega)};
+        indices[count++] = sqrt(lesser(cabs(eps[0] * medium(class, HX + c, omega)),
+                                       cabs(eps[1] * medium(class, HX + b, omega))));
+        insulators += cimag(eps[0] + eps[1]) < conductor_tangent * creal(eps[0] + eps[1]);
     }
     qsort(indices, count, sizeof indices[0], compare_doubles);
-    return count > 0 ? indices[count / 20] : 1;
+    return count > 0 ? indices[(insulators > 0 ? insulators : count) / 20] : 1;
 }
 
 void grade_cpml(const struct plan *plan, struct problem *problem, int axis, int side) {
     const struct grid_axis *lines = &plan->job.grid.axes[axis];
     struct axis *graded = &problem->axes[axis];
-    const int64_t layers = graded->layers[side];
+    const int64_t layers = graded->layers[side], face = side ? graded->cells - layers : layers;
     const double courant = SPEED_OF_LIGHT * plan->dt / grid_width(lines, side ? lines->cells : 0);
-    const double order = 3;
-    const double most_sigma = 0.8 * (order + 1) * courant / face_index(plan, problem, axis, side);
-    const double most_alpha = 0.5 * 2 * M_PI * plan->band.low * plan->dt;
+    const double order = lesser(3, 1 + 0.22 * (double)layers); // few layers cannot resolve a cubic
+    const double most_sigma =
+        nepers_per_cell * (order + 1) * courant / face_index(plan, problem, axis, side);
+    const double most_alpha = alpha_per_omega * 2 * M_PI * plan->band.low * plan->dt;
     for (int64_t half_cells = 1; half_cells < 2 * layers; half_cells++) {
         const double depth = (double)half_cells / (double)(2 * layers);
-        const int64_t face = side ? graded->cells - layers : layers;
-        const int64_t cell = (2 * face + (side ? half_cells : -half_cells)) / 2;
-        struct profile *profile = half_cells % 2 ? &graded->h : &graded->e;
         const double sigma = most_sigma * pow(depth, order);
-        const double kappa = 1 + 0 * pow(depth, order);
-        const double alpha = greater(most_alpha * (1 - 1 * depth), 1e-6);
-        profile->cpml_keep[cell] = exp(-(sigma / kappa + alpha));
-        profile->cpml_gain[cell] =
-            sigma / (sigma + kappa * alpha) * expm1(-(sigma / kappa + alpha));
-        profile->inverse_spacing[cell] /= kappa;
+        const double alpha = greater(most_alpha * pow(1 - depth, 3), least_alpha);
+        struct profile *profile = half_cells % 2 ? &graded->h : &graded->e;
+        const int64_t cell = (2 * face + (side ? half_cells : -half_cells)) / 2;
+        profile->cpml_keep[cell] = exp(-(sigma + alpha));
+        profile->cpml_gain[cell] = sigma / (sigma + alpha) * expm1(-(sigma + alpha));
     }
 }

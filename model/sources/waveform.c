@@ -9,7 +9,7 @@ struct waveform_type {
 };
 
 // Where a spectrum reaches down to DC, its low edge is taken as this part of its high edge.
-static const double lowest_share = 0.05;
+static const double lowest_share = 0.04;
 
 static bool read_positive(const struct node *node, const char *key, double *number) {
     const struct node member = node_member(node, key);
@@ -101,8 +101,9 @@ static void survey_samples(struct waveform *waveform) {
     const double mean = greater(energy[1] / greater(energy[0], 1), slowest * slowest);
     const double spread = sqrt(greater(energy[2] / greater(energy[0], 1) - mean * mean, 0));
     const double high = sqrt(mean + 4.6 * spread) * hertz, centre = sqrt(mean) * hertz;
-    waveform->band = (struct band){0.175 * centre, centre, high};
     waveform->has_dc = fabs(sum) > 1e-3 * magnitude;
+    waveform->band =
+        (struct band){waveform->has_dc ? lowest_share * high : 0.175 * centre, centre, high};
 }
 
 static bool read_samples(const struct node *node, struct waveform *waveform) {
