@@ -17,7 +17,7 @@ static_assert((CUDA_BATCHES_IN_FLIGHT - 1) * ENGINE_MAX_BATCH_STEPS <= WATCH_LAG
               "the watch must have spoken before a batch that it concerns is submitted");
 static_assert((int)WATCH_CHECK_STEPS <= (int)ENGINE_MAX_BATCH_STEPS, "a check may end each batch");
 
-static const double BATCH_SECONDS = 0.2; // at most, where a step allows it: cancel waits for it
+static const double BATCH_SECONDS = 0.4; // at most, where a step allows it: cancel waits for it
 static const double CPU_CELLS_PER_SECOND = 1e8, CUDA_CELLS_PER_SECOND = 1e10; // until measured
 static const double GRACE_FACTOR = 50; // how much slower than that a busy machine may get
 
@@ -33,24 +33,18 @@ struct stepper {
     int64_t submitted, finished; // batches
     bool measures_energy[CUDA_BATCHES_IN_FLIGHT];
     bool problem_released;
-    double start_time, assumed_step_seconds;
+    double start_time;
+    double assumed_step_seconds, step_seconds; // the second follows the recent batches
 };
 
-static double step_seconds(const struct stepper *stepper) {
-    const struct job_stats *stats = &stepper->run->status->stats;
-    return stats->steps
-               ? (stats->stepping_seconds - stats->output_wait_seconds) / (double)stats->steps
-               : stepper->assumed_step_seconds;
-}
-
 static int64_t batch_steps(const struct stepper *stepper) {
-    const int64_t steps = (int64_t)fmin(BATCH_SECONDS / step_seconds(stepper), WATCH_CHECK_STEPS);
+    const int64_t steps = (int64_t)fmin(BATCH_SECONDS / stepper->step_seconds, WATCH_CHECK_STEPS);
     return watch_even_interval(size_max(steps, stepper->run->is_cuda ? ENGINE_STEP_QUANTUM : 1));
 }
 
 static void report(const struct stepper *stepper) {
     const double batch_seconds =
-        (double)batch_steps(stepper) * fmax(step_seconds(stepper), stepper->assumed_step_seconds);
+        (double)batch_steps(stepper) * fmax(stepper->step_seconds, stepper->assumed_step_seconds);
     reporter_progress(stepper->run->reporter, stepper->run->status, GRACE_FACTOR * batch_seconds);
 }
 
@@ -86,7 +80,9 @@ static bool finish_batch(struct stepper *stepper, struct error *error) {
         return false;
     struct job_stats *stats = &run->status->stats;
     stats->steps += output.steps;
-    stats->stepping_seconds = clock_seconds() - stepper->start_time;
+    const double batch_seconds = clock_seconds() - stepper->start_time - stats->stepping_seconds;
+    stats->stepping_seconds += batch_seconds;
+    stepper->step_seconds = (stepper->step_seconds + batch_seconds / (double)output.steps) / 2;
     if (stepper->measures_energy[stepper->finished++ % CUDA_BATCHES_IN_FLIGHT])
         watch_energy(&stepper->watch, stats->steps, output.energy);
     run->status->decay = watch_decay(&stepper->watch);
@@ -164,6 +160,7 @@ bool stepper_run(const struct stepper_run *run, enum watch_verdict *verdict, str
         .assumed_step_seconds = (double)run->status->stats.cells /
                                 (run->is_cuda ? CUDA_CELLS_PER_SECOND : CPU_CELLS_PER_SECOND),
     };
+    stepper.step_seconds = stepper.assumed_step_seconds;
     const bool ok = stepper.recorder && stepper.signals && (stepper.change || !may_decay)
                         ? advance_and_record(&stepper, error)
                         : error_no_memory(error);
