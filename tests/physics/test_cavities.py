@@ -25,6 +25,7 @@ def box(material, low, high):
     return {"shape": "box", "material": material, "min": low, "max": high}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("wall", "component"), [("pec", "Ez"), ("pmc", "Hz")])
 def test_an_empty_box_converges_at_second_order(daemon, wall, component):
     expected = frequency_of(KX, KY)

@@ -25,11 +25,13 @@ def slowed(job, factor):
     return job
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("component", COMPONENTS)
 def test_in_vacuum(daemon, component):
     assert dipole_error(daemon, open_space(component)) < TOLERANCE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("component", ["Ey", "Hx"])
 @pytest.mark.parametrize(
     "medium",
@@ -50,6 +52,7 @@ def test_sources_act_together_with_their_own_amplitudes(daemon):
     assert dipole_error(daemon, scene(SIZE, sources, PROBE, 6e-10)) < TOLERANCE
 
 
+@pytest.mark.slow
 def test_on_cells_that_are_not_cubes(daemon):
     assert dipole_error(daemon, open_space("Ex", cell=[1, 0.6, 0.83])) < TOLERANCE
 
@@ -86,6 +89,7 @@ def test_single_precision_follows_double(daemon):
     assert 0 < mismatch(single, record(daemon, job)[1]) < 1e-4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("units", "scale"), [("nm", 1e-6), ("m", 1e6)])
 def test_the_same_from_nanometres_to_kilometres(daemon, units, scale):
     def shrunk(units, scale):
@@ -105,6 +109,7 @@ def test_the_same_from_nanometres_to_kilometres(daemon, units, scale):
 BURST = np.sin(np.linspace(0, 4 * np.pi, 401)) * np.hanning(401) ** 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "waveform",
     [
@@ -119,6 +124,7 @@ def test_waveform(daemon, waveform):
     assert dipole_error(daemon, job) < TOLERANCE
 
 
+@pytest.mark.slow
 def test_a_sine_settles_to_its_amplitude_and_phase(daemon):
     source = dipole(SOURCE, "Ez", {"type": "sine", "frequency": 1e10})
     t, fields = record(daemon, scene(SIZE, [source], PROBE, 1.2e-9))

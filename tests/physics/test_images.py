@@ -22,6 +22,7 @@ def walled(face, wall, heights, kind):
     return job, [(axis, SIZE * high, wall)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wall", ["pec", "pmc"])
 @pytest.mark.parametrize("face", FACES)
 def test_over_each_face(daemon, face, wall):
@@ -29,6 +30,7 @@ def test_over_each_face(daemon, face, wall):
     assert dipole_error(daemon, *walled(face, wall, (3.3, 6.8), kind)) < TOLERANCE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", "EH")
 @pytest.mark.parametrize("wall", ["pec", "pmc"])
 @pytest.mark.parametrize("face", ["x-", "z+"])

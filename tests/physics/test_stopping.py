@@ -34,6 +34,7 @@ def test_a_pulse_of_a_few_steps_still_sets_the_peak(daemon):
     assert "static_residue" not in warned(status)
 
 
+@pytest.mark.slow
 def test_a_second_pulse_after_a_long_silence_is_not_missed(daemon):
     burst = list(np.sin(np.linspace(0, 2 * np.pi, 21)) * np.hanning(21))
     status, trace = run(
@@ -43,7 +44,7 @@ def test_a_second_pulse_after_a_long_silence_is_not_missed(daemon):
     assert np.abs(trace[1000:]).max() == pytest.approx(np.abs(trace[:1000]).max(), rel=0.05)
 
 
-@pytest.mark.parametrize("component", ["Ez", "Hz"])
+@pytest.mark.parametrize("component", ["Ez", pytest.param("Hz", marks=pytest.mark.slow)])
 def test_a_static_residue_does_not_keep_it_running(daemon, component):
     status, trace = run(daemon, {"type": "gaussian", "width": 4e-11}, 1e-7, component=component)
     assert status["stop_reason"] == "decay" and "static_residue" in warned(status)
