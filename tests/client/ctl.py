@@ -1,4 +1,4 @@
-"""Runs fdtdctl, always against a named server, and gives the jobs that the client's tests use."""
+"""Runs fdtdctl in a folder of its own, with none of the user's settings."""
 
 import json
 import os
@@ -8,25 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from support.daemon import PATIENCE, SANITIZER_REPORT, program
+from support.jobs import cavity
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
 def small_job(steps=60, **changes):
-    waveform = {"type": "ricker", "frequency": 1e10}
-    return {
-        "name": "small",
-        "units": "mm",
-        "grid": {"size": [8, 8, 8], "cell": 1},
-        "boundary": "pec",
-        "run": {"steps": steps},
-        "sources": [{"type": "dipole", "at": [3, 3, 3.5], "component": "Ez", "waveform": waveform}],
-        "monitors": [{"name": "rx", "type": "probe", "at": [5, 5, 4], "components": ["Ez", "Hy"]}],
-    } | changes
-
-
-def endless_job():
-    return small_job(10_000_000, grid={"size": [40, 40, 40], "cell": 1})
+    probe = {"name": "rx", "type": "probe", "at": [12, 11, 9], "components": ["Ez", "Hy"]}
+    return cavity(steps, monitors=[probe], **changes)
 
 
 class Client:

@@ -9,8 +9,9 @@ import stat
 
 import numpy as np
 import pytest
-from ctl import Client, endless_job, small_job
+from ctl import Client, small_job
 from support.daemon import PATIENCE, wait_until
+from support.jobs import endless_job
 
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
@@ -27,11 +28,8 @@ def finished(shared_daemon):
 
 @pytest.fixture
 def running(daemon):
-    job_id = daemon.submit(endless_job())
-    wait_until(lambda: daemon.job(job_id)["progress"]["step"] > 0, "the first step")
-    yield job_id
-    daemon.post(f"/v1/jobs/{job_id}/cancel")
-    daemon.get(f"/v1/jobs/{job_id}?wait=60")
+    with endless_job(daemon) as job_id:
+        yield job_id
 
 
 def test_run_saves_the_daemons_file(ctl, daemon):
@@ -69,7 +67,7 @@ def test_submit_prints_only_the_id_and_a_key_repeats_it(ctl):
 
 
 def test_validate_shows_the_plan(ctl):
-    assert "8 x 8 x 8 cells, 60 steps" in ctl("validate", "-", job=small_job()).stdout
+    assert "20 x 18 x 16 cells, 60 steps" in ctl("validate", "-", job=small_job()).stdout
     assert ctl.json("validate", "-", job=small_job())["plan"]["steps"] == 60
 
 

@@ -7,8 +7,9 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from ctl import Client, endless_job, small_job
+from ctl import Client, small_job
 from support.daemon import PATIENCE
+from support.jobs import ENDLESS
 
 ENDED = {"id": 7, "state": "succeeded", "ended": "2026-01-01T10:00:00Z"}
 
@@ -190,7 +191,7 @@ def test_users_text_cannot_steer_the_terminal(mock):
 def test_wait_and_follow_ride_out_a_restart(start_daemon, tmp_path, how):
     daemon = start_daemon()
     ctl = Client(f"unix:{daemon.socket}", tmp_path)
-    job_id = daemon.submit(endless_job())
+    job_id = daemon.submit(small_job(ENDLESS))
     with ctl.start("wait", job_id) as waiter, ctl.start("follow", job_id) as follower:
         assert f"job {job_id}" in waiter.stderr.readline()
         lines = [follower.stdout.readline() for _ in range(20)]

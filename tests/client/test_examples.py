@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from ctl import ROOT, endless_job, small_job
+from ctl import ROOT, small_job
 from support.daemon import BACKEND, PATIENCE, program, wait_until
+from support.jobs import ENDLESS
 
 C0 = 299792458.0
 PROGRAMS = program("fdtdd").parent
@@ -56,6 +57,7 @@ def test_the_demo_matches_its_closed_form():
     assert "within the 0.5% allowed" in done.stdout
 
 
+@pytest.mark.slow
 def test_the_cavity_rings_at_its_lowest_mode(daemon):
     result = daemon.solve(example("cavity"))["field"]
     exact = C0 / 2 * np.hypot(1 / 0.04, 1 / 0.03)
@@ -96,7 +98,7 @@ def test_the_benchmark_prints_a_row_for_each_run(tmp_path):
     row = dict(zip(titles.strip("| ").split(" | "), rows[1].strip("| ").split(" | "), strict=True))
     assert [row[key] for key in ("job", "cells", "steps", "engine")] == [
         "tiny",
-        "8x8x8",
+        "20x18x16",
         "30",
         engine,
     ]
@@ -113,7 +115,7 @@ def test_the_benchmark_leaves_a_running_daemon_as_it_was(daemon):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_script_stops_its_private_daemon(tmp_path, how):
     job = tmp_path / "endless.json"
-    job.write_text(json.dumps(endless_job()))
+    job.write_text(json.dumps(small_job(ENDLESS)))
     command = [sys.executable, ROOT / "bench" / "run.py", job, "--programs", PROGRAMS]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as runner:
         try:
