@@ -116,10 +116,15 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite = suite_create("cpml");
     TCase *tests = tcase_create("cpml");
-    tcase_add_loop_test(tests, ten_layers_reflect_below_70_db, 0, COUNT_OF(scenarios));
+    tcase_add_loop_test(tests, ten_layers_reflect_below_70_db, 0, 1);
     tcase_add_loop_test(tests, a_guided_wave_is_absorbed_over_its_whole_band, 0, 4);
-    tcase_add_test(tests, it_stays_quiet_for_100000_steps);
     tcase_add_test(tests, a_face_is_tuned_to_what_carries_its_waves);
     suite_add_tcase(suite, tests);
+
+    TCase *slow = tcase_create("long runs");
+    tcase_set_tags(slow, "slow");
+    tcase_add_loop_test(slow, ten_layers_reflect_below_70_db, 1, COUNT_OF(scenarios));
+    tcase_add_test(slow, it_stays_quiet_for_100000_steps);
+    suite_add_tcase(suite, slow);
     return suite;
 }
