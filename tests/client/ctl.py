@@ -14,8 +14,11 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def small_job(steps=60, **changes):
+    """Has two components, and a pulse slow enough to raise no warning."""
     probe = {"name": "rx", "type": "probe", "at": [12, 11, 9], "components": ["Ez", "Hy"]}
-    return cavity(steps, monitors=[probe], **changes)
+    job = cavity(steps, monitors=[probe], **changes)
+    job["sources"][0]["waveform"]["frequency"] = 1e10
+    return job
 
 
 class Client:
