@@ -63,9 +63,15 @@ static struct pointer pointer_at(const char *text, size_t offset) {
     return pointer;
 }
 
-static void report_fault(const char *text, json_error_t *fault, struct error *error) {
+// What curl sends when the @ before a file's name is forgotten.
+static bool names_a_file(const char *text, size_t length) {
+    return length > 5 && memcmp(text + length - 5, ".json", 5) == 0;
+}
+
+static void report_fault(const char *text, size_t length, json_error_t *fault,
+                         struct error *error) {
     struct pointer path = {""};
-    const char *cure = "";
+    const char *code = "invalid_json", *what = fault->text, *cure = "";
     switch (json_error_code(fault)) {
     case json_error_out_of_memory:
         (void)error_no_memory(error);
@@ -74,14 +80,23 @@ static void report_fault(const char *text, json_error_t *fault, struct error *er
         cure = ". The text is not UTF-8: save the file as UTF-8";
         break;
     case json_error_duplicate_key:
+        code = "duplicate_key";
         path = pointer_at(text, (size_t)fault->position);
         cure = ". Keep only one of them";
+        break;
+    case json_error_null_character:
+        path = pointer_at(text, (size_t)fault->position);
+        __attribute__((fallthrough));
+    case json_error_null_byte_in_key:
+        what = "a string holds \\u0000, the null character: remove it";
         break;
     case json_error_numeric_overflow:
         path = pointer_at(text, (size_t)fault->position);
         break;
     default:
-        if (strstr(fault->text, "near '/'") || strstr(fault->text, "near '#'"))
+        if (fault->line == 1 && names_a_file(text, length))
+            cure = ". Send the file's contents, not its name: with curl, --data-binary @FILE";
+        else if (strstr(fault->text, "near '/'") || strstr(fault->text, "near '#'"))
             cure = ". JSON has no comments: use a \"comment\" key";
         else if (strstr(fault->text, "expected near '}'") ||
                  strstr(fault->text, "unexpected token near ']'"))
@@ -91,8 +106,8 @@ static void report_fault(const char *text, json_error_t *fault, struct error *er
     for (char *c = fault->text; *c; c++)
         if ((unsigned char)*c < 0x20 || (unsigned char)*c > 0x7e)
             *c = '?';
-    error_format(error, "invalid_json", path.text, "line %d, column %d: %s%s", fault->line,
-                 fault->column > 0 ? fault->column : 1, fault->text, cure);
+    error_format(error, code, path.text, "line %d, column %d: %s%s", fault->line,
+                 fault->column > 0 ? fault->column : 1, what, cure);
 }
 
 // JSON starts with ASCII, so UTF-16 and UTF-32 show a mark or a zero byte at once.
@@ -123,6 +138,6 @@ json_t *parse_document(const char *text, size_t length, struct error *error) {
     if (!document && !fault.text[0]) // a failed allocation leaves no message
         (void)error_no_memory(error);
     else if (!document)
-        report_fault(text, &fault, error);
+        report_fault(text, length, &fault, error);
     return document;
 }

@@ -32,6 +32,12 @@ def test_broken_json_gets_line_and_column(daemon):
     assert "line 3" in error["message"] and "column 10" in error["message"]
 
 
+def test_a_repeated_key_is_a_wrong_job(daemon):
+    error = refused(daemon, b'{"run": {"steps": 1,\n "steps": 2}}', 422)
+    assert (error["code"], error["path"]) == ("duplicate_key", "/run/steps")
+    assert "line 2, column 8" in error["message"]
+
+
 @pytest.mark.parametrize("body", [b"", b"\xff\xfe{\0}\0", b'{"name": "\xff"}', b"[" * 100_000])
 def test_bytes_that_are_no_json(daemon, body):
     assert refused(daemon, body, 400)["code"] == "invalid_json"
