@@ -12,7 +12,8 @@ static void describe_place(const struct job *job, const struct hot_spot *spot, c
     for (int a = 0; a < 3; a++) {
         const struct grid_axis *axis = &job->grid.axes[a];
         const int64_t cell = spot->cell[a] - axis->layers[0];
-        at[a] = grid_centre(axis, cell) / job->unit;
+        const bool on_wall = cell == axis->cells && axis->faces[1] == FACE_PMC;
+        at[a] = (on_wall ? axis->high : grid_centre(axis, cell)) / job->unit;
         const int side = cell >= 0;
         if (axis->layers[side] && (cell < 0 || cell >= axis->cells))
             (void)snprintf(layer, sizeof layer,
@@ -30,7 +31,7 @@ static void describe_place(const struct job *job, const struct hot_spot *spot, c
 void divergence_describe(const struct plan *plan, struct engine *engine, const struct watch *watch,
                          struct error *error) {
     struct hot_spot spot;
-    if (!survey_hot_spot(engine, plan->cells, &spot, error))
+    if (!survey_hot_spot(engine, plan->shape.cells, &spot, error))
         return;
     char place[512], finding[80] = "the largest field is near";
     describe_place(&plan->job, &spot, place, sizeof place);

@@ -24,7 +24,7 @@ struct hot_spot {
     double broken_share; // of the values, that are not finite
 };
 
-// Looks at the whole grid, its CPML included.
+// Looks at all the cells that the engine stores: also the CPML, and the plane of a high PMC face.
 bool survey_hot_spot(struct engine *engine, const int64_t cells[3], struct hot_spot *spot,
                      struct error *error);
 

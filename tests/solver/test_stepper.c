@@ -15,7 +15,8 @@ enum { LOG_BYTES = 1 << 20 };
 
 struct trial {
     const char *boundary, *run, *waveform;
-    double keep; // if not 0, the cell at (4.5, 2.5, 7.5) mm multiplies its E by this in each step
+    double keep;  // if not 0, the cell at (4.5, 2.5, 7.5) mm multiplies its E by this in each step
+    bool on_wall; // that cell is the last along x instead
     bool queue_batches;
     int64_t pretended_cells; // to make the stepper expect slow steps, and take short batches
 };
@@ -47,14 +48,15 @@ static struct plan *make_plan(const struct trial *trial) {
 }
 
 // The problem has walls, so that its cells are the domain's.
-static void plant_gain(struct problem *problem, struct cell_class classes[2], double keep) {
+static void plant_gain(struct problem *problem, struct cell_class classes[2],
+                       const struct trial *trial) {
     classes[0] = classes[1] = problem->classes[problem->class_of[0]];
-    classes[1].keep[EX] = classes[1].keep[EY] = classes[1].keep[EZ] = keep;
+    classes[1].keep[EX] = classes[1].keep[EY] = classes[1].keep[EZ] = trial->keep;
     problem->classes = classes;
     problem->class_count = 2;
     const int64_t nx = problem->axes[0].cells, ny = problem->axes[1].cells;
     memset(problem->class_of, 0, nx * ny * problem->axes[2].cells * sizeof *problem->class_of);
-    problem->class_of[4 + nx * (2 + ny * 7)] = 1;
+    problem->class_of[(trial->on_wall ? nx - 1 : 4) + nx * (2 + ny * 7)] = 1;
 }
 
 static void take_log(const char *folder, struct outcome *outcome) {
@@ -75,7 +77,7 @@ static void run_trial(struct trial trial, struct outcome *outcome) {
     struct problem problem = setup->problem;
     struct cell_class classes[2];
     if (trial.keep != 0)
-        plant_gain(&problem, classes, trial.keep);
+        plant_gain(&problem, classes, &trial);
 
     char folder[] = "/tmp/fdtd-stepper-XXXXXX";
     ck_assert_ptr_nonnull(mkdtemp(folder));
@@ -141,6 +143,14 @@ START_TEST(growth_is_told_with_its_place) {
     assert_diverged("near (4.5, 2.5, 7.5) mm");
 }
 
+START_TEST(growth_on_a_high_pmc_face_is_placed_on_it) {
+    run_trial((struct trial){"{\"x+\": \"pmc\", \"default\": \"pec\"}",
+                             "{\"steps\": 9000, \"precision\": \"double\"}", ricker, .keep = 1.3,
+                             .on_wall = true},
+              &first);
+    assert_diverged("near (12, 2.5, 7.5) mm");
+}
+
 START_TEST(an_overflow_is_caught_while_a_sine_still_runs) {
     run_trial((struct trial){"\"pec\"", "{\"steps\": 9000}",
                              "{\"type\": \"sine\", \"frequency\": 2e10}", .keep = 3,
@@ -153,6 +163,7 @@ Suite *test_suite(void) {
     TCase *tests = tcase_create("stepper");
     tcase_add_loop_test(tests, batches_and_queueing_change_neither_the_stop_nor_the_log, 0, 4);
     tcase_add_loop_test(tests, growth_is_told_with_its_place, 0, 2);
+    tcase_add_test(tests, growth_on_a_high_pmc_face_is_placed_on_it);
     tcase_add_loop_test(tests, an_overflow_is_caught_while_a_sine_still_runs, 0, 2);
     Suite *suite = suite_create("stepper");
     suite_add_tcase(suite, tests);
