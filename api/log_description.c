@@ -1,11 +1,7 @@
 // request_describe_log of routes.h. A log describes itself; until there is one, the plan does.
 #include "api/routes.h"
-#include "model/monitors/monitor.h"
-#include "model/setup.h"
+#include "model/plan.h"
 #include "storage/records/reader.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 static bool describe_from_log(struct request *request) {
     struct error *error = &request->error;
@@ -23,32 +19,12 @@ static bool describe_from_log(struct request *request) {
     return request->description || status == RECORD_NONE;
 }
 
-static struct record_monitor describe_probe(const struct probe_channels *probe) {
-    struct record_monitor monitor = {.name = probe->name,
-                                     .component_count = probe->component_count};
-    memcpy(monitor.position, probe->position, sizeof monitor.position);
-    for (int c = 0; c < probe->component_count; c++)
-        monitor.components[c] = (uint8_t)probe->components[c];
-    return monitor;
-}
-
 static bool describe_from_plan(struct request *request) {
     struct error *error = &request->error;
     struct plan *plan = plan_create(request->input.bytes, request->input.length, error);
     if (!plan)
         return false;
-    const struct job *job = &plan->job;
-    struct record_description draft = {
-        .dt = plan->dt, .monitors = calloc((size_t)job->monitor_count + 1, sizeof *draft.monitors)};
-    if (draft.monitors) {
-        for (int64_t i = 0; i < job->monitor_count; i++)
-            if (job->monitors[i].type == &probe_monitor)
-                draft.monitors[draft.monitor_count++] = describe_probe(job->monitors[i].details);
-        request->description = record_description_copy(&draft, error);
-    } else {
-        (void)error_no_memory(error);
-    }
-    free(draft.monitors);
+    request->description = record_description_take_json(plan_describe_log(plan), error);
     plan_destroy(plan);
     return request->description != NULL;
 }

@@ -170,3 +170,16 @@ json_t *plan_to_json(const struct plan *plan) {
         (json_int_t)layers[2][1], "time_step_cell", "min", triple(narrowest_at), "size",
         triple(narrowest), "disk_bytes", (json_int_t)plan->disk_bytes);
 }
+
+json_t *plan_describe_log(const struct plan *plan) {
+    json_t *monitors = json_array();
+    for (int64_t i = 0; i < plan->job.monitor_count; i++) {
+        const struct monitor *monitor = &plan->job.monitors[i];
+        if (monitor->type->describe &&
+            json_array_append_new(monitors, monitor->type->describe(monitor)) != 0) {
+            json_decref(monitors);
+            return NULL;
+        }
+    }
+    return json_pack("{s:f, s:o}", "dt", plan->dt, "monitors", monitors);
+}

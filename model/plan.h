@@ -32,4 +32,8 @@ void plan_destroy(struct plan *plan);
 // "cpml_layers", "time_step_cell" and "disk_bytes", in SI. NULL if memory is short.
 json_t *plan_to_json(const struct plan *plan);
 
+// What the job's record log will hold, in the form that heads the log: {"dt", "monitors": [{"name",
+// "position", "components"}]}. NULL if memory is short.
+json_t *plan_describe_log(const struct plan *plan);
+
 #endif

@@ -23,25 +23,10 @@ struct probe_recorder {
 
 struct record_writer *probes_open_log(const struct setup *setup, const char *folder,
                                       struct error *error) {
-    struct record_monitor *monitors = calloc(setup->probe_count + 1, sizeof *monitors);
-    if (!monitors) {
-        (void)error_no_memory(error);
-        return NULL;
-    }
-    for (int64_t i = 0; i < setup->probe_count; i++) {
-        const struct probe_channels *probe = &setup->probes[i];
-        monitors[i] = (struct record_monitor){
-            .name = probe->name,
-            .position = {probe->position[0], probe->position[1], probe->position[2]},
-            .component_count = probe->component_count,
-        };
-        for (int c = 0; c < probe->component_count; c++)
-            monitors[i].components[c] = (uint8_t)probe->components[c];
-    }
-    const struct record_description description = {
-        .dt = setup->plan->dt, .monitor_count = setup->probe_count, .monitors = monitors};
-    struct record_writer *log = record_writer_open(folder, &description, error);
-    free(monitors);
+    struct record_description *description =
+        record_description_take_json(plan_describe_log(setup->plan), error);
+    struct record_writer *log = description ? record_writer_open(folder, description, error) : NULL;
+    free(description);
     return log;
 }
 

@@ -22,6 +22,8 @@ struct monitor_type {
     void (*count)(const struct monitor *monitor, struct plan *plan);
     // Adds its taps to the problem, and its description to the setup.
     bool (*assemble)(const struct monitor *monitor, struct assembly *assembly);
+    // Its entry in plan_describe_log; NULL if memory is short. Only for a type that is streamed.
+    json_t *(*describe)(const struct monitor *monitor);
 };
 
 extern const struct monitor_type probe_monitor;

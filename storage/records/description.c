@@ -84,6 +84,16 @@ struct record_description *record_description_from_json(const json_t *json, stru
     return copy;
 }
 
+struct record_description *record_description_take_json(json_t *json, struct error *error) {
+    if (!json) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    struct record_description *description = record_description_from_json(json, error);
+    json_decref(json);
+    return description;
+}
+
 struct record_description *record_description_copy(const struct record_description *description,
                                                    struct error *error) {
     size_t count = (size_t)description->monitor_count;

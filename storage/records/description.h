@@ -32,7 +32,9 @@ struct record_description {
 json_t *record_description_to_json(const struct record_description *description);
 json_t *record_monitor_to_json(const struct record_monitor *monitor);
 
-// Both return a single block, names included, for free().
+// All three return a single block, names included, for free(). The first releases its JSON, and
+// takes NULL to mean that memory was short.
+struct record_description *record_description_take_json(json_t *json, struct error *error);
 struct record_description *record_description_from_json(const json_t *json, struct error *error);
 struct record_description *record_description_copy(const struct record_description *description,
                                                    struct error *error);
