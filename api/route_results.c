@@ -50,6 +50,12 @@ static void order_result(struct request *request) {
 }
 
 void get_result(struct request *request) {
+    if (query_text(request, "point")) {
+        respond_failure(request, "not_supported",
+                        "point selects a point of a sweep, and sweeps are not supported by this "
+                        "version; leave it out");
+        return;
+    }
     struct results_query *query = request_extra(request, sizeof *query, free);
     if (!query)
         return;

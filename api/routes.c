@@ -41,7 +41,8 @@ static const struct route routes[] = {
     {"GET", "/v1/jobs/#/stream", .step = get_stream, .query = "monitor..., from, cursor, format"},
     {"GET", "/v1/jobs/#/results", .step = list_results},
     {"GET", "/v1/jobs/#/results.h5", .step = get_result_file},
-    {"GET", "/v1/jobs/#/results/*", .step = get_result, .query = "format, from, to, components"},
+    {"GET", "/v1/jobs/#/results/*", .step = get_result,
+     .query = "format, from, to, components, point"},
 
     {"POST", "/v1/jobs/#/pause", .not_built = "pausing a job"},
     {"POST", "/v1/jobs/#/resume", .not_built = "resuming a job"},

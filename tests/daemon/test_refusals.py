@@ -174,9 +174,16 @@ def test_routes_that_are_not_built_are_refused_by_name(daemon):
         assert error["code"] == "not_supported" and name in error["message"]
 
 
+def test_a_sweep_point_is_refused_by_name(daemon):
+    job_id = daemon.run(cavity(10) | {"monitors": probes(1)})["id"]
+    error = daemon.get(f"/v1/jobs/{job_id}/results/p0?point=0").error(400)
+    assert error["code"] == "not_supported" and "sweep" in error["message"]
+
+
 def test_a_bearer_token_is_not_ignored(daemon):
     reply = daemon.post("/v1/jobs", cavity(), headers={"Authorization": "Bearer secret"})
     assert reply.error(400)["code"] == "not_supported" and b"secret" not in reply.body
+    assert b"send no token" in reply.body
 
 
 def test_foreign_hosts_and_origins_get_403(start_daemon):
@@ -216,7 +223,8 @@ def test_an_anonymous_caller_sees_a_users_job_only_in_the_queue(daemon):
     assert (job["name"], job["progress"]["step"], job["plan"]) == ("cavity", 300, None)
     for method, tail in OWNERS_ROUTES:
         path = f"/v1/jobs/{job['id']}{tail}"
-        assert daemon.request(method, path).error(403)["code"] == "forbidden"
+        error = daemon.request(method, path).error(403)
+        assert error["code"] == "forbidden" and "curl --unix-socket" in error["message"]
         assert daemon.request(method, path, unix=True).status in (200, 204)
 
 
