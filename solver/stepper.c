@@ -109,9 +109,12 @@ static bool advance(struct stepper *stepper, struct error *error) {
             divergence_describe(run->setup->plan, run->engine, &stepper->watch, error);
             return false;
         }
-        if (atomic_load(run->cancel))
+        // Batches in flight reach the log anyway, so their steps must be counted first.
+        const bool cancelled = atomic_load(run->cancel);
+        if (cancelled && in_flight == 0)
             return error_set(error, "cancelled", "the job was cancelled");
-        if (in_flight < most_in_flight && stepper->submitted_steps < next_halt(stepper))
+        if (!cancelled && in_flight < most_in_flight &&
+            stepper->submitted_steps < next_halt(stepper))
             ok = submit_batch(stepper, error);
         else if (in_flight > 0)
             ok = finish_batch(stepper, error);

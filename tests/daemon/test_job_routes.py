@@ -116,7 +116,8 @@ def test_cancel_keeps_the_samples_so_far(daemon):
         assert daemon.request("DELETE", f"/v1/jobs/{job_id}").error(409)["code"] == "job_running"
         job = daemon.post(f"/v1/jobs/{job_id}/cancel").expect().json()
     assert job["state"] == "cancelled" and job["ended"] and job["error"] is None
-    assert daemon.result(job_id, "rx")["Ez"][: len(so_far)] == so_far
+    kept = daemon.result(job_id, "rx")["Ez"]
+    assert kept[: len(so_far)] == so_far and len(kept) <= job["progress"]["step"]
     assert daemon.get(f"/v1/jobs/{job_id}/results.h5").error(409)["code"] == "no_result_file"
 
 
