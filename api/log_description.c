@@ -21,7 +21,7 @@ static bool describe_from_log(struct request *request) {
 
 static bool describe_from_plan(struct request *request) {
     struct error *error = &request->error;
-    struct plan *plan = plan_create(request->input.bytes, request->input.length, error);
+    struct plan *plan = plan_create(request->input.bytes, request->input.length, NULL, error);
     if (!plan)
         return false;
     request->description = record_description_take_json(plan_describe_log(plan), error);

@@ -15,6 +15,17 @@
     ROW(LIMIT_OBJECTS, "objects", 50000)                                                           \
     ROW(LIMIT_SOURCES, "sources", 10000)                                                           \
     ROW(LIMIT_MONITORS, "monitors", 10000)                                                         \
+    ROW(LIMIT_FILE_BYTES, "file_bytes", 1073741824)                                                \
+    ROW(LIMIT_JOB_FILES, "job_files", 1000)                                                        \
+    ROW(LIMIT_MESH_TRIANGLES, "mesh_triangles", 20000000)                                          \
+    ROW(LIMIT_VOXELS, "voxels", 1000000000)                                                        \
+    ROW(LIMIT_PRISM_POINTS, "prism_points", 100000)                                                \
+    ROW(LIMIT_MATERIAL_POLES, "material_poles", 16)                                                \
+    ROW(LIMIT_REFINE_REGIONS, "refine_regions", 1000)                                              \
+    ROW(LIMIT_PORTS, "ports", 64)                                                                  \
+    ROW(LIMIT_SOURCE_DRIVES, "source_drives", 200000000)                                           \
+    ROW(LIMIT_FREQUENCIES, "frequencies", 100000)                                                  \
+    ROW(LIMIT_FAR_FIELD_VALUES, "far_field_values", 50000000)                                      \
     ROW(LIMIT_WARNINGS, "warnings", 100)                                                           \
     ROW(LIMIT_QUEUED_JOBS, "queued_jobs", 10000)                                                   \
     ROW(LIMIT_IDEMPOTENCY_KEY_BYTES, "idempotency_key_bytes", 255)                                 \

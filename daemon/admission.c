@@ -123,7 +123,7 @@ static bool describe(const struct resources *resources, const struct plan *plan,
 
 bool admission_plan(const struct resources *resources, const struct device *device,
                     const struct job_input *input, struct job_record *record, struct error *error) {
-    struct plan *plan = plan_create(input->bytes, input->length, error);
+    struct plan *plan = plan_create(input->bytes, input->length, NULL, error);
     if (!plan)
         return false;
     const struct device *best = best_device(resources, plan);

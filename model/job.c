@@ -8,6 +8,7 @@
 #include "model/sources/source.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const char *const component_names[COMPONENTS] = {"Ex", "Ey", "Ez", "Hx", "Hy", "Hz"};
 
@@ -94,8 +95,11 @@ static bool read_document(const struct node *root, struct job *job) {
            read_monitors(&monitors);
 }
 
-bool job_read(const char *text, size_t length, struct job *job, struct warnings *warnings,
-              struct error *error) {
+bool job_read(const char *text, size_t length, const char *files_folder, struct job *job,
+              struct warnings *warnings, struct error *error) {
+    job->files_folder = files_folder ? strdup(files_folder) : NULL;
+    if (files_folder && !job->files_folder)
+        return error_no_memory(error);
     job->document = parse_document(text, length, error);
     if (!job->document)
         return false;
@@ -111,17 +115,11 @@ bool job_read(const char *text, size_t length, struct job *job, struct warnings 
 void job_free(struct job *job) {
     for (int a = 0; a < 3; a++)
         free(job->grid.axes[a].lines);
-    for (int64_t i = 0; i < job->object_count; i++)
-        free(job->objects[i].details);
-    for (int64_t i = 0; i < job->source_count; i++) {
-        free(job->sources[i].details);
-        free(job->sources[i].waveform.samples);
-    }
-    for (int64_t i = 0; i < job->monitor_count; i++)
-        free(job->monitors[i].details);
+    free_objects(job);
+    free_sources(job);
+    free_monitors(job);
+    free(job->files_folder);
     free(job->materials);
-    free(job->objects);
-    free(job->sources);
-    free(job->monitors);
+
     json_decref(job->document);
 }

@@ -19,8 +19,9 @@ struct run {
 };
 
 struct job {
-    json_t *document; // owns every name
-    const char *name; // "" if it has none
+    json_t *document;   // owns every name
+    const char *name;   // "" if it has none
+    char *files_folder; // see plan_create; NULL if there is none
     const char *unit_name;
     double unit; // in metres
     struct grid grid;
@@ -37,8 +38,8 @@ struct job {
 extern const char *const component_names[COMPONENTS];
 
 // Fills in a zeroed job, which needs job_free even after a failure.
-bool job_read(const char *text, size_t length, struct job *job, struct warnings *warnings,
-              struct error *error);
+bool job_read(const char *text, size_t length, const char *files_folder, struct job *job,
+              struct warnings *warnings, struct error *error);
 void job_free(struct job *job);
 
 #endif

@@ -1,20 +1,19 @@
 # Reading and planning a job. The daemon links this, so it has no OpenMP.
-model_dep = declare_dependency(
-  link_with: static_library('model',
-    'advice.c', 'array.c', 'grid.c', 'job.c', 'key_table.c', 'material.c', 'plan.c', 'warnings.c',
-    'assemble/assembly.c', 'assemble/interpolation.c',
-    'monitors/monitor.c', 'monitors/probe.c',
-    'read/boundary.c', 'read/grid.c', 'read/node.c', 'read/spelling.c', 'read/text.c',
-    'shapes/box.c', 'shapes/cylinder.c', 'shapes/object.c', 'shapes/sphere.c', 'shapes/trace.c',
-    'sources/dipole.c', 'sources/source.c', 'sources/waveform.c',
-    dependencies: sizes_dep),
-  dependencies: sizes_dep)
-
+model_sources = files('advice.c', 'array.c', 'grid.c', 'job.c', 'key_table.c', 'material.c',
+  'plan.c', 'warnings.c')
 # Turning a plan into a problem.
+setup_sources = files('setup.c')
+
+subdir('assemble')
+subdir('monitors')
+subdir('raster')
+subdir('read')
+subdir('shapes')
+subdir('sources')
+
+model_dep = declare_dependency(
+  link_with: static_library('model', model_sources, dependencies: sizes_dep),
+  dependencies: sizes_dep)
 setup_dep = declare_dependency(
-  link_with: static_library('setup',
-    'setup.c', 'assemble/axes.c', 'assemble/cpml.c',
-    'raster/average.c', 'raster/blend.c', 'raster/metal.c', 'raster/raster.c', 'raster/scene.c',
-    'raster/tile.c',
-    dependencies: [model_dep, openmp_dep]),
+  link_with: static_library('setup', setup_sources, dependencies: [model_dep, openmp_dep]),
   dependencies: [model_dep, openmp_dep])

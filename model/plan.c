@@ -116,13 +116,15 @@ static void plan_grid(struct plan *plan) {
     plan->shape.precision = job->run.precision;
 }
 
-struct plan *plan_create(const char *text, size_t length, struct error *error) {
+struct plan *plan_create(const char *text, size_t length, const char *files_folder,
+                         struct error *error) {
     struct plan *plan = calloc(1, sizeof *plan);
     if (!plan) {
         (void)error_no_memory(error);
         return NULL;
     }
-    if (!job_read(text, length, &plan->job, &plan->warnings, error) || !plan_steps(plan, error)) {
+    if (!job_read(text, length, files_folder, &plan->job, &plan->warnings, error) ||
+        !plan_steps(plan, error)) {
         plan_destroy(plan);
         return NULL;
     }

@@ -25,7 +25,9 @@ struct plan {
 // The text needs no terminator, and is not kept. The error "invalid_json" is text that is not
 // JSON (HTTP 400), and "out_of_memory" is the host's fault. Any other is a wrong job (HTTP 422):
 // "invalid_job", "unknown_key", "duplicate_key", "not_supported" or "too_large".
-struct plan *plan_create(const char *text, size_t length, struct error *error);
+// The uploads that the job may name lie in `files_folder`, under the hex digits of their ids.
+struct plan *plan_create(const char *text, size_t length, const char *files_folder,
+                         struct error *error);
 void plan_destroy(struct plan *plan);
 
 // An object with "cells", "dt", "steps", "duration", "precision", "domain", "cell_size",

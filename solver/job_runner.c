@@ -76,7 +76,7 @@ static bool read_input(struct runner *runner, struct error *error) {
 }
 
 static bool build_problem(struct runner *runner, struct error *error) {
-    runner->plan = plan_create(runner->input, runner->input_size, error);
+    runner->plan = plan_create(runner->input, runner->input_size, NULL, error);
     if (!runner->plan)
         return false;
     const int64_t *cells = runner->plan->cells;

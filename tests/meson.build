@@ -6,6 +6,7 @@ check_main_dep = declare_dependency(
 
 subdir('kernels')
 subdir('model')
+subdir('geometry')
 subdir('store')
 subdir('records')
 subdir('formats')

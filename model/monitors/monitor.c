@@ -73,3 +73,9 @@ bool read_monitors(const struct node *node) {
     }
     return true;
 }
+
+void free_monitors(struct job *job) {
+    for (int64_t i = 0; i < job->monitor_count; i++)
+        free(job->monitors[i].details);
+    free(job->monitors);
+}

@@ -29,6 +29,7 @@ struct monitor_type {
 extern const struct monitor_type probe_monitor;
 
 bool read_monitors(const struct node *node);
+void free_monitors(struct job *job);
 
 // A list of distinct components. If it is absent, all six.
 bool read_components(const struct node *node, enum component components[COMPONENTS],

@@ -95,3 +95,9 @@ double wire_cell_width(const struct wire *wire, const struct grid *grid, const d
             width = lesser(width, grid_width_at(&grid->axes[a], point[a]));
     return width * (1 - 1e-6);
 }
+
+void free_objects(struct job *job) {
+    for (int64_t i = 0; i < job->object_count; i++)
+        free(job->objects[i].details);
+    free(job->objects);
+}

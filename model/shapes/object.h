@@ -43,6 +43,7 @@ struct shape_type {
 extern const struct shape_type box_shape, sphere_shape, cylinder_shape;
 
 bool read_objects(const struct node *node);
+void free_objects(struct job *job);
 
 // For warnings: `object 3 ("lid")` and "/objects/3".
 struct object_label {

@@ -41,3 +41,11 @@ bool read_sources(const struct node *node) {
     }
     return true;
 }
+
+void free_sources(struct job *job) {
+    for (int64_t i = 0; i < job->source_count; i++) {
+        free(job->sources[i].details);
+        free(job->sources[i].waveform.samples);
+    }
+    free(job->sources);
+}

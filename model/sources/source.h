@@ -29,5 +29,6 @@ struct source_type {
 extern const struct source_type dipole_source;
 
 bool read_sources(const struct node *node);
+void free_sources(struct job *job);
 
 #endif

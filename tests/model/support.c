@@ -22,7 +22,7 @@ plan_from(struct error *error, const char *format, va_list arguments) {
     for (char *c = text; *c; c++)
         if (*c == '\'')
             *c = '"';
-    struct plan *plan = plan_create(text, strlen(text), error);
+    struct plan *plan = plan_create(text, strlen(text), NULL, error);
     free(text);
     return plan;
 }

@@ -42,7 +42,7 @@ static struct plan *make_plan(const struct trial *trial) {
         " \"monitors\": [{\"name\": \"p\", \"type\": \"probe\", \"at\": [3, 3, 3]}]}",
         trial->boundary, trial->run, trial->waveform);
     struct error error;
-    struct plan *plan = plan_create(text, length, &error);
+    struct plan *plan = plan_create(text, length, NULL, &error);
     ck_assert_msg(plan, "%s", error.message);
     return plan;
 }

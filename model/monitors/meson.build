@@ -1,0 +1,1 @@
+model_sources += files('monitor.c', 'probe.c')

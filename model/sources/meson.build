@@ -1,0 +1,1 @@
+model_sources += files('dipole.c', 'source.c', 'waveform.c')
