@@ -1,1 +1,1 @@
-model_sources += files('monitor.c', 'probe.c')
+model_sources += files('monitor.c', 'probe.c', 'series.c')

@@ -1,5 +1,6 @@
 #include "model/monitors/monitor.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const struct named_type monitors[] = {
@@ -53,8 +54,10 @@ static bool read_monitor(const struct node *node, struct monitor *monitor) {
         !refuse_key(node, "excitation"))
         return false;
     const struct node name = node_member(node, "name");
+    (void)snprintf(monitor->path, sizeof monitor->path, "/monitors/%d", (int)node->index);
     monitor->details = node_allocate(node, 1, monitor->type->details_size);
     return monitor->details && read_monitor_name(&name, &monitor->name) &&
+           (!monitor->type->spectral || read_frequencies(node, &monitor->frequencies)) &&
            monitor->type->read(node, monitor);
 }
 
@@ -78,4 +81,21 @@ void free_monitors(struct job *job) {
     for (int64_t i = 0; i < job->monitor_count; i++)
         free(job->monitors[i].details);
     free(job->monitors);
+}
+
+double highest_monitored_frequency(const struct job *job) {
+    double highest = 0;
+    for (int64_t i = 0; i < job->monitor_count; i++)
+        highest = greater(highest, job->monitors[i].frequencies.highest);
+    return highest;
+}
+
+bool plan_monitors(struct plan *plan, struct error *error) {
+    for (int64_t i = 0; i < plan->job.monitor_count; i++) {
+        const struct monitor *monitor = &plan->job.monitors[i];
+        if (monitor->type->check && !monitor->type->check(monitor, plan, error))
+            return false;
+        monitor->type->count(monitor, plan);
+    }
+    return true;
 }

@@ -3,24 +3,33 @@
 #ifndef FDTD_MODEL_MONITORS_MONITOR_H
 #define FDTD_MODEL_MONITORS_MONITOR_H
 
+#include "model/monitors/series.h"
 #include "model/plan.h"
-#include "model/read/node.h"
 
 struct assembly;
 
 struct monitor {
     const struct monitor_type *type;
     const char *name;
-    void *details; // the type's own
+    char path[24];             // its JSON Pointer
+    struct series frequencies; // in hertz; none unless its type is spectral
+    int32_t run;               // the one that it records, as its "excitation" says
+    void *details;             // the type's own
 };
 
 struct monitor_type {
     const char *const *keys;
     size_t details_size;
+    bool spectral;  // it has "frequencies" or "wavelengths", which are read before `read`.
+                    // Its `keys` list both
+    bool every_run; // it records all runs, and so has no "excitation"
+    // May rely on the sources and on the domain's faces, but not on the grid's lines.
     bool (*read)(const struct node *node, struct monitor *monitor);
+    // Optional. Refuses or warns of what depends on the lines or the time step.
+    bool (*check)(const struct monitor *monitor, struct plan *plan, struct error *error);
     // Adds to the plan's shape and disk bytes, without expanding anything. The steps are known.
     void (*count)(const struct monitor *monitor, struct plan *plan);
-    // Adds its taps to the problem, and its description to the setup.
+    // Adds its taps or sums to the problem, and its description to the setup.
     bool (*assemble)(const struct monitor *monitor, struct assembly *assembly);
     // Its entry in plan_describe_log; NULL if memory is short. Only for a type that is streamed.
     json_t *(*describe)(const struct monitor *monitor);
@@ -30,6 +39,16 @@ extern const struct monitor_type probe_monitor;
 
 bool read_monitors(const struct node *node);
 void free_monitors(struct job *job);
+
+// In hertz; 0 if no monitor is spectral.
+double highest_monitored_frequency(const struct job *job);
+
+// Checks and counts every monitor, once the plan has its steps and its sources.
+bool plan_monitors(struct plan *plan, struct error *error);
+
+static inline bool monitor_records(const struct monitor *monitor, int32_t run) {
+    return monitor->type->every_run || monitor->run == run;
+}
 
 // A list of distinct components. If it is absent, all six.
 bool read_components(const struct node *node, enum component components[COMPONENTS],

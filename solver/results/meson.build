@@ -1,0 +1,1 @@
+solver_sources += files('collector.c', 'results.c')

@@ -1,0 +1,95 @@
+#include "solver/results/collector.h"
+
+#include <stdlib.h>
+
+static const struct kind {
+    const char *name;
+    const struct monitor_type *type;
+    collector *collect;
+} kinds[] = {
+    {"probe", &probe_monitor, NULL},
+};
+
+struct results {
+    const struct job *job;
+    struct result **of_monitor; // NULL until a monitor has one
+};
+
+struct results *results_create(const struct plan *plan, struct error *error) {
+    struct results *results = calloc(1, sizeof *results);
+    if (results) {
+        results->job = &plan->job;
+        results->of_monitor =
+            (struct result **)calloc((size_t)plan->job.monitor_count + 1, sizeof(struct result *));
+        if (results->of_monitor)
+            return results;
+    }
+    free(results);
+    (void)error_no_memory(error);
+    return NULL;
+}
+
+static void free_result(struct result *result) {
+    for (int d = 0; d < result->dimension_count; d++) {
+        free((void *)result->dimensions[d].values);
+        free((void *)result->dimensions[d].labels);
+    }
+    for (int a = 0; a < result->array_count; a++)
+        free((void *)result->arrays[a].values);
+    json_decref(result->attributes);
+    free(result);
+}
+
+void results_destroy(struct results *results) {
+    if (!results)
+        return;
+    for (int64_t i = 0; i < results->job->monitor_count; i++)
+        if (results->of_monitor[i])
+            free_result(results->of_monitor[i]);
+    free((void *)results->of_monitor);
+    free(results);
+}
+
+// NULL for a monitor whose results are in the log.
+static const struct kind *kind_of(const struct monitor *monitor) {
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (kinds[i].type == monitor->type)
+            return &kinds[i];
+    return NULL;
+}
+
+static bool begin_result(struct collection *collection, const struct kind *kind) {
+    const struct series *frequencies = &collection->monitor->frequencies;
+    collection->result = calloc(1, sizeof *collection->result);
+    if (!collection->result)
+        return error_no_memory(collection->error);
+    collection->result->name = collection->monitor->name;
+    collection->result->type = kind->name;
+    double *hertz = collect_dimension(collection, "frequency", "Hz", frequencies->count);
+    for (int64_t f = 0; hertz && f < frequencies->count; f++)
+        hertz[f] = series_at(frequencies, f);
+    return hertz != NULL;
+}
+
+bool results_collect(struct results *results, const struct finished_run *run, struct error *error) {
+    for (int64_t i = 0; i < results->job->monitor_count; i++) {
+        const struct monitor *monitor = &results->job->monitors[i];
+        const struct kind *kind = kind_of(monitor);
+        if (!kind || !kind->collect || !monitor_records(monitor, run->number))
+            continue;
+        struct collection collection = {monitor, run, results->of_monitor[i], error};
+        const bool begun = collection.result || begin_result(&collection, kind);
+        results->of_monitor[i] = collection.result;
+        if (!begun || !collect_heartbeat(&collection) || !kind->collect(&collection))
+            return false;
+    }
+    return true;
+}
+
+bool results_export(const struct results *results, struct result_writer *writer,
+                    struct error *error) {
+    for (int64_t i = 0; i < results->job->monitor_count; i++)
+        if (results->of_monitor[i] && !result_writer_add(writer, results->of_monitor[i], error))
+            return false;
+    return true;
+}

@@ -1,0 +1,39 @@
+// The results of spectral monitors: worked out after each run, and kept until the export. A kind
+// of result is one file that defines a collector, and a row in results.c.
+#ifndef FDTD_SOLVER_RESULTS_RESULTS_H
+#define FDTD_SOLVER_RESULTS_RESULTS_H
+
+#include "kernels/engine.h"
+#include "model/monitors/monitor.h"
+#include "model/setup.h"
+#include "solver/reporter.h"
+#include "solver/watch.h"
+#include "storage/results/writer.h"
+
+// A run that has reached its end.
+struct finished_run {
+    const struct setup *setup; // its problem's arrays may be released
+    struct engine *engine;
+    int32_t number;
+    int64_t steps; // that it took
+    enum watch_verdict verdict;
+    struct warnings *warnings; // the job's; the caller reports them afterwards
+    // For heartbeats and cancels. status->decay is that of this run's last step.
+    struct reporter *reporter;
+    const struct job_status *status;
+    const atomic_bool *cancel;
+};
+
+struct results;
+
+// NULL if memory is short. The plan must outlive them.
+struct results *results_create(const struct plan *plan, struct error *error);
+void results_destroy(struct results *results); // accepts NULL
+
+// Once after each run. Errors are "cancelled", "out_of_memory" and the engine's.
+bool results_collect(struct results *results, const struct finished_run *run, struct error *error);
+
+bool results_export(const struct results *results, struct result_writer *writer,
+                    struct error *error);
+
+#endif
