@@ -54,7 +54,7 @@ static double widest_cell_in(const struct grid *grid, const struct box *box) {
     for (int a = 0; a < 3; a++) {
         const struct grid_axis *axis = &grid->axes[a];
         const double places[] = {box->low[a], box_centre(box, a), box->high[a] - 2 * axis->slack};
-        for (size_t i = 0; i < COUNT_OF(places); i++)
+        for (size_t i = 0; !grid_is_invariant(axis) && i < COUNT_OF(places); i++)
             widest = greater(widest, grid_width_at(axis, places[i]));
     }
     return widest;
@@ -64,8 +64,9 @@ static void advise_on_resolution(struct plan *plan) {
     const struct job *job = &plan->job;
     struct resolution worst = {.cells_per_wavelength = least_cells_per_wavelength};
     for (int a = 0; a < 3; a++)
-        keep_coarser(&worst, plan, job->background,
-                     grid_width(&job->grid.axes[a], job->grid.axes[a].widest_cell));
+        if (!grid_is_invariant(&job->grid.axes[a]))
+            keep_coarser(&worst, plan, job->background,
+                         grid_width(&job->grid.axes[a], job->grid.axes[a].widest_cell));
     for (int64_t i = 0; i < job->object_count; i++)
         if (!object_void_reason(&job->objects[i], &job->grid))
             keep_coarser(&worst, plan, job->objects[i].material,

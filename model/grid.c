@@ -7,14 +7,27 @@ static int64_t clamp_index(int64_t index, int64_t last) {
     return size_min(size_max(index, 0), last);
 }
 
+static int64_t wrap(const struct grid_axis *axis, int64_t index) {
+    return (index % axis->cells + axis->cells) % axis->cells;
+}
+
 double grid_width(const struct grid_axis *axis, int64_t cell) {
+    if (grid_is_invariant(axis))
+        return 1;
     if (!axis->lines)
         return (axis->high - axis->low) / (double)axis->cells;
-    const int64_t inside = clamp_index(cell, axis->cells - 1);
+    const int64_t inside =
+        grid_is_periodic(axis) ? wrap(axis, cell) : clamp_index(cell, axis->cells - 1);
     return axis->lines[inside + 1] - axis->lines[inside];
 }
 
 double grid_line(const struct grid_axis *axis, int64_t line) {
+    if (grid_is_invariant(axis))
+        return axis->low;
+    if (grid_is_periodic(axis) && axis->lines && (line < 0 || line > axis->cells)) {
+        const int64_t inside = wrap(axis, line), periods = (line - inside) / axis->cells;
+        return axis->lines[inside] + (double)periods * (axis->high - axis->low);
+    }
     if (line >= axis->cells)
         return axis->high + (double)(line - axis->cells) * grid_width(axis, line);
     if (line < 0 || !axis->lines)
@@ -23,17 +36,26 @@ double grid_line(const struct grid_axis *axis, int64_t line) {
 }
 
 double grid_centre(const struct grid_axis *axis, int64_t cell) {
-    return grid_line(axis, cell) + grid_width(axis, cell) / 2;
+    return grid_is_invariant(axis) ? axis->low : grid_line(axis, cell) + grid_width(axis, cell) / 2;
 }
 
 double grid_sample_width(const struct grid_axis *axis, int64_t index, bool centred) {
-    const bool on_wall = (index == 0 && axis->faces[0] != FACE_CPML) ||
-                         (index == axis->cells && axis->faces[1] != FACE_CPML);
+    const bool on_wall =
+        (index == 0 && grid_is_wall(axis, 0)) || (index == axis->cells && grid_is_wall(axis, 1));
     if (centred)
         return grid_width(axis, index);
     if (on_wall)
         return grid_width(axis, index) / 2;
     return (grid_width(axis, index - 1) + grid_width(axis, index)) / 2;
+}
+
+double grid_sample_overlap(const struct grid_axis *axis, int64_t index, bool centred, double from,
+                           double to) {
+    if (grid_is_invariant(axis))
+        return 1;
+    const double low = centred ? grid_line(axis, index) : grid_centre(axis, index - 1);
+    const double high = centred ? grid_line(axis, index + 1) : grid_centre(axis, index);
+    return greater(0, lesser(high, to) - greater(low, from));
 }
 
 int64_t grid_cell_at(const struct grid_axis *axis, double x) {
@@ -52,7 +74,7 @@ int64_t grid_cell_at(const struct grid_axis *axis, double x) {
 
 int64_t grid_nearest_line(const struct grid_axis *axis, double x) {
     const int64_t cell = grid_cell_at(axis, x);
-    return cell + (x >= grid_centre(axis, cell) - axis->slack);
+    return cell + (!grid_is_invariant(axis) && x >= grid_centre(axis, cell) - axis->slack);
 }
 
 double grid_width_at(const struct grid_axis *axis, double x) {
@@ -61,4 +83,9 @@ double grid_width_at(const struct grid_axis *axis, double x) {
 
 int64_t grid_stored_cells(const struct grid_axis *axis) {
     return axis->layers[0] + axis->cells + axis->layers[1] + (axis->faces[1] == FACE_PMC);
+}
+
+int64_t grid_stored_index(const struct grid_axis *axis, int64_t index) {
+    const bool repeats = grid_is_periodic(axis) || grid_is_invariant(axis);
+    return repeats ? wrap(axis, index) : index + axis->layers[0];
 }

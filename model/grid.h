@@ -1,21 +1,29 @@
 // The lines of the grid, and what lies beyond its faces.
 //
 // Lines and cells are numbered from the domain's low face, so those of the low CPML are negative.
-// A problem stores cell i at i + layers[0].
+// A problem stores cell i at grid_stored_index.
+//
+// An invariant axis has one cell, and low = high = its origin, where all its lines and centres lie.
+// Its widths are 1 m, which makes sources and fluxes per metre, or per square metre.
+//
+// An "auto" grid gets its lines once the whole job is read. So a reader of objects, sources or
+// monitors may use only low, high, slack, faces and layers; whatever needs cells belongs to the
+// plan.
 #ifndef FDTD_MODEL_GRID_H
 #define FDTD_MODEL_GRID_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-enum face_kind { FACE_CPML, FACE_PEC, FACE_PMC };
+// The last two are on both faces of an axis or on neither.
+enum face_kind { FACE_CPML, FACE_PEC, FACE_PMC, FACE_PERIODIC, FACE_INVARIANT };
 
 struct grid_axis {
     int64_t cells; // in the domain
     double low, high;
     double *lines; // cells + 1 of them, or NULL if they are evenly spaced
     enum face_kind faces[2];
-    int64_t layers[2]; // of CPML, outside the domain; 0 on a wall
+    int64_t layers[2]; // of CPML, outside the domain; 0 on any other face
     int64_t narrowest_cell, widest_cell;
     // About a millionth of a cell: far above rounding errors, and far below any intent. A position
     // this close to a face is on it, and one this close to a cell's centre is above it.
@@ -26,7 +34,19 @@ struct grid {
     struct grid_axis axes[3];
 };
 
-// Beyond a face, cells are as wide as the last one inside.
+static inline bool grid_is_invariant(const struct grid_axis *axis) {
+    return axis->faces[0] == FACE_INVARIANT;
+}
+
+static inline bool grid_is_periodic(const struct grid_axis *axis) {
+    return axis->faces[0] == FACE_PERIODIC;
+}
+
+static inline bool grid_is_wall(const struct grid_axis *axis, int side) {
+    return axis->faces[side] == FACE_PEC || axis->faces[side] == FACE_PMC;
+}
+
+// Beyond a face, cells are as wide as the last one inside; beyond a periodic one, they repeat.
 double grid_line(const struct grid_axis *axis, int64_t line);
 double grid_width(const struct grid_axis *axis, int64_t cell);
 double grid_centre(const struct grid_axis *axis, int64_t cell);
@@ -35,6 +55,12 @@ double grid_centre(const struct grid_axis *axis, int64_t cell);
 // A line on a wall has only the inner half.
 double grid_sample_width(const struct grid_axis *axis, int64_t index, bool centred);
 
+// The part of that length that lies between two coordinates of the domain; 1 m on an invariant
+// axis. On a periodic axis, lines 0 and `cells` are one sample, and each has the part on its own
+// side.
+double grid_sample_overlap(const struct grid_axis *axis, int64_t index, bool centred, double from,
+                           double to);
+
 // The nearest cell and line of the domain.
 int64_t grid_cell_at(const struct grid_axis *axis, double x);
 int64_t grid_nearest_line(const struct grid_axis *axis, double x);
@@ -42,5 +68,9 @@ double grid_width_at(const struct grid_axis *axis, double x);
 
 // A problem's cells: the domain's, the CPML's, and one to hold the fields on a high PMC face.
 int64_t grid_stored_cells(const struct grid_axis *axis);
+
+// Where a problem stores a line or a cell: wrapped if the axis is periodic, and 0 if invariant. The
+// line on a high PEC face is not stored; it gives grid_stored_cells.
+int64_t grid_stored_index(const struct grid_axis *axis, int64_t index);
 
 #endif

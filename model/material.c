@@ -149,18 +149,36 @@ bool material_is_magnetic(const struct material *material) {
     return false;
 }
 
+static double complex pole_response(const struct material_pole *pole, double omega) {
+    if (pole->order == 1)
+        return pole->strength / CMPLX(pole->damping, omega);
+    return pole->strength /
+           CMPLX(pole->resonance * pole->resonance - omega * omega, pole->damping * omega);
+}
+
+double complex material_response(const struct material *material, enum component component,
+                                 double frequency) {
+    const double omega = 2 * M_PI * frequency;
+    double complex response =
+        CMPLX(material->relative[component], -material->loss[component] / omega);
+    for (int32_t i = 0; is_electric(component) && i < material->pole_count; i++)
+        response += pole_response(&material->poles[i], omega);
+    return response;
+}
+
 double material_index(const struct material *material, double frequency) {
     if (material->name == built_in_names[MATERIAL_PEC])
         return 0;
-    const double omega = 2 * M_PI * frequency;
     double index = 0;
     for (int e = EX; e <= EZ; e++) {
-        for (int h = HX; h <= HZ; h++) {
-            const double complex eps = CMPLX(material->relative[e], material->loss[e] / omega);
-            const double complex mu = CMPLX(material->relative[h], material->loss[h] / omega);
-            if (e != h - HX && cimag(eps) < good_conductor_tangent * creal(eps))
-                index = greater(index, creal(csqrt(eps) * csqrt(mu)));
-        }
+        const double complex eps = material_response(material, e, frequency);
+        if (-cimag(eps) >= good_conductor_tangent * material->relative[e] &&
+            -cimag(eps) >= good_conductor_tangent * creal(eps))
+            continue;
+        for (int h = HX; h <= HZ; h++)
+            if (e != h - HX)
+                index = greater(
+                    index, creal(csqrt(eps) * csqrt(material_response(material, h, frequency))));
     }
     return index;
 }

@@ -7,12 +7,22 @@
 // The built-in materials come first.
 enum { MATERIAL_VACUUM, MATERIAL_PEC, BUILT_IN_MATERIALS };
 
+// A term of eps(s), with s = j omega and rates per second:
+//     order 1:  strength / (s + damping)                       Debye
+//     order 2:  strength / (s^2 + damping s + resonance^2)     Lorentz, or Drude with no resonance
+struct material_pole {
+    int32_t order;
+    double strength, damping, resonance;
+};
+
 // E and H obey the same equation, so both are described alike, by the component that feels them.
 struct material {
     const char *name;
     double relative[COMPONENTS]; // eps for E, mu for H
     double loss[COMPONENTS];     // sigma / eps0 for E, sigma_m / mu0 for H: per second
-    bool used;                   // by the background or an object
+    struct material_pole *poles; // of eps, the same along every axis
+    int32_t pole_count;
+    bool used; // by the background or an object
 };
 
 bool read_materials(const struct node *node);
@@ -21,6 +31,11 @@ bool read_materials(const struct node *node);
 bool read_material_name(const struct node *node, int32_t *material);
 
 bool material_is_magnetic(const struct material *material);
+
+// eps for a component of E, or mu for one of H, at a frequency above 0, with conductivity and
+// poles. Time goes as exp(+j omega t), so loss makes the imaginary part negative.
+double _Complex material_response(const struct material *material, enum component component,
+                                  double frequency);
 
 // The refractive index of its slowest wave at a frequency. It is 0 for pec and for a good
 // conductor, which mirror a wave and do not carry it.

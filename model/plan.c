@@ -21,7 +21,8 @@ static double stability_limit(const struct job *job) {
             least[c / 3] = lesser(least[c / 3], job->materials[m].relative[c]);
     for (int a = 0; a < 3; a++) {
         const struct grid_axis *axis = &job->grid.axes[a];
-        sum += pow(grid_width(axis, axis->narrowest_cell), -2);
+        if (!grid_is_invariant(axis))
+            sum += pow(grid_width(axis, axis->narrowest_cell), -2);
     }
     return sqrt(lesser(1, least[0] * least[1]) / sum) / SPEED_OF_LIGHT;
 }
@@ -88,7 +89,7 @@ static double surface_in_cells(const struct object *object, const struct grid *g
         const bool touches[2] = {low<axis->low + axis->slack, high> axis->high - axis->slack};
         cells[a] = (double)(grid_cell_at(axis, high) - grid_cell_at(axis, low) + 1 +
                             touches[0] * axis->layers[0] + touches[1] * axis->layers[1]);
-        faces[a] = !touches[0] + !touches[1];
+        faces[a] = grid_is_invariant(axis) ? 0 : !touches[0] + !touches[1];
     }
     for (int a = 0; a < 3; a++)
         surface += faces[a] * cells[(a + 1) % 3] * cells[(a + 2) % 3];
@@ -154,8 +155,8 @@ json_t *plan_to_json(const struct plan *plan) {
         const struct grid_axis *axis = &plan->job.grid.axes[a];
         low[a] = axis->low;
         high[a] = axis->high;
-        narrowest[a] = grid_width(axis, axis->narrowest_cell);
-        widest[a] = grid_width(axis, axis->widest_cell);
+        narrowest[a] = grid_is_invariant(axis) ? 0 : grid_width(axis, axis->narrowest_cell);
+        widest[a] = grid_is_invariant(axis) ? 0 : grid_width(axis, axis->widest_cell);
         narrowest_at[a] = grid_line(axis, axis->narrowest_cell);
     }
     const int64_t(*layers)[2] = plan->shape.layers;

@@ -17,7 +17,8 @@ static bool allocate_profile(struct profile *profile, int64_t cells) {
 }
 
 static double width_in_domain(const struct grid_axis *axis, int64_t cell) {
-    return cell >= 0 && cell < axis->cells ? grid_width(axis, cell) : 0;
+    const bool endless = grid_is_periodic(axis) || grid_is_invariant(axis);
+    return endless || (cell >= 0 && cell < axis->cells) ? grid_width(axis, cell) : 0;
 }
 
 // A PMC wall needs nothing more than the half width of the line on it.
@@ -30,9 +31,9 @@ static void set_spacings(const struct grid_axis *lines, double c_dt, struct axis
             (width_in_domain(lines, i - 1) + width_in_domain(lines, i)) / (2 * c_dt);
         axis->h.energy_width[stored] = width_in_domain(lines, i) / c_dt;
     }
-    if (lines->faces[0] != FACE_PMC) // a CPML ends in PEC
+    if (lines->faces[0] != FACE_PMC && !axis->periodic) // a CPML ends in PEC
         axis->e.inverse_spacing[0] = 0;
-    if (lines->faces[1] == FACE_PMC)
+    if (lines->faces[1] == FACE_PMC || grid_is_invariant(lines))
         axis->h.inverse_spacing[axis->cells - 1] = 0;
 }
 
@@ -41,7 +42,8 @@ bool assemble_axes(const struct plan *plan, struct problem *problem, struct erro
         const struct grid_axis *lines = &plan->job.grid.axes[a];
         struct axis *axis = &problem->axes[a];
         *axis = (struct axis){.cells = grid_stored_cells(lines),
-                              .layers = {lines->layers[0], lines->layers[1]}};
+                              .layers = {lines->layers[0], lines->layers[1]},
+                              .periodic = grid_is_periodic(lines)};
         if (!allocate_profile(&axis->e, axis->cells) || !allocate_profile(&axis->h, axis->cells))
             return error_no_memory(error);
         set_spacings(lines, SPEED_OF_LIGHT * plan->dt, axis);

@@ -1,5 +1,6 @@
 #include "model/assemble/interpolation.h"
 
+#include "common/checked.h"
 #include "model/geometry.h"
 
 #include <math.h>
@@ -16,7 +17,8 @@ static double sample_position(const struct grid_axis *axis, int64_t index, bool 
 static void reflect(const struct grid_axis *axis, bool centred, struct stencil *stencil) {
     for (int side = 0; side < 2; side++) {
         const enum face_kind face = axis->faces[side];
-        if (centred && face != FACE_CPML && stencil->index[side] == (side ? axis->cells : -1)) {
+        if (centred && grid_is_wall(axis, side) &&
+            stencil->index[side] == (side ? axis->cells : -1)) {
             stencil->weight[!side] += (face == FACE_PEC ? 1 : -1) * stencil->weight[side];
             stencil->weight[side] = 0;
         }
@@ -25,7 +27,10 @@ static void reflect(const struct grid_axis *axis, bool centred, struct stencil *
     }
 }
 
+// Its samples are numbered as the grid's lines and cells are.
 static struct stencil stencil_at(const struct grid_axis *axis, bool centred, double x) {
+    if (grid_is_invariant(axis))
+        return (struct stencil){{0, 0}, {1, 0}};
     int64_t below = grid_cell_at(axis, x);
     if (centred && x < grid_centre(axis, below))
         below--;
@@ -35,6 +40,17 @@ static struct stencil stencil_at(const struct grid_axis *axis, bool centred, dou
         share = round(share);
     struct stencil stencil = {{(int32_t)below, (int32_t)below + 1}, {1 - share, share}};
     reflect(axis, centred, &stencil);
+    for (int side = 0; side < 2; side++)
+        if (fabs(stencil.weight[side]) < negligible_weight / 2)
+            stencil.weight[side] = 0;
+    return stencil;
+}
+
+struct stencil interpolation_stencil(const struct grid_axis *axis, bool centred, double x) {
+    struct stencil stencil = stencil_at(axis, centred, x);
+    for (int side = 0; side < 2; side++)
+        stencil.index[side] = (int32_t)size_min(
+            size_max(grid_stored_index(axis, stencil.index[side]), 0), grid_stored_cells(axis) - 1);
     return stencil;
 }
 
@@ -50,9 +66,8 @@ int interpolate(const struct grid *grid, enum component component, const double 
             const struct grid_axis *axis = &grid->axes[a];
             const unsigned side = (corner >> (unsigned)a) & 1U;
             const int64_t index = stencils[a].index[side];
-            const double weight = stencils[a].weight[side];
-            sample.cell = sample.cell * grid_stored_cells(axis) + index + axis->layers[0];
-            sample.weight *= fabs(weight) < negligible_weight / 2 ? 0 : weight;
+            sample.cell = sample.cell * grid_stored_cells(axis) + grid_stored_index(axis, index);
+            sample.weight *= stencils[a].weight[side];
             sample.volume *= grid_sample_width(axis, index, is_centred(component, a));
         }
         if (sample.weight != 0)

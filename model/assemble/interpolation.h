@@ -13,8 +13,14 @@ struct point_sample {
     double volume; // that the sample stands for, in cubic metres
 };
 
-// Trilinear. A sample behind a wall is replaced by its mirror image. Those that have no weight, or
-// that a wall holds at zero, are left out. Returns how many remain.
+// Linear along one axis, for samples at its cells' centres or on its lines (see is_centred). A
+// sample behind a wall is replaced by its mirror image, and one beyond a periodic face wraps, so
+// both may be the same. The indices are the problem's, and are in range even where their weight is
+// 0.
+struct stencil interpolation_stencil(const struct grid_axis *axis, bool centred, double x);
+
+// The same along all three axes. Samples that have no weight, or that a wall holds at zero, are
+// left out. Returns how many remain.
 int interpolate(const struct grid *grid, enum component component, const double point[3],
                 struct point_sample samples[POINT_SAMPLES]);
 

@@ -13,7 +13,7 @@ static const struct named_type face_types[] = {
     {"cpml", &cpml},
     {"pec", &(const struct face){FACE_PEC, 0}},
     {"pmc", &(const struct face){FACE_PMC, 0}},
-    {"periodic", NULL},
+    {"periodic", &(const struct face){FACE_PERIODIC, 0}},
 };
 
 // An absent node leaves the face as it is.
@@ -31,14 +31,34 @@ static bool read_face(const struct node *node, struct face *face) {
         if (!read_keyword(name, KEYWORDS(face_types), &row))
             return false;
         chosen = face_types[row].type;
-        if (!chosen)
-            return node_unsupported(name, "is \"%s\", which is not supported by this version",
-                                    face_types[row].name);
     }
     *face = *chosen;
     if (layers.value && face->kind != FACE_CPML)
         return node_fail(&layers, "belongs only to a face of type \"cpml\"");
     return !layers.value || read_count(&layers, 1, LIMIT_CPML_LAYERS, &face->layers);
+}
+
+// `keys` name the axis, its low face and its high face.
+static bool read_axis_faces(const struct node *node, const char *const keys[3],
+                            struct face everywhere, struct grid_axis *axis) {
+    const struct node both = node_member(node, keys[0]);
+    const struct node own[2] = {node_member(node, keys[1]), node_member(node, keys[2])};
+    struct face faces[2] = {everywhere, everywhere};
+    for (int side = 0; side < 2; side++)
+        if (!read_face(&both, &faces[side]) || !read_face(&own[side], &faces[side]))
+            return false;
+    if (grid_is_invariant(axis))
+        return true;
+    if ((faces[0].kind == FACE_PERIODIC) != (faces[1].kind == FACE_PERIODIC))
+        return node_fail(&own[!own[0].value],
+                         "leaves only one face of %s periodic: make both periodic, with \"%s\": "
+                         "\"periodic\", or neither",
+                         keys[0], keys[0]);
+    for (int side = 0; side < 2; side++) {
+        axis->faces[side] = faces[side].kind;
+        axis->layers[side] = faces[side].layers;
+    }
+    return true;
 }
 
 bool read_boundary(const struct node *node, struct grid *grid) {
@@ -52,15 +72,8 @@ bool read_boundary(const struct node *node, struct grid *grid) {
         !read_face(by_face ? &fallback : node, &everywhere))
         return false;
     for (size_t a = 0; a < 3; a++) {
-        for (size_t side = 0; side < 2; side++) {
-            const struct node both = node_member(node, keys[3 * a]);
-            const struct node own = node_member(node, keys[3 * a + 1 + side]);
-            struct face face = everywhere;
-            if (!read_face(&both, &face) || !read_face(&own, &face))
-                return false;
-            grid->axes[a].faces[side] = face.kind;
-            grid->axes[a].layers[side] = face.layers;
-        }
+        if (!read_axis_faces(node, &keys[3 * a], everywhere, &grid->axes[a]))
+            return false;
     }
     return true;
 }

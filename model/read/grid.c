@@ -85,14 +85,15 @@ static bool read_graded_axis(const struct node *grid, const struct node *node, d
 static bool divide_axis(const struct node *grid, int a, double origin, double size,
                         struct grid_axis *axis) {
     const struct node sizes = node_member(grid, "size"), cell = node_member(grid, "cell");
-    const struct node this_size = node_item(&sizes, (size_t)a);
     const struct job *job = grid->reader->job;
     double widths[3];
     if (!sizes.value)
         return node_fail(&sizes, "is missing: give the domain's extent, [x, y, z]");
-    if (size == 0)
-        return node_unsupported(&this_size, "is 0, but 2D and 1D grids are not supported by this "
-                                            "version");
+    if (size == 0) {
+        *axis = (struct grid_axis){
+            .cells = 1, .low = origin, .high = origin, .faces = {FACE_INVARIANT, FACE_INVARIANT}};
+        return true;
+    }
     if (!read_number_or_triple(&cell, POSITIVE, widths))
         return false;
     const double cells = greater(1, ceil(size / (widths[a] * job->unit) - 1e-6));
@@ -107,9 +108,7 @@ static bool divide_axis(const struct node *grid, int a, double origin, double si
     return true;
 }
 
-static bool set_slack(const struct node *grid, int a, struct grid_axis *axis) {
-    // They differ so that a diagonal never meets the ties of two axes at once.
-    static const double slack_in_cells[3] = {1e-6, M_SQRT2 * 1e-6, M_PI_2 * 1e-6};
+static bool check_resolvable(const struct node *grid, int a, const struct grid_axis *axis) {
     const double width = grid_width(axis, axis->narrowest_cell);
     const double farthest = greater(fabs(axis->low), fabs(axis->high));
     if (width < greater(finest_relative_cell * farthest, 1 / LARGEST_NUMBER))
@@ -117,7 +116,27 @@ static bool set_slack(const struct node *grid, int a, struct grid_axis *axis) {
                          "has a cell of %g m along %c, too small to resolve at coordinates of %g "
                          "m: widen it, or move the origin nearer to 0",
                          width, axis_letter(a), farthest);
-    axis->slack = slack_in_cells[a] * width;
+    return true;
+}
+
+// An invariant axis takes its slack from the narrowest cell of the others.
+static bool set_slack(const struct node *node, struct grid *grid) {
+    // They differ so that a diagonal never meets the ties of two axes at once.
+    static const double slack_in_cells[3] = {1e-6, M_SQRT2 * 1e-6, M_PI_2 * 1e-6};
+    double widths[3], narrowest = INFINITY;
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &grid->axes[a];
+        widths[a] = grid_is_invariant(axis) ? INFINITY : grid_width(axis, axis->narrowest_cell);
+        narrowest = lesser(narrowest, widths[a]);
+        if (!grid_is_invariant(axis) && !check_resolvable(node, a, axis))
+            return false;
+    }
+    const struct node size = node_member(node, "size");
+    if (isinf(narrowest))
+        return node_fail(&size,
+                         "is 0 along every axis: give the domain an extent along at least one");
+    for (int a = 0; a < 3; a++)
+        grid->axes[a].slack = slack_in_cells[a] * (isinf(widths[a]) ? narrowest : widths[a]);
     return true;
 }
 
@@ -141,8 +160,8 @@ bool read_grid(const struct node *node, struct grid *grid) {
         const bool divided = own_lines.value
                                  ? read_graded_axis(node, &own_lines, corner[a], length, axis)
                                  : divide_axis(node, a, corner[a], length, axis);
-        if (!divided || !set_slack(node, a, axis))
+        if (!divided)
             return false;
     }
-    return true;
+    return set_slack(node, grid);
 }

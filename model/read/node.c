@@ -278,7 +278,8 @@ bool read_point_in_domain(const struct node *node, double point[3]) {
     const struct job *job = node->reader->job;
     for (int a = 0; a < 3; a++) {
         const struct grid_axis *axis = &job->grid.axes[a];
-        if (point[a] < axis->low - axis->slack || point[a] > axis->high + axis->slack)
+        if (!grid_is_invariant(axis) &&
+            (point[a] < axis->low - axis->slack || point[a] > axis->high + axis->slack))
             return node_fail(node,
                              "lies outside the domain: %c is %.10g %s, and the domain spans "
                              "%.10g to %.10g. Move it inside, or enlarge the grid",

@@ -86,6 +86,7 @@ bool read_number_or_triple(const struct node *node, enum sign sign, double tripl
 // These turn the job's units into metres.
 bool read_length(const struct node *node, enum sign sign, double *length);
 bool read_point(const struct node *node, double point[3]);
+// On an invariant axis every coordinate is the same place, and becomes the origin.
 bool read_point_in_domain(const struct node *node, double point[3]);
 bool read_corners(const struct node *object, struct box *box); // "min" and "max"
 
