@@ -17,8 +17,8 @@ static json_t *date_to_json(int64_t milliseconds) {
 static json_t *progress_to_json(const struct job_record *job) {
     if (job->parts[JOB_PROGRESS])
         return json_incref(job->parts[JOB_PROGRESS]);
-    return json_pack("{s:i, s:f, s:n, s:n, s:s?}", "step", 0, "fraction", 0.0, "eta_seconds",
-                     "decay", "phase", job->state == JOB_RUNNING ? "setup" : NULL);
+    return json_pack("{s:i, s:i, s:f, s:n, s:n, s:s?}", "run", 0, "step", 0, "fraction", 0.0,
+                     "eta_seconds", "decay", "phase", job->state == JOB_RUNNING ? "setup" : NULL);
 }
 
 static json_t *place_to_json(const struct request *request, const struct job_record *job) {

@@ -99,12 +99,14 @@ static double seconds_left(const struct job_record *record, double fraction) {
 static void take_progress(struct job_record *record, const json_t *message, bool complete) {
     take_part(record, JOB_STATS, message, "stats");
     const json_int_t step = json_integer_value(json_object_get(message, "step"));
-    const double fraction =
-        complete ? 1 : fmin((double)step / number(record->parts[JOB_PLAN], "steps"), 1);
+    const json_int_t run = json_integer_value(json_object_get(message, "run"));
+    const json_t *plan = record->parts[JOB_PLAN];
+    const double runs_done = (double)run + fmin((double)step / number(plan, "steps"), 1);
+    const double fraction = complete ? 1 : fmin(runs_done / fmax(number(plan, "runs"), 1), 1);
     json_t *progress =
-        json_pack("{s:I, s:f, s:f, s:O?, s:O?}", "step", step, "fraction", fraction, "eta_seconds",
-                  seconds_left(record, fraction), "decay", json_object_get(message, "decay"),
-                  "phase", json_object_get(message, "phase"));
+        json_pack("{s:I, s:I, s:f, s:f, s:O?, s:O?}", "run", run, "step", step, "fraction",
+                  fraction, "eta_seconds", seconds_left(record, fraction), "decay",
+                  json_object_get(message, "decay"), "phase", json_object_get(message, "phase"));
     if (progress)
         job_record_set(record, JOB_PROGRESS, progress);
 }

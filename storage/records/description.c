@@ -25,8 +25,12 @@ json_t *record_monitor_to_json(const struct record_monitor *monitor) {
         }
     }
     const double *at = monitor->position;
-    return json_pack("{ss ss s[fff] so}", "name", monitor->name, "type", "probe", "position", at[0],
-                     at[1], at[2], "components", names);
+    json_t *json = json_pack("{ss ss s[fff] so}", "name", monitor->name, "type", "probe",
+                             "position", at[0], at[1], at[2], "components", names);
+    if (!monitor->has_run || json_object_set_new(json, "run", json_integer(monitor->run)) == 0)
+        return json;
+    json_decref(json);
+    return NULL;
 }
 
 json_t *record_description_to_json(const struct record_description *description) {
@@ -50,10 +54,13 @@ static int find_component(const char *name) {
 static bool monitor_from_json(json_t *json, struct record_monitor *monitor) {
     double *at = monitor->position;
     json_t *names;
-    if (json_unpack(json, "{ss s[FFF] so}", "name", &monitor->name, "position", &at[0], &at[1],
-                    &at[2], "components", &names) != 0 ||
+    json_int_t run = 0;
+    if (json_unpack(json, "{ss s[FFF] so s?I}", "name", &monitor->name, "position", &at[0], &at[1],
+                    &at[2], "components", &names, "run", &run) != 0 ||
         json_array_size(names) == 0 || json_array_size(names) > RECORD_COMPONENTS)
         return false;
+    monitor->has_run = json_object_get(json, "run") != NULL;
+    monitor->run = run;
     monitor->component_count = (int)json_array_size(names);
     for (int c = 0; c < monitor->component_count; c++) {
         int component = find_component(json_string_value(json_array_get(names, (size_t)c)));
@@ -120,7 +127,8 @@ static bool monitors_equal(const struct record_monitor *a, const struct record_m
     for (int axis = 0; axis < 3; axis++)
         if (a->position[axis] != b->position[axis])
             return false;
-    return strcmp(a->name, b->name) == 0 && a->component_count == b->component_count &&
+    return strcmp(a->name, b->name) == 0 && a->has_run == b->has_run && a->run == b->run &&
+           a->component_count == b->component_count &&
            memcmp(a->components, b->components, (size_t)a->component_count) == 0;
 }
 

@@ -18,6 +18,8 @@ struct record_monitor {
     double position[3]; // x, y, z in metres
     int component_count;
     uint8_t components[RECORD_COMPONENTS]; // in the order of the samples
+    bool has_run;                          // without one, it records every run
+    int64_t run;
 };
 
 // Sample n of a monitor is at t = n dt.
@@ -27,8 +29,8 @@ struct record_description {
     struct record_monitor *monitors;
 };
 
-// {"dt", "monitors": [{"name", "type": "probe", "position", "components"}]}. NULL if memory is
-// short.
+// {"dt", "monitors": [{"name", "type": "probe", "position", "components", "run"}]}, where "run" is
+// optional. NULL if memory is short.
 json_t *record_description_to_json(const struct record_description *description);
 json_t *record_monitor_to_json(const struct record_monitor *monitor);
 

@@ -20,6 +20,7 @@ enum { WRITE_BYTES = 256 << 10 };
 // How far the log has got with one monitor.
 struct track {
     int component_count;
+    bool keeps_run; // it records no other
     int64_t run, next_step;
 };
 
@@ -126,8 +127,11 @@ static bool start(struct record_writer *writer, const char *folder,
     if (!writer->tracks)
         return error_no_memory(error);
     for (int64_t m = 0; m < writer->monitor_count; m++) {
-        writer->tracks[m].component_count = description->monitors[m].component_count;
-        writer->channel_count += description->monitors[m].component_count;
+        const struct record_monitor *monitor = &description->monitors[m];
+        writer->tracks[m] = (struct track){.component_count = monitor->component_count,
+                                           .keeps_run = monitor->has_run,
+                                           .run = monitor->run};
+        writer->channel_count += monitor->component_count;
     }
     if (!file_path(writer->path, folder, RECORD_LOG_NAME, error) ||
         !lock_folder(writer, folder, error) || !recover(writer, folder, description, error))
@@ -185,7 +189,7 @@ bool record_writer_append(struct record_writer *writer, int64_t run, int64_t fir
     int64_t channel = 0;
     for (int64_t m = 0; m < writer->monitor_count; m++) {
         struct track *track = &writer->tracks[m];
-        if (run > track->run) {
+        if (run > track->run && !track->keeps_run) {
             track->run = run;
             track->next_step = 0;
         }

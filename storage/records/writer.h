@@ -19,8 +19,9 @@ struct record_writer *record_writer_open(const char *folder,
 
 // Appends `steps` samples of every monitor; readers see them on return. `samples` is
 // [step][channel] in SI, where the channels are all monitors' components in the description's
-// order. Runs rise, and each counts its steps from 0 without gaps. Samples that the log already
-// holds are dropped, so after a crash the caller simply runs the job again.
+// order. Runs rise, and each counts its steps from 0 without gaps. The samples of a monitor that
+// records another run are dropped. So are those that the log already holds, so after a crash the
+// caller simply runs the job again.
 bool record_writer_append(struct record_writer *writer, int64_t run, int64_t first_step,
                           int64_t steps, const double *samples, struct error *error);
 

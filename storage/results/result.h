@@ -22,6 +22,8 @@ struct result_dimension {
     const char *const *labels; // coordinates that are text, such as ports' names; or NULL
 };
 
+// An array spans a dimension at most once, as xarray, a CSV header and a .npy record all need
+// distinct names. A square matrix has two dimensions with the same coordinates.
 struct result_array {
     const char *name;
     const char *units; // NULL for none

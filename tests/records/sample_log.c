@@ -13,9 +13,9 @@
 #include <unistd.h>
 
 static struct record_monitor monitors[SAMPLE_MONITORS] = {
-    {"rx", {0.1, 0.2, 0.3}, 1, {2}},
-    {"=a \"b\"", {0, -1e-9, 1}, 2, {4, 0}},
-    {"all", {1, 2, 3}, 6, {0, 1, 2, 3, 4, 5}},
+    {"rx", {0.1, 0.2, 0.3}, 1, {2}, .has_run = false},
+    {"=a \"b\"", {0, -1e-9, 1}, 2, {4, 0}, .has_run = false},
+    {"all", {1, 2, 3}, 6, {0, 1, 2, 3, 4, 5}, .has_run = false},
 };
 
 const struct record_description sample_description = {1e-12 / 3, SAMPLE_MONITORS, monitors};
