@@ -36,6 +36,4 @@ int64_t blend_sample(struct blender *blender, const struct scene *scene, const s
                      const int64_t cell[3], enum component component, int32_t *room,
                      uint32_t *blend);
 
-struct cell_class class_of_key(const struct scene *scene, double dt, const uint32_t *key);
-
 #endif

@@ -2,6 +2,7 @@
 // merged in the tiles' order, so nothing depends on which thread came first.
 #include "model/raster/raster.h"
 
+#include "model/raster/average.h"
 #include "model/raster/tile.h"
 
 #include <stdlib.h>
@@ -82,24 +83,10 @@ static void renumber_tile(const struct tile *tile, const int64_t cells[3], uint3
     }
 }
 
-static bool write_classes(const struct raster *raster, double dt, struct problem *problem) {
-    problem->class_count = raster->classes.count;
-    problem->classes = calloc((size_t)problem->class_count, sizeof *problem->classes);
-    if (!problem->classes)
-        return false;
-#pragma omp parallel
-    {
-#pragma omp for schedule(dynamic) nowait
-        for (int64_t t = 0; t < raster->tile_count; t++)
-            renumber_tile(&raster->tiles[t], raster->scene.cells, problem->class_of);
-#pragma omp for
-        for (int64_t number = 0; number < problem->class_count; number++) {
-            int64_t length;
-            const uint32_t *key = key_table_key(&raster->classes, number, &length);
-            problem->classes[number] = class_of_key(&raster->scene, dt, key);
-        }
-    }
-    return true;
+static void renumber_tiles(const struct raster *raster, uint32_t *class_of) {
+#pragma omp parallel for schedule(dynamic)
+    for (int64_t t = 0; t < raster->tile_count; t++)
+        renumber_tile(&raster->tiles[t], raster->scene.cells, class_of);
 }
 
 static void warn_of_missed_objects(const struct scene *scene, struct warnings *warnings) {
@@ -132,9 +119,11 @@ bool rasterise(const struct plan *plan, struct problem *problem, struct warnings
     struct raster raster = {0};
     const bool ok = problem->class_of && scene_build(&raster.scene, plan) && make_tiles(&raster) &&
                     paint_tiles(&raster, problem->class_of) && merge_classes(&raster) &&
-                    write_classes(&raster, plan->dt, problem);
-    if (ok)
+                    make_classes(plan, &raster.classes, problem);
+    if (ok) {
+        renumber_tiles(&raster, problem->class_of);
         warn_of_missed_objects(&raster.scene, warnings);
+    }
     raster_free(&raster);
     return ok || error_no_memory(error);
 }

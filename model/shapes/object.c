@@ -23,6 +23,8 @@ static bool read_one_object(const struct node *node, struct object *object) {
         if (!object->details)
             return false;
     }
+    object->materials = &object->material;
+    object->material_count = 1;
     return (!name.value || read_name(&name, &object->name)) &&
            read_material_name(&material, &object->material) && object->shape->read(node, object);
 }

@@ -9,12 +9,29 @@
 #include "model/read/node.h"
 #include "model/shapes/trace.h"
 
+// An upload's id is this, and then 64 hex digits, which are its name in job.files_folder.
+#define FILE_ID_PREFIX "sha256:"
+
+// Coordinates along one axis, in rising order and without repeats.
+struct planes {
+    double *at;
+    int64_t count, capacity;
+};
+
 struct object {
     const struct shape_type *shape;
     const char *name; // NULL if it has none
-    int32_t material;
-    struct box bounds; // tight: a flat face along an axis is averaged exactly only if it is on them
-    void *details;     // the shape's own
+    const char *file; // the id of the upload that it names; NULL if it names none
+    int32_t material; // of voxels: pec only if they have no other
+    // All its materials. Only voxels have more than one.
+    int32_t *materials;
+    int64_t material_count;
+    // After any rotation. A flat face along an axis is averaged exactly only if it is on them.
+    struct box bounds;
+    // Where it has a face, a sheet or a straight edge at right angles to each axis: the places for
+    // grid lines. They may lie outside the domain. A curved or slanted shape has none.
+    struct planes planes[3];
+    void *details; // the shape's own
 };
 
 enum cover { COVER_NONE, COVER_PART, COVER_ALL };
@@ -42,6 +59,8 @@ struct shape_type {
 
 extern const struct shape_type box_shape, sphere_shape, cylinder_shape;
 
+// Of the grid this needs only each axis's ends and slack, and whether it is invariant, so the lines
+// may be chosen afterwards.
 bool read_objects(const struct node *node);
 void free_objects(struct job *job);
 

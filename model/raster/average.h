@@ -1,0 +1,12 @@
+// From what fills each cell to the coefficients of the update.
+#ifndef FDTD_MODEL_RASTER_AVERAGE_H
+#define FDTD_MODEL_RASTER_AVERAGE_H
+
+#include "model/key_table.h"
+#include "model/plan.h"
+
+// Fills in the problem's classes, poles and shares, and their counts: one class for each key, in
+// their order. blend.h says what a key holds. False if memory is short.
+bool make_classes(const struct plan *plan, const struct key_table *keys, struct problem *problem);
+
+#endif
