@@ -2,6 +2,7 @@
 
 #include "model/constants.h"
 #include "model/material.h"
+#include "model/monitors/monitor.h"
 #include "model/shapes/object.h"
 #include "model/sources/source.h"
 
@@ -25,27 +26,13 @@ static void advise_on_sources(struct plan *plan) {
     if (job->run.decay > 0 && plan->source_steps >= plan->steps)
         warn(&plan->warnings, "decay_unused", "/run/decay",
              "\"decay\" cannot stop this run, because a source is still on at its last step");
-    for (int64_t i = 0; i < job->source_count; i++) {
-        char path[sizeof job->sources[i].path + 16];
-        (void)snprintf(path, sizeof path, "%s/waveform", job->sources[i].path);
-        if (job->sources[i].waveform.has_dc)
-            warn(&plan->warnings, "net_dc", path,
-                 "this waveform's mean is not zero, so the source leaves charge behind, and a "
-                 "static field that never decays. A \"ricker\" or a \"pulse\" leaves none");
-    }
 }
 
-struct resolution {
-    double cells_per_wavelength, cell;
-    const struct material *material;
-};
-
-static void keep_coarser(struct resolution *worst, const struct plan *plan, int32_t material,
-                         double cell) {
-    const struct material *medium = &plan->job.materials[material];
-    const double per_wavelength = plan->band.high * material_index(medium, plan->band.high) * cell;
+static void keep_coarser(struct resolution *worst, const struct material *material,
+                         double frequency, double cell) {
+    const double per_wavelength = frequency * material_index(material, frequency) * cell;
     if (per_wavelength * worst->cells_per_wavelength > SPEED_OF_LIGHT)
-        *worst = (struct resolution){SPEED_OF_LIGHT / per_wavelength, cell, medium};
+        *worst = (struct resolution){SPEED_OF_LIGHT / per_wavelength, cell, material};
 }
 
 // An object is judged by the cells at its ends and its centre.
@@ -60,18 +47,36 @@ static double widest_cell_in(const struct grid *grid, const struct box *box) {
     return widest;
 }
 
-static void advise_on_resolution(struct plan *plan) {
+struct resolution coarsest_resolution(const struct plan *plan, double frequency) {
     const struct job *job = &plan->job;
     struct resolution worst = {.cells_per_wavelength = least_cells_per_wavelength};
     for (int a = 0; a < 3; a++)
         if (!grid_is_invariant(&job->grid.axes[a]))
-            keep_coarser(&worst, plan, job->background,
+            keep_coarser(&worst, &job->materials[job->background], frequency,
                          grid_width(&job->grid.axes[a], job->grid.axes[a].widest_cell));
-    for (int64_t i = 0; i < job->object_count; i++)
-        if (!object_void_reason(&job->objects[i], &job->grid))
-            keep_coarser(&worst, plan, job->objects[i].material,
-                         widest_cell_in(&job->grid, &job->objects[i].bounds));
-    if (worst.material && job->source_count > 0)
+    for (int64_t i = 0; i < job->object_count; i++) {
+        const struct object *object = &job->objects[i];
+        if (object_void_reason(object, &job->grid))
+            continue;
+        const double cell = widest_cell_in(&job->grid, &object->bounds);
+        for (int64_t m = 0; m < object->material_count; m++)
+            keep_coarser(&worst, &job->materials[object->materials[m]], frequency, cell);
+    }
+    return worst;
+}
+
+// A spectral monitor judges the grid at its own frequencies.
+static bool records_whole_band(const struct job *job) {
+    for (int64_t i = 0; i < job->monitor_count; i++)
+        if (!job->monitors[i].type->spectral)
+            return true;
+    return job->monitor_count == 0;
+}
+
+static void advise_on_resolution(struct plan *plan) {
+    const struct job *job = &plan->job;
+    const struct resolution worst = coarsest_resolution(plan, plan->band.high);
+    if (worst.material && job->source_count > 0 && records_whole_band(job))
         warn(&plan->warnings, "coarse_grid", "/grid",
              "the sources reach %.3g Hz, where a wavelength in \"%s\" spans only %.2g cells: use "
              "cells of %.3g %s or less there, or a lower frequency",

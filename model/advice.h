@@ -6,4 +6,11 @@
 
 void advise(struct plan *plan);
 
+// Where a wavelength spans the fewest cells. The material is NULL if it spans enough everywhere.
+struct resolution {
+    double cells_per_wavelength, cell;
+    const struct material *material;
+};
+struct resolution coarsest_resolution(const struct plan *plan, double frequency);
+
 #endif

@@ -14,4 +14,9 @@ void *array_grow(void *items, int64_t *capacity, int64_t wanted, size_t item_siz
     ((wanted) <= (capacity) ||                                                                     \
      ((items) = array_grow(items, &(capacity), wanted, sizeof *(items)), (wanted) <= (capacity)))
 
+void sort_doubles(double *values, int64_t count);
+
+// How many of the sorted values are less than x.
+int64_t count_below(const double *values, int64_t count, double x);
+
 #endif

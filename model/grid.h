@@ -22,6 +22,7 @@ struct grid_axis {
     int64_t cells; // in the domain
     double low, high;
     double *lines; // cells + 1 of them, or NULL if they are evenly spaced
+    bool automatic; // "auto" chooses them
     enum face_kind faces[2];
     int64_t layers[2]; // of CPML, outside the domain; 0 on any other face
     int64_t narrowest_cell, widest_cell;

@@ -92,7 +92,7 @@ static bool read_document(const struct node *root, struct job *job) {
            read_grid(&grid, &job->grid) && read_boundary(&boundary, &job->grid) &&
            read_run(&run, &job->run) && read_materials(&materials) &&
            read_background(&background, job) && read_objects(&objects) && read_sources(&sources) &&
-           read_monitors(&monitors);
+           read_monitors(&monitors) && finish_grid(&grid, &job->grid);
 }
 
 bool job_read(const char *text, size_t length, const char *files_folder, struct job *job,
@@ -119,7 +119,6 @@ void job_free(struct job *job) {
     free_sources(job);
     free_monitors(job);
     free(job->files_folder);
-    free(job->materials);
-
+    free_materials(job);
     json_decref(job->document);
 }

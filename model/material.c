@@ -5,10 +5,9 @@
 
 #include <complex.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-// Within these, the coefficients of the update stay far inside the range of a float.
-static const double least_relative = 1e-6, greatest_relative = 1e12;
 static const double good_conductor_tangent = 100;
 
 static const char *const built_in_names[BUILT_IN_MATERIALS] = {"vacuum", "pec"};
@@ -33,10 +32,10 @@ static bool read_relative(const struct node *node, const char *cure, double rela
         if (relative[a] <= 0)
             return node_fail(node, "must be greater than 0: a constant value of %g is unstable%s",
                              relative[a], cure);
-        if (relative[a] < least_relative || relative[a] > greatest_relative)
+        if (relative[a] < LEAST_RELATIVE || relative[a] > GREATEST_RELATIVE)
             return node_fail(node,
                              "is %g, but must lie between %g and %g: it is relative to vacuum",
-                             relative[a], least_relative, greatest_relative);
+                             relative[a], LEAST_RELATIVE, GREATEST_RELATIVE);
     }
     return true;
 }
@@ -68,6 +67,21 @@ static bool read_loss_tangent(const struct node *node, struct material *material
     return true;
 }
 
+static bool read_poles(const struct node *node, struct material *material) {
+    int64_t count;
+    if (!read_list(node, LIMIT_MATERIAL_POLES, &count))
+        return false;
+    material->poles = node_allocate(node, (size_t)count, sizeof *material->poles);
+    if (!material->poles)
+        return false;
+    for (; material->pole_count < count; material->pole_count++) {
+        const struct node item = node_item(node, (size_t)material->pole_count);
+        if (!read_pole(&item, &material->poles[material->pole_count]))
+            return false;
+    }
+    return true;
+}
+
 static bool read_material(const struct node *node, struct material *material) {
     if (find_built_in(node->key) >= 0)
         return node_fail(node, "is built in: give this material another name");
@@ -82,15 +96,13 @@ static bool read_material(const struct node *node, struct material *material) {
     const struct node eps = node_member(node, "eps"), sigma = node_member(node, "sigma");
     const struct node mu = node_member(node, "mu"), sigma_m = node_member(node, "sigma_m");
     const struct node poles = node_member(node, "poles");
-    int64_t pole_count;
     *material = vacuum_named(node->key);
     return read_relative(&eps, ". For a metal, use the material \"pec\" or a Drude pole",
                          &material->relative[EX]) &&
            read_relative(&mu, "", &material->relative[HX]) &&
            read_conductivity(&sigma, EPSILON_0, &material->loss[EX]) &&
            read_conductivity(&sigma_m, MU_0, &material->loss[HX]) &&
-           read_loss_tangent(node, material) && read_list(&poles, INT64_MAX, &pole_count) &&
-           (pole_count == 0 || refuse_key(node, "poles"));
+           read_loss_tangent(node, material) && read_poles(&poles, material);
 }
 
 bool read_materials(const struct node *node) {
@@ -111,13 +123,19 @@ bool read_materials(const struct node *node) {
         if (is_comment(name))
             continue;
         const struct node entry = node_member(node, name);
-        if (!read_material(&entry, &job->materials[job->material_count]))
+        const int64_t number = job->material_count++;
+        if (!read_material(&entry, &job->materials[number]))
             return false;
-        if (json_object_set_new(node->reader->material_numbers, name,
-                                json_integer(job->material_count++)) != 0)
+        if (json_object_set_new(node->reader->material_numbers, name, json_integer(number)) != 0)
             return error_no_memory(node->reader->error);
     }
     return true;
+}
+
+void free_materials(struct job *job) {
+    for (int64_t m = 0; m < job->material_count; m++)
+        free(job->materials[m].poles);
+    free(job->materials);
 }
 
 bool read_material_name(const struct node *node, int32_t *material) {
@@ -149,11 +167,11 @@ bool material_is_magnetic(const struct material *material) {
     return false;
 }
 
-static double complex pole_response(const struct material_pole *pole, double omega) {
-    if (pole->order == 1)
-        return pole->strength / CMPLX(pole->damping, omega);
-    return pole->strength /
-           CMPLX(pole->resonance * pole->resonance - omega * omega, pole->damping * omega);
+int32_t material_pole_states(const struct material *material) {
+    int32_t states = 0;
+    for (int32_t i = 0; i < material->pole_count; i++)
+        states += material->poles[i].order;
+    return states;
 }
 
 double complex material_response(const struct material *material, enum component component,
@@ -162,7 +180,7 @@ double complex material_response(const struct material *material, enum component
     double complex response =
         CMPLX(material->relative[component], -material->loss[component] / omega);
     for (int32_t i = 0; is_electric(component) && i < material->pole_count; i++)
-        response += pole_response(&material->poles[i], omega);
+        response += pole_response(&material->poles[i], CMPLX(0, omega));
     return response;
 }
 
@@ -172,8 +190,7 @@ double material_index(const struct material *material, double frequency) {
     double index = 0;
     for (int e = EX; e <= EZ; e++) {
         const double complex eps = material_response(material, e, frequency);
-        if (-cimag(eps) >= good_conductor_tangent * material->relative[e] &&
-            -cimag(eps) >= good_conductor_tangent * creal(eps))
+        if (-cimag(eps) >= good_conductor_tangent * greater(material->relative[e], creal(eps)))
             continue;
         for (int h = HX; h <= HZ; h++)
             if (e != h - HX)

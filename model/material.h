@@ -2,18 +2,15 @@
 #ifndef FDTD_MODEL_MATERIAL_H
 #define FDTD_MODEL_MATERIAL_H
 
-#include "model/read/node.h"
+#include "model/pole.h"
+
+// With eps and mu within these, the coefficients of the update stay far inside the range of a
+// float.
+#define LEAST_RELATIVE 1e-6
+#define GREATEST_RELATIVE 1e12
 
 // The built-in materials come first.
 enum { MATERIAL_VACUUM, MATERIAL_PEC, BUILT_IN_MATERIALS };
-
-// A term of eps(s), with s = j omega and rates per second:
-//     order 1:  strength / (s + damping)                       Debye
-//     order 2:  strength / (s^2 + damping s + resonance^2)     Lorentz, or Drude with no resonance
-struct material_pole {
-    int32_t order;
-    double strength, damping, resonance;
-};
 
 // E and H obey the same equation, so both are described alike, by the component that feels them.
 struct material {
@@ -26,6 +23,7 @@ struct material {
 };
 
 bool read_materials(const struct node *node);
+void free_materials(struct job *job);
 
 // Looks a material up by its name, and marks it as used.
 bool read_material_name(const struct node *node, int32_t *material);
@@ -36,6 +34,9 @@ bool material_is_magnetic(const struct material *material);
 // poles. Time goes as exp(+j omega t), so loss makes the imaginary part negative.
 double _Complex material_response(const struct material *material, enum component component,
                                   double frequency);
+
+// The numbers of state that its poles take in each cell, for each component of E.
+int32_t material_pole_states(const struct material *material);
 
 // The refractive index of its slowest wave at a frequency. It is 0 for pec and for a good
 // conductor, which mirror a wave and do not carry it.

@@ -11,6 +11,8 @@
 #include <stdlib.h>
 
 enum { FIXED_DISK_BYTES = 65536 };
+// The plan is stored with its job, and sent with every status.
+enum { MOST_ECHOED_CELLS = 5000 };
 
 // c dt <= n / sqrt(1/dx^2 + 1/dy^2 + 1/dz^2). At an interface, E can feel the least eps while its
 // neighbouring H feels the least mu, so n takes them from any two materials. No average is lower.
@@ -45,27 +47,42 @@ static bool plan_steps(struct plan *plan, struct error *error) {
     return true;
 }
 
+// No pole needs a shorter step. One that is faster than the step loses only its own resonance.
+static bool check_pole(struct plan *plan, const struct material *material, int32_t index,
+                       struct error *error) {
+    const struct material_pole *pole = &material->poles[index];
+    if (pole_rate(pole) * plan->dt <= 2 && pole_weight(pole, plan->dt) <= GREATEST_RELATIVE)
+        return true;
+    struct pointer path = {"/materials"};
+    pointer_append(&path, material->name, 0);
+    pointer_append(&path, "poles", 0);
+    pointer_append(&path, NULL, (size_t)index);
+    if (pole_weight(pole, plan->dt) > GREATEST_RELATIVE)
+        return error_at(error, "invalid_job", path.text,
+                        "this pole of \"%s\" makes eps exceed %g at every frequency that the grid "
+                        "carries: check that it is in hertz and seconds, or use \"pec\"",
+                        material->name, GREATEST_RELATIVE);
+    warn(&plan->warnings, "fast_pole", path.text,
+         "this pole of \"%s\" acts near %.3g Hz, too fast for the time step of %.3g s. The run is "
+         "stable, and right at the frequencies that the grid resolves, where \"eps\", \"sigma\" or "
+         "\"pec\" would do as well. To see the pole itself, use smaller cells",
+         material->name, pole_rate(pole) / (2 * M_PI), plan->dt);
+    return true;
+}
+
+static bool check_poles(struct plan *plan, struct error *error) {
+    for (int64_t m = 0; m < plan->job.material_count; m++) {
+        const struct material *material = &plan->job.materials[m];
+        for (int32_t i = 0; material->used && i < material->pole_count; i++)
+            if (!check_pole(plan, material, i, error))
+                return false;
+    }
+    return true;
+}
+
 static int64_t steps_covering(const struct plan *plan, double seconds) {
     const double steps = ceil(seconds / plan->dt);
     return steps < 0x1p62 ? (int64_t)steps : INT64_MAX;
-}
-
-static void plan_sources(struct plan *plan) {
-    const struct job *job = &plan->job;
-    const double well_resolved = 0.01 / plan->dt; // for a job with no source
-    struct band *band = &plan->band;
-    *band = (struct band){well_resolved, well_resolved, well_resolved};
-    for (int64_t i = 0; i < job->source_count; i++) {
-        const struct source *source = &job->sources[i];
-        const struct band *own = &source->waveform.band;
-        if (i == 0)
-            *band = *own;
-        *band = (struct band){lesser(band->low, own->low), greater(band->centre, own->centre),
-                              greater(band->high, own->high)};
-        plan->source_steps =
-            size_max(plan->source_steps, steps_covering(plan, source->waveform.end));
-        source->type->count(source, &plan->shape);
-    }
 }
 
 static void plan_transit(struct plan *plan) {
@@ -79,22 +96,39 @@ static void plan_transit(struct plan *plan) {
     plan->transit_steps = steps_covering(plan, diagonal * index / SPEED_OF_LIGHT);
 }
 
-// The faces of the object's bounds, counted in cells and scaled to its own area. Those on a face
-// of the domain are no interface.
-static double surface_in_cells(const struct object *object, const struct grid *grid) {
-    double cells[3], faces[3], surface = 0;
-    for (int a = 0; a < 3; a++) {
-        const struct grid_axis *axis = &grid->axes[a];
-        const double low = object->bounds.low[a], high = object->bounds.high[a];
-        const bool touches[2] = {low<axis->low + axis->slack, high> axis->high - axis->slack};
-        cells[a] = (double)(grid_cell_at(axis, high) - grid_cell_at(axis, low) + 1 +
-                            touches[0] * axis->layers[0] + touches[1] * axis->layers[1]);
-        faces[a] = grid_is_invariant(axis) ? 0 : !touches[0] + !touches[1];
-    }
-    for (int a = 0; a < 3; a++)
-        surface += faces[a] * cells[(a + 1) % 3] * cells[(a + 2) % 3];
+// The cells along an axis that an object's bounds reach, and how many of their two ends are an
+// interface: one on a face of the domain is none, as the object runs on through the CPML.
+static double cells_reached(const struct object *object, const struct grid *grid, int a,
+                            int *ends) {
+    const struct grid_axis *axis = &grid->axes[a];
+    const double low = object->bounds.low[a], high = object->bounds.high[a];
+    const bool touches[2] = {low - axis->low < axis->slack, axis->high - high < axis->slack};
+    *ends = grid_is_invariant(axis) ? 0 : !touches[0] + !touches[1];
+    return (double)(grid_cell_at(axis, high) - grid_cell_at(axis, low) + 1 +
+                    touches[0] * axis->layers[0] + touches[1] * axis->layers[1]);
+}
+
+static double area_over_bounds(const struct object *object) {
     const double bounds_area = box_area(&object->bounds);
-    return bounds_area > 0 ? surface * object->shape->area(object) / bounds_area : surface;
+    return bounds_area > 0 ? object->shape->area(object) / bounds_area : 1;
+}
+
+static double surface_in_cells(const struct object *object, const struct grid *grid) {
+    double cells[3], surface = 0;
+    int ends[3];
+    for (int a = 0; a < 3; a++)
+        cells[a] = cells_reached(object, grid, a, &ends[a]);
+    for (int a = 0; a < 3; a++)
+        surface += ends[a] * cells[(a + 1) % 3] * cells[(a + 2) % 3];
+    return surface * area_over_bounds(object);
+}
+
+// A box, a cylinder and a ball fill as much of their bounds' volume as they have of their area.
+static double volume_in_cells(const struct object *object, const struct grid *grid) {
+    double volume = lesser(1, area_over_bounds(object));
+    for (int a = 0, ends; a < 3; a++)
+        volume *= cells_reached(object, grid, a, &ends);
+    return volume;
 }
 
 static void plan_grid(struct plan *plan) {
@@ -117,6 +151,41 @@ static void plan_grid(struct plan *plan) {
     plan->shape.precision = job->run.precision;
 }
 
+static void plan_pole_states(struct plan *plan) {
+    const struct job *job = &plan->job;
+    const int64_t *cells = plan->shape.cells;
+    const double all_cells = (double)cells[0] * (double)cells[1] * (double)cells[2];
+    double states = all_cells * material_pole_states(&job->materials[job->background]), most = 0;
+    for (int64_t i = 0; i < job->object_count; i++) {
+        const struct object *object = &job->objects[i];
+        int32_t own = 0;
+        for (int64_t m = 0; m < object->material_count; m++)
+            own =
+                (int32_t)size_max(own, material_pole_states(&job->materials[object->materials[m]]));
+        if (own > 0 && !object_void_reason(object, &job->grid))
+            states += own * volume_in_cells(object, &job->grid);
+    }
+    for (int64_t m = 0; m < job->material_count; m++)
+        most += job->materials[m].used ? material_pole_states(&job->materials[m]) : 0;
+    plan->shape.pole_states = (int64_t)lesser(lesser(states, most * all_cells), 0x1p62);
+}
+
+static bool plan_job(struct plan *plan, size_t document_bytes, struct error *error) {
+    if (!plan_steps(plan, error) || !check_poles(plan, error))
+        return false;
+    plan_grid(plan);
+    plan_pole_states(plan);
+    if (!plan_sources(plan, error))
+        return false;
+    plan_transit(plan);
+    plan->disk_bytes =
+        FIXED_DISK_BYTES + (int64_t)document_bytes; // the result file holds the input
+    if (!plan_monitors(plan, error))
+        return false;
+    advise(plan);
+    return true;
+}
+
 struct plan *plan_create(const char *text, size_t length, const char *files_folder,
                          struct error *error) {
     struct plan *plan = calloc(1, sizeof *plan);
@@ -125,17 +194,10 @@ struct plan *plan_create(const char *text, size_t length, const char *files_fold
         return NULL;
     }
     if (!job_read(text, length, files_folder, &plan->job, &plan->warnings, error) ||
-        !plan_steps(plan, error)) {
+        !plan_job(plan, length, error)) {
         plan_destroy(plan);
         return NULL;
     }
-    plan_grid(plan);
-    plan_sources(plan);
-    plan_transit(plan);
-    plan->disk_bytes = FIXED_DISK_BYTES + (int64_t)length; // the result file holds the input
-    for (int64_t i = 0; i < plan->job.monitor_count; i++)
-        plan->job.monitors[i].type->count(&plan->job.monitors[i], plan);
-    advise(plan);
     return plan;
 }
 
@@ -147,6 +209,25 @@ void plan_destroy(struct plan *plan) {
 
 static json_t *triple(const double values[3]) {
     return json_pack("[f, f, f]", values[0], values[1], values[2]);
+}
+
+// Only those of "auto", as the job itself tells all others.
+static json_t *chosen_lines(const struct grid *grid) {
+    json_t *axes = json_object();
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &grid->axes[a];
+        if (!axis->automatic || axis->cells > MOST_ECHOED_CELLS)
+            continue;
+        json_t *lines = json_array();
+        bool ok = json_object_set_new(axes, (char[]){axis_letter(a), '\0'}, lines) == 0;
+        for (int64_t i = 0; ok && i <= axis->cells; i++)
+            ok = json_array_append_new(lines, json_real(axis->lines[i])) == 0;
+        if (!ok) {
+            json_decref(axes);
+            return NULL;
+        }
+    }
+    return axes;
 }
 
 json_t *plan_to_json(const struct plan *plan) {
@@ -161,17 +242,19 @@ json_t *plan_to_json(const struct plan *plan) {
     }
     const int64_t(*layers)[2] = plan->shape.layers;
     return json_pack(
-        "{s:[I, I, I], s:f, s:I, s:f, s:s, s:{s:o, s:o}, s:{s:o, s:o}, s:[[I, I], [I, I], [I, I]], "
-        "s:{s:o, s:o}, s:I}",
+        "{s:[I, I, I], s:f, s:I, s:i, s:f, s:s, s:{s:o, s:o}, s:{s:o, s:o}, s:[[I, I], [I, I], [I, I]], "
+        "s:{s:o, s:o}, s:o, s:I}",
         "cells", (json_int_t)plan->cells[0], (json_int_t)plan->cells[1], (json_int_t)plan->cells[2],
-        "dt", plan->dt, "steps", (json_int_t)plan->steps, "duration",
+        "dt", plan->dt, "steps", (json_int_t)plan->steps, "runs", job_run_count(&plan->job),
+        "duration",
         (double)plan->steps * plan->dt, "precision",
         plan->shape.precision == PRECISION_DOUBLE ? "double" : "single", "domain", "min",
         triple(low), "max", triple(high), "cell_size", "min", triple(narrowest), "max",
         triple(widest), "cpml_layers", (json_int_t)layers[0][0], (json_int_t)layers[0][1],
         (json_int_t)layers[1][0], (json_int_t)layers[1][1], (json_int_t)layers[2][0],
         (json_int_t)layers[2][1], "time_step_cell", "min", triple(narrowest_at), "size",
-        triple(narrowest), "disk_bytes", (json_int_t)plan->disk_bytes);
+        triple(narrowest), "lines", chosen_lines(&plan->job.grid), "disk_bytes",
+        (json_int_t)plan->disk_bytes);
 }
 
 json_t *plan_describe_log(const struct plan *plan) {

@@ -6,12 +6,12 @@
 #include "model/assemble/cpml.h"
 
 #include "common/checked.h"
+#include "model/array.h"
 #include "model/constants.h"
 #include "model/geometry.h"
 
 #include <complex.h>
 #include <math.h>
-#include <stdlib.h>
 
 enum { FACE_SAMPLES = 48 }; // along each side of a face
 
@@ -24,15 +24,24 @@ static const double alpha_per_omega = 6;
 static const double least_alpha = 1e-6;
 static const double conductor_tangent = 10;
 
-static int compare_doubles(const void *a, const void *b) {
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
+// What a pole of unit weight adds to dp, for each unit of dE, at omega.
+static double complex pole_memory(const struct pole *pole, double omega) {
+    const double complex d = cexp(CMPLX(0, omega)) - 1;
+    const double(*state)[2] = pole->state;
+    return ((d - state[1][1]) * pole->input[0] + state[0][1] * pole->input[1]) /
+           ((d - state[0][0]) * (d - state[1][1]) - state[0][1] * state[1][0]);
 }
 
-// eps + j loss / omega, or the same of mu, from the coefficients of the update.
-static double complex medium(const struct cell_class *class, int component, double omega) {
+// eps or mu at omega, from the coefficients of the update.
+static double complex medium(const struct problem *problem, const struct cell_class *class,
+                             int component, double omega) {
     const double keep = class->keep[component], gain = class->gain[component];
-    return CMPLX((1 + keep) / (2 * gain), (1 - keep) / (omega * gain));
+    double complex eps = CMPLX((1 + keep) / (2 * gain), (keep - 1) / (omega * gain));
+    for (int32_t i = 0; is_electric(component) && i < class->share_count; i++) {
+        const struct pole_share *share = &problem->shares[class->first_share + i];
+        eps += share->weight[component] * pole_memory(&problem->poles[share->pole], omega);
+    }
+    return eps;
 }
 
 // One sigma serves a whole face, and a wave is damped in proportion to its refractive index. Too
@@ -45,7 +54,7 @@ static double face_index(const struct plan *plan, const struct problem *problem,
     const int b = (axis + 1) % 3, c = (axis + 2) % 3;
     const double omega = 2 * M_PI * plan->band.high * plan->dt;
     double indices[FACE_SAMPLES * FACE_SAMPLES];
-    size_t count = 0, insulators = 0;
+    int64_t count = 0, insulators = 0;
     for (int64_t sample = 0; sample < (int64_t)COUNT_OF(indices); sample++) {
         const int64_t j = (2 * (sample % FACE_SAMPLES) + 1) * axes[b].cells / FACE_SAMPLES / 2;
         const int64_t k = (2 * (sample / FACE_SAMPLES) + 1) * axes[c].cells / FACE_SAMPLES / 2;
@@ -54,12 +63,13 @@ static double face_index(const struct plan *plan, const struct problem *problem,
         const struct cell_class *class = &problem->classes[problem->class_of[cell]];
         if (class->gain[EX + b] == 0 || class->gain[EX + c] == 0)
             continue;
-        const double complex eps[2] = {medium(class, EX + b, omega), medium(class, EX + c, omega)};
-        indices[count++] = sqrt(lesser(cabs(eps[0] * medium(class, HX + c, omega)),
-                                       cabs(eps[1] * medium(class, HX + b, omega))));
-        insulators += cimag(eps[0] + eps[1]) < conductor_tangent * creal(eps[0] + eps[1]);
+        const double complex eps[2] = {medium(problem, class, EX + b, omega),
+                                       medium(problem, class, EX + c, omega)};
+        indices[count++] = sqrt(lesser(cabs(eps[0] * medium(problem, class, HX + c, omega)),
+                                       cabs(eps[1] * medium(problem, class, HX + b, omega))));
+        insulators += -cimag(eps[0] + eps[1]) < conductor_tangent * creal(eps[0] + eps[1]);
     }
-    qsort(indices, count, sizeof indices[0], compare_doubles);
+    sort_doubles(indices, count);
     return count > 0 ? indices[(insulators > 0 ? insulators : count) / 20] : 1;
 }
 

@@ -1,5 +1,7 @@
 #include "model/read/domain.h"
 
+#include "model/lines/automatic.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -8,6 +10,8 @@ static const double same_line = 1e-6;
 // A double must resolve a small part of grid_axis.slack at every coordinate.
 static const double finest_relative_cell = 1e-8;
 static const double abrupt_ratio = 4;
+// Gives an automatic axis a slack until it has its lines.
+enum { PROVISIONAL_CELLS = 100 };
 
 static bool read_lines(const struct node *node, struct grid_axis *axis) {
     int64_t count;
@@ -42,15 +46,20 @@ static bool read_lines(const struct node *node, struct grid_axis *axis) {
     return true;
 }
 
-static void survey_lines(const struct node *node, struct grid_axis *axis) {
+static void find_extreme_cells(struct grid_axis *axis) {
+    for (int64_t i = 1; axis->lines && i < axis->cells; i++) {
+        if (grid_width(axis, i) < grid_width(axis, axis->narrowest_cell))
+            axis->narrowest_cell = i;
+        if (grid_width(axis, i) > grid_width(axis, axis->widest_cell))
+            axis->widest_cell = i;
+    }
+}
+
+static void check_grading(const struct node *node, const struct grid_axis *axis) {
     double worst_ratio = 1;
     int64_t worst_line = 0;
     for (int64_t i = 1; i < axis->cells; i++) {
         const double width = grid_width(axis, i), before = grid_width(axis, i - 1);
-        if (width < grid_width(axis, axis->narrowest_cell))
-            axis->narrowest_cell = i;
-        if (width > grid_width(axis, axis->widest_cell))
-            axis->widest_cell = i;
         const double ratio = greater(width / before, before / width);
         if (ratio > worst_ratio) {
             worst_ratio = ratio;
@@ -70,7 +79,7 @@ static bool read_graded_axis(const struct node *grid, const struct node *node, d
                              double size, struct grid_axis *axis) {
     if (!read_lines(node, axis))
         return false;
-    survey_lines(node, axis);
+    check_grading(node, axis);
     const double low = node_member(grid, "origin").value ? origin : axis->low;
     const double high = node_member(grid, "size").value ? low + size : axis->high;
     const double tolerance = 1e-6 * (axis->high - axis->low), unit = node->reader->job->unit;
@@ -94,6 +103,15 @@ static bool divide_axis(const struct node *grid, int a, double origin, double si
             .cells = 1, .low = origin, .high = origin, .faces = {FACE_INVARIANT, FACE_INVARIANT}};
         return true;
     }
+    axis->low = origin;
+    axis->high = origin + size;
+    axis->automatic = node_member(grid, "auto").value;
+    if (axis->automatic) {
+        axis->cells = PROVISIONAL_CELLS;
+        return true;
+    }
+    if (!cell.value)
+        return node_fail(&cell, "is missing: give the cells' size, or let \"auto\": {} choose it");
     if (!read_number_or_triple(&cell, POSITIVE, widths))
         return false;
     const double cells = greater(1, ceil(size / (widths[a] * job->unit) - 1e-6));
@@ -103,8 +121,6 @@ static bool divide_axis(const struct node *grid, int a, double origin, double si
                               "cells or a smaller domain",
                               widths[a], job->unit_name, cells, axis_letter(a), LIMIT_AXIS_CELLS);
     axis->cells = (int64_t)cells;
-    axis->low = origin;
-    axis->high = origin + size;
     return true;
 }
 
@@ -125,7 +141,8 @@ static bool set_slack(const struct node *node, struct grid *grid) {
     static const double slack_in_cells[3] = {1e-6, M_SQRT2 * 1e-6, M_PI_2 * 1e-6};
     double widths[3], narrowest = INFINITY;
     for (int a = 0; a < 3; a++) {
-        const struct grid_axis *axis = &grid->axes[a];
+        struct grid_axis *axis = &grid->axes[a];
+        find_extreme_cells(axis);
         widths[a] = grid_is_invariant(axis) ? INFINITY : grid_width(axis, axis->narrowest_cell);
         narrowest = lesser(narrowest, widths[a]);
         if (!grid_is_invariant(axis) && !check_resolvable(node, a, axis))
@@ -142,8 +159,7 @@ static bool set_slack(const struct node *node, struct grid *grid) {
 
 bool read_grid(const struct node *node, struct grid *grid) {
     static const char *const axis_keys[] = {"x", "y", "z", NULL};
-    if (!read_object(node, KEYS("size", "origin", "cell", "lines", "auto"), NULL) ||
-        !refuse_key(node, "auto"))
+    if (!read_object(node, KEYS("size", "origin", "cell", "lines", "auto"), NULL))
         return false;
     const struct node size = node_member(node, "size"), origin = node_member(node, "origin");
     const struct node cell = node_member(node, "cell"), lines = node_member(node, "lines");
@@ -164,4 +180,8 @@ bool read_grid(const struct node *node, struct grid *grid) {
             return false;
     }
     return set_slack(node, grid);
+}
+
+bool finish_grid(const struct node *node, struct grid *grid) {
+    return !node_member(node, "auto").value || (choose_lines(node) && set_slack(node, grid));
 }
