@@ -26,6 +26,7 @@
     ROW(LIMIT_SOURCE_DRIVES, "source_drives", 200000000)                                           \
     ROW(LIMIT_FREQUENCIES, "frequencies", 100000)                                                  \
     ROW(LIMIT_FAR_FIELD_VALUES, "far_field_values", 50000000)                                      \
+    ROW(LIMIT_FOURIER_VALUES, "fourier_values", 1000000000)                                        \
     ROW(LIMIT_WARNINGS, "warnings", 100)                                                           \
     ROW(LIMIT_QUEUED_JOBS, "queued_jobs", 10000)                                                   \
     ROW(LIMIT_IDEMPOTENCY_KEY_BYTES, "idempotency_key_bytes", 255)                                 \
