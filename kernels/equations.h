@@ -40,9 +40,9 @@ REAL_INLINE real pole_increment(real from_p, real p, real from_q, real q, real f
     return fma(from_p, p, fma(from_q, q, from_u * u));
 }
 
-// eps F^2 or mu F^2, since keep = (eps - sigma/2) gain and gain = 1/(eps + sigma/2).
-REAL_INLINE real energy_density(real field, real keep, real gain) {
-    return gain > 0 ? field * field * (1 + keep) / (2 * gain) : field * field;
+// eps or mu, since keep = (eps - sigma/2) gain and gain = 1/(eps + sigma/2).
+REAL_INLINE real energy_weight(real keep, real gain) {
+    return gain > 0 ? (1 + keep) / (2 * gain) : 1;
 }
 
 #endif

@@ -3,16 +3,19 @@ sizes_dep = declare_dependency(
   dependencies: common_dep)
 
 cpu_rows = []
+cpu_rows_args = []
 foreach real : ['float', 'double']
+  args = ['-DREAL=' + real, '-DROUTINES=cpu_routines_' + real, '-fno-trapping-math']
+  cpu_rows_args += [args]
+  # Sanitizers would make these loops too slow for any physics. The engines' test has a checked copy.
   cpu_rows += static_library('cpu_rows_' + real, 'cpu/rows.c', dependencies: [common_dep, openmp_dep],
-    c_args: ['-DREAL=' + real, '-DROUTINES=cpu_routines_' + real, '-fno-trapping-math'],
-    override_options: ['optimization=3'])
+    c_args: args + '-fno-sanitize=all', override_options: ['optimization=3'])
 endforeach
 
 # All but the CUDA code, which the tests also link in its emulated form.
 engine_core = static_library('engine_core', 'array.c', 'coefficients.c', 'engine.c', 'mixtures.c',
   'profiles.c', 'sites.c', 'tables.c', 'cpu/engine.c', 'cpu/passes.c',
-  link_whole: cpu_rows, dependencies: [sizes_dep, openmp_dep])
+  dependencies: [sizes_dep, openmp_dep])
 
 cuda_sources = ['engine.cu', 'events.cu', 'observers.cu', 'two_pass.cu', 'sweep/schedule.cu',
   'sweep/sweep.cu', 'sweep/variants.cu']
@@ -44,5 +47,6 @@ if nvcc.found()
 endif
 
 engine_dep = declare_dependency(
-  link_with: static_library('engine', cuda_objects, link_whole: engine_core, dependencies: sizes_dep),
+  link_with: static_library('engine', cuda_objects, link_whole: [engine_core, cpu_rows],
+    dependencies: sizes_dep),
   dependencies: [sizes_dep, openmp_dep, cuda_deps])

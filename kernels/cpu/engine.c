@@ -162,7 +162,7 @@ static bool allocate(struct cpu_engine *engine, struct error *error) {
          CPU_LANES * real},
         {&grid->zero_row, (int64_t)layout->row_groups * COMPONENTS, CPU_LANES * real},
         {&grid->signals, grid->signal_count, CPU_PASS_STEPS * real},
-        {&grid->tapped, tables->taps.sites.count, CPU_PASS_STEPS * real},
+        {&grid->tapped, size_max(tables->taps.sites.count, 1), CPU_PASS_STEPS * real},
         {&grid->sums, tables->sum_values, 2 * sizeof(double)},
         {&engine->ring, size_max(grid->channel_count, 1),
          (int64_t)sizeof(double) * ENGINE_RING_SLOTS * ENGINE_MAX_BATCH_STEPS},

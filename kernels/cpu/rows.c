@@ -265,11 +265,10 @@ VECTORISED static void update_row(const struct cpu_grid *grid, enum field field,
 
 static void gather_channels(const struct cpu_grid *grid, int step, double *channels) {
     const struct tap_table *taps = &grid->tables.taps;
-    const real *tapped = grid->tapped.data;
+    const real *tapped = (const real *)grid->tapped.data + step * taps->sites.count;
     for (int64_t channel = 0; channel < grid->channel_count; channel++)
-        channels[channel] =
-            channel_sum((const int64_t *)taps->first_terms.data + channel, taps->terms.data,
-                        tapped ? tapped + step * taps->sites.count : NULL);
+        channels[channel] = channel_sum((const int64_t *)taps->first_terms.data + channel,
+                                        taps->terms.data, tapped);
 }
 
 SHARED_INLINE const real *energy_widths(const struct cpu_grid *grid, int component, int axis) {
@@ -294,10 +293,12 @@ VECTORISED static double row_energy(const struct cpu_grid *grid, int j, int k) {
             const real *mixture = (vacuum ? mixture_vectors(grid, FIELD_E, 0)
                                           : mixture_vectors(grid, component / 3, tags[column])) +
                                   (int64_t)(component % 3) * CPU_LANES;
-            EACH_LANE sums[lane] += area * widths[column * CPU_LANES + lane] *
-                                    energy_density(values[column * CPU_LANES + lane],
-                                                   mixture[MIXTURE_KEEP * CPU_LANES + lane],
-                                                   mixture[MIXTURE_GAIN * CPU_LANES + lane]);
+            EACH_LANE {
+                const real value = values[column * CPU_LANES + lane];
+                const real weight = energy_weight(mixture[MIXTURE_KEEP * CPU_LANES + lane],
+                                                  mixture[MIXTURE_GAIN * CPU_LANES + lane]);
+                sums[lane] += area * widths[column * CPU_LANES + lane] * (value * value * weight);
+            }
         }
     }
     double sum = 0;

@@ -13,42 +13,57 @@ int energy_blocks(const struct layout &layout) {
 }
 
 template <class real>
+DEVICE_INLINE Vector<real> energy_weights(const Grid<real> &grid, int component, uint32_t tag) {
+    if (component >= HX && !(tag & TAG_MAGNETIC))
+        return {{1, 1, 1, 1}};
+    const Vector<real> *mixture = grid.mixture(component / 3, tag) + component % 3;
+    Vector<real> weights;
+    UNROLLED for (int n = 0; n < CUDA_LANES; n++) weights.lane[n] =
+        n > 0 && !(tag & TAG_UNEVEN)
+            ? weights.lane[0]
+            : energy_weight(mixture[MIXTURE_KEEP].lane[n], mixture[MIXTURE_GAIN].lane[n]);
+    return weights;
+}
+
+template <class real>
 DEVICE_INLINE double group_energy(const Grid<real> &grid, const Vector<real> *state, int column,
                                   int j, int k) {
     const int64_t group = layout_group(&grid.layout, column, j, k);
     const uint32_t tag = grid.tags[group];
+    Vector<real> fields[COMPONENTS];
+    UNROLLED for (int component = 0; component < COMPONENTS; component++) fields[component] =
+        state[field_vector(group) + component * NEXT];
     double energy = 0;
     UNROLLED for (int component = 0; component < COMPONENTS; component++) {
         const auto widths = [&](int axis) {
             return grid.profile(axis, profile_field_of(component, axis), ENERGY_WIDTH);
         };
-        const bool vacuum = component >= HX && !(tag & TAG_MAGNETIC);
-        const Vector<real> *mixture =
-            vacuum ? grid.mixture(FIELD_E, 0) : grid.mixture(component / 3, tag);
-        const Vector<real> field = state[field_vector(group) + component * NEXT];
-        const Vector<real> keep = mixture[MIXTURE_KEEP + component % 3],
-                           gain = mixture[MIXTURE_GAIN + component % 3];
+        const Vector<real> weights = energy_weights(grid, component, tag);
         const Vector<real> along_x = reinterpret_cast<const Vector<real> *>(widths(0))[column];
+        const real *field = fields[component].lane;
         double row = 0;
         UNROLLED for (int n = 0; n < CUDA_LANES; n++) row +=
-            (double)along_x.lane[n] * energy_density(field.lane[n], keep.lane[n], gain.lane[n]);
+            (double)along_x.lane[n] * (field[n] * field[n] * weights.lane[n]);
         energy += row * widths(1)[j] * widths(2)[k];
     }
     return energy;
 }
 
-// Each warp gives one part.
+// Each warp takes 32 groups of a row at a time, and gives one part.
 template <class real>
-__global__ void sum_energy(const __grid_constant__ Grid<real> grid, const Vector<real> *state,
-                           double *parts) {
+__global__ void __launch_bounds__(THREADS)
+    sum_energy(const __grid_constant__ Grid<real> grid, const Vector<real> *state, double *parts) {
     const struct layout &layout = grid.layout;
     const unsigned thread = blockIdx.x * THREADS + threadIdx.x;
-    const int64_t groups = (int64_t)layout.row_groups * layout.cells[1] * layout.cells[2];
+    const unsigned per_row = (layout.row_groups + WARP - 1) / WARP;
+    const unsigned stretches = per_row * layout.cells[1] * layout.cells[2];
     double energy = 0;
-    for (int64_t n = thread; n < groups; n += gridDim.x * THREADS) {
-        const int64_t row = n / layout.row_groups;
-        energy += group_energy(grid, state, n % layout.row_groups, row % layout.cells[1],
-                               row / layout.cells[1]);
+    for (unsigned n = thread / WARP; n < stretches; n += gridDim.x * THREADS / WARP) {
+        const unsigned row = n / per_row;
+        const int column = n % per_row * WARP + thread % WARP;
+        if (column < layout.row_groups)
+            energy +=
+                group_energy(grid, state, column, row % layout.cells[1], row / layout.cells[1]);
     }
     for (int distance = WARP / 2; distance > 0; distance /= 2)
         energy += __shfl_down_sync(~0U, energy, distance);

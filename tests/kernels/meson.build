@@ -13,13 +13,19 @@ endforeach
 # ASan cannot follow coroutines' stacks, and fortified builds refuse to jump between them.
 emulator_args = ['-ffp-contract=off', '-fno-strict-aliasing', '-Wno-unknown-pragmas', '-U_FORTIFY_SOURCE',
   '-fcf-protection=none', '--param=asan-stack=0', '-g1']
-emulated_engines = static_library('emulated_engines', emulated_sources, link_whole: engine_core,
+checked_rows = []
+foreach args : cpu_rows_args
+  checked_rows += static_library('checked_rows_@0@'.format(checked_rows.length()), '../../kernels/cpu/rows.c',
+    c_args: args, dependencies: [common_dep, openmp_dep])
+endforeach
+emulated_engines = static_library('emulated_engines', emulated_sources,
+  link_whole: [engine_core, checked_rows],
   cpp_args: emulator_args, override_options: ['cpp_std=c++17'], dependencies: sizes_dep)
 
 test('engines, CUDA emulated',
   executable('test_engines', 'test_engines.c', link_with: emulated_engines,
     dependencies: [engine_harness_dep, sizes_dep, openmp_dep]),
-  timeout: 600)
+  env: get_option('b_sanitize') == 'none' ? [] : ['FDTD_TEST_SEEDS=4'], timeout: 600)
 
 # bench/gpu-check runs these.
 if nvcc.found()

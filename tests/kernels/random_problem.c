@@ -127,8 +127,8 @@ static void add_classes(struct random *random, struct problem *problem) {
 }
 
 // Boxes of one class, and boxes of noise.
-static void add_boxes(struct random *random, struct problem *problem) {
-    for (int boxes = (int)random_below(random, 6); boxes > 0; boxes--) {
+static void add_boxes(struct random *random, struct problem *problem, int most) {
+    for (int boxes = (int)random_below(random, most); boxes > 0; boxes--) {
         int64_t low[3];
         int64_t high[3];
         for (int axis = 0; axis < 3; axis++) {
@@ -148,25 +148,26 @@ static void add_boxes(struct random *random, struct problem *problem) {
     }
 }
 
-// Enough drives that every cell has a field after a few steps. Some sites are used twice, and some
-// taps sit on a drive.
-static void add_sites(struct random *random, struct problem *problem) {
+// Enough drives that every cell soon has a field; if sparse, all in one plane. Some sites are used
+// twice, and some taps sit on a drive.
+static void add_sites(struct random *random, struct problem *problem, bool sparse) {
     const int64_t cells = problem_cells(problem);
+    const int64_t driven = sparse ? cells / problem->axes[2].cells : cells;
     problem->signal_count = SIGNALS;
-    problem->drive_count = 2 + cells / 100;
+    problem->drive_count = 3 + driven / 100;
     problem->drives = zeroed(problem->drive_count, sizeof(struct drive));
     for (int64_t n = 0; n < problem->drive_count; n++) {
         struct drive *drive = &problem->drives[n];
         *drive = n > 0 && one_in(random, 4)
                      ? problem->drives[random_below(random, n)]
-                     : (struct drive){.cell = random_below(random, cells),
+                     : (struct drive){.cell = random_below(random, driven),
                                       .component = (int32_t)random_below(random, COMPONENTS)};
         drive->signal = (int32_t)random_below(random, SIGNALS);
         drive->weight = random_between(random, -1, 1);
     }
-    problem->channel_count = CHANNELS;
+    problem->channel_count = sparse ? 3 : CHANNELS;
     problem->taps = zeroed(CHANNELS * 4L, sizeof(struct tap));
-    for (int32_t channel = 0; channel < CHANNELS; channel++) {
+    for (int32_t channel = 0; channel < problem->channel_count; channel++) {
         for (int64_t taps = random_below(random, 5); taps > 0; taps--) {
             const int64_t cell =
                 one_in(random, 4) ? problem->drives[random_below(random, problem->drive_count)].cell
@@ -218,10 +219,10 @@ static void choose_extent(struct random *random, int64_t total, int64_t cells[3]
                 1 + (int64_t)(share[axis] * pow((double)total / product, 1.0 / thick)), 400);
 }
 
-void random_fill(struct random *random, struct problem *problem) {
+void random_fill(struct random *random, struct problem *problem, bool sparse) {
     add_classes(random, problem);
-    add_boxes(random, problem);
-    add_sites(random, problem);
+    add_boxes(random, problem, sparse ? 2 : 6);
+    add_sites(random, problem, sparse);
     add_sums(random, problem);
 }
 
@@ -232,7 +233,7 @@ struct problem random_problem(struct random *random, int64_t cells, enum precisi
     problem.precision = precision;
     for (int axis = 0; axis < 3; axis++)
         vary_axis(random, &problem.axes[axis]);
-    random_fill(random, &problem);
+    random_fill(random, &problem, one_in(random, 2));
     return problem;
 }
 

@@ -19,7 +19,8 @@ struct problem random_problem(struct random *random, int64_t cells, enum precisi
 struct problem empty_problem(const int64_t cells[3]);
 
 // Gives an empty problem materials, drives, taps and sums.
-void random_fill(struct random *random, struct problem *problem);
+// Sparse ones leave most planes calm.
+void random_fill(struct random *random, struct problem *problem, bool sparse);
 
 void problem_release(struct problem *problem);
 

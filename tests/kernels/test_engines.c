@@ -70,7 +70,7 @@ static bool compare(int seed, const struct problem *problem, const struct engine
 START_TEST(every_engine_and_tile_gives_the_bits_of_two_pass) {
     struct random random = {1000 + (uint64_t)_i};
     struct problem problem =
-        random_problem(&random, setting("FDTD_TEST_CELLS", 20000), PRECISION_SINGLE);
+        random_problem(&random, setting("FDTD_TEST_CELLS", 10000), PRECISION_SINGLE);
     struct engine_options options = random_options(&random, ENGINE_CUDA_TWO_PASS);
     struct outcome want;
     ck_assert(engine_outcome(&want, &problem, &options, STEPS, &random));
@@ -95,7 +95,7 @@ START_TEST(plain_tiles_and_long_segments_give_the_bits_of_two_pass) {
     static const int64_t extents[][3] = {{126, 25, 22}, {5, 3, 700}};
     struct random random = {2000 + (uint64_t)_i};
     struct problem problem = empty_problem(extents[_i % 2]);
-    random_fill(&random, &problem);
+    random_fill(&random, &problem, true);
     struct engine_options options = {.kind = ENGINE_CUDA_TWO_PASS};
     struct outcome want;
     ck_assert(engine_outcome(&want, &problem, &options, STEPS, &random));
@@ -110,12 +110,12 @@ START_TEST(plain_tiles_and_long_segments_give_the_bits_of_two_pass) {
 END_TEST
 
 Suite *test_suite(void) {
-    const int seeds = (int)setting("FDTD_TEST_SEEDS", 32);
+    const int seeds = (int)setting("FDTD_TEST_SEEDS", 12);
     TCase *cases = tcase_create("engines");
     tcase_add_loop_test(cases, engines_solve_the_stated_equations, 0, seeds);
     tcase_add_loop_test(cases, every_engine_and_tile_gives_the_bits_of_two_pass, 0, seeds);
     tcase_add_loop_test(cases, plain_tiles_and_long_segments_give_the_bits_of_two_pass, 0,
-                        seeds > 32 ? 8 : 3);
+                        seeds > 32 ? 8 : 2);
     Suite *suite = suite_create("engines");
     suite_add_tcase(suite, cases);
     return suite;

@@ -19,10 +19,11 @@
 #include "kernels/cuda/sweep/place.cuh"
 #include "kernels/cuda/sweep/quad.cuh"
 
-// An iteration is compiled three times, each with only the code that it needs.
+// An iteration is compiled four times, each with only the code that it needs.
 enum class Zone {
-    PLAIN, // steady, in a plain segment
-    SIDES, // steady, with CPML along x or y, or graded along x
+    PLAIN, // steady and calm: each thread's planes in flight are of the mixture in its registers
+    SIDES, // also CPML along x or y, or grading along x
+    MIXED, // also changes of material, sources and probes
     ANY,   // also z's CPML and ends, and levels that rest while the pipeline fills
 };
 
@@ -46,16 +47,20 @@ class March {
         __syncthreads();
         while (k_ < end()) {
             const int steady_end = segment.steady.end;
-            if (pass_.steps < STEPS || !segment.steady.has(k_))
+            if (!segment.steady.has(k_))
                 iterate<Zone::ANY>();
+            else if (!calm_)
+                do
+                    iterate<Zone::MIXED>();
+                while (k_ < steady_end && !calm_);
             else if (segment.plain)
                 do
                     iterate<Zone::PLAIN>();
-                while (k_ < steady_end);
+                while (k_ < steady_end && calm_);
             else
                 do
                     iterate<Zone::SIDES>();
-                while (k_ < steady_end);
+                while (k_ < steady_end && calm_);
         }
     }
 
@@ -78,7 +83,7 @@ class March {
     }
 
     DEVICE_INLINE bool owns(int level) const {
-        return place_.owner && tile_.segment.owned[2].has(k_ - level);
+        return place_.owner & tile_.segment.owned[2].has(k_ - level);
     }
 
     // Which of the planes in flight a level works on. The one on its way is level -1.
@@ -113,6 +118,7 @@ class March {
 
     template <Zone ZONE>
     DEVICE_INLINE void fetch_field(int first_component, int plane) {
+
         const Quad *from = pass_.in + fields_at(plane) + first_component * NEXT;
         EACH_AXIS {
             Quad *to = &tile_.staged[first_component + axis][threadIdx.x];
@@ -141,10 +147,15 @@ class March {
     template <Zone ZONE>
     DEVICE_INLINE void fetch_tag(int k) {
         const int plane = plane_at<ZONE>(k);
-        coming_tag_ = exists<ZONE>(plane) ? __ldg(grid_.tags + group_at(plane)) : 0;
+        if (exists<ZONE>(plane))
+            __pipeline_memcpy_async(&tile_.staged_tag[threadIdx.x], grid_.tags + group_at(plane),
+                                    sizeof(uint32_t));
+        else
+            tile_.staged_tag[threadIdx.x] = 0;
     }
 
-    // Starts to bring in what iteration k needs: H and CPML state of that plane, and E of the next.
+    // Starts to bring in what iteration k needs: that plane's H and CPML state, and the next's E.
+    // Tags come a plane early, to tell whether that iteration will be calm.
     template <Zone ZONE>
     DEVICE_INLINE void fetch(int k) {
         if (ZONE == Zone::PLAIN || place_.inside) {
@@ -153,7 +164,7 @@ class March {
             fetch_field<ZONE>(HX, plane);
             if (ZONE != Zone::PLAIN && exists<ZONE>(plane))
                 fetch_cpml<ZONE>(plane);
-            fetch_tag<ZONE>(k);
+            fetch_tag<ZONE>(k + 1);
         }
         __pipeline_commit();
     }
@@ -186,18 +197,20 @@ class March {
         z_origin_ = k_;
         ring_ = RING - 1;
         coming_tag_ = 0;
+        calm_ = false;
         if (!place_.inside) {
+            tile_.staged_tag[threadIdx.x] = 0;
             UNROLLED for (int component = 0; component < COMPONENTS; component++)
                 store(&tile_.staged[component][threadIdx.x], splat(0));
         }
         fetch<Zone::ANY>(k_);
         ring_ = 0;
 
+        const int plane = plane_at<Zone::ANY>(k_);
         Quad e[3];
         EACH_AXIS e[axis] =
-            place_.inside
-                ? load_constant(pass_.in + fields_at(plane_at<Zone::ANY>(k_)) + axis * NEXT)
-                : splat(0);
+            place_.inside ? load_constant(pass_.in + fields_at(plane) + axis * NEXT) : splat(0);
+        coming_tag_ = place_.inside ? grid_.tags[group_at(plane)] : 0;
         load_profiles();
         UNROLLED for (int level = 0; level < STEPS; level++) {
             hold(level, e);
@@ -211,8 +224,9 @@ class March {
     // ---- State that only some groups have ----
 
     DEVICE_INLINE Quad *carried(int level, int vector) const {
-        const int64_t plane = blockIdx.x * RING + ring(level);
-        return pass_.carry + (plane * pass_.carry_vectors + vector) * THREADS + threadIdx.x;
+        const unsigned plane = blockIdx.x * RING + ring(level);
+        const unsigned vectors = RICH ? pass_.carry_vectors : CPML_VALUES;
+        return pass_.carry + (plane * vectors * THREADS + threadIdx.x) + vector * THREADS;
     }
 
     // Such a vector is at `home` in the state, and at `vector` of the carry between levels.
@@ -221,7 +235,7 @@ class March {
     }
 
     DEVICE_INLINE void pass_on(int level, int64_t home, int vector, const Quad &value) const {
-        if (level < pass_.steps - 1 && level < STEPS - 1)
+        if (level < STEPS - 1)
             store(carried(level, vector), value);
         else if (owns(level))
             store(pass_.out + home, value);
@@ -239,8 +253,7 @@ class March {
             const float2 profile = tile_.y_cpml[field][threadIdx.x / COLUMNS];
             convolve(d, psi, splat(profile.x), splat(profile.y));
         }
-        const bool last = level == STEPS - 1 || (ZONE == Zone::ANY && level == pass_.steps - 1);
-        if (!last) {
+        if (level < STEPS - 1) {
             store(memory, psi[0]);
             store(memory + NEXT, psi[1]);
         } else if (ZONE == Zone::ANY ? owns(level) : place_.owner) {
@@ -314,6 +327,24 @@ class March {
 
     // ---- One level ----
 
+    template <Zone ZONE>
+    DEVICE_INLINE bool has(int level, uint32_t flags) const {
+        return ZONE >= Zone::MIXED && (tags_[level] & flags) != 0;
+    }
+
+    // Whether this thread's next iteration will be calm.
+    template <Zone ZONE>
+    DEVICE_INLINE bool stays_calm() const {
+
+        uint32_t changes = coming_tag_ ^ known_tag_;
+        if (ZONE >= Zone::MIXED) {
+            changes |= known_tag_ & (TAG_MAGNETIC | TAG_POLES);
+            UNROLLED for (int level = 0; level < STEPS; level++) changes |=
+                tags_[level] ^ known_tag_;
+        }
+        return changes == 0;
+    }
+
     DEVICE_INLINE void hold(int level, const Quad (&e)[3]) {
         store(&tile_.e[level][0][threadIdx.x], e[0]);
         store(&tile_.e[level][1][threadIdx.x], e[2]);
@@ -330,7 +361,7 @@ class March {
              {e_ahead[0] - e[0], e_ahead[1] - e[1]}},
             {}};
         stretch<ZONE>(level, FIELD_H, plane, operands);
-        if (RICH && (tags_[level] & TAG_MAGNETIC)) {
+        if (has<ZONE>(level, RICH ? TAG_MAGNETIC : 0)) {
             const Quad *mixture = grid_.mixture(FIELD_H, tags_[level]);
             EACH_AXIS {
                 const Quad keep = load_constant(mixture + MIXTURE_KEEP + axis);
@@ -343,7 +374,7 @@ class March {
                 EACH_LANE h[axis].lane[n] = faraday(h[axis].lane[n], CURL_OPERANDS(operands));
             }
         }
-        if (tags_[level] & (TAG_DRIVE_H | TAG_TAP))
+        if (has<ZONE>(level, TAG_DRIVE_H | TAG_TAP))
             serve_event(level, FIELD_H, h);
     }
 
@@ -379,9 +410,9 @@ class March {
         EACH_AXIS {
             EACH_LANE current[axis].lane[n] = curl(CURL_OPERANDS(operands));
         }
-        if (RICH && (tags_[level] & TAG_POLES))
+        if (has<ZONE>(level, RICH ? TAG_POLES : 0))
             update_poles(level, plane, e, current);
-        if (tags_[level] != known_tag_)
+        if (ZONE >= Zone::MIXED && tags_[level] != known_tag_)
             return apply_mixture(level, current, e);
         EACH_AXIS {
             EACH_LANE e[axis].lane[n] = ampere(e[axis].lane[n], known_keep_[axis],
@@ -390,14 +421,14 @@ class March {
     }
 
     // Takes E of the next plane and H of this one, and gives E of this plane and H of the one
-    // before, a step later. A level that rests hands them on as they are: the pass is short, or
-    // the plane is outside the grid, or nothing that the segment owns depends on it.
+    // before, a step later. A level that rests hands them on as they are: its plane is
+    // outside the grid, or nothing that the segment owns depends on it.
     template <Zone ZONE>
     DEVICE_INLINE void run_level(int level, Quad (&e)[3], Quad (&h)[3]) {
         const int plane = plane_at<ZONE>(k_ - level);
         const bool works =
-            ZONE != Zone::ANY || (level < pass_.steps && plane != NOWHERE &&
-                                  k_ - level >= tile_.segment.owned[2].begin - STEPS + level);
+            ZONE != Zone::ANY ||
+            (plane != NOWHERE && k_ - level >= tile_.segment.owned[2].begin - STEPS + level);
         Quad held[3] = {load(&tile_.e[level][0][threadIdx.x]), held_ey_[level],
                         load(&tile_.e[level][1][threadIdx.x])};
         if (works) {
@@ -406,7 +437,10 @@ class March {
             store(&shared[0][COLUMNS + threadIdx.x], h[0]);
             store(&shared[1][COLUMNS + threadIdx.x], h[2]);
         }
-        __syncthreads();
+        if (level == STEPS - 1)
+            calm_ = __syncthreads_and(stays_calm<ZONE>());
+        else
+            __syncthreads();
         hold(level, e);
         if (works)
             update_e<ZONE>(level, plane, h, held);
@@ -414,8 +448,9 @@ class March {
 
         if (level == STEPS - 1 && (ZONE == Zone::ANY ? owns(level) : place_.owner)) {
             Quad *home = pass_.out + fields_at(plane);
-            EACH_AXIS store(home + (EX + axis) * NEXT, e[axis]);
-            EACH_AXIS store(home + (HX + axis) * NEXT, h[axis]);
+
+            EACH_AXIS store_result(home + (EX + axis) * NEXT, e[axis]);
+            EACH_AXIS store_result(home + (HX + axis) * NEXT, h[axis]);
         }
         EACH_AXIS {
             const Quad before = kept_h_[level][axis];
@@ -430,8 +465,10 @@ class March {
         Quad e[3], h[3];
         EACH_AXIS e[axis] = load(&tile_.staged[EX + axis][threadIdx.x]);
         EACH_AXIS h[axis] = load(&tile_.staged[HX + axis][threadIdx.x]);
-        UNROLLED for (int level = STEPS - 1; level > 0; level--) tags_[level] = tags_[level - 1];
+        UNROLLED for (int level = STEPS - 1; level > 0; level--) tags_[level] =
+            ZONE < Zone::MIXED ? known_tag_ : tags_[level - 1];
         tags_[0] = coming_tag_;
+        coming_tag_ = tile_.staged_tag[threadIdx.x];
         if (ZONE != Zone::ANY || k_ + 1 < end())
             fetch<ZONE>(k_ + 1);
         UNROLLED for (int level = 0; level < STEPS; level++) run_level<ZONE>(level, e, h);
@@ -446,7 +483,7 @@ class March {
     const struct layout &layout_;
     Shared &tile_;
     const Place place_;
-    int k_, ring_, z_origin_;
+    int k_, ring_, z_origin_, calm_;
     float y_spacing_[2];
     Quad held_ey_[STEPS];
     Quad kept_h_[STEPS][3];
@@ -475,6 +512,7 @@ __global__ void __launch_bounds__(Shared::threads, 1) sweep(const __grid_constan
             tile.segment = pass.segments[number];
         __syncthreads();
         March<Shared, RICH>(pass, tile).run();
+
         if (threadIdx.x == 0)
             tile.ticket = gridDim.x + atomicInc(pass.tickets, pass.segment_count - 1);
         __syncthreads();

@@ -8,21 +8,23 @@ constexpr int NOWHERE = -1;
 
 // The index that stands for this one along an axis of `count`, or NOWHERE.
 DEVICE_INLINE int wrap(int index, int count, bool periodic) {
-    if ((unsigned)index < (unsigned)count)
-        return index;
-    return periodic ? (index % count + count) % count : NOWHERE;
+    if (!periodic)
+        return (unsigned)index < (unsigned)count ? index : NOWHERE;
+    _Pragma("unroll 1") while ((unsigned)index >= (unsigned)count) index +=
+        index < 0 ? count : -count;
+    return index;
 }
 
 // A thread outside the grid sees zero spacings and zero fields, so its fields stay zero and the
 // walls need no branch. On a periodic axis, it stands on the far side instead.
 struct Place {
-    int column, row;    // in the grid, or NOWHERE
-    bool inside, owner; // an owner stores its results
-    int last_lane;      // see next_along_x()
-    unsigned group;     // within a plane
-    unsigned fields;    // vectors from the start of a plane
-    unsigned cpml[2];   // likewise, for the x and y slabs
-    int pool[2];        // vectors from the start of the pool, or NOWHERE
+    int column, row;   // in the grid, or NOWHERE
+    int inside, owner; // an owner stores its results
+    int last_lane;     // see next_along_x()
+    unsigned group;    // within a plane
+    unsigned fields;   // vectors from the start of a plane
+    unsigned cpml[2];  // likewise, for the x and y slabs
+    int pool[2];       // vectors from the start of the pool, or NOWHERE
 
     DEVICE_INLINE Place(const Grid<float> &grid, const Segment &segment, TileShape shape) {
         const struct layout &layout = grid.layout;

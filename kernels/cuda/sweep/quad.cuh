@@ -25,7 +25,14 @@ DEVICE_INLINE void store(Quad *to, const Quad &quad) {
         make_float4(quad.lane[0], quad.lane[1], quad.lane[2], quad.lane[3]);
 }
 
+// For what this pass will not read again, so that it leaves the cache to the rims.
+DEVICE_INLINE void store_result(Quad *to, const Quad &quad) {
+    __stcs(reinterpret_cast<float4 *>(to),
+           make_float4(quad.lane[0], quad.lane[1], quad.lane[2], quad.lane[3]));
+}
+
 DEVICE_INLINE void copy_async(Quad *to_shared, const Quad *from_global) {
+
     __pipeline_memcpy_async(to_shared, from_global, sizeof(Quad));
 }
 

@@ -9,9 +9,9 @@
 namespace {
 
 // The time of one level, as a multiple of a plain one.
-constexpr double SIDES_COST = 1.1, X_CPML_COST = 0.25, Y_CPML_COST = 0.2;
-constexpr double UNSTEADY_COST = 0.15, Z_CPML_COST = 0.6;
-constexpr double START_COST = 3; // of a segment, in levels
+constexpr double SIDES_COST = 1.1, X_CPML_COST = 0.3, Y_CPML_COST = 0.15;
+constexpr double UNSTEADY_COST = 0.4, Z_CPML_COST = 1.6;
+constexpr double START_COST = 7; // of a segment, in levels
 
 struct Span {
     int origin;
@@ -20,11 +20,13 @@ struct Span {
 
 // Groups along x. The rim is there at the walls too, where it supplies the zeros.
 std::vector<Span> column_spans(const tables &packed, TileShape shape) {
-    const int rim = has_ragged_wrap(packed) ? 2 : 1;
+    const int rim = !has_ragged_wrap(packed) ? 1 : packed.layout.cells[0] > 1 ? 2 : CUDA_LANES;
     const int count = packed.layout.slabs[0].end, width = shape.columns - 2 * rim;
     std::vector<Span> spans;
     for (int begin = 0; begin < count; begin += width)
+
         spans.push_back({begin - rim, {begin, std::min(begin + width, count)}});
+
     return spans;
 }
 

@@ -24,17 +24,20 @@ int attribute(cudaDeviceAttr which, int ordinal) {
 // The time of a level goes with the threads on a multiprocessor, and with the level's share of the
 // trip through memory.
 double step_cost(const Schedule &schedule, TileShape shape, int resident) {
-    constexpr double LATENCY_THREADS = 128, MEMORY_LEVELS = 1.5;
-    return schedule.cost / shape.steps * (resident * shape.columns * shape.rows + LATENCY_THREADS) *
+    constexpr double LATENCY_THREADS = 128, MEMORY_LEVELS = 4;
+    return schedule.cost / shape.steps * (resident * shape.threads() + LATENCY_THREADS) *
            (1 + MEMORY_LEVELS / shape.steps);
+}
+
+bool allowed(TileShape shape, const engine_options &options) {
+    return (!options.steps_per_pass || options.steps_per_pass == shape.steps) &&
+           (!options.tile_rows || options.tile_rows == shape.rows);
 }
 
 std::optional<Choice> consider(const Variant &variant, const tables &packed,
                                const engine_options &options) {
     const TileShape shape = variant.shape;
-    if ((options.steps_per_pass && options.steps_per_pass != shape.steps) ||
-        (options.tile_rows && options.tile_rows != shape.rows))
-        return {};
+
     const std::vector<Segment> tiles = cover_with_tiles(packed, shape);
     const int shared_bytes = variant.fixed_shared_bytes + pool_bytes(packed, tiles, shape);
     const int most = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, options.cuda_ordinal);
@@ -45,8 +48,8 @@ std::optional<Choice> consider(const Variant &variant, const tables &packed,
     int resident = 0;
     check(cudaFuncSetAttribute(variant.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
           "give the sweep its shared memory");
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, variant.kernel,
-                                                        shape.columns * shape.rows, shared_bytes),
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, variant.kernel, shape.threads(),
+                                                        shared_bytes),
           "size the sweep");
     if (resident == 0)
         return {};
@@ -57,49 +60,76 @@ std::optional<Choice> consider(const Variant &variant, const tables &packed,
                   std::move(schedule), cost};
 }
 
-Choice choose(const tables &packed, const engine_options &options) {
+[[noreturn]] void refuse() {
+    error failure;
+    error_format(&failure, "unsupported", "", "no tile of the sweep suits this grid and card");
+    throw failure;
+}
+
+// The best tile, then ever shorter ones, which land on the steps in between.
+std::vector<Choice> choose(const tables &packed, const engine_options &options) {
+    if (packed.layout.plane_groups > UINT32_MAX / COMPONENTS) // offsets in a plane have 32 bits
+        refuse();
     const bool rich =
         (packed.mixtures.flags & (TAG_MAGNETIC | TAG_POLES)) || has_ragged_wrap(packed);
-    std::optional<Choice> best;
-    // Offsets within a plane have 32 bits.
-    if (packed.layout.plane_groups <= UINT32_MAX / COMPONENTS) {
-        for (const Variant &variant : sweep_variants(rich)) {
-            std::optional<Choice> choice = consider(variant, packed, options);
-            if (choice && (!best || choice->step_cost < best->step_cost))
-                best = std::move(choice);
-        }
+    std::vector<Choice> choices;
+    for (const Variant &variant : sweep_variants(rich))
+        if (std::optional<Choice> choice = consider(variant, packed, options))
+            choices.push_back(std::move(*choice));
+    std::stable_sort(choices.begin(), choices.end(),
+                     [](const Choice &a, const Choice &b) { return a.step_cost < b.step_cost; });
+
+    std::vector<Choice> ladder;
+    while (ladder.empty() || ladder.back().variant.shape.steps > 1) {
+        const auto next = std::find_if(choices.begin(), choices.end(), [&](const Choice &choice) {
+            const TileShape shape = choice.variant.shape;
+            return ladder.empty() ? allowed(shape, options)
+                                  : shape.steps < ladder.back().variant.shape.steps;
+        });
+        if (next == choices.end())
+            refuse();
+        ladder.push_back(std::move(*next));
     }
-    if (!best) {
-        error failure;
-        error_format(&failure, "unsupported", "", "no tile of the sweep suits this grid and card");
-        throw failure;
-    }
-    return std::move(*best);
+    return ladder;
 }
 
 class Sweep final : public Stepper<float> {
   public:
-    Sweep(const Grid<float> &grid, const tables &packed, const Choice &choice, Memory &memory)
-        : grid_(grid), variant_(choice.variant), shared_bytes_(choice.shared_bytes),
-          blocks_(choice.blocks) {
+    Sweep(const Grid<float> &grid, const tables &packed, const std::vector<Choice> &ladder,
+          Memory &memory)
+        : grid_(grid) {
         for (Quad *&state : states_)
             state = memory.filled<Quad>(state_vectors(packed));
-        pass_.segments = memory.upload(choice.schedule.segments);
-        pass_.segment_count = choice.schedule.segments.size();
+        int64_t carried_groups = 0;
+        for (const Choice &choice : ladder) {
+            const TileShape shape = choice.variant.shape;
+            const std::vector<Segment> &segments = choice.schedule.segments;
+            rungs_.push_back({choice.variant, choice.shared_bytes, choice.blocks,
+                              memory.upload(segments), (unsigned)segments.size()});
+            carried_groups = size_max(carried_groups, (int64_t)choice.blocks * shape.threads() *
+                                                          planes_in_flight(shape.steps));
+        }
         pass_.tickets = memory.filled<unsigned>(1);
         pass_.carry_vectors = CPML_VALUES + packed.coefficients.most_pole_vectors;
-        pass_.carry = memory.filled<Quad>((int64_t)blocks_ * threads() *
-                                          planes_in_flight(steps_per_pass()) * pass_.carry_vectors);
+        if (carried_groups * pass_.carry_vectors > UINT32_MAX)
+            refuse();
+        pass_.carry = memory.filled<Quad>(carried_groups * pass_.carry_vectors);
     }
 
     void advance(int steps, cudaStream_t stream) override {
         pass_.grid = grid_;
-        for (pass_.first_step = 0; pass_.first_step < steps; pass_.first_step += pass_.steps) {
-            pass_.steps = std::min(steps_per_pass(), steps - pass_.first_step);
-            pass_.in = states_[0];
-            pass_.out = states_[1];
-            LAUNCH(variant_.kernel, blocks_, threads(), shared_bytes_, stream, pass_);
-            std::swap(states_[0], states_[1]);
+        pass_.first_step = 0;
+        for (const Rung &rung : rungs_) {
+            const TileShape shape = rung.variant.shape;
+            pass_.segments = rung.segments;
+            pass_.segment_count = rung.segment_count;
+            for (; pass_.first_step + shape.steps <= steps; pass_.first_step += shape.steps) {
+                pass_.in = states_[0];
+                pass_.out = states_[1];
+                LAUNCH(rung.variant.kernel, rung.blocks, shape.threads(), rung.shared_bytes, stream,
+                       pass_);
+                std::swap(states_[0], states_[1]);
+            }
         }
         check_launch();
     }
@@ -109,17 +139,19 @@ class Sweep final : public Stepper<float> {
     }
 
     int steps_per_pass() const override {
-        return variant_.shape.steps;
+        return rungs_[0].variant.shape.steps;
     }
 
   private:
-    int threads() const {
-        return variant_.shape.columns * variant_.shape.rows;
-    }
+    struct Rung {
+        Variant variant;
+        int shared_bytes, blocks;
+        const Segment *segments;
+        unsigned segment_count;
+    };
 
     const Grid<float> &grid_;
-    const Variant variant_;
-    const int shared_bytes_, blocks_;
+    std::vector<Rung> rungs_;
     Quad *states_[2] = {};
     Pass pass_ = {};
 };

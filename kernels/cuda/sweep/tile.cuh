@@ -6,17 +6,20 @@
 
 using Quad = Vector<float>;
 
-constexpr int MAX_SEGMENT_PLANES = 320;
+constexpr int MAX_SEGMENT_PLANES = 384;
 
 // A block has one thread for each group of a tile, and advances `steps` in one pass.
 struct TileShape {
     int steps, columns, rows;
+    int threads() const {
+        return columns * rows;
+    }
 };
 
 struct Range {
     int begin, end;
     __host__ __device__ bool has(int index) const {
-        return index >= begin && index < end;
+        return (index >= begin) & (index < end);
     }
 };
 
@@ -33,7 +36,7 @@ struct Pass {
     Grid<float> grid;
     const Quad *in;
     Quad *out;
-    int first_step, steps; // fewer than the tile's, to land on a given step
+    int first_step; // in the event buffers
     const Segment *segments;
     unsigned segment_count;
     unsigned *tickets; // counts segments as blocks take them, and wraps to 0
@@ -51,17 +54,23 @@ __host__ __device__ constexpr int planes_in_flight(int steps) {
 // Shared memory. After it comes the pool: the x and y CPML state of the planes in flight, for the
 // threads that have any.
 template <int STEPS, int COLUMNS, int ROWS>
-struct Tile {
+struct alignas(128) Tile {
     static constexpr int steps = STEPS, columns = COLUMNS, rows = ROWS, threads = COLUMNS * ROWS;
     // Two levels in a row must not use the same buffer, since only one barrier parts them.
     static constexpr int h_buffers = STEPS % 2 ? STEPS : 2;
 
-    Quad staged[COMPONENTS][threads];        // the next plane, as it arrives
-    Quad e[STEPS][2][threads + COLUMNS];     // Ex and Ez of each level's plane, and a row of zeros
+    // A tile starts in the middle of a 32-byte sector. If its copy did not too, each sector would
+    // be fetched twice.
+    Quad half_sector;
+    Quad staged[COMPONENTS][threads]; // the next plane, as it arrives
+    alignas(128)
+        Quad e[STEPS][2][threads + COLUMNS]; // Ex and Ez of each level's plane, and a row of zeros
     Quad h[h_buffers][2][COLUMNS + threads]; // a row of zeros, and the new Hx and Hz
+    uint32_t staged_tag[threads];            // of the plane after it
     Quad x_profile[2][3][COLUMNS];           // [field][quantity]
     float2 y_cpml[2][ROWS];                  // keep and gain
     float z_spacing[MAX_SEGMENT_PLANES + 3 * STEPS][2];
+
     Segment segment;
     unsigned ticket;
 };

@@ -49,6 +49,7 @@ void emulate_launch(dim3 blocks, dim3 threads, size_t shared_bytes,
 
 void *block_memory();
 void __syncthreads();
+int __syncthreads_and(int vote);
 
 // The value of the lane `distance` further in the warp, or the caller's own if there is none.
 double emulate_shuffle(double value, int distance);
@@ -67,6 +68,11 @@ void __pipeline_memcpy_async(void *to, const void *from, size_t bytes);
 void __pipeline_wait_prior(int);
 inline void __pipeline_commit() {}
 inline void prefetch(const void *) {}
+
+template <class Value>
+void __stcs(Value *to, Value value) {
+    *to = value;
+}
 
 template <class Value>
 Value __ldg(const Value *from) {

@@ -38,6 +38,7 @@ unsigned running;
 Context scheduler;
 const std::function<void()> *body;
 void *shared;
+bool dissent, unanimous; // at the coming barrier, and at the last
 
 void require(bool holds, const char *what) {
     if (holds)
@@ -102,6 +103,8 @@ void run_block(unsigned count, bool backwards) {
         for (unsigned first = 0; first < count; first += WARP)
             ended += run_warp(backwards ? count - WARP - first : first, backwards) == Stop::END;
         require(ended == 0 || ended == count / WARP, "some warps skipped a barrier");
+        unanimous = !dissent;
+        dissent = false;
     }
     for (unsigned thread = 0; thread < count; thread++)
         require(threads[thread].copies.empty(), "a copy was never waited for");
@@ -142,6 +145,12 @@ double emulate_shuffle(double value, int distance) {
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): these are CUDA's names.
 void __syncthreads() {
     stop_at(Stop::BARRIER);
+}
+
+int __syncthreads_and(int vote) {
+    dissent |= !vote;
+    stop_at(Stop::BARRIER);
+    return unanimous;
 }
 
 void __pipeline_memcpy_async(void *to, const void *from, size_t bytes) {
