@@ -1,11 +1,15 @@
 #include "model/monitors/monitor.h"
 
+#include "model/monitors/excitation.h"
+#include "model/sources/source.h"
+
 #include <stdio.h>
 #include <string.h>
 
 static const struct named_type monitors[] = {
-    {"probe", &probe_monitor}, {"snapshot", NULL},     {"spectrum", NULL}, {"flux", NULL},
-    {"far_field", NULL},       {"s_parameters", NULL},
+    {"probe", &probe_monitor},         {"snapshot", NULL},
+    {"spectrum", &spectrum_monitor},   {"flux", &flux_monitor},
+    {"far_field", &far_field_monitor}, {"s_parameters", &s_parameters_monitor},
 };
 
 bool read_components(const struct node *node, enum component components[COMPONENTS],
@@ -50,15 +54,17 @@ static bool read_monitor_name(const struct node *node, const char **name) {
 static bool read_monitor(const struct node *node, struct monitor *monitor) {
     monitor->type = read_type(node, "type", KEYWORDS(monitors));
     if (!monitor->type ||
-        !read_object(node, KEYS("type", "name", "excitation"), monitor->type->keys) ||
-        !refuse_key(node, "excitation"))
+        !read_object(node, KEYS("type", "name", "excitation"), monitor->type->keys))
         return false;
+    const struct node excitation = node_member(node, "excitation");
+    if (excitation.value && monitor->type->every_run)
+        return node_fail(&excitation, "has no meaning here, since this monitor records every run");
     const struct node name = node_member(node, "name");
     (void)snprintf(monitor->path, sizeof monitor->path, "/monitors/%d", (int)node->index);
     monitor->details = node_allocate(node, 1, monitor->type->details_size);
     return monitor->details && read_monitor_name(&name, &monitor->name) &&
            (!monitor->type->spectral || read_frequencies(node, &monitor->frequencies)) &&
-           monitor->type->read(node, monitor);
+           read_excitation(&excitation, &monitor->run) && monitor->type->read(node, monitor);
 }
 
 bool read_monitors(const struct node *node) {
@@ -96,6 +102,14 @@ bool plan_monitors(struct plan *plan, struct error *error) {
         if (monitor->type->check && !monitor->type->check(monitor, plan, error))
             return false;
         monitor->type->count(monitor, plan);
+        if (plan->shape.fourier_values > LIMIT_FOURIER_VALUES)
+            return error_at(error, "too_large", monitor->path,
+                            "\"%s\" brings the job's Fourier sums to %.4g points times "
+                            "frequencies; the limit is %d. Ask for fewer frequencies or "
+                            "components, or for a smaller box",
+                            monitor->name, (double)plan->shape.fourier_values,
+                            LIMIT_FOURIER_VALUES);
     }
+    advise_on_spectra(plan);
     return true;
 }

@@ -20,8 +20,8 @@ struct monitor {
 struct monitor_type {
     const char *const *keys;
     size_t details_size;
-    bool spectral;  // it has "frequencies" or "wavelengths", which are read before `read`.
-                    // Its `keys` list both
+    // It has "frequencies" or "wavelengths". Its `keys` list both, and they are read for it.
+    bool spectral;
     bool every_run; // it records all runs, and so has no "excitation"
     // May rely on the sources and on the domain's faces, but not on the grid's lines.
     bool (*read)(const struct node *node, struct monitor *monitor);
@@ -35,7 +35,8 @@ struct monitor_type {
     json_t *(*describe)(const struct monitor *monitor);
 };
 
-extern const struct monitor_type probe_monitor;
+extern const struct monitor_type probe_monitor, spectrum_monitor, flux_monitor, far_field_monitor,
+    s_parameters_monitor;
 
 bool read_monitors(const struct node *node);
 void free_monitors(struct job *job);

@@ -59,8 +59,8 @@ static json_t *describe_probe(const struct monitor *monitor) {
         }
     }
     const double *at = probe->position;
-    return json_pack("{s:s, s:[f, f, f], s:o}", "name", probe->name, "position", at[0], at[1],
-                     at[2], "components", names);
+    return json_pack("{s:s, s:[f, f, f], s:o, s:i}", "name", probe->name, "position", at[0], at[1],
+                     at[2], "components", names, "run", (int)monitor->run);
 }
 
 const struct monitor_type probe_monitor = {

@@ -7,7 +7,7 @@
 static const double PIECE_SECONDS = 120;
 
 static void *allocate(const struct collection *collection, int64_t count, size_t size) {
-    void *memory = calloc((size_t)count, size);
+    void *memory = count < INT64_MAX ? calloc((size_t)count, size) : NULL;
     if (!memory)
         (void)error_no_memory(collection->error);
     return memory;

@@ -14,6 +14,7 @@ struct collection {
 };
 
 typedef bool collector(const struct collection *collection);
+collector collect_spectrum, collect_flux, collect_far_field, collect_s_parameters;
 
 // These add to the result, which owns the memory that they return: NULL, with the error set, if
 // there is none. A dimension's coordinates are for the caller to fill in. An array starts as NaN,

@@ -1,1 +1,2 @@
-solver_sources += files('collector.c', 'results.c')
+solver_sources += files('amplitudes.c', 'collector.c', 'far_field.c', 'flux.c', 'radiator.c',
+  'results.c', 's_parameters.c', 'spectrum.c', 'trust.c')

@@ -1,4 +1,5 @@
 #include "solver/results/collector.h"
+#include "solver/results/trust.h"
 
 #include <stdlib.h>
 
@@ -7,7 +8,10 @@ static const struct kind {
     const struct monitor_type *type;
     collector *collect;
 } kinds[] = {
-    {"probe", &probe_monitor, NULL},
+    {"spectrum", &spectrum_monitor, collect_spectrum},
+    {"flux", &flux_monitor, collect_flux},
+    {"far_field", &far_field_monitor, collect_far_field},
+    {"s_parameters", &s_parameters_monitor, collect_s_parameters},
 };
 
 struct results {
@@ -75,7 +79,7 @@ bool results_collect(struct results *results, const struct finished_run *run, st
     for (int64_t i = 0; i < results->job->monitor_count; i++) {
         const struct monitor *monitor = &results->job->monitors[i];
         const struct kind *kind = kind_of(monitor);
-        if (!kind || !kind->collect || !monitor_records(monitor, run->number))
+        if (!kind || !monitor_records(monitor, run->number))
             continue;
         struct collection collection = {monitor, run, results->of_monitor[i], error};
         const bool begun = collection.result || begin_result(&collection, kind);
@@ -83,6 +87,7 @@ bool results_collect(struct results *results, const struct finished_run *run, st
         if (!begun || !collect_heartbeat(&collection) || !kind->collect(&collection))
             return false;
     }
+    judge_spectra(run);
     return true;
 }
 

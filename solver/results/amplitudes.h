@@ -1,0 +1,38 @@
+// A monitor's Fourier sums as the complex amplitudes, in V/m and A/m, that a steady source gives.
+#ifndef FDTD_SOLVER_RESULTS_AMPLITUDES_H
+#define FDTD_SOLVER_RESULTS_AMPLITUDES_H
+
+#include "model/monitors/fourier.h"
+#include "solver/results/collector.h"
+
+#include <complex.h>
+
+struct amplitude_reader {
+    const struct collection *collection;
+    const struct monitor_sums *sums;
+    int64_t next_sum;
+    bool is_steady;
+    struct steady_state steady;
+    double power,
+        drift; // of a steady state: the sums of squares of the fields, and of their change
+};
+
+struct amplitude_reader amplitudes_begin(const struct collection *collection);
+
+// Reads the monitor's next lattice into values[frequency][point]. They are NaN at a frequency that
+// the run does not excite at all.
+bool amplitudes_read(struct amplitude_reader *reader, enum component component, int64_t points,
+                     double complex *values);
+
+// Warns if a steady state had not settled.
+void amplitudes_end(const struct amplitude_reader *reader);
+
+// The next two lattices, as [frequency][point] for E and then for H. The caller frees them. NULL
+// after an error.
+double complex *amplitudes_read_panel(struct amplitude_reader *reader, const struct panel *panel);
+
+// Adds the mean power of those fields to power[frequency].
+bool add_panel_power(const struct collection *collection, const struct surface *surface,
+                     const struct panel *panel, const double complex *fields, double *power);
+
+#endif
