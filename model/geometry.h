@@ -4,9 +4,13 @@
 
 #include "kernels/problem.h"
 
+#include <math.h>
+
 struct box {
     double low[3], high[3];
 };
+
+#define EMPTY_BOX ((struct box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
 // Unlike fmin and fmax these are inlined, since they need not care for NaN.
 static inline double lesser(double a, double b) {
@@ -23,6 +27,25 @@ static inline double clamp(double x, double low, double high) {
 
 static inline double dot(const double a[3], const double b[3]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+static inline void cross(const double a[3], const double b[3], double product[3]) {
+    for (int i = 0; i < 3; i++)
+        product[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
+}
+
+static inline void box_include(struct box *box, const double point[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        box->low[axis] = lesser(box->low[axis], point[axis]);
+        box->high[axis] = greater(box->high[axis], point[axis]);
+    }
+}
+
+static inline bool box_holds(const struct box *outer, const struct box *inner) {
+    for (int axis = 0; axis < 3; axis++)
+        if (inner->low[axis] < outer->low[axis] || inner->high[axis] > outer->high[axis])
+            return false;
+    return true;
 }
 
 // Touching counts.

@@ -3,6 +3,7 @@
 
 #include "model/material.h"
 
+#include <complex.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,7 +33,7 @@ bool blender_init(struct blender *blender, const struct scene *scene) {
 }
 
 void blender_free(struct blender *blender) {
-    free(blender->trace.pieces);
+    trace_free(&blender->trace);
     free(blender->tallies);
     free(blender->present);
 }
@@ -53,14 +54,17 @@ static struct tally *tally_of(struct blender *blender, int32_t material) {
     return tally;
 }
 
+static double size_of(double complex z) {
+    return fabs(creal(z)) + fabs(cimag(z));
+}
+
 // From 0 for materials that this component cannot tell apart, to 1.
 static double contrast(const struct survey *survey, int32_t one, int32_t other) {
-    const struct material *a = &survey->scene->job->materials[one];
-    const struct material *b = &survey->scene->job->materials[other];
-    const enum component c = survey->component;
-    const double omega = survey->scene->omega;
-    return (omega * fabs(a->relative[c] - b->relative[c]) + fabs(a->loss[c] - b->loss[c])) /
-           (omega * (a->relative[c] + b->relative[c]) + a->loss[c] + b->loss[c]);
+    const struct scene *scene = survey->scene;
+    const double complex a = scene->responses[one][survey->component];
+    const double complex b = scene->responses[other][survey->component];
+    const double share = size_of(a - b) / (size_of(a) + size_of(b));
+    return isnan(share) ? 1 : share; // a pole without damping may lie on the band's centre
 }
 
 // Rays along an axis see an interface's area shortened by its normal's part n along that axis, so
@@ -70,8 +74,15 @@ static void count_crossing(struct survey *survey, int axis, const struct crossin
                            double weight) {
     const struct window *window = survey->windows[axis];
     const double fade = lesser(crossing->at - window->low, window->high - crossing->at);
-    const double facing = weight * fade * fabs(crossing->normal[axis]);
-    const double along = crossing->normal[survey->component % 3];
+    // In 2D and 1D the interface is that of the cut, which runs along the invariant axes.
+    const bool *invariant = survey->scene->invariant;
+    double normal[3];
+    for (int a = 0; a < 3; a++)
+        normal[a] = invariant[a] ? 0 : crossing->normal[a];
+    const bool is_cut = invariant[0] || invariant[1] || invariant[2];
+    const double scale = is_cut ? 1 / (sqrt(dot(normal, normal)) + 1e-300) : 1;
+    const double facing = weight * fade * fabs(normal[axis]) * scale;
+    const double along = normal[survey->component % 3] * scale;
     survey->facing[axis] += facing;
     survey->aligned += facing * along * along;
 }
@@ -113,11 +124,11 @@ static void send_rays(struct blender *blender, struct survey *survey) {
     for (int a = 0; a < 3; a++) {
         const int b = (a + 1) % 3, c = (a + 2) % 3;
         struct ray ray = {a, {0}, survey->windows[a]->inner_low, survey->windows[a]->inner_high};
-        for (int j = 0; j < places[b].count; j++) {
+        for (int j = 0; !scene->invariant[a] && j < places[b].count; j++) {
             for (int k = 0; k < places[c].count; k++) {
                 ray.point[b] = places[b].at[j];
                 ray.point[c] = places[c].at[k];
-                trace_start(&blender->trace, &ray, scene->layers[base].object.material, base);
+                trace_start(&blender->trace, &ray, stack->material, base);
                 for (int32_t i = stack->base - 1; i >= 0; i--)
                     scene_paint(scene, stack->layers[i], &blender->trace);
                 count_pieces(blender, survey, places[b].share[j] * places[c].share[k]);
@@ -180,9 +191,9 @@ int64_t blend_sample(struct blender *blender, const struct scene *scene, const s
         region.low[a] = survey.windows[a]->inner_low;
         region.high[a] = survey.windows[a]->inner_high;
     }
-    const struct stack own = scene_narrow(scene, stack, &region, room);
+    const struct stack own = scene_narrow(scene, stack, &region, &blender->trace, room);
     if (has_only_metal_over_base(scene, &own)) {
-        const int32_t base = own.layers[own.base], material = scene->layers[base].object.material;
+        const int32_t base = own.layers[own.base], material = own.material;
         if (is_electric(component))
             scene_mark_hit(scene, base);
         blend[0] = BLEND_PURE | (uint32_t)(material == MATERIAL_PEC ? MATERIAL_VACUUM : material);

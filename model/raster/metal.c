@@ -11,6 +11,9 @@
 
 #include <math.h>
 
+// Metal that is wider than this many cells holds together without its centre line.
+static const double widest_wire = 3;
+
 struct query {
     const struct scene *scene;
     struct trace *trace;
@@ -34,12 +37,14 @@ static void locate_face(struct query *query, const int64_t cell[3]) {
         const struct grid_axis *axis = &query->scene->job->grid.axes[a];
         const int64_t index = cell[a] - axis->layers[0];
         const double high = grid_centre(axis, index) - axis->slack;
-        const double low = a == query->axis ? high : grid_centre(axis, index - 1) - axis->slack;
-        const double inset = high < axis->low || low > axis->high ? 1.5 * axis->slack : 0;
+        const bool is_point = a == query->axis || query->scene->invariant[a];
+        const double low = is_point ? high : grid_centre(axis, index - 1) - axis->slack;
+        const double first = query->scene->seen.low[a], last = query->scene->seen.high[a];
+        const double inset = high < first || low > last ? 1.5 * axis->slack : 0;
         query->face.low[a] = low;
         query->face.high[a] = high;
-        query->inside.low[a] = clamp(low, axis->low + inset, axis->high - inset);
-        query->inside.high[a] = clamp(high, axis->low + inset, axis->high - inset);
+        query->inside.low[a] = clamp(low, first + inset, last - inset);
+        query->inside.high[a] = clamp(high, first + inset, last - inset);
         query->middle[a] = a == query->axis ? query->inside.low[a] : grid_line(axis, index);
     }
 }
@@ -49,11 +54,11 @@ static void choose_carvers(struct query *query, const struct stack *stack, int32
                            const struct box *part, const bool flat[3]) {
     query->carver_count = 0;
     for (int32_t i = 0; i < position; i++) {
-        const struct object *object = &query->scene->layers[stack->layers[i]].object;
-        bool carves = object->material != MATERIAL_PEC && boxes_meet(&object->bounds, part);
+        const struct layer *layer = &query->scene->layers[stack->layers[i]];
+        bool carves = layer->object.material != MATERIAL_PEC && boxes_meet(&layer->bounds, part);
         for (int a = 0; carves && a < 3; a++)
-            carves = !flat[a] || (object->bounds.low[a] < part->low[a] - slack_along(query, a) &&
-                                  object->bounds.high[a] > part->high[a] + slack_along(query, a));
+            carves = !flat[a] || (layer->bounds.low[a] < part->low[a] - slack_along(query, a) &&
+                                  layer->bounds.high[a] > part->high[a] + slack_along(query, a));
         if (carves)
             query->carvers[query->carver_count++] = stack->layers[i];
     }
@@ -76,7 +81,9 @@ static bool metal_is_left(const struct query *query, const struct ray *ray, bool
 }
 
 static bool point_is_left(const struct query *query, const double point[3], bool solid) {
-    const int axis = query->axis;
+    int axis = query->axis;
+    while (query->scene->invariant[axis])
+        axis = (axis + 1) % 3;
     const double reach = slack_along(query, axis) / 4;
     struct ray ray = {
         axis, {point[0], point[1], point[2]}, point[axis] - reach, point[axis] + reach};
@@ -93,11 +100,14 @@ static bool wire_claims(struct query *query, const struct stack *stack, int32_t 
     const double t = rise == 0 ? -1 : (query->middle[axis] - wire->from[axis]) / rise;
     if (t < 0 || t > 1)
         return false;
+    const struct box *clip = &query->scene->layers[query->metal].clip;
     struct box point;
     bool flat[3];
     for (int a = 0; a < 3; a++) {
         const double x = wire->from[a] + t * (wire->to[a] - wire->from[a]);
         if (a != axis && (x < query->face.low[a] || x >= query->face.high[a]))
+            return false;
+        if (x < clip->low[a] - slack_along(query, a) || x > clip->high[a] + slack_along(query, a))
             return false;
         point.low[a] = point.high[a] = x;
         flat[a] = wire->to[a] == wire->from[a];
@@ -109,9 +119,9 @@ static bool wire_claims(struct query *query, const struct stack *stack, int32_t 
 // The part of the face that lies within the metal's bounds.
 static bool clip_face(const struct query *query, struct box *part, bool flat[3]) {
     const struct layer *layer = &query->scene->layers[query->metal];
-    const struct box *bounds = &layer->object.bounds;
+    const struct box *bounds = &layer->bounds;
     for (int a = 0; a < 3; a++) {
-        const double centre = box_centre(bounds, a), slack = slack_along(query, a);
+        const double centre = layer->middle[a], slack = slack_along(query, a);
         if (layer->thin[a] && !(centre >= query->face.low[a] && centre < query->face.high[a]))
             return false;
         part->low[a] = greater(query->inside.low[a], bounds->low[a]);
@@ -127,30 +137,30 @@ static bool clip_face(const struct query *query, struct box *part, bool flat[3])
     return true;
 }
 
-static bool all_are_boxes(const struct query *query) {
+static bool all_are_rectilinear(const struct query *query) {
     const struct layer *layers = query->scene->layers;
-    bool boxes = layers[query->metal].object.shape == &box_shape;
-    for (int32_t i = 0; boxes && i < query->carver_count; i++)
-        boxes = layers[query->carvers[i]].object.shape == &box_shape;
-    return boxes;
+    bool all = layers[query->metal].object.rectilinear;
+    for (int32_t i = 0; all && i < query->carver_count; i++)
+        all = layers[query->carvers[i]].object.rectilinear;
+    return all;
 }
 
 static void choose_places(const struct query *query, const struct box *part, int axis,
                           struct places *places) {
     const struct layer *layer = &query->scene->layers[query->metal];
     const double low = part->low[axis], high = part->high[axis];
-    if (high > low && all_are_boxes(query)) {
+    if (high > low && all_are_rectilinear(query)) {
         const struct window window = {low, high, low, high};
-        scene_places(query->scene, query->carvers, query->carver_count, axis, &window, places);
+        query->carvers[query->carver_count] = query->metal; // its own faces divide the window too
+        scene_places(query->scene, query->carvers, query->carver_count + 1, axis, &window, places);
         return;
     }
     // One on each side of the grid plane, as a ray in it could run along a surface or a seam.
     const double slack = slack_along(query, axis), inset = lesser(slack / 4, (high - low) / 2);
-    const double middle =
-        layer->thin[axis] ? box_centre(&layer->object.bounds, axis) : query->middle[axis];
+    const double middle = layer->thin[axis] ? layer->middle[axis] : query->middle[axis];
     places->at[0] = clamp(middle - slack / 2, low + inset, high - inset);
     places->at[1] = clamp(middle + slack / 2, low + inset, high - inset);
-    places->count = 2;
+    places->count = high > low ? 2 : 1;
 }
 
 static bool body_claims(struct query *query, const struct stack *stack, int32_t position) {
@@ -180,12 +190,18 @@ static bool body_claims(struct query *query, const struct stack *stack, int32_t 
 }
 
 static bool layer_claims(struct query *query, const struct stack *stack, int32_t position) {
-    const struct object *object = &query->scene->layers[query->metal].object;
+    const struct layer *layer = &query->scene->layers[query->metal];
     struct wire wire;
-    if (object->shape->wire && object->shape->wire(object, &wire)) {
-        if (wire_claims(query, stack, position, &wire))
+    if (object_wire(&layer->object, &wire)) {
+        const double cells =
+            2 * wire.radius / wire_cell_width(&wire, &query->scene->job->grid, query->middle);
+        for (int a = 0; a < 3; a++) {
+            wire.from[a] += layer->shift[a];
+            wire.to[a] += layer->shift[a];
+        }
+        if (cells < widest_wire && wire_claims(query, stack, position, &wire))
             return true;
-        if (2 * wire.radius < wire_cell_width(&wire, &query->scene->job->grid, query->middle))
+        if (cells < 1)
             return false;
     }
     return body_claims(query, stack, position);

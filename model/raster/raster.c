@@ -4,6 +4,7 @@
 
 #include "model/raster/average.h"
 #include "model/raster/tile.h"
+#include "model/shapes/advice.h"
 
 #include <stdlib.h>
 
@@ -89,16 +90,23 @@ static void renumber_tiles(const struct raster *raster, uint32_t *class_of) {
         renumber_tile(&raster->tiles[t], raster->scene.cells, class_of);
 }
 
-static void warn_of_missed_objects(const struct scene *scene, struct warnings *warnings) {
-    for (int32_t i = scene->layer_count - 2; i >= 0; i--) {
-        if (scene->layers[i].hit)
-            continue;
-        const struct object_label label = object_label(scene->job, scene->layers[i].index);
-        warn(warnings, "object_vanished", label.path,
-             "%s has no effect, because it covers no edge of the grid: it is too small, outside "
-             "the domain, or hidden by metal or later objects. Refine the grid, or list it later",
-             label.name);
+static bool warn_of_objects(const struct plan *plan, const struct scene *scene,
+                            struct warnings *warnings) {
+    for (int64_t i = 0; i < scene->job->object_count; i++) {
+        const struct object *object = &scene->objects[i];
+        if (object->shape && !scene->hits[i]) {
+            const struct object_label label = object_label(scene->job, i);
+            warn(
+                warnings, "object_vanished", label.path,
+                "%s has no effect, because it covers no edge of the grid: it is too small, outside "
+                "the domain, or hidden by metal or later objects. Refine the grid, or list it "
+                "later",
+                label.name);
+        } else if (object->loaded && !advise_on_loaded(plan, object, warnings)) {
+            return false;
+        }
     }
+    return true;
 }
 
 static void raster_free(struct raster *raster) {
@@ -117,13 +125,14 @@ bool rasterise(const struct plan *plan, struct problem *problem, struct warnings
     problem->class_of =
         calloc((size_t)size_mul(size_mul(cells[0], cells[1]), cells[2]), sizeof(uint32_t));
     struct raster raster = {0};
-    const bool ok = problem->class_of && scene_build(&raster.scene, plan) && make_tiles(&raster) &&
-                    paint_tiles(&raster, problem->class_of) && merge_classes(&raster) &&
-                    make_classes(plan, &raster.classes, problem);
-    if (ok) {
+    bool ok = scene_build(&raster.scene, plan, error);
+    if (ok)
+        ok = (problem->class_of && make_tiles(&raster) && paint_tiles(&raster, problem->class_of) &&
+              merge_classes(&raster) && make_classes(plan, &raster.classes, problem) &&
+              warn_of_objects(plan, &raster.scene, warnings)) ||
+             error_no_memory(error);
+    if (ok)
         renumber_tiles(&raster, problem->class_of);
-        warn_of_missed_objects(&raster.scene, warnings);
-    }
     raster_free(&raster);
-    return ok || error_no_memory(error);
+    return ok;
 }

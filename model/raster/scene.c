@@ -1,13 +1,19 @@
 #include "model/raster/scene.h"
 
+#include "model/array.h"
 #include "model/material.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static struct window make_window(const struct grid_axis *axis, int64_t index, bool centred) {
-    const double first = axis->low + axis->slack, last = axis->high - axis->slack;
+static const double endless = LARGEST_NUMBER * LARGEST_NUMBER;
+
+static struct window make_window(const struct scene *scene, int a, int64_t index, bool centred) {
+    const struct grid_axis *axis = &scene->job->grid.axes[a];
+    if (scene->invariant[a])
+        return (struct window){0, 1, 0, 1};
+    const double first = scene->seen.low[a] + axis->slack, last = axis->high - axis->slack;
     double low = centred ? grid_line(axis, index) : grid_centre(axis, index - 1);
     double high = centred ? grid_line(axis, index + 1) : grid_centre(axis, index);
     // In the CPML, a sliver just inside the face stands for everything.
@@ -19,66 +25,142 @@ static struct window make_window(const struct grid_axis *axis, int64_t index, bo
         high = last;
     }
     // Behind a wall lies the mirror image, which adds nothing to an average.
-    if (axis->faces[0] != FACE_CPML)
+    if (grid_is_wall(axis, 0))
         low = greater(low, axis->low);
-    if (axis->faces[1] != FACE_CPML)
+    if (grid_is_wall(axis, 1))
         high = lesser(high, axis->high);
     return (struct window){low, high, greater(low, first), lesser(high, last)};
 }
 
-static void add_layer(struct scene *scene, const struct object *object, int64_t index) {
-    struct layer *layer = &scene->layers[scene->layer_count++];
-    layer->object = *object;
-    layer->index = index;
-    if (object->material != MATERIAL_PEC)
-        return;
-    const struct grid *grid = &scene->job->grid;
-    object_thin_axes(object, grid, layer->thin);
-    for (int a = 0; a < 3; a++)
-        layer->on_face |= object->bounds.high[a] <= grid->axes[a].low + grid->axes[a].slack ||
-                          object->bounds.low[a] >= grid->axes[a].high - grid->axes[a].slack;
-    scene->has_metal_on_face |= layer->on_face;
+static bool add_axis(struct scene *scene, int a) {
+    const struct grid_axis *axis = &scene->job->grid.axes[a];
+    scene->invariant[a] = grid_is_invariant(axis);
+    scene->seen.low[a] =
+        grid_is_periodic(axis) ? grid_centre(axis, -1) - 4 * axis->slack : axis->low;
+    scene->seen.high[a] = axis->high;
+    scene->cells[a] = grid_stored_cells(axis);
+    scene->windows[a] = calloc((size_t)scene->cells[a], sizeof *scene->windows[a]);
+    for (int64_t i = 0; scene->windows[a] && i < scene->cells[a]; i++)
+        for (int centred = 0; centred < 2; centred++)
+            scene->windows[a][i][centred] = make_window(scene, a, i - axis->layers[0], centred);
+    return scene->windows[a] != NULL;
 }
 
-bool scene_build(struct scene *scene, const struct plan *plan) {
-    const struct job *job = &plan->job;
-    *scene = (struct scene){.job = job, .omega = 2 * M_PI * plan->band.centre};
-    struct object background = {.shape = &box_shape, .material = job->background};
-    for (int a = 0; a < 3; a++) {
-        const struct grid_axis *axis = &job->grid.axes[a];
-        background.bounds.low[a] = -LARGEST_NUMBER * LARGEST_NUMBER;
-        background.bounds.high[a] = LARGEST_NUMBER * LARGEST_NUMBER;
-        scene->cells[a] = grid_stored_cells(axis);
-        scene->windows[a] = calloc((size_t)scene->cells[a], sizeof *scene->windows[a]);
-        if (!scene->windows[a])
-            return false;
-        for (int64_t i = 0; i < scene->cells[a]; i++)
-            for (int centred = 0; centred < 2; centred++)
-                scene->windows[a][i][centred] = make_window(axis, i - axis->layers[0], centred);
-    }
-    scene->layers = calloc((size_t)job->object_count + 1, sizeof *scene->layers);
-    if (!scene->layers)
+// False if this is an image that no sample can see.
+static bool place_along(const struct scene *scene, struct layer *layer, int a, bool image) {
+    const struct grid_axis *axis = &scene->job->grid.axes[a];
+    const struct box *own = &layer->object.bounds;
+    const bool periodic = grid_is_periodic(axis), invariant = scene->invariant[a];
+    const double shift = layer->shift[a] = image ? axis->low - axis->high : 0;
+    const double low = layer->clip.low[a] = periodic && !image ? axis->low : -endless;
+    const double high = layer->clip.high[a] = image ? axis->low : endless;
+    layer->bounds.low[a] = invariant ? low : clamp(own->low[a] + shift, low, high);
+    layer->bounds.high[a] = invariant ? high : clamp(own->high[a] + shift, low, high);
+    layer->middle[a] = box_centre(own, a) + shift;
+    layer->cut[a] = invariant ? object_cut(&layer->object, a) : 0;
+    layer->on_face |=
+        layer->object.material == MATERIAL_PEC && !invariant &&
+        (own->high[a] <= axis->low + axis->slack || own->low[a] >= axis->high - axis->slack);
+    return !image || (periodic && layer->bounds.high[a] >= scene->seen.low[a]);
+}
+
+static bool append_layer(struct scene *scene, const struct layer *layer) {
+    if (!ARRAY_RESERVE(scene->layers, scene->layer_capacity, scene->layer_count + 1))
         return false;
-    for (int64_t i = job->object_count - 1; i >= 0; i--)
-        if (!object_void_reason(&job->objects[i], &job->grid))
-            add_layer(scene, &job->objects[i], i);
-    add_layer(scene, &background, -1);
+    scene->layers[scene->layer_count++] = *layer;
+    scene->has_metal_on_face |= layer->on_face;
     return true;
 }
 
+static bool add_layers(struct scene *scene, const struct object *object, int32_t material) {
+    struct layer whole = {.object = *object};
+    whole.object.material = material;
+    if (material == MATERIAL_PEC)
+        object_thin_axes(object, &scene->job->grid, whole.thin);
+    for (int64_t i = 0; i < object->material_count; i++)
+        whole.magnetic |= material_is_magnetic(&scene->job->materials[object->materials[i]]);
+    for (int image = 0; image < 8; image++) {
+        struct layer layer = whole;
+        if (place_along(scene, &layer, 0, image % 2) &&
+            place_along(scene, &layer, 1, image / 2 % 2) &&
+            place_along(scene, &layer, 2, image / 4) && !append_layer(scene, &layer))
+            return false;
+    }
+    return true;
+}
+
+static bool add_object(struct scene *scene, const struct object *given, struct error *error) {
+    const struct grid *grid = &scene->job->grid;
+    if (object_void_reason(given, grid) || object_is_speck(given, grid))
+        return true;
+    struct object *object = &scene->objects[given->index];
+    *object = *given;
+    if (object->shape->load && !object->shape->load(object, error))
+        return false;
+    if (object_void_reason(object, grid)) // its true bounds may be smaller
+        return true;
+    return ((!object_has_metal(object) || add_layers(scene, object, MATERIAL_PEC)) &&
+            (object->material == MATERIAL_PEC || add_layers(scene, object, object->material))) ||
+           error_no_memory(error);
+}
+
+static bool add_background(struct scene *scene) {
+    const struct job *job = scene->job;
+    const struct box all = {{-endless, -endless, -endless}, {endless, endless, endless}};
+    const struct object object = {.shape = &box_shape,
+                                  .job = job,
+                                  .index = job->object_count,
+                                  .material = job->background,
+                                  .bounds = all,
+                                  .rectilinear = true};
+    return append_layer(
+        scene, &(struct layer){.object = object,
+                               .bounds = all,
+                               .clip = all,
+                               .magnetic = material_is_magnetic(&job->materials[job->background])});
+}
+
+bool scene_build(struct scene *scene, const struct plan *plan, struct error *error) {
+    const struct job *job = &plan->job;
+    *scene = (struct scene){
+        .job = job,
+        .responses = calloc((size_t)job->material_count, sizeof *scene->responses),
+        .objects = calloc((size_t)job->object_count + 1, sizeof *scene->objects),
+        .hits = calloc((size_t)job->object_count + 1, sizeof *scene->hits),
+    };
+    if (!scene->responses || !scene->objects || !scene->hits || !add_axis(scene, 0) ||
+        !add_axis(scene, 1) || !add_axis(scene, 2))
+        return error_no_memory(error);
+    for (int64_t m = 0; m < job->material_count; m++)
+        for (int c = 0; c < COMPONENTS; c++)
+            scene->responses[m][c] = material_response(&job->materials[m], c, plan->band.centre);
+    for (int64_t i = job->object_count - 1; i >= 0; i--)
+        if (!add_object(scene, &job->objects[i], error))
+            return false;
+    return add_background(scene) || error_no_memory(error);
+}
+
 void scene_free(struct scene *scene) {
+    for (int64_t i = 0; scene->objects && i < scene->job->object_count; i++)
+        if (scene->objects[i].shape && scene->objects[i].shape->unload)
+            scene->objects[i].shape->unload(&scene->objects[i]);
+    free(scene->responses);
+    free(scene->objects);
+    free(scene->hits);
     free(scene->layers);
     for (int a = 0; a < 3; a++)
         free(scene->windows[a]);
 }
 
 struct box scene_reach(const struct scene *scene, const int64_t first[3], const int64_t last[3]) {
-    struct box reach;
+    struct box reach = {0};
     for (int a = 0; a < 3; a++) {
+        if (scene->invariant[a])
+            continue;
         // Metal is looked for one slack lower than an average is taken.
         const struct grid_axis *axis = &scene->job->grid.axes[a];
         reach.low[a] = greater(scene->windows[a][first[a]][0].inner_low - 2 * axis->slack,
-                               axis->low + axis->slack);
+                               scene->seen.low[a] + axis->slack);
         reach.high[a] = scene->windows[a][last[a]][1].inner_high;
     }
     return reach;
@@ -91,25 +173,39 @@ static bool touches_from_face(const struct scene *scene, const struct layer *lay
         grown.low[a] -= 2 * scene->job->grid.axes[a].slack;
         grown.high[a] += 2 * scene->job->grid.axes[a].slack;
     }
-    return boxes_meet(&layer->object.bounds, &grown);
+    return boxes_meet(&layer->bounds, &grown);
 }
 
-static enum cover layer_cover(const struct scene *scene, const struct layer *layer,
-                              const struct box *region) {
+// A coordinate of the scene, as the layer's object has it.
+static double own_coordinate(const struct scene *scene, const struct layer *layer, int a,
+                             double x) {
+    return scene->invariant[a] ? layer->cut[a] : x - layer->shift[a];
+}
+
+static int32_t layer_cover(const struct scene *scene, const struct layer *layer,
+                           const struct box *region, struct trace *trace) {
     if (layer->on_face)
         return touches_from_face(scene, layer, region) ? COVER_PART : COVER_NONE;
-    if (!boxes_meet(&layer->object.bounds, region))
+    if (!boxes_meet(&layer->bounds, region))
         return COVER_NONE;
-    return layer->object.shape->cover(&layer->object, region);
+    struct box own;
+    for (int a = 0; a < 3; a++) {
+        own.low[a] = own_coordinate(scene, layer, a, region->low[a]);
+        own.high[a] = own_coordinate(scene, layer, a, region->high[a]);
+    }
+    const int32_t cover = layer->object.shape->cover(&layer->object, &own, trace);
+    return cover >= 0 && !box_holds(&layer->clip, region) ? COVER_PART : cover;
 }
 
 struct stack scene_narrow(const struct scene *scene, const struct stack *wider,
-                          const struct box *region, int32_t *room) {
-    int32_t count = 0, i = 0;
+                          const struct box *region, struct trace *trace, int32_t *room) {
+    int32_t count = 0, i = 0, material = wider->material;
     for (; i < wider->base; i++) {
-        const enum cover cover = layer_cover(scene, &scene->layers[wider->layers[i]], region);
-        if (cover == COVER_ALL)
+        const int32_t cover = layer_cover(scene, &scene->layers[wider->layers[i]], region, trace);
+        if (cover >= 0) {
+            material = cover;
             break;
+        }
         if (cover == COVER_PART)
             room[count++] = wider->layers[i];
     }
@@ -120,18 +216,23 @@ struct stack scene_narrow(const struct scene *scene, const struct stack *wider,
         if (layer->on_face && touches_from_face(scene, layer, region))
             room[count++] = wider->layers[i];
     }
-    return (struct stack){room, base, count};
+    return (struct stack){room, base, count, material};
 }
 
-void scene_paint(const struct scene *scene, int32_t layer, struct trace *trace) {
-    const struct object *object = &scene->layers[layer].object;
+void scene_paint(const struct scene *scene, int32_t number, struct trace *trace) {
+    const struct layer *layer = &scene->layers[number];
     const struct ray *ray = &trace->ray;
-    for (int a = 0; a < 3; a++)
-        if ((a == ray->axis ? ray->to : ray->point[a]) < object->bounds.low[a] ||
-            (a == ray->axis ? ray->from : ray->point[a]) > object->bounds.high[a])
+    const int axis = ray->axis;
+    struct ray own = {axis, {0}, ray->from - layer->shift[axis], ray->to - layer->shift[axis]};
+    for (int a = 0; a < 3; a++) {
+        if ((a == axis ? ray->to : ray->point[a]) < layer->bounds.low[a] ||
+            (a == axis ? ray->from : ray->point[a]) > layer->bounds.high[a])
             return;
-    trace->layer = layer;
-    object->shape->trace(object, trace);
+        own.point[a] = a == axis ? 0 : own_coordinate(scene, layer, a, ray->point[a]);
+    }
+    trace->brush = (struct brush){own, number, layer->shift[axis], layer->clip.low[axis],
+                                  layer->clip.high[axis]};
+    layer->object.shape->trace(&layer->object, trace);
 }
 
 // The borders of the strips, in rising order.
@@ -151,6 +252,24 @@ static bool add_cut(struct cuts *cuts, double at, double same) {
     memmove(&cuts->at[i + 1], &cuts->at[i], (size_t)(cuts->count - i) * sizeof cuts->at[0]);
     cuts->at[i] = at;
     cuts->count++;
+    return true;
+}
+
+// False if there are too many.
+static bool cut_at_faces(struct cuts *cuts, const struct layer *layer, int axis, double low,
+                         double high) {
+    const double ends[2] = {layer->bounds.low[axis], layer->bounds.high[axis]};
+    const double same = 1e-10 * (high - low), pitch = layer->object.pitch[axis];
+    for (int end = 0; end < 2; end++)
+        if (ends[end] > low && ends[end] < high && !add_cut(cuts, ends[end], same))
+            return false;
+    if (pitch == 0)
+        return true;
+    const double corner = layer->object.bounds.low[axis] + layer->shift[axis];
+    const double first = corner + pitch * ceil((greater(low, ends[0]) - corner) / pitch);
+    for (int i = 0; first + i * pitch < lesser(high, ends[1]); i++)
+        if (i > MOST_STRIPS || !add_cut(cuts, greater(first + i * pitch, low), same))
+            return false;
     return true;
 }
 
@@ -178,21 +297,22 @@ static void add_overhang(struct places *places, const struct window *window, dou
 void scene_places(const struct scene *scene, const int32_t *layers, int32_t count, int axis,
                   const struct window *window, struct places *places) {
     const double low = window->inner_low, high = window->inner_high;
+    places->count = 0;
+    if (scene->invariant[axis]) {
+        add_strip(places, window, low, high, 1);
+        return;
+    }
     struct cuts cuts = {2, {low, high}};
     double curved_low = INFINITY, curved_high = -INFINITY;
     bool fits = true;
     for (int32_t i = 0; fits && i < count; i++) {
-        const struct object *object = &scene->layers[layers[i]].object;
-        const double ends[2] = {object->bounds.low[axis], object->bounds.high[axis]};
-        for (int end = 0; end < 2; end++)
-            if (ends[end] > low && ends[end] < high)
-                fits = fits && add_cut(&cuts, ends[end], 1e-10 * (high - low));
-        if (object->shape != &box_shape) {
-            curved_low = lesser(curved_low, ends[0]);
-            curved_high = greater(curved_high, ends[1]);
+        const struct layer *layer = &scene->layers[layers[i]];
+        fits = cut_at_faces(&cuts, layer, axis, low, high);
+        if (!layer->object.rectilinear) {
+            curved_low = lesser(curved_low, layer->bounds.low[axis]);
+            curved_high = greater(curved_high, layer->bounds.high[axis]);
         }
     }
-    places->count = 0;
     if (!fits) // a crowd of small objects is sampled evenly
         add_strip(places, window, low, high, 2 * MOST_STRIPS);
     for (int i = 0; fits && i + 1 < cuts.count; i++) {

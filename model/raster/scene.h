@@ -8,16 +8,23 @@
 
 #include <stdatomic.h>
 
+// An object, or its metal, or a copy of either one period lower, for the samples on a periodic
+// face.
 struct layer {
     struct object object;
-    int64_t index;   // in the job's objects; -1 for the background
-    bool thin[3];    // see object_thin_axes; only for pec
-    bool on_face;    // pec that touches the domain and has no volume in it
-    atomic_bool hit; // it gave some edge its material
+    // Where the scene has it: moved by `shift`, cut off at `clip`, and endless on an invariant
+    // axis.
+    struct box bounds, clip;
+    double shift[3];
+    double cut[3];    // see object_cut
+    double middle[3]; // of the whole object
+    bool thin[3];     // see object_thin_axes; only for pec
+    bool on_face;     // pec that touches the domain and has no volume in it
+    bool magnetic;
 };
 
 // A sample's extent along an axis. Objects are looked at only from `inner_low` to `inner_high`,
-// inside the domain; whatever is there continues outwards, through the CPML.
+// inside the scene's `seen`; whatever is there continues outwards, through the CPML.
 struct window {
     double low, high;
     double inner_low, inner_high;
@@ -25,9 +32,15 @@ struct window {
 
 struct scene {
     const struct job *job;
-    double omega;         // at which lossy materials are averaged
+    double _Complex (*responses)[COMPONENTS]; // of each material, at the centre of the band
+    bool invariant[3];
+    struct box seen; // the domain, and half a cell below a periodic face
+    // For each of the job's objects. One that can have no effect has no shape here.
+    struct object *objects;
+    atomic_bool *hits;    // it gave some edge its material; the background's comes last
     struct layer *layers; // the top one first
     int32_t layer_count;
+    int64_t layer_capacity;
     bool has_metal_on_face;
     int64_t cells[3];
     struct window (*windows[3])[2]; // [axis][cell][centred]
@@ -38,10 +51,11 @@ struct scene {
 struct stack {
     int32_t *layers;
     int32_t base, count;
+    int32_t material; // that the base has there
 };
 
-// The scene needs scene_free even after a failure, which is a lack of memory.
-bool scene_build(struct scene *scene, const struct plan *plan);
+// The scene needs scene_free even after a failure.
+bool scene_build(struct scene *scene, const struct plan *plan, struct error *error);
 void scene_free(struct scene *scene);
 
 // The space that the samples of the cells from `first` to `last` can feel.
@@ -49,15 +63,16 @@ struct box scene_reach(const struct scene *scene, const int64_t first[3], const 
 
 // Keeps the layers that matter in a smaller region. `room` takes as many as the wider stack has.
 struct stack scene_narrow(const struct scene *scene, const struct stack *wider,
-                          const struct box *region, int32_t *room);
+                          const struct box *region, struct trace *trace, int32_t *room);
 
-// Paints a layer onto the trace, if the ray meets it.
-void scene_paint(const struct scene *scene, int32_t layer, struct trace *trace);
+// Paints a layer onto the trace, if the ray meets it. No ray may run along an invariant axis.
+void scene_paint(const struct scene *scene, int32_t number, struct trace *trace);
 
 static inline void scene_mark_hit(const struct scene *scene, int32_t layer) {
+    atomic_bool *hit = &scene->hits[scene->layers[layer].object.index];
     // Reading first keeps threads from fighting over the cache line.
-    if (!atomic_load_explicit(&scene->layers[layer].hit, memory_order_relaxed))
-        atomic_store_explicit(&scene->layers[layer].hit, true, memory_order_relaxed);
+    if (!atomic_load_explicit(hit, memory_order_relaxed))
+        atomic_store_explicit(hit, true, memory_order_relaxed);
 }
 
 // Places along an axis at which to send rays, and the share of the length that each stands for.
@@ -72,8 +87,8 @@ struct places {
     double share[MOST_PLACES];
 };
 
-// The bounds of the layers cut the window into strips. One ray in each is exact for boxes, and
-// strips that cross other shapes get several.
+// The bounds of the layers cut the window into strips, and so do the faces of voxels. One ray in
+// each is exact for those and for boxes, and strips that cross other shapes get several.
 void scene_places(const struct scene *scene, const int32_t *layers, int32_t count, int axis,
                   const struct window *window, struct places *places);
 

@@ -33,14 +33,10 @@ void painter_free(struct painter *painter) {
     free(painter->key);
 }
 
-static bool is_magnetic(const struct scene *scene, int32_t layer) {
-    return material_is_magnetic(&scene->job->materials[scene->layers[layer].object.material]);
-}
-
-static int64_t write_uniform_key(const struct painter *painter, int32_t layer) {
-    const struct scene *scene = painter->scene;
-    const uint32_t material = (uint32_t)scene->layers[layer].object.material;
-    const uint32_t magnetic = is_magnetic(scene, layer) ? material : MATERIAL_VACUUM;
+static int64_t write_uniform_key(const struct painter *painter, int32_t filling) {
+    const uint32_t material = (uint32_t)filling;
+    const uint32_t magnetic =
+        material_is_magnetic(&painter->scene->job->materials[filling]) ? material : MATERIAL_VACUUM;
     for (int c = 0; c < COMPONENTS; c++)
         painter->key[c] = BLEND_PURE | (is_electric(c) ? material : magnetic);
     return COMPONENTS;
@@ -52,7 +48,7 @@ static int64_t write_cell_key(struct painter *painter, const struct stack *stack
     int32_t *room = stack->layers + stack->count;
     bool magnetic = false;
     for (int32_t i = 0; i <= stack->base; i++)
-        magnetic = magnetic || is_magnetic(scene, stack->layers[i]);
+        magnetic = magnetic || scene->layers[stack->layers[i]].magnetic;
     int64_t length = 0;
     for (int c = 0; c < COMPONENTS; c++) {
         if (is_electric(c) && edge_is_metal(scene, stack, cell, c, &painter->blender.trace, room))
@@ -95,20 +91,21 @@ bool paint_tile(struct painter *painter, const struct block *tile, struct key_ta
     const struct scene *scene = painter->scene;
     const int32_t background = scene->layer_count - 1;
     painter->classes = classes;
-    bool ok = fill(painter, tile, write_uniform_key(painter, background));
+    bool ok = fill(painter, tile, write_uniform_key(painter, scene->job->background));
     struct pending pending[MOST_HALVINGS + 1];
-    pending[0] = (struct pending){*tile, {painter->stacks, background, scene->layer_count}};
+    pending[0] = (struct pending){
+        *tile, {painter->stacks, background, scene->layer_count, scene->job->background}};
     for (int count = 1; ok && count > 0;) {
         const struct pending next = pending[--count];
         const struct block *block = &next.block;
         const struct box reach = scene_reach(scene, block->first, block->last);
-        const struct stack stack =
-            scene_narrow(scene, &next.wider, &reach, next.wider.layers + next.wider.count);
+        const struct stack stack = scene_narrow(scene, &next.wider, &reach, &painter->blender.trace,
+                                                next.wider.layers + next.wider.count);
         const int axis = longest_axis(block);
         if (stack.count == 1) {
             scene_mark_hit(scene, stack.layers[0]);
             ok = stack.layers[0] == background ||
-                 fill(painter, block, write_uniform_key(painter, stack.layers[0]));
+                 fill(painter, block, write_uniform_key(painter, stack.material));
         } else if (block->first[axis] == block->last[axis]) {
             ok = fill(painter, block, write_cell_key(painter, &stack, block->first));
         } else {

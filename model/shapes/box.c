@@ -1,22 +1,34 @@
-// A box is its own bounds.
+// A box is its own bounds. Turned off the axes, it becomes a prism.
 #include "model/shapes/object.h"
 
 static bool read_box(const struct node *node, struct object *object) {
-    return read_corners(node, &object->bounds);
+    struct box *bounds = &object->bounds;
+    if (!read_corners(node, bounds))
+        return false;
+    for (int a = 0; a < 3; a++)
+        stretch_if_invariant(&object->job->grid.axes[a], &bounds->low[a], &bounds->high[a]);
+    object->rectilinear = true;
+    return true;
 }
 
-static enum cover cover_box(const struct object *object, const struct box *region) {
-    for (int a = 0; a < 3; a++)
-        if (region->low[a] < object->bounds.low[a] || region->high[a] > object->bounds.high[a])
-            return COVER_PART;
-    return COVER_ALL;
+static bool turn_box(struct object *object, const struct rotation *rotation) {
+    if (!is_right_angled(rotation))
+        return box_to_prism(object) && object->shape->rotate(object, rotation);
+    object->bounds = rotate_box(rotation, &object->bounds);
+    return true;
+}
+
+static int32_t cover_box(const struct object *object, const struct box *region,
+                         struct trace *trace) {
+    (void)trace;
+    return box_holds(&object->bounds, region) ? object->material : COVER_PART;
 }
 
 static void trace_box(const struct object *object, struct trace *trace) {
-    const int axis = trace->ray.axis;
-    struct crossing entry = {.at = object->bounds.low[axis]};
-    struct crossing exit = {.at = object->bounds.high[axis]};
-    entry.normal[axis] = exit.normal[axis] = 1;
+    const struct ray *ray = &trace->brush.ray;
+    struct crossing entry = {.at = object->bounds.low[ray->axis]};
+    struct crossing exit = {.at = object->bounds.high[ray->axis]};
+    entry.normal[ray->axis] = exit.normal[ray->axis] = 1;
     trace_paint(trace, &entry, &exit, object->material);
 }
 
@@ -27,7 +39,9 @@ static double area_of_box(const struct object *object) {
 const struct shape_type box_shape = {
     .keys = KEYS("min", "max"),
     .read = read_box,
+    .rotate = turn_box,
     .cover = cover_box,
     .trace = trace_box,
     .area = area_of_box,
+    .find_planes = object_add_bounding_planes,
 };

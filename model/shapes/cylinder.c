@@ -1,7 +1,7 @@
+#include "model/material.h"
 #include "model/shapes/object.h"
 
 #include <math.h>
-#include <string.h>
 
 struct cylinder {
     struct wire line;
@@ -9,25 +9,20 @@ struct cylinder {
     double length;
 };
 
-static bool read_cylinder(const struct node *node, struct object *object) {
+// False if it has no length.
+static bool measure_cylinder(struct object *object) {
     struct cylinder *cylinder = object->details;
     struct wire *line = &cylinder->line;
-    const struct node from = node_member(node, "from"), to = node_member(node, "to");
-    const struct node radius = node_member(node, "radius");
-    if (!read_point(&from, line->from) || !read_point(&to, line->to) ||
-        !read_length(&radius, NOT_NEGATIVE, &line->radius))
-        return false;
     double *direction = cylinder->direction;
     for (int a = 0; a < 3; a++) {
         // A rounding error must not tilt it.
-        if (fabs(line->to[a] - line->from[a]) < 1e-3 * node->reader->job->grid.axes[a].slack)
+        if (fabs(line->to[a] - line->from[a]) < 1e-3 * object->job->grid.axes[a].slack)
             line->to[a] = line->from[a];
         direction[a] = line->to[a] - line->from[a];
     }
     cylinder->length = sqrt(dot(direction, direction));
     if (cylinder->length == 0)
-        return node_fail(&to, "is the same point as \"from\", so the cylinder has no axis. For a "
-                              "disc, give it a small length");
+        return false;
     for (int a = 0; a < 3; a++)
         direction[a] /= cylinder->length;
     for (int a = 0; a < 3; a++) {
@@ -35,6 +30,41 @@ static bool read_cylinder(const struct node *node, struct object *object) {
         object->bounds.low[a] = lesser(line->from[a], line->to[a]) - rim;
         object->bounds.high[a] = greater(line->from[a], line->to[a]) + rim;
     }
+    object->flat = line->radius == 0;
+    return true;
+}
+
+// Long enough that its ends stay clear of the cut if it is tilted.
+static bool run_along_invariant_axis(struct object *object) {
+    struct wire *line = &((struct cylinder *)object->details)->line;
+    for (int a = 2; a >= 0; a--) {
+        const struct grid_axis *axis = &object->job->grid.axes[a];
+        if (grid_is_invariant(axis)) {
+            line->from[a] = axis->low - 100 * (line->radius + axis->slack);
+            line->to[a] = axis->low + 100 * (line->radius + axis->slack);
+            return measure_cylinder(object);
+        }
+    }
+    return false;
+}
+
+static bool read_cylinder(const struct node *node, struct object *object) {
+    struct wire *line = &((struct cylinder *)object->details)->line;
+    const struct node from = node_member(node, "from"), to = node_member(node, "to");
+    const struct node radius = node_member(node, "radius");
+    if (!read_point(&from, line->from) || !read_point(&to, line->to) ||
+        !read_length(&radius, NOT_NEGATIVE, &line->radius))
+        return false;
+    return measure_cylinder(object) || run_along_invariant_axis(object) ||
+           node_fail(&to, "is the same point as \"from\", so the cylinder has no axis. For a "
+                          "disc, give it a small length");
+}
+
+static bool turn_cylinder(struct object *object, const struct rotation *rotation) {
+    struct cylinder *cylinder = object->details;
+    rotate_point(rotation, cylinder->line.from);
+    rotate_point(rotation, cylinder->line.to);
+    (void)measure_cylinder(object); // what is too short to survive this covers nothing
     return true;
 }
 
@@ -46,7 +76,9 @@ static double split(const struct cylinder *cylinder, double vector[3]) {
     return along;
 }
 
-static enum cover cover_cylinder(const struct object *object, const struct box *region) {
+static int32_t cover_cylinder(const struct object *object, const struct box *region,
+                              struct trace *trace) {
+    (void)trace;
     const struct cylinder *cylinder = object->details;
     double centre[3], half[3], half_along = 0, half_across_squared = 0;
     for (int a = 0; a < 3; a++) {
@@ -67,7 +99,7 @@ static enum cover cover_cylinder(const struct object *object, const struct box *
         return COVER_NONE;
     const bool inside = along >= half_along && along <= cylinder->length - half_along &&
                         across <= radius - half_across;
-    return inside ? COVER_ALL : COVER_PART;
+    return inside ? object->material : COVER_PART;
 }
 
 // Solves |offset + t slope| = radius, for the parts across the axis of a line offset + t slope.
@@ -93,34 +125,20 @@ static bool cross_mantle(double radius, const double offset[3], const double slo
     return true;
 }
 
-// Narrows the stretch to where 0 <= along + t rate <= length.
-static bool cross_caps(const struct cylinder *cylinder, double along, double rate,
-                       struct crossing ends[2]) {
-    if (rate == 0)
-        return along >= 0 && along <= cylinder->length;
-    const double first = -along / rate, second = (cylinder->length - along) / rate;
-    const double caps[2] = {lesser(first, second), greater(first, second)};
-    for (int end = 0; end < 2; end++) {
-        if (end ? caps[1] < ends[1].at : caps[0] > ends[0].at) {
-            ends[end].at = caps[end];
-            memcpy(ends[end].normal, cylinder->direction, sizeof ends[end].normal);
-        }
-    }
-    return true;
-}
-
 static void trace_cylinder(const struct object *object, struct trace *trace) {
+    const struct ray *ray = &trace->brush.ray;
     const struct cylinder *cylinder = object->details;
-    const int axis = trace->ray.axis;
+    const int axis = ray->axis;
     double offset[3], slope[3];
     for (int a = 0; a < 3; a++) {
-        offset[a] = a == axis ? 0 : trace->ray.point[a] - cylinder->line.from[a];
+        offset[a] = a == axis ? 0 : ray->point[a] - cylinder->line.from[a];
         slope[a] = a == axis;
     }
     const double along = split(cylinder, offset), rate = split(cylinder, slope);
     struct crossing ends[2] = {{.at = -INFINITY}, {.at = INFINITY}};
-    if (!cross_mantle(cylinder->line.radius, offset, slope, ends) ||
-        !cross_caps(cylinder, along, rate, ends))
+    const double radius = greater(cylinder->line.radius, object->job->grid.axes[axis].slack);
+    if (!cross_mantle(radius, offset, slope, ends) ||
+        !narrow_to_slab(ends, along, rate, (double[]){0, cylinder->length}, cylinder->direction))
         return;
     ends[0].at += cylinder->line.from[axis];
     ends[1].at += cylinder->line.from[axis];
@@ -138,12 +156,27 @@ static bool wire_of_cylinder(const struct object *object, struct wire *wire) {
     return cylinder->length > 1.5 * wire->radius; // a shorter one is a disc
 }
 
+// Its ends if it lies along an axis, and the centre line of a metal wire.
+static bool find_cylinder_planes(struct object *object) {
+    struct wire line;
+    const bool is_wire = wire_of_cylinder(object, &line) && object->material == MATERIAL_PEC;
+    const int along = axis_along(((struct cylinder *)object->details)->direction);
+    bool ok = true;
+    for (int a = 0; a < 3; a++)
+        if (a == along || (is_wire && line.from[a] == line.to[a]))
+            ok = ok && object_add_plane(object, a, line.from[a]) &&
+                 object_add_plane(object, a, line.to[a]);
+    return ok;
+}
+
 const struct shape_type cylinder_shape = {
     .keys = KEYS("from", "to", "radius"),
     .details_size = sizeof(struct cylinder),
     .read = read_cylinder,
+    .rotate = turn_cylinder,
     .cover = cover_cylinder,
     .trace = trace_cylinder,
     .area = area_of_cylinder,
+    .find_planes = find_cylinder_planes,
     .wire = wire_of_cylinder,
 };

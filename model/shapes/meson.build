@@ -1,1 +1,3 @@
-model_sources += files('box.c', 'cylinder.c', 'object.c', 'sphere.c', 'trace.c')
+model_sources += files('advice.c', 'box.c', 'cylinder.c', 'facets.c', 'mesh.c', 'npy.c', 'object.c',
+  'polygon.c', 'prism.c', 'rotation.c', 'seal.c', 'sphere.c', 'stl.c', 'trace.c', 'upload.c',
+  'voxels.c')

@@ -1,21 +1,70 @@
 #include "model/shapes/object.h"
 
+#include "model/array.h"
 #include "model/material.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static const struct named_type shapes[] = {
-    {"box", &box_shape}, {"sphere", &sphere_shape}, {"cylinder", &cylinder_shape}, {"prism", NULL},
-    {"mesh", NULL},      {"voxels", NULL},
+    {"box", &box_shape},     {"sphere", &sphere_shape}, {"cylinder", &cylinder_shape},
+    {"prism", &prism_shape}, {"mesh", &mesh_shape},     {"voxels", &voxels_shape},
 };
+
+void stretch_if_invariant(const struct grid_axis *axis, double *low, double *high) {
+    if (grid_is_invariant(axis) && *high - *low < axis->slack) {
+        *low -= 16 * axis->slack;
+        *high += 16 * axis->slack;
+    }
+}
+
+bool object_add_plane(struct object *object, int axis, double at) {
+    struct planes *planes = &object->planes[axis];
+    if (!ARRAY_RESERVE(planes->at, planes->capacity, planes->count + 1))
+        return false;
+    planes->at[planes->count++] = at;
+    return true;
+}
+
+bool object_add_bounding_planes(struct object *object) {
+    for (int a = 0; a < 3; a++)
+        if (!object_add_plane(object, a, object->bounds.low[a]) ||
+            !object_add_plane(object, a, object->bounds.high[a]))
+            return false;
+    return true;
+}
+
+static bool list_planes(struct object *object) {
+    if (object->shape->find_planes && !object->shape->find_planes(object))
+        return false;
+    for (int a = 0; a < 3; a++) {
+        struct planes *planes = &object->planes[a];
+        int64_t kept = 0;
+        sort_doubles(planes->at, planes->count);
+        for (int64_t i = 0; i < planes->count; i++)
+            if (i == 0 || planes->at[i] > planes->at[kept - 1])
+                planes->at[kept++] = planes->at[i];
+        planes->count = kept;
+    }
+    return true;
+}
+
+static bool read_shape(const struct node *node, struct object *object) {
+    const struct node rotate = node_member(node, "rotate");
+    struct rotation rotation;
+    if (!object->shape->read(node, object) ||
+        (rotate.value && !read_rotation(&rotate, &object->bounds, &rotation)))
+        return false;
+    return ((!rotate.value || object->shape->rotate(object, &rotation)) && list_planes(object)) ||
+           error_no_memory(node->reader->error);
+}
 
 static bool read_one_object(const struct node *node, struct object *object) {
     object->shape = read_type(node, "shape", KEYWORDS(shapes));
     if (!object->shape ||
-        !read_object(node, KEYS("shape", "material", "name", "rotate"), object->shape->keys) ||
-        !refuse_key(node, "rotate"))
+        !read_object(node, KEYS("shape", "material", "name", "rotate"), object->shape->keys))
         return false;
     const struct node name = node_member(node, "name"), material = node_member(node, "material");
     if (object->shape->details_size > 0) {
@@ -25,8 +74,10 @@ static bool read_one_object(const struct node *node, struct object *object) {
     }
     object->materials = &object->material;
     object->material_count = 1;
+    const bool needs_material = material.value || object->shape != &voxels_shape;
     return (!name.value || read_name(&name, &object->name)) &&
-           read_material_name(&material, &object->material) && object->shape->read(node, object);
+           (!needs_material || read_material_name(&material, &object->material)) &&
+           read_shape(node, object);
 }
 
 bool read_objects(const struct node *node) {
@@ -39,7 +90,9 @@ bool read_objects(const struct node *node) {
         return false;
     while (job->object_count < count) {
         const struct node item = node_item(node, (size_t)job->object_count);
-        if (!read_one_object(&item, &job->objects[job->object_count++]))
+        struct object *object = &job->objects[job->object_count];
+        *object = (struct object){.job = job, .index = job->object_count++};
+        if (!read_one_object(&item, object))
             return false;
     }
     return true;
@@ -56,28 +109,62 @@ struct object_label object_label(const struct job *job, int64_t index) {
     return label;
 }
 
+double object_skin(const struct object *object, const double normal[3]) {
+    double skin = 0;
+    for (int a = 0; a < 3; a++)
+        skin += fabs(normal[a]) * object->job->grid.axes[a].slack;
+    return skin;
+}
+
+bool object_has_metal(const struct object *object) {
+    for (int64_t i = 0; i < object->material_count; i++)
+        if (object->materials[i] == MATERIAL_PEC)
+            return true;
+    return false;
+}
+
+double object_cut(const struct object *object, int axis) {
+    const struct grid_axis *invariant = &object->job->grid.axes[axis];
+    const double inset = lesser(invariant->slack, box_extent(&object->bounds, axis) / 2);
+    return clamp(invariant->low, object->bounds.low[axis] + inset,
+                 object->bounds.high[axis] - inset);
+}
+
 const char *object_void_reason(const struct object *object, const struct grid *grid) {
-    const bool metal = object->material == MATERIAL_PEC;
+    const bool metal = object_has_metal(object);
     const struct box *bounds = &object->bounds;
     for (int a = 0; a < 3; a++) {
         const struct grid_axis *axis = &grid->axes[a];
         // Metal acts through its surface, so it need only touch the domain.
-        const double margin = metal ? -axis->slack : axis->slack;
-        if (!metal && box_extent(bounds, a) < 1e-3 * axis->slack)
+        const double margin = metal || grid_is_invariant(axis) ? -axis->slack : axis->slack;
+        if (!metal && (object->flat || box_extent(bounds, a) < 1e-3 * axis->slack))
             return "has no thickness, which only \"pec\" may lack: give it one";
         if (bounds->high[a] < axis->low + margin || bounds->low[a] > axis->high - margin)
-            return "lies outside the domain: check its position and the units";
+            return grid_is_invariant(axis)
+                       ? "misses the grid's \"origin\" on an invariant axis, where objects are "
+                         "cut: move it there"
+                       : "lies outside the domain: check its position and the units";
     }
     return NULL;
+}
+
+static double extent_in_cells(const struct object *object, const struct grid *grid, int a) {
+    const struct box *bounds = &object->bounds;
+    if (grid_is_invariant(&grid->axes[a]))
+        return INFINITY;
+    return box_extent(bounds, a) / grid_width_at(&grid->axes[a], box_centre(bounds, a));
+}
+
+static bool is_thin(double cells) {
+    return cells < 1 - 1e-6;
 }
 
 int object_thin_axes(const struct object *object, const struct grid *grid, bool thin[3]) {
     int count = 0, longest = 0;
     double cells[3];
     for (int a = 0; a < 3; a++) {
-        const struct box *bounds = &object->bounds;
-        cells[a] = box_extent(bounds, a) / grid_width_at(&grid->axes[a], box_centre(bounds, a));
-        thin[a] = cells[a] < 1 - 1e-6;
+        cells[a] = extent_in_cells(object, grid, a);
+        thin[a] = is_thin(cells[a]);
         count += thin[a];
         if (cells[a] > cells[longest] + 1e-6)
             longest = a;
@@ -86,6 +173,34 @@ int object_thin_axes(const struct object *object, const struct grid *grid, bool 
         return count;
     thin[longest] = false; // a short via still joins the planes at its ends
     return 2;
+}
+
+bool object_wire(const struct object *object, struct wire *wire) {
+    for (int a = 0; a < 3; a++)
+        if (grid_is_invariant(&object->job->grid.axes[a]))
+            return false;
+    return object->shape->wire && object->shape->wire(object, wire);
+}
+
+bool object_is_speck(const struct object *object, const struct grid *grid) {
+    bool thin[3];
+    struct wire wire;
+    const bool is_wire = object_wire(object, &wire);
+    if (object->material != MATERIAL_PEC || object_thin_axes(object, grid, thin) < 2)
+        return false;
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &grid->axes[a];
+        const double low = is_wire ? wire.from[a] : object->bounds.low[a];
+        const double high = is_wire ? wire.to[a] : object->bounds.high[a];
+        const bool reaches_cpml =
+            (axis->layers[0] > 0 && lesser(low, high) < axis->low + axis->slack) ||
+            (axis->layers[1] > 0 && greater(low, high) > axis->high - axis->slack);
+        if (!is_thin(extent_in_cells(object, grid, a)) ||
+            ((is_wire || !thin[a]) &&
+             (reaches_cpml || grid_nearest_line(axis, low) != grid_nearest_line(axis, high))))
+            return false;
+    }
+    return true;
 }
 
 double wire_cell_width(const struct wire *wire, const struct grid *grid, const double point[3]) {
@@ -99,7 +214,13 @@ double wire_cell_width(const struct wire *wire, const struct grid *grid, const d
 }
 
 void free_objects(struct job *job) {
-    for (int64_t i = 0; i < job->object_count; i++)
-        free(job->objects[i].details);
+    for (int64_t i = 0; i < job->object_count; i++) {
+        struct object *object = &job->objects[i];
+        if (object->details && object->shape->release)
+            object->shape->release(object);
+        free(object->details);
+        for (int a = 0; a < 3; a++)
+            free(object->planes[a].at);
+    }
     free(job->objects);
 }

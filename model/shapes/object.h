@@ -7,6 +7,7 @@
 #define FDTD_MODEL_SHAPES_OBJECT_H
 
 #include "model/read/node.h"
+#include "model/shapes/rotation.h"
 #include "model/shapes/trace.h"
 
 // An upload's id is this, and then 64 hex digits, which are its name in job.files_folder.
@@ -20,6 +21,8 @@ struct planes {
 
 struct object {
     const struct shape_type *shape;
+    const struct job *job;
+    int64_t index;    // in the job's objects
     const char *name; // NULL if it has none
     const char *file; // the id of the upload that it names; NULL if it names none
     int32_t material; // of voxels: pec only if they have no other
@@ -28,15 +31,22 @@ struct object {
     int64_t material_count;
     // After any rotation. A flat face along an axis is averaged exactly only if it is on them.
     struct box bounds;
+    bool loose_bounds; // they shrink when it is loaded
+    bool flat;         // it has no thickness, even if it slants and its bounds have
+    // It has faces along the axes only: on its bounds, and every `pitch` between, unless that is 0.
+    bool rectilinear;
+    double pitch[3];
     // Where it has a face, a sheet or a straight edge at right angles to each axis: the places for
     // grid lines. They may lie outside the domain. A curved or slanted shape has none.
     struct planes planes[3];
     void *details; // the shape's own
+    void *loaded;  // see shape_type.load
 };
 
-enum cover { COVER_NONE, COVER_PART, COVER_ALL };
+// What covers a region: one of these, or else the material that fills all of it.
+enum { COVER_NONE = -2, COVER_PART = -1 };
 
-// The centre line of a long, round shape.
+// The centre line of a long, thin shape.
 struct wire {
     double from[3], to[3];
     double radius;
@@ -47,22 +57,45 @@ struct shape_type {
     size_t details_size;
     // Fills in the details and the bounds.
     bool (*read)(const struct node *node, struct object *object);
+    // Turns both, and may make it another shape. False if memory is short.
+    bool (*rotate)(struct object *object, const struct rotation *rotation);
     // The region meets the bounds. COVER_PART is always safe, and right if they only touch.
-    enum cover (*cover)(const struct object *object, const struct box *region);
-    // Paints each stretch of trace->ray that is inside. The ray meets the bounds.
+    int32_t (*cover)(const struct object *object, const struct box *region, struct trace *trace);
+    // Paints each stretch of trace->brush.ray that is inside. The ray meets the bounds.
     void (*trace)(const struct object *object, struct trace *trace);
     // The surface's area, which may be an estimate.
     double (*area)(const struct object *object);
-    // Optional. If it gives a wire, that stays an unbroken chain of edges when made of pec.
+
+    // The rest are optional.
+    // Calls object_add_plane for each of its planes, in any order. False if memory is short.
+    bool (*find_planes)(struct object *object);
+    // If it gives a wire, that stays an unbroken chain of edges when made of pec.
     bool (*wire)(const struct object *object, struct wire *wire);
+    // Frees what the details point to, also after `read` has failed.
+    void (*release)(struct object *object);
+    // A plan keeps nothing of a file but a summary. Before `cover` and `trace`, a copy of the
+    // object is loaded. It is then unloaded, even after a failure.
+    bool (*load)(struct object *object, struct error *error);
+    void (*unload)(struct object *object);
 };
 
-extern const struct shape_type box_shape, sphere_shape, cylinder_shape;
+extern const struct shape_type box_shape, sphere_shape, cylinder_shape, prism_shape, mesh_shape,
+    voxels_shape;
 
 // Of the grid this needs only each axis's ends and slack, and whether it is invariant, so the lines
 // may be chosen afterwards.
 bool read_objects(const struct node *node);
 void free_objects(struct job *job);
+
+// For shapes. The first gives an extent on an invariant axis to what has none there. The others
+// are false if memory is short.
+void stretch_if_invariant(const struct grid_axis *axis, double *low, double *high);
+bool object_add_plane(struct object *object, int axis, double at);
+bool object_add_bounding_planes(struct object *object);
+bool box_to_prism(struct object *object);
+
+// Half the thickness that is lent to a metal surface with this normal, so that rays can find it.
+double object_skin(const struct object *object, const double normal[3]);
 
 // For warnings: `object 3 ("lid")` and "/objects/3".
 struct object_label {
@@ -71,12 +104,23 @@ struct object_label {
 };
 struct object_label object_label(const struct job *job, int64_t index);
 
+bool object_has_metal(const struct object *object);
+
+// Where an invariant axis cuts it: at the origin, or just inside a face that lies there.
+double object_cut(const struct object *object, int axis);
+
 // Why an object can have no effect, to follow its label in a sentence; otherwise NULL.
 const char *object_void_reason(const struct object *object, const struct grid *grid);
 
 // The axes along which a pec object is thinner than a cell, and so collapses onto the grid line
 // nearest to its centre. Returns their count: 1 for a sheet, 2 for a wire, never 3.
 int object_thin_axes(const struct object *object, const struct grid *grid, bool thin[3]);
+
+// Whether it is pec, and so small that all of it collapses onto one node of the grid.
+bool object_is_speck(const struct object *object, const struct grid *grid);
+
+// Its centre line, if it has one. In 2D and 1D only the cut counts, so nothing has.
+bool object_wire(const struct object *object, struct wire *wire);
 
 // The narrowest cell across a wire at a point. A wire that is thinner is only a chain of edges.
 double wire_cell_width(const struct wire *wire, const struct grid *grid, const double point[3]);

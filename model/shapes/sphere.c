@@ -7,19 +7,33 @@ struct sphere {
     double radius;
 };
 
+static void measure_sphere(struct object *object) {
+    const struct sphere *sphere = object->details;
+    for (int a = 0; a < 3; a++) {
+        object->bounds.low[a] = sphere->centre[a] - sphere->radius;
+        object->bounds.high[a] = sphere->centre[a] + sphere->radius;
+    }
+}
+
 static bool read_sphere(const struct node *node, struct object *object) {
     struct sphere *sphere = object->details;
     const struct node centre = node_member(node, "center"), radius = node_member(node, "radius");
     if (!read_point(&centre, sphere->centre) || !read_length(&radius, POSITIVE, &sphere->radius))
         return false;
-    for (int a = 0; a < 3; a++) {
-        object->bounds.low[a] = sphere->centre[a] - sphere->radius;
-        object->bounds.high[a] = sphere->centre[a] + sphere->radius;
-    }
+    measure_sphere(object);
     return true;
 }
 
-static enum cover cover_sphere(const struct object *object, const struct box *region) {
+static bool turn_sphere(struct object *object, const struct rotation *rotation) {
+    struct sphere *sphere = object->details;
+    rotate_point(rotation, sphere->centre);
+    measure_sphere(object);
+    return true;
+}
+
+static int32_t cover_sphere(const struct object *object, const struct box *region,
+                            struct trace *trace) {
+    (void)trace;
     const struct sphere *sphere = object->details;
     double nearest[3], farthest[3];
     for (int a = 0; a < 3; a++) {
@@ -31,17 +45,18 @@ static enum cover cover_sphere(const struct object *object, const struct box *re
     const double radius_squared = sphere->radius * sphere->radius;
     if (dot(nearest, nearest) > radius_squared)
         return COVER_NONE;
-    return dot(farthest, farthest) <= radius_squared ? COVER_ALL : COVER_PART;
+    return dot(farthest, farthest) <= radius_squared ? object->material : COVER_PART;
 }
 
 static void trace_sphere(const struct object *object, struct trace *trace) {
+    const struct ray *ray = &trace->brush.ray;
     const struct sphere *sphere = object->details;
-    const int axis = trace->ray.axis;
+    const int axis = ray->axis;
     const double per_radius = 1 / sphere->radius;
     struct crossing entry, exit;
     double cosine_squared = 1;
     for (int a = 0; a < 3; a++) {
-        const double sine = a == axis ? 0 : (trace->ray.point[a] - sphere->centre[a]) * per_radius;
+        const double sine = a == axis ? 0 : (ray->point[a] - sphere->centre[a]) * per_radius;
         entry.normal[a] = exit.normal[a] = sine;
         cosine_squared -= sine * sine;
     }
@@ -64,6 +79,7 @@ const struct shape_type sphere_shape = {
     .keys = KEYS("center", "radius"),
     .details_size = sizeof(struct sphere),
     .read = read_sphere,
+    .rotate = turn_sphere,
     .cover = cover_sphere,
     .trace = trace_sphere,
     .area = area_of_sphere,

@@ -1,8 +1,32 @@
 #include "model/shapes/trace.h"
 
 #include "model/array.h"
+#include "model/geometry.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+struct note {
+    struct crossing crossing;
+    int32_t turn;
+};
+
+void trace_free(struct trace *trace) {
+    for (int64_t i = 0; i < trace->memo_capacity; i++)
+        free(trace->memos[i]);
+    free(trace->memos);
+    free(trace->notes);
+    free(trace->pieces);
+}
+
+void **trace_memo(struct trace *trace, int64_t object) {
+    const int64_t known = trace->memo_capacity;
+    if (!ARRAY_RESERVE(trace->memos, trace->memo_capacity, object + 1))
+        return NULL;
+    for (int64_t i = known; i < trace->memo_capacity; i++)
+        trace->memos[i] = NULL;
+    return &trace->memos[object];
+}
 
 static bool make_room(struct trace *trace) {
     if (!ARRAY_RESERVE(trace->pieces, trace->capacity, trace->count + 2))
@@ -13,6 +37,7 @@ static bool make_room(struct trace *trace) {
 void trace_start(struct trace *trace, const struct ray *ray, int32_t material, int32_t layer) {
     trace->ray = *ray;
     trace->count = 0;
+    trace->brush = (struct brush){*ray, layer, 0, -INFINITY, INFINITY};
     if (make_room(trace))
         trace->pieces[trace->count++] = (struct piece){{.at = ray->from}, material, layer};
 }
@@ -29,8 +54,8 @@ static int64_t pieces_starting_before(const struct trace *trace, double at) {
     return low;
 }
 
-void trace_paint(struct trace *trace, const struct crossing *entry, const struct crossing *exit,
-                 int32_t material) {
+static void overwrite(struct trace *trace, const struct crossing *entry,
+                      const struct crossing *exit, int32_t material) {
     const struct ray *ray = &trace->ray;
     if (entry->at >= ray->to || exit->at <= ray->from || entry->at >= exit->at || !make_room(trace))
         return;
@@ -47,7 +72,80 @@ void trace_paint(struct trace *trace, const struct crossing *entry, const struct
     } else {
         trace->count = first + 1;
     }
-    pieces[first] = (struct piece){*entry, material, trace->layer};
+    pieces[first] = (struct piece){*entry, material, trace->brush.layer};
     if (first == 0)
         pieces[0].start.at = ray->from;
+}
+
+static struct crossing brushed(const struct trace *trace, const struct crossing *crossing) {
+    const double at = crossing->at + trace->brush.shift;
+    struct crossing moved = *crossing;
+    moved.at = clamp(at, trace->brush.low, trace->brush.high);
+    for (int a = 0; moved.at != at && a < 3; a++)
+        moved.normal[a] = a == trace->ray.axis;
+    return moved;
+}
+
+void trace_paint(struct trace *trace, const struct crossing *entry, const struct crossing *exit,
+                 int32_t material) {
+    const struct crossing from = brushed(trace, entry), to = brushed(trace, exit);
+    overwrite(trace, &from, &to, material);
+}
+
+void trace_note(struct trace *trace, const struct crossing *crossing, int32_t turn) {
+    if (ARRAY_RESERVE(trace->notes, trace->note_capacity, trace->note_count + 1))
+        trace->notes[trace->note_count++] = (struct note){*crossing, turn};
+    else
+        trace->out_of_memory = true;
+}
+
+static int compare_notes(const void *one, const void *other) {
+    const struct note *a = one, *b = other;
+    return (a->crossing.at > b->crossing.at) - (a->crossing.at < b->crossing.at);
+}
+
+static void fill_stretch(struct trace *trace, const struct filling *filling,
+                         const struct crossing *entry, const struct crossing *exit) {
+    struct crossing from = entry->at > filling->ends[0].at ? *entry : filling->ends[0];
+    struct crossing to = exit->at < filling->ends[1].at ? *exit : filling->ends[1];
+    const double missing = filling->least_length - (to.at - from.at);
+    if (filling->least_length > 0 && missing > 0) {
+        from.at -= missing / 2;
+        to.at += missing / 2;
+    }
+    trace_paint(trace, &from, &to, filling->material);
+}
+
+static bool is_inside(const struct filling *filling, int32_t winding) {
+    return (filling->by_parity ? winding % 2 : winding) != 0;
+}
+
+void trace_fill(struct trace *trace, const struct filling *filling) {
+    if (trace->note_count > 1)
+        qsort(trace->notes, (size_t)trace->note_count, sizeof *trace->notes, compare_notes);
+    const struct crossing *entry = &filling->ends[0];
+    int32_t winding = filling->winding;
+    for (int64_t i = 0; i < trace->note_count; i++) {
+        const struct note *note = &trace->notes[i];
+        if (!is_inside(filling, winding))
+            entry = &note->crossing;
+        else if (!is_inside(filling, winding + note->turn))
+            fill_stretch(trace, filling, entry, &note->crossing);
+        winding += note->turn;
+    }
+    if (is_inside(filling, winding))
+        fill_stretch(trace, filling, entry, &filling->ends[1]);
+    trace->note_count = 0;
+}
+
+bool narrow_to_slab(struct crossing ends[2], double start, double rate, const double range[2],
+                    const double normal[3]) {
+    if (rate == 0)
+        return start >= range[0] && start <= range[1];
+    for (int end = 0; end < 2; end++) {
+        const double at = (range[rate > 0 ? end : 1 - end] - start) / rate;
+        if (end ? at <= ends[1].at : at >= ends[0].at)
+            ends[end] = (struct crossing){at, {normal[0], normal[1], normal[2]}};
+    }
+    return ends[0].at < ends[1].at;
 }

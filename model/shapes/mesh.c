@@ -1,0 +1,233 @@
+// The solid within an STL's triangles, or the triangles themselves as a sheet of metal.
+#include "model/array.h"
+#include "model/material.h"
+#include "model/shapes/facets.h"
+#include "model/shapes/seal.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+// In the file's own coordinates.
+struct summary {
+    int64_t count;
+    struct box bounds;
+    double area;
+    uint64_t imbalance;
+};
+static_assert(sizeof(struct summary) <= MOST_SUMMARY_BYTES, "a summary must be remembered whole");
+
+struct mesh {
+    struct summary summary;
+    int64_t count_so_far;       // with the triangles of the job's earlier meshes
+    double scale[3], offset[3]; // into metres
+    struct rotation rotation;
+    bool open;
+};
+
+static void place(const struct mesh *mesh, const float corner[3], double point[3]) {
+    for (int a = 0; a < 3; a++)
+        point[a] = corner[a] * mesh->scale[a] + mesh->offset[a];
+    rotate_point(&mesh->rotation, point);
+}
+
+static bool measure_triangle(void *context, const struct triangle *triangle) {
+    struct summary *summary = context;
+    double corners[3][3], sides[2][3], normal[3];
+    for (int i = 0; i < 9; i++)
+        corners[i / 3][i % 3] = triangle->corners[i / 3][i % 3];
+    for (int i = 0; i < 3; i++) {
+        box_include(&summary->bounds, corners[i]);
+        sides[0][i] = corners[1][i] - corners[0][i];
+        sides[1][i] = corners[2][i] - corners[0][i];
+    }
+    cross(sides[0], sides[1], normal);
+    summary->area += sqrt(dot(normal, normal)) / 2;
+    summary->imbalance += triangle_imbalance(triangle);
+    summary->count++;
+    return true;
+}
+
+static bool keep_triangle(void *context, const struct triangle *triangle) {
+    struct surface *surface = context;
+    if (!ARRAY_RESERVE(surface->triangles, surface->capacity, surface->count + 1))
+        return false;
+    surface->triangles[surface->count++] = *triangle;
+    return true;
+}
+
+static bool read_sealed(struct upload *upload, struct surface *surface) {
+    struct hole hole;
+    if (!stl_read(upload, keep_triangle, surface))
+        return false;
+    if (!seal_surface(surface, &hole))
+        return error_no_memory(upload->error);
+    const float *from = hole.ends[0], *to = hole.ends[1];
+    return hole.edge_count == 0 ||
+           upload_fail(
+               upload,
+               "is not closed, so it has no inside: %" PRId64 " edges border on holes, "
+               "such as the one from (%g, %g, %g) to (%g, %g, %g) in the file's own "
+               "coordinates. Close the holes; or, for a sheet of \"pec\", add \"open\": true",
+               hole.edge_count, from[0], from[1], from[2], to[0], to[1], to[2]);
+}
+
+static bool survey_sheet(struct upload *upload, void *context) {
+    struct summary *summary = context;
+    *summary = (struct summary){.bounds = EMPTY_BOX};
+    return stl_read(upload, measure_triangle, summary);
+}
+
+// Only a file that needs sealing is ever held in memory here.
+static bool survey_solid(struct upload *upload, void *context) {
+    const struct summary *summary = context;
+    struct surface surface = {0};
+    const bool ok =
+        survey_sheet(upload, context) && (summary->imbalance == 0 || read_sealed(upload, &surface));
+    free(surface.triangles);
+    return ok;
+}
+
+static bool read_placement(const struct node *node, struct mesh *mesh) {
+    const struct node scale = node_member(node, "scale"), offset = node_member(node, "offset");
+    double factors[3] = {1, 1, 1};
+    if ((scale.value && !read_number_or_triple(&scale, ANY_SIGN, factors)) ||
+        (offset.value && !read_point(&offset, mesh->offset)))
+        return false;
+    for (int a = 0; a < 3; a++) {
+        if (factors[a] == 0)
+            return node_fail(&scale, "must not be 0");
+        mesh->scale[a] = factors[a] * node->reader->job->unit;
+    }
+    mesh->rotation = NO_ROTATION;
+    return true;
+}
+
+static bool read_openness(const struct node *node, struct object *object) {
+    struct mesh *mesh = object->details;
+    const struct node open = node_member(node, "open");
+    if (open.value && !json_is_boolean(open.value))
+        return node_fail(&open, "must be true or false");
+    mesh->open = json_is_true(open.value);
+    return !mesh->open || object->material == MATERIAL_PEC ||
+           node_fail(&open, "makes the triangles a sheet of no thickness, which only \"pec\" may "
+                            "be: close the mesh instead");
+}
+
+static bool count_triangles(const struct node *node, struct object *object) {
+    struct mesh *mesh = object->details;
+    const struct object *objects = object->job->objects;
+    int64_t earlier = object->index - 1;
+    while (earlier >= 0 && objects[earlier].shape != &mesh_shape)
+        earlier--;
+    const struct mesh *before = earlier >= 0 ? objects[earlier].details : NULL;
+    mesh->count_so_far = mesh->summary.count + (before ? before->count_so_far : 0);
+    return mesh->count_so_far <= LIMIT_MESH_TRIANGLES ||
+           node_too_large(node,
+                          "brings the job's meshes to %" PRId64 " triangles; the limit is %d. "
+                          "Export them coarser",
+                          mesh->count_so_far, LIMIT_MESH_TRIANGLES);
+}
+
+static bool read_mesh(const struct node *node, struct object *object) {
+    struct mesh *mesh = object->details;
+    if (!read_file_id(node, object) || !read_placement(node, mesh) ||
+        !read_openness(node, object) ||
+        !upload_summarise(object, mesh->open ? survey_sheet : survey_solid, &mesh->summary,
+                          sizeof mesh->summary, node->reader->error))
+        return false;
+    for (int a = 0; a < 3; a++) {
+        const double one = mesh->summary.bounds.low[a] * mesh->scale[a] + mesh->offset[a];
+        const double other = mesh->summary.bounds.high[a] * mesh->scale[a] + mesh->offset[a];
+        object->bounds.low[a] = lesser(one, other);
+        object->bounds.high[a] = greater(one, other);
+        object->flat |= one == other;
+    }
+    return count_triangles(node, object);
+}
+
+static bool turn_mesh(struct object *object, const struct rotation *rotation) {
+    struct mesh *mesh = object->details;
+    mesh->rotation = *rotation;
+    object->bounds = rotate_box(rotation, &object->bounds);
+    object->loose_bounds = !is_right_angled(rotation);
+    return true;
+}
+
+static double area_of_mesh(const struct object *object) {
+    const struct mesh *mesh = object->details;
+    return mesh->summary.area * dot(mesh->scale, mesh->scale) / 3;
+}
+
+// An STL has about seven digits. A corner that is within them of a line or a centre is put on it,
+// so that the mesh touches the faces and sheets that it was drawn to touch.
+static double snap(const struct grid_axis *axis, double x, double rounding) {
+    const int64_t cell = grid_cell_at(axis, x);
+    const double width = grid_width(axis, cell), line = grid_line(axis, cell);
+    const double halves = clamp(rint(2 * (x - line) / width), 0, grid_is_invariant(axis) ? 0 : 2);
+    const double nearest = halves == 2 ? grid_line(axis, cell + 1) : line + halves * width / 2;
+    return fabs(x - nearest) <= lesser(rounding, 0.01 * width) ? nearest : x;
+}
+
+static bool build_facets(struct object *object, const struct surface *surface) {
+    const struct mesh *mesh = object->details;
+    const struct grid *grid = &object->job->grid;
+    const struct box *own = &mesh->summary.bounds;
+    double rounding = 0;
+    for (int a = 0; a < 3; a++)
+        rounding =
+            greater(rounding, 1e-6 * fabs(mesh->scale[a]) * greater(-own->low[a], own->high[a]));
+    struct box room = object->bounds;
+    for (int a = 0; a < 3; a++) {
+        room.low[a] -= rounding;
+        room.high[a] += rounding;
+    }
+    const enum inside solid = surface->by_parity ? INSIDE_ODD : INSIDE_WOUND;
+    object->loaded =
+        facets_create(&room, surface->count, mesh->open || object->flat ? INSIDE_NOTHING : solid);
+    if (surface->count > 0)
+        object->bounds = EMPTY_BOX;
+    for (int64_t t = 0; object->loaded && t < surface->count; t++) {
+        double corners[3][3];
+        for (int i = 0; i < 3; i++) {
+            place(mesh, surface->triangles[t].corners[i], corners[i]);
+            for (int a = 0; a < 3; a++)
+                corners[i][a] = snap(&grid->axes[a], corners[i][a], rounding);
+            box_include(&object->bounds, corners[i]);
+        }
+        facets_add(object->loaded, corners);
+    }
+    return object->loaded != NULL;
+}
+
+static bool load_mesh(struct object *object, struct error *error) {
+    const struct mesh *mesh = object->details;
+    struct upload upload;
+    if (!upload_open(&upload, object, error))
+        return false;
+    struct surface surface = {0};
+    const bool read = mesh->open || mesh->summary.imbalance == 0
+                          ? stl_read(&upload, keep_triangle, &surface)
+                          : read_sealed(&upload, &surface);
+    upload_close(&upload);
+    const bool ok = read && (build_facets(object, &surface) || error_no_memory(error));
+    free(surface.triangles);
+    return ok;
+}
+
+static void unload_mesh(struct object *object) {
+    facets_destroy(object->loaded);
+}
+
+const struct shape_type mesh_shape = {
+    .keys = KEYS("file", "scale", "offset", "open"),
+    .details_size = sizeof(struct mesh),
+    .read = read_mesh,
+    .rotate = turn_mesh,
+    .cover = facets_cover,
+    .trace = facets_trace,
+    .area = area_of_mesh,
+    .load = load_mesh,
+    .unload = unload_mesh,
+};

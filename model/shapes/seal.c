@@ -1,0 +1,392 @@
+// Side s of a surface runs from corner s to the next corner of triangle s / 3. An edge is loose if
+// an odd number of sides lie on it; a surface with no loose edge is closed.
+#include "model/shapes/seal.h"
+
+#include "model/array.h"
+#include "model/key_table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NONE = -1, MOST_NEIGHBOURS = 64 };
+
+struct sealer {
+    struct key_table vertices; // keyed by their coordinates' bits
+    int32_t *corners;          // a vertex for each
+    int64_t side_count, capacity;
+    double tolerance;
+    // From pair_sides. A side has a mate if exactly one other is on its edge.
+    struct link {
+        int32_t mate;
+        bool loose, leads; // the first side on each edge leads
+    } * links;
+    int64_t loose_count;
+};
+
+static uint64_t scramble(uint64_t x) {
+    x = (x ^ x >> 32U) * 0x9e3779b97f4a7c15U;
+    x = (x ^ x >> 29U) * 0xd6e8feb86659fd93U;
+    return x ^ x >> 32U;
+}
+
+uint64_t triangle_imbalance(const struct triangle *triangle) {
+    uint32_t bits[3][3];
+    memcpy(bits, triangle->corners, sizeof bits);
+    uint64_t hashes[3], sum = 0;
+    for (int i = 0; i < 3; i++)
+        hashes[i] = scramble(scramble((uint64_t)bits[i][0] << 32U | bits[i][1]) + bits[i][2] + 1);
+    for (int i = 0; i < 3; i++) {
+        const uint64_t from = hashes[i], to = hashes[(i + 1) % 3];
+        sum += scramble(from + 3 * to) - scramble(to + 3 * from);
+    }
+    return sum;
+}
+
+static int64_t next_side(int64_t side) {
+    return side % 3 == 2 ? side - 2 : side + 1;
+}
+
+static void vertex_at(const struct sealer *sealer, int32_t vertex, float point[3]) {
+    int64_t length;
+    memcpy(point, key_table_key(&sealer->vertices, vertex, &length), sizeof(float[3]));
+}
+
+static void vector_between(const struct sealer *sealer, int32_t from, int32_t to, double out[3]) {
+    float start[3], end[3];
+    vertex_at(sealer, from, start);
+    vertex_at(sealer, to, end);
+    for (int a = 0; a < 3; a++)
+        out[a] = (double)end[a] - start[a];
+}
+
+static bool number_vertices(struct sealer *sealer, const struct surface *surface) {
+    if (!ARRAY_RESERVE(sealer->corners, sealer->capacity, 3 * surface->count))
+        return false;
+    for (int64_t side = 0; side < 3 * surface->count; side++) {
+        const float *corner = surface->triangles[side / 3].corners[side % 3];
+        uint32_t key[3], vertex;
+        memcpy(key, corner, sizeof key);
+        if (!key_table_add(&sealer->vertices, key, 3, &vertex))
+            return false;
+        sealer->corners[sealer->side_count++] = (int32_t)vertex;
+        // Text files often keep only six or seven digits.
+        for (int a = 0; a < 3; a++)
+            sealer->tolerance = greater(sealer->tolerance, 2e-6 * fabsf(corner[a]));
+    }
+    return true;
+}
+
+static void drop_degenerates(struct sealer *sealer) {
+    int64_t kept = 0;
+    for (int64_t side = 0; side < sealer->side_count; side += 3) {
+        const int32_t *corners = &sealer->corners[side];
+        if (corners[0] != corners[1] && corners[1] != corners[2] && corners[2] != corners[0]) {
+            memmove(&sealer->corners[kept], corners, sizeof(int32_t[3]));
+            kept += 3;
+        }
+    }
+    sealer->side_count = kept;
+}
+
+static int32_t end_of(const struct sealer *sealer, int64_t side, bool higher) {
+    const int32_t from = sealer->corners[side], to = sealer->corners[next_side(side)];
+    return (from > to) == higher ? from : to;
+}
+
+// A stable counting sort by one of the two ends. With no order given, the sides come in their own.
+static int32_t *sort_sides(const struct sealer *sealer, const int32_t *order, bool higher) {
+    int32_t *starts = calloc((size_t)sealer->vertices.count + 1, sizeof *starts);
+    int32_t *sorted = starts ? calloc((size_t)sealer->side_count + 1, sizeof *sorted) : NULL;
+    if (sorted) {
+        for (int64_t side = 0; side < sealer->side_count; side++)
+            starts[end_of(sealer, side, higher) + 1]++;
+        for (int64_t vertex = 0; vertex < sealer->vertices.count; vertex++)
+            starts[vertex + 1] += starts[vertex];
+        for (int32_t i = 0; i < sealer->side_count; i++)
+            sorted[starts[end_of(sealer, order ? order[i] : i, higher)]++] = order ? order[i] : i;
+    }
+    free(starts);
+    return sorted;
+}
+
+static bool pair_sides(struct sealer *sealer) {
+    drop_degenerates(sealer);
+    int32_t *by_higher = sort_sides(sealer, NULL, true);
+    int32_t *order = by_higher ? sort_sides(sealer, by_higher, false) : NULL;
+    free(by_higher);
+    free(sealer->links);
+    sealer->links = order ? calloc((size_t)sealer->side_count + 1, sizeof *sealer->links) : NULL;
+    sealer->loose_count = 0;
+    for (int64_t first = 0, end = 0; sealer->links && first < sealer->side_count; first = end) {
+        while (end < sealer->side_count &&
+               end_of(sealer, order[end], false) == end_of(sealer, order[first], false) &&
+               end_of(sealer, order[end], true) == end_of(sealer, order[first], true))
+            end++;
+        sealer->loose_count += (end - first) % 2;
+        for (int64_t i = first; i < end; i++)
+            sealer->links[order[i]] = (struct link){
+                end - first == 2 ? order[2 * first + 1 - i] : NONE, (end - first) % 2, i == first};
+    }
+    free(order);
+    return sealer->links != NULL;
+}
+
+static bool is_on_rim(const struct sealer *sealer, int64_t side) {
+    return sealer->links[side].loose && sealer->links[side].leads;
+}
+
+static bool drop_repeats(struct sealer *sealer, bool everywhere) {
+    struct key_table seen = {0};
+    bool ok = true;
+    for (int64_t side = 0; ok && side < sealer->side_count; side += 3) {
+        const struct link *links = &sealer->links[side];
+        int32_t *corners = &sealer->corners[side];
+        if (links[0].mate != NONE && links[1].mate != NONE && links[2].mate != NONE)
+            continue;
+        if (!everywhere && !links[0].loose && !links[1].loose && !links[2].loose)
+            continue;
+        uint32_t key[3] = {(uint32_t)size_min(end_of(sealer, side, false), corners[2]),
+                           (uint32_t)size_max(end_of(sealer, side, true), corners[2]),
+                           (uint32_t)(corners[0] + corners[1] + corners[2])};
+        uint32_t number;
+        const int64_t known = seen.count;
+        ok = key_table_add(&seen, key, 3, &number);
+        if (seen.count == known)
+            corners[1] = corners[0];
+    }
+    key_table_free(&seen);
+    return ok;
+}
+
+// Solids that touch have triangles in common, so at first only those at loose edges go.
+static bool drop_loose_repeats(struct sealer *sealer) {
+    return drop_repeats(sealer, false);
+}
+
+static bool drop_all_repeats(struct sealer *sealer) {
+    return drop_repeats(sealer, true);
+}
+
+struct ranked {
+    double height;
+    int32_t vertex;
+};
+
+static int compare_heights(const void *one, const void *other) {
+    const struct ranked *a = one, *b = other;
+    return a->height != b->height ? (a->height > b->height) - (a->height < b->height)
+                                  : a->vertex - b->vertex;
+}
+
+// Gives each vertex on a rim itself as its twin, and ranks them along a direction that no face has.
+static int64_t rank_rim(const struct sealer *sealer, int32_t *twins, struct ranked *ranks) {
+    int64_t count = 0;
+    memset(twins, NONE, (size_t)sealer->vertices.count * sizeof *twins);
+    for (int64_t side = 0; side < sealer->side_count; side++) {
+        for (int end = 0; is_on_rim(sealer, side) && end < 2; end++) {
+            const int32_t vertex = end_of(sealer, side, end);
+            if (twins[vertex] != NONE)
+                continue;
+            double point[3];
+            vector_between(sealer, 0, vertex, point);
+            twins[vertex] = vertex;
+            ranks[count++] = (struct ranked){dot(point, (double[]){0.41, 0.57, 0.71}), vertex};
+        }
+    }
+    qsort(ranks, (size_t)count, sizeof *ranks, compare_heights);
+    return count;
+}
+
+static bool weld_rims(struct sealer *sealer) {
+    int32_t *twins = calloc((size_t)sealer->vertices.count, sizeof *twins);
+    struct ranked *ranks = calloc((size_t)sealer->vertices.count, sizeof *ranks);
+    const bool ok = twins && ranks;
+    const int64_t count = ok ? rank_rim(sealer, twins, ranks) : 0;
+    for (int64_t i = 0; i < count; i++) {
+        for (int64_t j = i - 1; j >= size_max(0, i - MOST_NEIGHBOURS) &&
+                                ranks[i].height - ranks[j].height <= sealer->tolerance;
+             j--) {
+            double gap[3];
+            vector_between(sealer, ranks[i].vertex, ranks[j].vertex, gap);
+            if (dot(gap, gap) <= sealer->tolerance * sealer->tolerance) {
+                twins[ranks[i].vertex] = twins[ranks[j].vertex];
+                break;
+            }
+        }
+    }
+    for (int64_t side = 0; ok && side < sealer->side_count; side++)
+        if (twins[sealer->corners[side]] != NONE)
+            sealer->corners[side] = twins[sealer->corners[side]];
+    free(twins);
+    free(ranks);
+    return ok;
+}
+
+// The loose edges as a graph. Arcs 2n and 2n + 1 are the two directions of one edge.
+struct rim {
+    int32_t *first_arc; // for each vertex
+    struct arc {
+        int32_t to, next; // `to` is NONE once the edge is gone
+    } * arcs;
+    int32_t arc_count;
+};
+
+static void add_edge(struct rim *rim, int32_t one, int32_t other) {
+    rim->arcs[rim->arc_count] = (struct arc){other, rim->first_arc[one]};
+    rim->first_arc[one] = rim->arc_count++;
+    rim->arcs[rim->arc_count] = (struct arc){one, rim->first_arc[other]};
+    rim->first_arc[other] = rim->arc_count++;
+}
+
+static void remove_edge(struct rim *rim, int32_t arc) {
+    rim->arcs[arc - arc % 2].to = rim->arcs[arc - arc % 2 + 1].to = NONE;
+}
+
+static int list_arcs(struct rim *rim, int32_t vertex, int32_t arcs[MOST_NEIGHBOURS]) {
+    int count = 0;
+    for (int32_t *link = &rim->first_arc[vertex]; *link != NONE && count < MOST_NEIGHBOURS;) {
+        if (rim->arcs[*link].to == NONE) {
+            *link = rim->arcs[*link].next;
+        } else {
+            arcs[count++] = *link;
+            link = &rim->arcs[*link].next;
+        }
+    }
+    return count;
+}
+
+static void toggle_edge(struct rim *rim, int32_t one, int32_t other) {
+    int32_t arcs[MOST_NEIGHBOURS];
+    for (int i = list_arcs(rim, one, arcs) - 1; i >= 0; i--) {
+        if (rim->arcs[arcs[i]].to == other) {
+            remove_edge(rim, arcs[i]);
+            return;
+        }
+    }
+    if (one != other)
+        add_edge(rim, one, other);
+}
+
+static bool is_sliver(const struct sealer *sealer, int32_t apex, int32_t one, int32_t other) {
+    double u[3], v[3], normal[3];
+    vector_between(sealer, apex, one, u);
+    vector_between(sealer, apex, other, v);
+    cross(u, v, normal);
+    return dot(normal, normal) <=
+           sealer->tolerance * sealer->tolerance * greater(dot(u, u), dot(v, v));
+}
+
+// Puts a triangle of no width between this arc and another from the same vertex, if one fits.
+static void fill_beside(struct sealer *sealer, struct rim *rim, int32_t arc) {
+    const int32_t apex = rim->arcs[arc % 2 ? arc - 1 : arc + 1].to, one = rim->arcs[arc].to;
+    int32_t arcs[MOST_NEIGHBOURS];
+    for (int i = list_arcs(rim, apex, arcs) - 1; i >= 0; i--) {
+        const int32_t other = rim->arcs[arcs[i]].to;
+        if (arcs[i] == arc || !is_sliver(sealer, apex, one, other))
+            continue;
+        memcpy(&sealer->corners[sealer->side_count], (int32_t[]){apex, one, other},
+               sizeof(int32_t[3]));
+        sealer->side_count += 3;
+        remove_edge(rim, arc);
+        remove_edge(rim, arcs[i]);
+        toggle_edge(rim, one, other);
+        return;
+    }
+}
+
+// Where a corner lies in the middle of a neighbour's side, the loose edges enclose no area. Each
+// triangle that is added takes two of them away, and adds one at most.
+static bool fill_cracks(struct sealer *sealer) {
+    struct rim rim = {malloc((size_t)sealer->vertices.count * sizeof *rim.first_arc),
+                      calloc((size_t)sealer->loose_count, 4 * sizeof *rim.arcs), 0};
+    const bool ok = rim.first_arc && rim.arcs &&
+                    ARRAY_RESERVE(sealer->corners, sealer->capacity,
+                                  sealer->side_count + 3 * sealer->loose_count);
+    if (ok) {
+        memset(rim.first_arc, NONE, (size_t)sealer->vertices.count * sizeof *rim.first_arc);
+        for (int64_t side = 0; side < sealer->side_count; side++)
+            if (is_on_rim(sealer, side))
+                add_edge(&rim, end_of(sealer, side, false), end_of(sealer, side, true));
+        for (int32_t arc = 0; arc < rim.arc_count; arc++)
+            if (rim.arcs[arc].to != NONE)
+                fill_beside(sealer, &rim, arc);
+    }
+    free(rim.first_arc);
+    free(rim.arcs);
+    return ok;
+}
+
+// Gives each triangle of the seed's shell a facing of 1 or -1, so that mates run opposite ways and
+// most have 1. Returns whether that is a clear majority.
+static bool face_shell(const struct sealer *sealer, int32_t seed, int32_t *queue, int8_t *facings) {
+    int64_t count = 0, vote = 0;
+    queue[count++] = seed;
+    facings[seed] = 1;
+    for (int64_t done = 0; done < count; done++) {
+        const int64_t triangle = queue[done];
+        vote += facings[triangle];
+        for (int64_t side = 3 * triangle; side < 3 * triangle + 3; side++) {
+            const int32_t mate = sealer->links[side].mate;
+            if (mate == NONE || facings[mate / 3])
+                continue;
+            const bool agrees = sealer->corners[mate] != sealer->corners[side];
+            facings[mate / 3] = (int8_t)(agrees ? facings[triangle] : -facings[triangle]);
+            queue[count++] = mate / 3;
+        }
+    }
+    for (int64_t i = 0; vote < 0 && i < count; i++)
+        facings[queue[i]] = (int8_t)-facings[queue[i]];
+    return 2 * llabs(vote) >= count;
+}
+
+static bool write_surface(const struct sealer *sealer, struct surface *surface) {
+    const int64_t count = sealer->side_count / 3;
+    int32_t *queue = calloc((size_t)count + 1, sizeof *queue);
+    int8_t *facings = calloc((size_t)count + 1, sizeof *facings);
+    const bool ok = queue && facings && ARRAY_RESERVE(surface->triangles, surface->capacity, count);
+    uint64_t imbalance = 0;
+    for (int64_t t = 0; ok && t < count; t++) {
+        if (!facings[t] && !face_shell(sealer, (int32_t)t, queue, facings))
+            surface->by_parity = true;
+        for (int i = 0; i < 3; i++)
+            vertex_at(sealer, sealer->corners[3 * t + (facings[t] > 0 ? i : 2 - i)],
+                      surface->triangles[t].corners[i]);
+        imbalance += triangle_imbalance(&surface->triangles[t]);
+    }
+    surface->count = ok ? count : 0;
+    surface->by_parity |= imbalance != 0;
+    free(queue);
+    free(facings);
+    return ok;
+}
+
+static void find_hole(const struct sealer *sealer, struct hole *hole) {
+    int64_t side = 0;
+    while (!is_on_rim(sealer, side))
+        side++;
+    hole->edge_count = sealer->loose_count;
+    for (int end = 0; end < 2; end++)
+        vertex_at(sealer, end_of(sealer, side, end), hole->ends[end]);
+}
+
+bool seal_surface(struct surface *surface, struct hole *hole) {
+    static bool (*const repairs[])(struct sealer *) = {weld_rims, drop_loose_repeats, fill_cracks,
+                                                       drop_all_repeats};
+    struct sealer sealer = {0};
+    *hole = (struct hole){0};
+    bool ok = number_vertices(&sealer, surface) && pair_sides(&sealer);
+    for (size_t i = 0; ok && sealer.loose_count > 0 && i < COUNT_OF(repairs); i++) {
+        // The last resort can open the faces between solids, which are not the user's holes.
+        find_hole(&sealer, hole);
+        ok = repairs[i](&sealer) && pair_sides(&sealer);
+    }
+    if (ok && sealer.loose_count == 0) {
+        hole->edge_count = 0;
+        ok = write_surface(&sealer, surface);
+    }
+    key_table_free(&sealer.vertices);
+    free(sealer.corners);
+    free(sealer.links);
+    return ok;
+}

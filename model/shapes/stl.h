@@ -1,0 +1,16 @@
+// STL files, ASCII and binary. Their normals are never read: programs leave them zero, or wrong.
+#ifndef FDTD_MODEL_SHAPES_STL_H
+#define FDTD_MODEL_SHAPES_STL_H
+
+#include "model/shapes/upload.h"
+
+// Its coordinates are finite, and none is -0, so equal corners have equal bits.
+struct triangle {
+    float corners[3][3];
+};
+
+// Shows each triangle to `take`, which is false if memory is short. There is at least one.
+bool stl_read(struct upload *upload, bool (*take)(void *context, const struct triangle *),
+              void *context);
+
+#endif

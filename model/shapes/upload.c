@@ -1,0 +1,122 @@
+#include "model/shapes/upload.h"
+
+#include "common/files.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { ID_DIGITS = 64, PREFIX_LENGTH = sizeof FILE_ID_PREFIX - 1 };
+
+bool read_file_id(const struct node *node, struct object *object) {
+    const struct node file = node_member(node, "file");
+    const char *id;
+    if (!read_string(&file, &id))
+        return false;
+    if (strncmp(id, FILE_ID_PREFIX, PREFIX_LENGTH) != 0 ||
+        strlen(id) != PREFIX_LENGTH + ID_DIGITS ||
+        strspn(id + PREFIX_LENGTH, "0123456789abcdef") != ID_DIGITS)
+        return node_fail(&file, "must be the id of an upload (\"" FILE_ID_PREFIX "\" and 64 hex "
+                                "digits), since the server opens no paths: upload the file with "
+                                "POST /v1/files, or submit with fdtdctl, which does that for you");
+    object->file = id;
+    return true;
+}
+
+void upload_report(const struct upload *upload, const char *code, const char *format, ...) {
+    char text[sizeof upload->error->message], path[48];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    (void)snprintf(path, sizeof path, "/objects/%" PRId64 "/file", upload->object->index);
+    error_format(upload->error, code, path, "\"file\" %s", text);
+}
+
+bool upload_open(struct upload *upload, const struct object *object, struct error *error) {
+    *upload = (struct upload){.object = object, .error = error};
+    const char *folder = object->job->files_folder;
+    char path[PATH_MAX];
+    if (folder && !file_path(path, folder, object->file + PREFIX_LENGTH, error))
+        return false;
+    upload->stream = folder ? fopen(path, "rbe") : NULL;
+    if (!upload->stream && (!folder || errno == ENOENT))
+        return upload_fail(upload,
+                           "is %s, which this server does not have: upload it with POST "
+                           "/v1/files, or give its path to fdtdctl",
+                           object->file);
+    struct stat status;
+    if (!upload->stream || fstat(fileno(upload->stream), &status) != 0) {
+        file_error_format(error, "open", object->file);
+        upload_close(upload);
+        return false;
+    }
+    upload->size = status.st_size;
+    upload->changed = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+    return true;
+}
+
+void upload_close(struct upload *upload) {
+    if (upload->stream)
+        (void)fclose(upload->stream); // it was only read
+}
+
+bool upload_read_at(struct upload *upload, void *bytes, int64_t size, int64_t offset) {
+    errno = EIO; // for a file that has shrunk
+    return (fseeko(upload->stream, offset, SEEK_SET) == 0 &&
+            fread(bytes, 1, (size_t)size, upload->stream) == (size_t)size) ||
+           file_error(upload->error, "read", upload->object->file);
+}
+
+// The latest summaries: enough for all the files of any one job.
+static struct memory {
+    bool (*survey)(struct upload *, void *);
+    int64_t size, changed;
+    char digits[ID_DIGITS];
+    char summary[MOST_SUMMARY_BYTES];
+} memories[LIMIT_JOB_FILES];
+static size_t oldest_memory;
+static pthread_mutex_t memory_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool recall(struct memory *wanted) {
+    bool found = false;
+    pthread_mutex_lock(&memory_lock);
+    for (size_t i = 0; !found && i < COUNT_OF(memories); i++) {
+        const struct memory *memory = &memories[i];
+        found = memory->survey == wanted->survey && memory->size == wanted->size &&
+                memory->changed == wanted->changed &&
+                memcmp(memory->digits, wanted->digits, ID_DIGITS) == 0;
+        if (found)
+            *wanted = *memory;
+    }
+    pthread_mutex_unlock(&memory_lock);
+    return found;
+}
+
+static void remember(const struct memory *memory) {
+    pthread_mutex_lock(&memory_lock);
+    memories[oldest_memory] = *memory;
+    oldest_memory = (oldest_memory + 1) % COUNT_OF(memories);
+    pthread_mutex_unlock(&memory_lock);
+}
+
+bool upload_summarise(const struct object *object, bool (*survey)(struct upload *, void *summary),
+                      void *summary, size_t size, struct error *error) {
+    struct upload upload;
+    if (!upload_open(&upload, object, error))
+        return false;
+    struct memory memory = {.survey = survey, .size = upload.size, .changed = upload.changed};
+    memcpy(memory.digits, object->file + PREFIX_LENGTH, ID_DIGITS);
+    const bool known = recall(&memory), ok = known || survey(&upload, summary);
+    upload_close(&upload);
+    if (known) {
+        memcpy(summary, memory.summary, size);
+    } else if (ok) {
+        memcpy(memory.summary, summary, size);
+        remember(&memory);
+    }
+    return ok;
+}
