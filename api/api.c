@@ -7,6 +7,7 @@
 #include "common/clock.h"
 #include "common/limit_table.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@ enum {
     SERVERS = 64,
     // A client that is still sending cannot hear a refusal, so up to this much is read and dropped.
     DROPPED_BODY_BYTES = 16 * LIMIT_BODY_BYTES,
+    DRAIN_BYTES = 512 << 10, // of an upload, held in memory between writes
 };
 
 #define ROLL_CALL_SECONDS 0.5
@@ -26,32 +28,59 @@ struct api {
     double roll_call_at;
 };
 
-static void refuse_body(struct request *request) {
-    respond_failure(request, "too_large",
-                    "the body is larger than %d bytes; leave out spaces, comments or digits",
-                    LIMIT_BODY_BYTES);
+static int64_t body_limit(const struct request *request) {
+    return request->drain ? LIMIT_FILE_BYTES : LIMIT_BODY_BYTES;
 }
 
-static void check_announced_length(struct request *request) {
-    const char *text = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
-    if (!text)
-        return;
-    const bool awaits_leave = request_header(request, MHD_HTTP_HEADER_EXPECT) != NULL;
-    int64_t length;
-    if (!read_digits(text, &length) ||
-        length > (awaits_leave ? (int64_t)LIMIT_BODY_BYTES : (int64_t)DROPPED_BODY_BYTES))
+static void refuse_body(struct request *request) {
+    respond_failure(request, "too_large", "the body is larger than %" PRId64 " bytes; %s",
+                    body_limit(request),
+                    request->drain ? "export a coarser mesh as binary STL, or a smaller array"
+                                   : "leave out spaces, comments or digits");
+}
+
+// False if the daemon is stopping, and then it has responded.
+static bool still_serving(struct request *request) {
+    if (request->hub->stopping)
+        respond_failure(request, "stopping", "the daemon is stopping; try again when it is back");
+    return !request->hub->stopping;
+}
+
+// Whether a refusal is to be sent at once, and not after the body.
+static bool headers_received(struct request *request) {
+    const char *length = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    if (length && !read_digits(length, &request->announced_bytes))
+        request->announced_bytes = INT64_MAX;
+    route_begin(request);
+    if (!request->status && request->announced_bytes > body_limit(request))
         refuse_body(request);
+    return request_header(request, MHD_HTTP_HEADER_EXPECT) ||
+           request->announced_bytes > DROPPED_BODY_BYTES;
+}
+
+// Leaves *size as it is if the piece must wait for the disk: libmicrohttpd then offers it again.
+static void piece_received(struct request *request, const char *piece, size_t *size) {
+    if (!request->status && request->drain && request->body.length >= DRAIN_BYTES &&
+        still_serving(request)) {
+        request_suspend(request);
+        request_defer(request, LANE_UPLOADS, request->drain, request_resume);
+        return;
+    }
+    request->body_bytes += (int64_t)*size;
+    if (!request->status && request->body_bytes > body_limit(request))
+        refuse_body(request);
+    if (!request->status)
+        buffer_append(&request->body, piece, *size);
+    if (request->body_bytes > body_limit(request) + DROPPED_BODY_BYTES)
+        request->abandoned = true;
+    *size = 0;
 }
 
 static void body_received(struct request *request) {
     request->routed = true;
-    if (request->body_bytes > LIMIT_BODY_BYTES)
-        refuse_body(request);
-    else if (!buffer_check(&request->body, &request->error))
+    if (!buffer_check(&request->body, &request->error))
         respond_error(request, &request->error);
-    else if (request->hub->stopping)
-        respond_failure(request, "stopping", "the daemon is stopping; try again when it is back");
-    else
+    else if (still_serving(request))
         route_request(request);
 }
 
@@ -61,19 +90,17 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
                               size_t *piece_size, void **state) {
     (void)version;
     struct request *request = *state;
+    bool may_answer = true;
     if (!request) {
         *state = request = request_create(context, connection);
         if (!request)
             return MHD_NO;
         request->method = method;
         request->path = path;
-        check_announced_length(request);
+        may_answer = headers_received(request);
     } else if (*piece_size > 0) {
-        buffer_append(&request->body, piece, *piece_size);
-        request->body_bytes += *piece_size;
-        *piece_size = 0;
-        if (request->body_bytes > DROPPED_BODY_BYTES)
-            return MHD_NO;
+        piece_received(request, piece, piece_size);
+        may_answer = false;
     } else if (!request->routed && !request->status) {
         body_received(request);
         if (!request->status)
@@ -83,8 +110,9 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
         return MHD_YES;
     if (request->abandoned)
         return MHD_NO;
-    return request->status ? MHD_queue_response(connection, request->status, request->response)
-                           : MHD_YES;
+    return request->status && may_answer
+               ? MHD_queue_response(connection, request->status, request->response)
+               : MHD_YES;
 }
 
 static void completed(void *context, struct MHD_Connection *connection, void **state,

@@ -11,7 +11,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define ANONYMOUS "anonymous"
 #define NAME_LIFE_SECONDS 60.0
 
 bool caller_identify(struct caller *caller, int socket, const struct user_names *names,

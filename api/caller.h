@@ -7,6 +7,9 @@
 
 #include <sys/types.h>
 
+// Everyone who is not known by name. What is theirs is open to all.
+#define ANONYMOUS "anonymous"
+
 struct caller {
     char name[JOB_OWNER_SIZE]; // the owner of the jobs that they submit
     bool is_local_user;        // on a unix socket

@@ -1,6 +1,6 @@
-// request_describe_log of routes.h. A log describes itself; until there is one, the plan does.
+// request_describe_log of routes.h. A log describes itself; until there is one, the store has
+// what was planned at submission.
 #include "api/routes.h"
-#include "model/plan.h"
 #include "storage/records/reader.h"
 
 static bool describe_from_log(struct request *request) {
@@ -19,25 +19,28 @@ static bool describe_from_log(struct request *request) {
     return request->description || status == RECORD_NONE;
 }
 
-static bool describe_from_plan(struct request *request) {
-    struct error *error = &request->error;
-    struct plan *plan = plan_create(request->input.bytes, request->input.length, NULL, error);
-    if (!plan)
-        return false;
-    request->description = record_description_take_json(plan_describe_log(plan), error);
-    plan_destroy(plan);
+static bool load_planned(struct request *request) {
+    request->stored_input =
+        store_log_description(service_store(request->hub->service), request->job_id,
+                              &request->input.length, &request->error);
+    return request->stored_input != NULL;
+}
+
+static bool parse_planned(struct request *request) {
+    request->description = record_description_take_json(
+        json_loadb(request->stored_input, request->input.length, 0, NULL), &request->error);
     return request->description != NULL;
 }
 
-static void input_loaded(struct request *request) {
-    request_defer(request, LANE_PLANS, describe_from_plan, request->described);
+static void planned_loaded(struct request *request) {
+    request_defer(request, LANE_STREAMS, parse_planned, request->described);
 }
 
 static void log_read(struct request *request) {
     if (request->description)
         request->described(request);
     else
-        request_defer(request, LANE_STORE, request_load_input, input_loaded);
+        request_defer(request, LANE_STORE, load_planned, planned_loaded);
 }
 
 void request_describe_log(struct request *request, request_step *then) {

@@ -35,6 +35,8 @@ void request_destroy(struct request *request) {
     buffer_free(&request->text);
     free(request->description);
     free(request->stored_input);
+    json_decref(request->input.log_description);
+    json_decref(request->input.uploads);
     job_record_clear(&request->job);
     job_record_clear(&request->news);
     buffer_free(&request->body);

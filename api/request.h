@@ -48,14 +48,16 @@ struct request {
     struct MHD_Connection *connection;
     const char *method, *path;
     struct buffer body;
-    size_t body_bytes; // received, whether kept or not
+    int64_t body_bytes;      // received, whether kept or not
+    int64_t announced_bytes; // by Content-Length, or 0
+    request_work *drain;     // for a body that goes to disk: empties `body`, on LANE_UPLOADS
     bool routed, suspended, long_lived;
     bool abandoned; // the client is gone, or will get no more
 
     const struct route *route;
     struct caller caller;
     int64_t job_id;   // in the path, or 0
-    const char *tail; // what the route's * matched
+    const char *tail; // the path from the route's ? or * on
     struct job_record job;
     struct job_record news; // its latest change; kept apart, as a helper may be using `job`
     bool has_news, job_deleted;
@@ -115,6 +117,8 @@ bool request_stay(struct request *request);
 void respond(struct request *request, unsigned status, struct MHD_Response *response,
              const char *content_type);
 void respond_json(struct request *request, unsigned status, json_t *body);
+
+void respond_no_content(struct request *request);
 
 // Responds with request->answer, which a helper thread turns into text.
 void respond_long_answer(struct request *request);

@@ -28,10 +28,13 @@ static const struct {
     {"unknown_monitor", 404},
     {"method_not_allowed", 405},
     {"idempotency_conflict", 409},
+    {"file_in_use", 409},
     {"job_running", 409},
     {"no_result_file", 409},
     {"too_large", 413},
     {"bad_range", 416},
+    {"invalid_job", 422},
+    {"incomplete_matrix", 422},
     {"queue_full", 429},
     {"too_many_streams", 429},
     {"out_of_memory", 503},
@@ -104,6 +107,11 @@ void respond_json(struct request *request, unsigned status, json_t *body) {
     request->answer = body;
     (void)write_answer(request);
     send_text(request, status);
+}
+
+void respond_no_content(struct request *request) {
+    respond(request, MHD_HTTP_NO_CONTENT,
+            MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT), NULL);
 }
 
 static void send_long_text(struct request *request) {

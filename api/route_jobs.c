@@ -6,6 +6,7 @@
 #include "common/limit_table.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 enum { DEFAULT_PAGE = 100 };
@@ -118,23 +119,39 @@ void cancel_job(struct request *request) {
     send_job_when_over(request);
 }
 
+// A job that waits for room is shown as queued, also in the moments when a device tries it again.
+// Such a try is called off and waited for.
+static bool is_only_being_tried(struct request *request, const struct error *failure) {
+    const bool called_off = request->deadline > 0;
+    if (strcmp(failure->code, "job_running") != 0 || request->hub->stopping)
+        return false;
+    if (called_off)
+        return clock_seconds() < request->deadline;
+    if (request->job.state != JOB_QUEUED)
+        return false;
+    request->deadline = clock_seconds() + CANCEL_WAIT_SECONDS;
+    service_cancel(request->hub->service, request->job_id);
+    return true;
+}
+
 static void deleted(void *context, const struct error *failure) {
     struct request *request = context;
-    if (failure)
-        respond_error(request, failure);
+    if (!failure)
+        respond_no_content(request);
+    else if (is_only_being_tried(request, failure))
+        request_park(request, delete_job, request->deadline);
     else
-        respond(request, MHD_HTTP_NO_CONTENT,
-                MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT), NULL);
+        respond_error(request, failure);
 }
 
 void delete_job(struct request *request) {
+    request_take_news(request);
     service_delete(request->hub->service, &request->job, (struct reply){deleted, request});
 }
 
-bool request_load_input(struct request *request) {
+static bool load_input(struct request *request) {
     request->stored_input = store_input(service_store(request->hub->service), request->job_id,
                                         &request->input.length, &request->error);
-    request->input.bytes = request->stored_input;
     return request->stored_input != NULL;
 }
 
@@ -146,5 +163,5 @@ static void send_input(struct request *request) {
 }
 
 void get_input(struct request *request) {
-    request_defer(request, LANE_STORE, request_load_input, send_input);
+    request_defer(request, LANE_STORE, load_input, send_input);
 }

@@ -15,6 +15,7 @@ struct route {
     const char *method; // GET includes HEAD
     const char *path;   // # is a job's id, ? one segment, and * all the rest
     request_step *step;
+    request_step *begin; // before the body, if that is not to be held in memory
     const char *query;
     enum access access;
     const char *not_built; // what the route is for, if it has no step
@@ -43,12 +44,12 @@ static const struct route routes[] = {
     {"GET", "/v1/jobs/#/results.h5", .step = get_result_file},
     {"GET", "/v1/jobs/#/results/*", .step = get_result,
      .query = "format, from, to, components, point"},
+    {"POST", "/v1/files", .step = finish_upload, .begin = begin_upload},
+    {"GET", "/v1/files/?", .step = get_upload},
+    {"DELETE", "/v1/files/?", .step = delete_upload},
 
     {"POST", "/v1/jobs/#/pause", .not_built = "pausing a job"},
     {"POST", "/v1/jobs/#/resume", .not_built = "resuming a job"},
-    {"POST", "/v1/files", .not_built = "uploading files"},
-    {"GET", "/v1/files/?", .not_built = "uploading files"},
-    {"DELETE", "/v1/files/?", .not_built = "uploading files"},
     {"POST", "/v1/preview", .not_built = "the preview"},
     {"POST", "/v1/tokens", .not_built = "access by tokens"},
     {"GET", "/v1/tokens", .not_built = "access by tokens"},
@@ -70,6 +71,7 @@ static bool match_path(struct request *request, const char *pattern) {
         if (*pattern == '#') {
             path = *path == '0' ? NULL : read_digits(path, &request->job_id);
         } else if (*pattern == '?') {
+            request->tail = path;
             path += strcspn(path, "/");
         } else if (*pattern == '*') {
             request->tail = path;
@@ -150,7 +152,7 @@ static bool has_bearer_token(const struct request *request) {
     return value && strncasecmp(value, "Bearer", strlen("Bearer")) == 0;
 }
 
-void route_request(struct request *request) {
+void route_begin(struct request *request) {
     struct error *error = &request->error;
     if (!caller_identify(&request->caller, request_socket(request), &request->hub->user_names,
                          error) ||
@@ -174,9 +176,14 @@ void route_request(struct request *request) {
         respond_error_as(request, MHD_HTTP_NOT_IMPLEMENTED, error);
     } else if (!query_check(request, route->query ? route->query : "", error)) {
         respond_error(request, error);
-    } else if (request->caller.name[0]) {
-        enter_route(request);
-    } else {
-        request_defer(request, LANE_PLANS, look_up_caller, caller_looked_up);
+    } else if (route->begin) {
+        route->begin(request);
     }
+}
+
+void route_request(struct request *request) {
+    if (request->caller.name[0])
+        enter_route(request);
+    else
+        request_defer(request, LANE_PLANS, look_up_caller, caller_looked_up);
 }

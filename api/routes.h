@@ -4,20 +4,22 @@
 
 #include "api/request.h"
 
-// The first step of a request whose body has arrived: it checks the caller, the route and the
-// query, loads the job that the path names, and goes on to the route's own step.
-void route_request(struct request *request);
+// For a request whose headers have arrived: checks the caller, the route and the query, and lets
+// the route prepare for its body. It may respond, but never waits.
+void route_begin(struct request *request);
 
-// Work for LANE_STORE: sets request->input to the job's.
-bool request_load_input(struct request *request);
+// The first step of a request whose body has arrived: it loads the job that the path names, and
+// goes on to the route's own step.
+void route_request(struct request *request);
 
 // Sets request->description to what the job's log holds, or will hold.
 void request_describe_log(struct request *request, request_step *then);
 
-request_step validate_job, submit_job;                              // route_submit.c
-request_step list_jobs, get_job, get_input, cancel_job, delete_job; // route_jobs.c
-request_step get_stream;                                            // route_stream.c
-request_step list_results, get_result;                              // route_results.c
-request_step get_result_file;                                       // route_result_file.c
+request_step validate_job, submit_job;                               // route_submit.c
+request_step list_jobs, get_job, get_input, cancel_job, delete_job;  // route_jobs.c
+request_step begin_upload, finish_upload, get_upload, delete_upload; // route_files.c
+request_step get_stream;                                             // route_stream.c
+request_step list_results, get_result;                               // route_results.c
+request_step get_result_file;                                        // route_result_file.c
 
 #endif

@@ -15,6 +15,7 @@ enum lane {
     LANE_PLANS,   // parsing job documents
     LANE_FILES,   // converting results, deleting folders
     LANE_STREAMS, // short reads of record logs
+    LANE_UPLOADS, // hashing, writing and syncing uploads
     LANES,
 };
 
@@ -35,9 +36,18 @@ struct store *service_store(struct service *service);
 // Any thread.
 void service_job_folder(const struct service *service, int64_t id, char path[PATH_MAX]);
 
-// Checks a document and fills in a record's name, plan and warnings. Fails as plan_create does, or
-// with "too_large" for a job that can never run here. Any thread.
-bool service_admit(const struct service *service, const struct job_input *input,
+// Holds each upload under the digits of its id. The next start removes all else from it. Any
+// thread.
+const char *service_uploads_folder(const struct service *service);
+
+// Fails with "disk_full" unless an upload of this size fits beside the running jobs' output. Any
+// thread but the loop's.
+bool service_check_room(struct service *service, int64_t bytes, struct error *error);
+
+// Checks a document, and fills in a record's name, plan and warnings, and the input's JSON, which
+// the caller releases. Fails as plan_create does, or with "too_large" for a job that can never run
+// here. Any thread.
+bool service_admit(const struct service *service, struct job_input *input,
                    struct job_record *record, struct error *error);
 
 // Called once, perhaps at once. `failure` is NULL on success.

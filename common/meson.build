@@ -3,3 +3,8 @@ common_lib = static_library('common', 'buffer.c', 'files.c',
   include_directories: root_include, dependencies: jansson_dep)
 common_dep = declare_dependency(link_with: common_lib, include_directories: root_include,
   dependencies: [jansson_dep, math_dep, threads_dep])
+
+nettle_dep = dependency('nettle')
+upload_id_dep = declare_dependency(
+  link_with: static_library('upload_id', 'upload_id.c', dependencies: [common_dep, nettle_dep]),
+  dependencies: [common_dep, nettle_dep])

@@ -1,7 +1,9 @@
 #include "daemon/admission.h"
 
 #include "common/checked.h"
+#include "common/limit_table.h"
 #include "model/plan.h"
+#include "model/shapes/object.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -110,9 +112,10 @@ static bool check_disk_size(const struct resources *resources, const struct plan
 static bool describe(const struct resources *resources, const struct plan *plan,
                      const struct device *device, struct job_record *record, struct error *error) {
     json_t *summary = plan_to_json(plan);
+    const double runs = fmax(json_number_value(json_object_get(summary, "runs")), 1);
     json_t *estimates =
         json_pack("{s:I, s:f}", "memory_bytes", (json_int_t)memory_bytes(resources, plan, device),
-                  "estimated_seconds", estimate_seconds(resources, plan, device));
+                  "estimated_seconds", runs * estimate_seconds(resources, plan, device));
     const bool merged = json_object_update_new(summary, estimates) == 0;
     job_record_set(record, JOB_PLAN, summary);
     job_record_set(record, JOB_NAME, json_string(plan->job.name));
@@ -121,36 +124,82 @@ static bool describe(const struct resources *resources, const struct plan *plan,
            error_no_memory(error);
 }
 
-bool admission_plan(const struct resources *resources, const struct device *device,
-                    const struct job_input *input, struct job_record *record, struct error *error) {
-    struct plan *plan = plan_create(input->bytes, input->length, NULL, error);
-    if (!plan)
-        return false;
+// A NULL device stands for the best.
+static bool check_plan(const struct resources *resources, const struct device *device,
+                       const struct plan *plan, struct job_record *record, struct error *error) {
     const struct device *best = best_device(resources, plan);
     if (!device)
         device = best;
-    const bool ok =
-        check_memory(plan, memory_bytes(resources, plan, best), best, "too_large", error) &&
-        check_memory(plan, problem_memory_estimate(&plan->shape), &resources->devices.host,
-                     "too_large", error) &&
-        check_disk_size(resources, plan, error) &&
-        check_memory(plan, memory_bytes(resources, plan, device), device, "device_memory", error) &&
-        describe(resources, plan, device, record, error);
+    return check_memory(plan, memory_bytes(resources, plan, best), best, "too_large", error) &&
+           check_memory(plan, problem_memory_estimate(&plan->shape), &resources->devices.host,
+                        "too_large", error) &&
+           check_disk_size(resources, plan, error) &&
+           check_memory(plan, memory_bytes(resources, plan, device), device, "device_memory",
+                        error) &&
+           describe(resources, plan, device, record, error);
+}
+
+static bool is_listed(const json_t *ids, const char *id) {
+    for (size_t i = 0; i < json_array_size(ids); i++)
+        if (strcmp(json_string_value(json_array_get(ids, i)), id) == 0)
+            return true;
+    return false;
+}
+
+static bool list_uploads(const struct job *job, json_t *ids, struct error *error) {
+    for (int64_t i = 0; i < job->object_count; i++) {
+        const char *id = job->objects[i].file;
+        if (!id || is_listed(ids, id))
+            continue;
+        if (json_array_size(ids) == LIMIT_JOB_FILES)
+            return error_at(error, "too_large", "/objects",
+                            "a job may use %d files; join the meshes that share a material",
+                            LIMIT_JOB_FILES);
+        if (json_array_append_new(ids, json_string(id)) != 0)
+            return error_no_memory(error);
+    }
+    return true;
+}
+
+bool admission_admit(const struct resources *resources, struct job_input *input,
+                     struct job_record *record, struct error *error) {
+    struct plan *plan = plan_create(input->bytes, input->length, resources->folder.uploads, error);
+    if (!plan)
+        return false;
+    input->log_description = plan_describe_log(plan);
+    input->uploads = json_array();
+    const bool ok = ((input->log_description && input->uploads) || error_no_memory(error)) &&
+                    list_uploads(&plan->job, input->uploads, error) &&
+                    check_plan(resources, NULL, plan, record, error);
     plan_destroy(plan);
     return ok;
 }
 
-bool admission_check_disk(const struct resources *resources, const struct job_record *record,
-                          struct error *error) {
-    const int64_t needed =
-        json_integer_value(json_object_get(record->parts[JOB_PLAN], "disk_bytes"));
+bool admission_plan(const struct resources *resources, const struct device *device,
+                    const struct job_input *input, struct job_record *record, struct error *error) {
+    struct plan *plan = plan_create(input->bytes, input->length, resources->folder.uploads, error);
+    if (!plan)
+        return false;
+    const bool ok = check_plan(resources, device, plan, record, error);
+    plan_destroy(plan);
+    return ok;
+}
+
+int64_t admission_disk_bytes(const struct job_record *record) {
+    return json_integer_value(json_object_get(record->parts[JOB_PLAN], "disk_bytes"));
+}
+
+bool admission_check_disk(const struct resources *resources, const char *what, int64_t needed,
+                          int64_t promised, struct error *error) {
     struct disk_space space;
     if (!state_folder_space(&resources->folder, &space, error))
         return false;
-    if (needed < space.available)
+    const int64_t spare = size_max(space.available - promised, 0);
+    if (needed < spare)
         return true;
     return error_set(error, "disk_full",
-                     "the job's output needs %s, and the daemon's disk has %s to spare; delete "
-                     "old jobs, or record less",
-                     in_words(needed).text, in_words(space.available).text);
+                     "%s needs %s, and the daemon's disk has %s to spare%s; delete old jobs or "
+                     "uploads, or make it smaller",
+                     what, in_words(needed).text, in_words(spare).text,
+                     promised > 0 ? " beside the running jobs' output" : "");
 }

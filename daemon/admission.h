@@ -11,14 +11,24 @@ struct resources {
     struct state_folder folder;
 };
 
-// Plans a document and fills in a record's name, plan and warnings, with the estimates for the
-// given device, or with NULL for the first that it fits. Fails as plan_create does, with
-// "too_large" if it can never run here, and with "device_memory" if only another device can run it.
+// Both plan a document, and fill in a record's name, plan and warnings. They fail as plan_create
+// does, and with "too_large" if it can never run here.
+
+// For a submission: the estimates are for the first device that it fits, and the input gets its
+// JSON, which the caller releases.
+bool admission_admit(const struct resources *resources, struct job_input *input,
+                     struct job_record *record, struct error *error);
+
+// For a run on this device. Fails with "device_memory" if only another can run it.
 bool admission_plan(const struct resources *resources, const struct device *device,
                     const struct job_input *input, struct job_record *record, struct error *error);
 
-// Fails with "disk_full" unless the disk has room now for a planned job's output.
-bool admission_check_disk(const struct resources *resources, const struct job_record *record,
-                          struct error *error);
+// The size of a planned job's output.
+int64_t admission_disk_bytes(const struct job_record *record);
+
+// Fails with "disk_full" unless the disk has room now for `what`, beside the bytes that are
+// promised to others.
+bool admission_check_disk(const struct resources *resources, const char *what, int64_t needed,
+                          int64_t promised, struct error *error);
 
 #endif

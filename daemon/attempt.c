@@ -28,10 +28,9 @@ static void prepare(void *context) {
     const struct job_input input = {.bytes = attempt->input, .length = attempt->input_length};
     struct job_record *record = &attempt->record;
     struct error *error = &attempt->error;
-    // A job that has begun before holds part of its disk space already.
     attempt->ok = attempt->ok &&
                   admission_plan(resources, attempt->device, &input, record, error) &&
-                  (attempt->before.started || admission_check_disk(resources, record, error)) &&
+                  disk_claims_add(&attempt->service->disk_claims, attempt->slot, record, error) &&
                   state_folder_prepare_job(&resources->folder, record->id, &input, error);
 }
 
@@ -122,6 +121,7 @@ void attempt_warnings(struct attempt *attempt, const json_t *message) {
 }
 
 static void give_back(struct attempt *attempt, const struct job_record *record) {
+    disk_claims_drop(&attempt->service->disk_claims, attempt->slot);
     ledger_release(attempt->service->ledger, attempt->entry, record);
     attempt->entry = NULL;
     job_record_clear(&attempt->before);
@@ -176,7 +176,7 @@ void attempt_refuse(struct attempt *attempt, const struct error *cause) {
             fmin(fmax(2 * deferral->delay, FIRST_DELAY_SECONDS), LONGEST_DELAY_SECONDS);
     }
     deferral->until = now + deferral->delay;
-    deferral->slots |= attempt->slot_bit;
+    deferral->slots |= UINT64_C(1) << (unsigned)attempt->slot;
     deferral->reason = *cause;
     give_back(attempt, &attempt->before);
 }

@@ -9,7 +9,7 @@ struct attempt {
     // Set once.
     struct service *service;
     const struct device *device;
-    uint64_t slot_bit;
+    int slot; // its index
 
     struct entry *entry; // NULL between attempts
     struct job_record before, record;

@@ -170,7 +170,8 @@ static void store_submission(void *context) {
                                "%d jobs are queued already; submit again when some have run",
                                LIMIT_QUEUED_JOBS);
     else
-        change->ok = admission_check_disk(change->ledger->resources, record, error) &&
+        change->ok = admission_check_disk(change->ledger->resources, "the job's output",
+                                          admission_disk_bytes(record), 0, error) &&
                      store_add(store, record, change->input, error);
 }
 

@@ -29,6 +29,8 @@ struct service *service_open(const struct settings *settings, struct error *erro
         return NULL;
     }
     service->resources.settings = settings;
+    service->disk_claims =
+        (struct disk_claims){.resources = &service->resources, .lock = PTHREAD_MUTEX_INITIALIZER};
     service->loop.epoll = -1;
     if (!state_folder_open(&service->resources.folder, settings->state, error)) {
         free(service);
@@ -63,9 +65,17 @@ void service_job_folder(const struct service *service, int64_t id, char path[PAT
     state_folder_job_path(&service->resources.folder, id, path);
 }
 
-bool service_admit(const struct service *service, const struct job_input *input,
+const char *service_uploads_folder(const struct service *service) {
+    return service->resources.folder.uploads;
+}
+
+bool service_check_room(struct service *service, int64_t bytes, struct error *error) {
+    return disk_claims_check_upload(&service->disk_claims, bytes, error);
+}
+
+bool service_admit(const struct service *service, struct job_input *input,
                    struct job_record *record, struct error *error) {
-    return admission_plan(&service->resources, NULL, input, record, error);
+    return admission_admit(&service->resources, input, record, error);
 }
 
 void service_submit(struct service *service, struct job_record *record,

@@ -2,10 +2,12 @@
 #ifndef FDTD_DAEMON_SERVICE_H
 #define FDTD_DAEMON_SERVICE_H
 
+#include "daemon/disk_claims.h"
 #include "daemon/ledger.h"
 
 struct service {
     struct resources resources;
+    struct disk_claims disk_claims;
     struct loop loop;
     struct store *store;
     struct helpers *helpers;

@@ -261,11 +261,10 @@ void slot_reap(struct slot *slot) {
 }
 
 void slot_init(struct slot *slot, struct service *service, const struct device *device, int index) {
-    const uint64_t bit = UINT64_C(1) << (unsigned)index;
     *slot = (struct slot){.service = service,
                           .device = device,
-                          .bit = bit,
-                          .attempt = {.service = service, .device = device, .slot_bit = bit},
+                          .bit = UINT64_C(1) << (unsigned)index,
+                          .attempt = {.service = service, .device = device, .slot = index},
                           .watch = {on_readable, slot}};
 }
 

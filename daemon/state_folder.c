@@ -4,7 +4,9 @@
 #include "common/files.h"
 #include "common/limit_table.h"
 #include "common/log.h"
+#include "common/upload_id.h"
 #include "solver/protocol.h"
+#include "storage/jobs/upload_table.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -18,6 +20,8 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
+
+#define UPLOADS_FOLDER "files"
 
 static void path_of(const struct state_folder *folder, const char *name, char path[PATH_MAX]) {
     (void)snprintf(path, PATH_MAX, "%s/%s", folder->path, name);
@@ -76,6 +80,7 @@ bool state_folder_open(struct state_folder *folder, const char *path, struct err
         return error_set(error, "bad_setting",
                          "the state folder's path must be UTF-8, and shorter than %zu bytes",
                          sizeof folder->path);
+    path_of(folder, UPLOADS_FOLDER, folder->uploads);
     return take_lock(folder, error);
 }
 
@@ -123,13 +128,36 @@ static bool remove_orphans(const struct state_folder *folder, struct store *stor
     return ok;
 }
 
+// What an upload or a deletion left behind when the daemon went down.
+static bool remove_stray_uploads(const struct state_folder *folder, struct store *store,
+                                 struct error *error) {
+    if (!make_folder(folder->uploads, error))
+        return false;
+    DIR *uploads = opendir(folder->uploads);
+    if (!uploads)
+        return file_error(error, "read", folder->uploads);
+    bool ok = true;
+    for (const struct dirent *item; ok && (item = readdir(uploads));) {
+        struct upload_id id;
+        bool found = false;
+        ok = !upload_id_from_digits(item->d_name, &id) ||
+             store_has_upload(store, id.text, &found, error);
+        if (ok && !found && item->d_name[0] != '.' &&
+            unlinkat(dirfd(uploads), item->d_name, 0) != 0)
+            log_warning("cannot remove %s/%s: %s", folder->uploads, item->d_name, strerror(errno));
+    }
+    closedir(uploads);
+    return ok;
+}
+
 struct store *state_folder_open_store(const struct state_folder *folder, struct error *error) {
     char path[PATH_MAX];
     path_of(folder, "jobs.db", path);
     struct store *store = store_open(path, error);
     if (!store)
         error_format(error, error->code, "", "%s: %s", path, error->message);
-    else if (remove_orphans(folder, store, error) && file_sync(folder->path, error))
+    else if (remove_orphans(folder, store, error) && remove_stray_uploads(folder, store, error) &&
+             file_sync(folder->path, error))
         return store;
     store_close(store);
     return NULL;
@@ -140,7 +168,11 @@ bool state_folder_prepare_job(const struct state_folder *folder, int64_t id,
     char job[PATH_MAX];
     char path[PATH_MAX];
     state_folder_job_path(folder, id, job);
-    if (!make_folder(job, error) || !file_path(path, job, WORKER_INPUT_FILE, error))
+    if (!make_folder(job, error) || !file_path(path, job, WORKER_FILES_FOLDER, error))
+        return false;
+    if (symlink("../../" UPLOADS_FOLDER, path) != 0 && errno != EEXIST)
+        return file_error(error, "create", path);
+    if (!file_path(path, job, WORKER_INPUT_FILE, error))
         return false;
     // No sync: it is written anew from the store for each attempt.
     const int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
@@ -166,6 +198,22 @@ void state_folder_remove_job(const struct state_folder *folder, int64_t id) {
     state_folder_job_path(folder, id, path);
     if (nftw(path, remove_item, 4, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
         log_warning("cannot remove %s: %s", path, strerror(errno));
+}
+
+int64_t state_folder_job_bytes(const struct state_folder *folder, int64_t id) {
+    char path[PATH_MAX];
+    state_folder_job_path(folder, id, path);
+    DIR *job = opendir(path);
+    if (!job)
+        return 0;
+    int64_t bytes = 0;
+    struct stat status;
+    for (const struct dirent *item; (item = readdir(job));)
+        if (fstatat(dirfd(job), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            S_ISREG(status.st_mode))
+            bytes += status.st_blocks * S_BLKSIZE;
+    closedir(job);
+    return bytes;
 }
 
 bool state_folder_space(const struct state_folder *folder, struct disk_space *space,

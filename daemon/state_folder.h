@@ -3,9 +3,10 @@
 //     lock       held by the one daemon that uses the folder
 //     jobs.db    the job store, which alone says what jobs there are
 //     jobs/ID/   a job's input, record log and results, once it has begun
+//     files/     the uploads, each under the digits of its id; every job's folder has a link to it
 //
-// A job is deleted from the store first, so a crash can leave a folder without a job, but never
-// the reverse. Any thread may use an open state folder.
+// A job or an upload is deleted from the store first, so a crash can leave files without a row, but
+// never the reverse. Any thread may use an open state folder.
 #ifndef FDTD_DAEMON_STATE_FOLDER_H
 #define FDTD_DAEMON_STATE_FOLDER_H
 
@@ -15,6 +16,7 @@
 
 struct state_folder {
     char path[PATH_MAX / 2]; // absolute, and short enough for any file in it
+    char uploads[PATH_MAX];
     int lock;
 };
 
@@ -22,12 +24,12 @@ struct state_folder {
 bool state_folder_open(struct state_folder *folder, const char *path, struct error *error);
 void state_folder_close(struct state_folder *folder);
 
-// Opens the job store, and removes the folders of the jobs that were deleted from it.
+// Opens the job store, and removes the jobs' folders and the uploads that are not in it.
 struct store *state_folder_open_store(const struct state_folder *folder, struct error *error);
 
 void state_folder_job_path(const struct state_folder *folder, int64_t id, char path[PATH_MAX]);
 
-// Makes the job's folder if need be, and writes the input there for the worker.
+// Makes the job's folder if need be, with the input and the uploads for the worker.
 bool state_folder_prepare_job(const struct state_folder *folder, int64_t id,
                               const struct job_input *input, struct error *error);
 
@@ -36,6 +38,9 @@ bool state_folder_sync_jobs(const struct state_folder *folder, struct error *err
 
 // A failure is only logged, because the next start tries again.
 void state_folder_remove_job(const struct state_folder *folder, int64_t id);
+
+// What the job's files take of the disk. 0 if that cannot be told.
+int64_t state_folder_job_bytes(const struct state_folder *folder, int64_t id);
 
 struct disk_space {
     int64_t total, available; // in bytes, less the reserve that keeps the store writable

@@ -28,6 +28,10 @@ struct job_input {
     const char *bytes;
     size_t length;
     const char *idempotency_key; // or NULL
+
+    // What planning found, kept so that it need not be done again. Either may be NULL.
+    json_t *log_description; // as storage/records/description.h has it
+    json_t *uploads;         // the distinct ids of those that it uses
 };
 
 // Looks for the job that `owner` submitted under the input's key, and leaves *record alone if there
@@ -35,16 +39,18 @@ struct job_input {
 bool store_find_repeat(struct store *store, const char *owner, const struct job_input *input,
                        struct job_record *record, struct error *error);
 
-// Sets record->id. The owner must not have used the input's key before.
+// Sets record->id. The owner must not have used the input's key before. Fails with
+// "invalid_job" if one of its uploads is not in the store.
 bool store_add(struct store *store, struct job_record *record, const struct job_input *input,
                struct error *error);
 
-// These four fail with "not_found" if there is no such job.
+// These five fail with "not_found" if there is no such job.
 bool store_get(struct store *store, int64_t id, struct job_record *record, struct error *error);
 bool store_update(struct store *store, const struct job_record *record, struct error *error);
 bool store_delete(struct store *store, int64_t id, struct error *error);
 // The caller frees the bytes.
 char *store_input(struct store *store, int64_t id, size_t *length, struct error *error);
+char *store_log_description(struct store *store, int64_t id, size_t *length, struct error *error);
 
 bool store_has(struct store *store, int64_t id, bool *found, struct error *error);
 // The highest id given out so far, or 0.

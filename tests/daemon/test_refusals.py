@@ -158,8 +158,6 @@ def test_a_wrong_method_gets_405(daemon):
 
 def test_routes_that_are_not_built_are_refused_by_name(daemon):
     for method, path, name in [
-        ("POST", "/v1/files", "files"),
-        ("GET", "/v1/files/sha256:00", "files"),
         ("POST", "/v1/preview?z=0", "preview"),
         ("POST", "/v1/jobs/1/pause", "pausing"),
         ("POST", "/v1/jobs/1/resume", "resuming"),

@@ -83,6 +83,30 @@ def test_a_card_short_of_memory_keeps_the_job_queued_and_lets_others_by(start_sc
     assert daemon.wait(waiting)["state"] == "succeeded"
 
 
+def test_a_waiting_job_can_be_deleted_while_it_is_tried_again(start_scripted, tmp_path):
+    (tmp_path / "card_is_full").touch()
+    daemon = start_scripted("--device", "cuda0")
+    job_id = daemon.submit(cavity(name="large"))
+    wait_until(lambda: reason(daemon, job_id) == "device_memory", "the job to be turned away")
+    (tmp_path / "card_is_full").write_text("stall")
+    wait_until((tmp_path / "stalled").exists, "the next try")
+    daemon.request("DELETE", f"/v1/jobs/{job_id}").expect(204)
+    daemon.get(f"/v1/jobs/{job_id}").error(404)
+    daemon.run(cavity())
+
+
+def test_two_jobs_are_not_promised_the_same_disk_space(start_scripted):
+    daemon = start_scripted()
+    probes = [{"name": f"p{i}", "type": "probe", "at": [5, 5, 5]} for i in range(500)]
+    sample = daemon.post("/v1/validate", cavity(100_000, monitors=probes)).json()["plan"]
+    steps = int(100_000 * 0.6 * shutil.disk_usage(daemon.state).free / sample["disk_bytes"])
+    first, second = (daemon.submit(cavity(steps, name="holds", monitors=probes)) for _ in range(2))
+    wait_until(lambda: "disk_full" in (reason(daemon, first), reason(daemon, second)), "a wait")
+    running, waiting = (first, second) if reason(daemon, second) else (second, first)
+    daemon.post(f"/v1/jobs/{running}/cancel")
+    wait_for_steps(daemon, waiting)
+
+
 @pytest.mark.parametrize(
     ("name", "code"),
     [("faults", "device_fault"), ("babbles", "worker_protocol"), ("spins", "worker_hung")],

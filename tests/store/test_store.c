@@ -16,7 +16,7 @@ static char path[PATH_MAX];
 static struct store *store;
 static struct error error;
 
-static const struct job_input plain = {"{}", 2, NULL};
+static const struct job_input plain = {.bytes = "{}", .length = 2};
 
 static void reopen(void) {
     store_close(store);
@@ -98,7 +98,8 @@ START_TEST(a_record_comes_back_as_it_was_stored) {
 
 START_TEST(the_input_keeps_every_byte) {
     static const char bytes[] = "\xef\xbb\xbf{\r\n\t\"a\": 0.10}\0\xff";
-    const int64_t id = add("ada", JOB_QUEUED, &(struct job_input){bytes, sizeof bytes, NULL});
+    const int64_t id =
+        add("ada", JOB_QUEUED, &(struct job_input){.bytes = bytes, .length = sizeof bytes});
     size_t length;
     char *read = store_input(store, id, &length, &error);
     ck_assert_uint_eq(length, sizeof bytes);
@@ -126,14 +127,15 @@ START_TEST(a_deleted_job_is_gone_and_its_id_is_never_used_again) {
 }
 
 START_TEST(an_idempotency_key_belongs_to_one_owner_and_one_body) {
-    const struct job_input keyed = {"{}", 2, "key"};
+    const struct job_input keyed = {.bytes = "{}", .length = 2, .idempotency_key = "key"};
     const int64_t id = add("ada", JOB_QUEUED, &keyed);
     struct job_record record = {0};
     ck_assert(store_find_repeat(store, "bob", &keyed, &record, &error) && record.id == 0);
     ck_assert(store_find_repeat(store, "ada", &plain, &record, &error) && record.id == 0);
     ck_assert(store_find_repeat(store, "ada", &keyed, &record, &error) && record.id == id);
-    ck_assert(
-        !store_find_repeat(store, "ada", &(struct job_input){"{ }", 3, "key"}, &record, &error));
+    ck_assert(!store_find_repeat(
+        store, "ada", &(struct job_input){.bytes = "{ }", .length = 3, .idempotency_key = "key"},
+        &record, &error));
     ck_assert_str_eq(error.code, "idempotency_conflict");
     ck_assert(!store_add(store, &record, &keyed, &error));
     ck_assert_int_gt(add("bob", JOB_QUEUED, &keyed), id);
@@ -169,7 +171,7 @@ static int watch_connection(sqlite3 *db, char **message, const void *routines) {
 
 // The jobs that are looked for are the oldest, so a scan would pass all the others.
 START_TEST(finding_jobs_among_many_takes_no_scan) {
-    const struct job_input keyed = {"{}", 2, "key"};
+    const struct job_input keyed = {.bytes = "{}", .length = 2, .idempotency_key = "key"};
     add("ada", JOB_FAILED, &keyed);
     add("bob", JOB_FAILED, &plain);
     run_sql("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000) "
@@ -214,12 +216,14 @@ START_TEST(a_full_disk_adds_nothing_and_harms_nothing) {
     ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){sizeof large / 2, before.rlim_max}),
                      0);
     struct job_record record = {.owner = "ada"};
-    ck_assert(!store_add(store, &record, &(struct job_input){large, sizeof large, NULL}, &error));
+    ck_assert(!store_add(store, &record,
+                         &(struct job_input){.bytes = large, .length = sizeof large}, &error));
     ck_assert_str_eq(error.code, "disk_full");
     ck_assert_str_eq(listed((struct job_filter){NULL, NULL, INT64_MAX, 9}), "1 ");
 
     ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &before), 0);
-    ck_assert_int_eq(add("ada", JOB_QUEUED, &(struct job_input){large, sizeof large, NULL}), 2);
+    ck_assert_int_eq(
+        add("ada", JOB_QUEUED, &(struct job_input){.bytes = large, .length = sizeof large}), 2);
 }
 
 static int64_t read_database(char *bytes, size_t size) {

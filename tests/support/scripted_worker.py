@@ -2,7 +2,8 @@
 """Stands in for fdtd-worker, to show fdtdd what a real one does only when things go wrong.
 
 It claims two cards, of 2 and 8 GiB. A job's name says how it behaves. The file `card_is_full`
-beside it makes jobs named "large" wait, and `arguments` there records how it was started.
+beside it makes jobs named "large" wait; if it holds "stall", the worker makes the file `stalled`
+and says so only after the next order. `arguments` there records how it was started.
 """
 
 import json
@@ -38,6 +39,9 @@ def run(job: int, name: str) -> None:
         send("progress", job=job, step=75, work=work, grace_seconds=grace, stats=STATS)
 
     if name == "large" and (HERE / "card_is_full").exists():
+        if (HERE / "card_is_full").read_text() == "stall":
+            (HERE / "stalled").touch()
+            sys.stdin.readline()
         send("end", job=job, state="deferred", error=error("device_memory"))
     elif name == "faults":
         send("end", job=job, state="failed", error=error("device_fault"), exiting=True)

@@ -1,0 +1,40 @@
+// An SQL statement that remembers its first failure, so that a run of calls needs only one check.
+// Private to this folder.
+#ifndef FDTD_STORAGE_JOBS_STATEMENT_H
+#define FDTD_STORAGE_JOBS_STATEMENT_H
+
+#include "common/error.h"
+
+#include <jansson.h>
+#include <sqlite3.h>
+#include <stdint.h>
+
+struct store {
+    sqlite3 *db;
+};
+
+struct statement {
+    sqlite3 *db;
+    sqlite3_stmt *handle;
+    struct error *error;
+    bool ok;
+};
+
+struct statement statement_begin(struct store *store, const char *sql, struct error *error);
+
+// Text and bytes must outlive the statement. A NULL pointer binds NULL.
+void statement_bind_number(struct statement *query, int parameter, int64_t value);
+void statement_bind_text(struct statement *query, int parameter, const char *text);
+void statement_bind_bytes(struct statement *query, int parameter, const char *bytes, size_t size);
+void statement_bind_json(struct statement *query, int parameter, const json_t *json);
+
+bool statement_next_row(struct statement *query);
+
+// "" for NULL.
+const char *statement_text(struct statement *query, int column);
+
+// Both release the statement, and say whether all went well. The second runs it first.
+bool statement_end(struct statement *query);
+bool statement_execute(struct statement *query);
+
+#endif

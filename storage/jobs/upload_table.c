@@ -1,0 +1,70 @@
+#include "storage/jobs/upload_table.h"
+
+#include "storage/jobs/schema.h"
+#include "storage/jobs/statement.h"
+
+// In every statement here, the id is parameter 1.
+static struct statement begin(struct store *store, const char *sql, const char *id,
+                              struct error *error) {
+    struct statement query = statement_begin(store, sql, error);
+    statement_bind_text(&query, 1, id);
+    return query;
+}
+
+static bool insert_upload(struct store *store, const char *id, int64_t bytes, struct error *error) {
+    struct statement query =
+        begin(store, "INSERT INTO uploads VALUES (?1, ?2) ON CONFLICT DO NOTHING", id, error);
+    statement_bind_number(&query, 2, bytes);
+    return statement_execute(&query);
+}
+
+static bool insert_uploader(struct store *store, const char *id, const char *owner, int64_t date,
+                            struct error *error) {
+    struct statement query = begin(store, "REPLACE INTO uploaders VALUES (?1, ?2, ?3)", id, error);
+    statement_bind_text(&query, 2, owner);
+    statement_bind_number(&query, 3, date);
+    return statement_execute(&query);
+}
+
+bool store_add_upload(struct store *store, const char *id, int64_t bytes, const char *owner,
+                      int64_t date, struct error *error) {
+    return database_run(store->db, "BEGIN IMMEDIATE", error) &&
+           database_finish(store->db,
+                           insert_upload(store, id, bytes, error) &&
+                               insert_uploader(store, id, owner, date, error),
+                           error);
+}
+
+bool store_has_upload(struct store *store, const char *id, bool *found, struct error *error) {
+    struct statement query = begin(store, "SELECT 1 FROM uploads WHERE id = ?1", id, error);
+    *found = statement_next_row(&query);
+    return statement_end(&query);
+}
+
+bool store_find_use(struct store *store, const char *id, int64_t *job, struct error *error) {
+    struct statement query = begin(store, "SELECT job FROM uses WHERE upload = ?1", id, error);
+    *job = statement_next_row(&query) ? sqlite3_column_int64(query.handle, 0) : 0;
+    return statement_end(&query);
+}
+
+static bool delete_if_unowned(struct store *store, const char *id, struct error *error) {
+    struct statement query = begin(store,
+                                   "DELETE FROM uploads WHERE id = ?1 AND "
+                                   "NOT EXISTS (SELECT 1 FROM uploaders WHERE upload = ?1)",
+                                   id, error);
+    return statement_execute(&query);
+}
+
+bool store_withdraw_upload(struct store *store, const char *id, const char *owner,
+                           const char *other_owner, bool *withdrawn, struct error *error) {
+    if (!database_run(store->db, "BEGIN IMMEDIATE", error))
+        return false;
+    struct statement query = begin(
+        store, "DELETE FROM uploaders WHERE upload = ?1 AND (?2 IS NULL OR owner IN (?2, ?3))", id,
+        error);
+    statement_bind_text(&query, 2, owner);
+    statement_bind_text(&query, 3, other_owner);
+    const bool ok = statement_execute(&query);
+    *withdrawn = sqlite3_changes(store->db) > 0;
+    return database_finish(store->db, ok && delete_if_unowned(store, id, error), error);
+}
