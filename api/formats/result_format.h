@@ -10,17 +10,21 @@ struct result_progress {
     int column, part;
     int64_t written; // elements of this part, or rows
     size_t label_bytes[RESULT_MAX_DIMENSIONS];
+    struct row_key *order; // of a format that sorts; freed with the body
 };
 
 struct result_format {
     const char *name, *content_type;
+    const char *only_for; // the one type of monitor that it suits, or NULL for all
     // How many numbers the text would hold. NULL if there is no limit on that.
     int64_t (*text_values)(const struct slice *slice);
+    // Refuses, before the first byte is sent, what it cannot spell. NULL if there is no such thing.
+    bool (*prepare)(struct slice *slice, struct result_progress *progress, struct error *error);
     void (*begin)(struct slice *slice, struct result_progress *progress, struct buffer *out);
     // Appends one element or row, or else the ending and returns false.
     bool (*step)(struct slice *slice, struct result_progress *progress, struct buffer *out);
 };
 
-extern const struct result_format result_json, result_csv, result_npy;
+extern const struct result_format result_json, result_csv, result_npy, result_touchstone;
 
 #endif

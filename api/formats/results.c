@@ -7,11 +7,13 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 // The first is the default.
-static const struct result_format *const formats[] = {&result_json, &result_csv, &result_npy};
-static const char *const unbuilt_formats[] = {"png", "touchstone"};
+static const struct result_format *const formats[] = {&result_json, &result_csv, &result_npy,
+                                                      &result_touchstone};
+static const char *const unbuilt_formats[] = {"png"};
 
 struct result_body {
     struct producer producer;
@@ -21,14 +23,20 @@ struct result_body {
     bool begun;
 };
 
+static bool suits(const struct result_format *format, const char *type) {
+    return !format->only_for || (type && strcmp(type, format->only_for) == 0);
+}
+
 static bool add_formats(json_t *monitors) {
-    json_t *names = json_array();
     bool added = true;
-    for (size_t f = 0; added && f < COUNT_OF(formats); f++)
-        added = json_array_append_new(names, json_string(formats[f]->name)) == 0;
-    for (size_t m = 0; added && m < json_array_size(monitors); m++)
-        added = json_object_set(json_array_get(monitors, m), "formats", names) == 0;
-    json_decref(names);
+    for (size_t m = 0; added && m < json_array_size(monitors); m++) {
+        json_t *monitor = json_array_get(monitors, m);
+        json_t *names = json_array();
+        added = json_object_set_new(monitor, "formats", names) == 0;
+        for (size_t f = 0; added && f < COUNT_OF(formats); f++)
+            if (suits(formats[f], json_string_value(json_object_get(monitor, "type"))))
+                added = json_array_append_new(names, json_string(formats[f]->name)) == 0;
+    }
     return added;
 }
 
@@ -68,6 +76,7 @@ static enum producer_status fill(struct producer *producer, struct buffer *out,
 static void destroy(struct producer *producer) {
     struct result_body *body = (struct result_body *)producer;
     slice_close(&body->slice);
+    free(body->progress.order);
     free(body);
 }
 
@@ -84,7 +93,7 @@ static bool choose_format(struct result_body *body, const char *name, struct err
             return error_set(error, "not_supported",
                              "this version has no format=%s: use json, csv or npy",
                              unbuilt_formats[f]);
-    return error_set(error, "bad_query", "a result's format is json, csv or npy");
+    return error_set(error, "bad_query", "a result's format is json, csv, npy or touchstone");
 }
 
 static bool check_size(const struct result_body *body, struct error *error) {
@@ -101,6 +110,23 @@ static bool check_size(const struct result_body *body, struct error *error) {
                      slice->first[0] + size_max(rows, 1));
 }
 
+static bool check_type(const struct result_body *body, struct error *error) {
+    const char *type = body->slice.result->type;
+    return suits(body->format, type) ||
+           error_set(
+               error, "bad_query",
+               "format=%s is for a monitor of type %s, and this one's is %s: use json, csv or npy",
+               body->format->name, body->format->only_for, type);
+}
+
+static bool prepare(struct result_body *body, struct error *error) {
+    const bool prepared =
+        !body->format->prepare || body->format->prepare(&body->slice, &body->progress, error);
+    if (body->slice.failed)
+        *error = body->slice.error;
+    return prepared && !body->slice.failed;
+}
+
 static bool start(struct result_body *body, const struct results_job *job, const char *monitor,
                   const struct results_query *query, struct error *error) {
     if (!choose_format(body, query->format, error))
@@ -109,7 +135,8 @@ static bool start(struct result_body *body, const struct results_job *job, const
         job->state == RECORD_LOG_SEALED
             ? result_file_open(job->folder, monitor, error)
             : result_log_open(job->folder, job->state, job->description, monitor, error);
-    return source && slice_open(&body->slice, source, query, error) && check_size(body, error);
+    return source && slice_open(&body->slice, source, query, error) && check_type(body, error) &&
+           check_size(body, error) && prepare(body, error);
 }
 
 struct producer *results_open(const struct results_job *job, const char *monitor,
