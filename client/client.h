@@ -23,6 +23,7 @@ struct client {
 bool command_run(struct client *client);
 bool command_submit(struct client *client);
 bool command_validate(struct client *client);
+bool command_upload(struct client *client);
 bool command_list(struct client *client);
 bool command_status(struct client *client);
 bool command_follow(struct client *client);

@@ -5,6 +5,7 @@
 #include "client/output.h"
 #include "common/checked.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <strings.h>
 #include <unistd.h>
@@ -13,7 +14,12 @@
 static const struct format {
     const char *name;
     bool text;
-} formats[] = {{"json", true}, {"csv", true}, {"npy", false}, {"h5", false}};
+    const char *ending; // a pattern for the names of its files
+} formats[] = {
+    {"json", true, "*.json"}, {"csv", true, "*.csv"},
+    {"npy", false, "*.npy"},  {"touchstone", true, "*.@(s+([0-9])p|snp|ts)"},
+    {"h5", false, "*.h5"},
+};
 
 static const struct format *find_format(const char *name) {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
@@ -22,14 +28,20 @@ static const struct format *find_format(const char *name) {
     return NULL;
 }
 
+static const struct format *format_of_file(const char *path) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (fnmatch(formats[i].ending, path, FNM_CASEFOLD | FNM_EXTMATCH) == 0)
+            return &formats[i];
+    return NULL;
+}
+
 static struct format choose_format(const struct client *client, const char *monitor) {
     const char *asked = client->options.value[OPTION_FORMAT];
     const char *path = client->options.value[OPTION_OUTPUT];
-    const char *dot = path ? strrchr(path, '.') : NULL;
-    const struct format *known = asked ? find_format(asked) : dot ? find_format(dot + 1) : NULL;
+    const struct format *known = asked ? find_format(asked) : path ? format_of_file(path) : NULL;
     if (known)
         return *known;
-    return asked ? (struct format){asked, false} : *find_format(monitor ? "json" : "h5");
+    return asked ? (struct format){.name = asked} : *find_format(monitor ? "json" : "h5");
 }
 
 // A path, "-", or NULL for a new file in the current folder.

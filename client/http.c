@@ -88,6 +88,9 @@ static bool configure(const struct connection *connection, const struct request 
            SET(LOW_SPEED_LIMIT, 1L) && SET(LOW_SPEED_TIME, (long)SILENCE_SECONDS) &&
            SET(WRITEFUNCTION, receive) && SET(WRITEDATA, transfer) && SET(NOPROGRESS, 0L) &&
            SET(XFERINFOFUNCTION, stop_if_interrupted) &&
+           SET(NOBODY, (long)(strcmp(request->method, "HEAD") == 0)) &&
+           (!request->file || (SET(POST, 1L) && SET(READDATA, request->file) &&
+                               SET(POSTFIELDSIZE_LARGE, (curl_off_t)request->file_bytes))) &&
            (!body || (SET(POSTFIELDSIZE_LARGE, (curl_off_t)body->length) &&
                       SET(POSTFIELDS, body->data ? body->data : "")));
 #undef SET
@@ -145,7 +148,11 @@ bool http_send(struct connection *connection, const struct request *request, htt
     struct curl_slist *headers = NULL;
     struct buffer url = buffer_create(REPLY_BYTES);
     buffer_printf(&url, "%s%s", connection->address.url, request->path);
-    const char *type = request->body ? "application/json" : NULL;
+    const char *type = request->body   ? "application/json"
+                       : request->file ? "application/octet-stream"
+                                       : NULL;
+    if (request->file)
+        rewind(request->file);
     const bool ok =
         buffer_check(&url, error) && add_header(&headers, "Content-Type: ", type, "", error) &&
         add_header(&headers, "Authorization: Bearer ", connection->token, "FDTD_TOKEN", error) &&

@@ -8,6 +8,7 @@
 
 #include <curl/curl.h>
 #include <jansson.h>
+#include <stdint.h>
 
 struct connection {
     CURL *curl;
@@ -25,8 +26,10 @@ typedef bool http_sink(void *context, const char *bytes, size_t size, struct err
 
 struct request {
     const char *method;
-    const char *path;            // with its query, escaped
-    const struct buffer *body;   // or NULL
+    const char *path;          // with its query, escaped
+    const struct buffer *body; // or NULL
+    FILE *file;                // or NULL: a body of file_bytes, read from its start
+    int64_t file_bytes;
     const char *idempotency_key; // or NULL
     bool repeatable;             // http_json may send it again
 };
@@ -36,7 +39,7 @@ bool http_open(struct connection *connection, const char *server, const char *to
                double retry_seconds, struct error *error);
 void http_close(struct connection *connection);
 
-// One attempt.
+// One attempt. A HEAD needs no sink.
 bool http_send(struct connection *connection, const struct request *request, http_sink *sink,
                void *context, struct error *error);
 

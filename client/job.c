@@ -60,10 +60,12 @@ void job_print_ending(const json_t *job, void (*print)(const char *format, ...))
 
 struct phrase say_plan(const json_t *plan) {
     const json_t *cells = json_object_get(plan, "cells");
+    const long long runs = integer_at(plan, "runs");
     return say(
-        "%.0f x %.0f x %.0f cells, %lld steps, %s", json_number_value(json_array_get(cells, 0)),
+        "%.0f x %.0f x %.0f cells, %s%lld steps, %s", json_number_value(json_array_get(cells, 0)),
         json_number_value(json_array_get(cells, 1)), json_number_value(json_array_get(cells, 2)),
-        integer_at(plan, "steps"), say_bytes(number_at(plan, "memory_bytes")).text);
+        runs > 1 ? say("%lld runs of ", runs).text : "", integer_at(plan, "steps"),
+        say_bytes(number_at(plan, "memory_bytes")).text);
 }
 
 struct phrase say_position(const json_t *job) {

@@ -28,6 +28,8 @@ static const struct command {
     {"submit", command_submit, "FILE", 1, 1, OPTION_BIT(RETRY) | OPTION_BIT(KEY),
      "queue a job, and print its id"},
     {"validate", command_validate, "FILE", 1, 1, 0, "check a job and size it, without queueing it"},
+    {"upload", command_upload, "FILE", 1, 1, WAITS,
+     "send a mesh or a voxel array, and print its id"},
     {"list", command_list, "", 0, 0, LIST_OPTIONS, "list jobs, newest first"},
     {"status", command_status, "ID", 1, 1, 0, "show a job"},
     {"follow", command_follow, "ID [MONITOR...]", 1, INT_MAX, OPTION_BIT(RETRY) | OPTION_BIT(FROM),

@@ -15,7 +15,8 @@ static const struct {
     const char *argument, *help;
 } table[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "write the result here; - is standard output"},
-    [OPTION_FORMAT] = {"format", 0, "FORMAT", "json, csv or npy; by default as FILE's name ends"},
+    [OPTION_FORMAT] = {"format", 0, "FORMAT",
+                       "json, csv, npy or touchstone; by default as FILE ends"},
     [OPTION_FROM] = {"from", 0, "N", "start at this sample"},
     [OPTION_TO] = {"to", 0, "N", "stop before this sample"},
     [OPTION_COMPONENTS] = {"components", 0, "LIST", "only these, as in Ez,Hy"},

@@ -1,38 +1,21 @@
 // The commands that send a job document: validate, submit and run.
+#include "client/document.h"
 #include "client/download.h"
 #include "client/fields.h"
 #include "client/job.h"
-#include "common/limit_table.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/random.h>
 
-// The document goes as it is, so that the daemon's line numbers are the user's.
-static bool read_document(const char *path, struct buffer *document, struct error *error) {
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
-    if (!file)
-        return error_set(error, "usage", "cannot read %s: %s", path, strerror(errno));
-    char block[1 << 16];
-    while (!feof(file) && !ferror(file) && document->failure == BUFFER_OK)
-        buffer_append(document, block, fread(block, 1, sizeof block, file));
-    const bool ok =
-        !ferror(file) || error_set(error, "usage", "cannot read %s: %s", path, strerror(errno));
-    (void)fclose(file);
-    if (ok && document->failure == BUFFER_TOO_LARGE)
-        return error_set(error, "too_large", "%s is larger than the %d bytes that a job may have",
-                         path, LIMIT_BODY_BYTES);
-    return ok && buffer_check(document, error);
-}
-
 static json_t *post_document(struct client *client, const char *route, const char *key) {
-    struct buffer document = buffer_create(LIMIT_BODY_BYTES);
+    struct buffer document;
     const struct request request = {.method = "POST",
                                     .path = route,
                                     .body = &document,
                                     .idempotency_key = key,
                                     .repeatable = key != NULL};
-    json_t *answer = read_document(client->options.operands[0], &document, &client->error)
+    json_t *answer = document_load(client, &document)
                          ? http_json(&client->connection, &request, &client->error)
                          : NULL;
     buffer_free(&document);

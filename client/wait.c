@@ -26,8 +26,11 @@ static void describe_running(const json_t *job, bool with_bar, char *line, size_
     const struct phrase lead =
         with_bar ? say("[%.*s%*s]", filled, "####################", BAR_COLUMNS - filled, "")
                  : say("job %lld running:", integer_at(job, "id"));
-    (void)snprintf(line, size, "%s %.0f%%  step %lld/%lld%s%s%s%s", lead.text,
-                   floor(100 * fraction), integer_at(progress, "step"),
+    const long long runs = integer_at(json_object_get(job, "plan"), "runs");
+    const struct phrase run =
+        runs > 1 ? say("run %lld/%lld  ", integer_at(progress, "run") + 1, runs) : say("%s", "");
+    (void)snprintf(line, size, "%s %.0f%%  %sstep %lld/%lld%s%s%s%s", lead.text,
+                   floor(100 * fraction), run.text, integer_at(progress, "step"),
                    integer_at(json_object_get(job, "plan"), "steps"), rate > 0 ? "  " : "",
                    rate > 0 ? say_rate(rate).text : "", json_is_number(eta) ? "  ETA " : "",
                    json_is_number(eta) ? say_seconds(json_number_value(eta)).text : "");
