@@ -3,22 +3,25 @@
 #include "model/assemble/assembly.h"
 #include "model/assemble/axes.h"
 #include "model/constants.h"
+#include "model/monitors/fourier.h"
 #include "model/monitors/monitor.h"
 #include "model/raster/raster.h"
+#include "model/sources/background.h"
+#include "model/sources/incident_line.h"
 #include "model/sources/source.h"
+#include "model/sources/spectra.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static bool assemble_sources_and_monitors(struct setup *setup, struct error *error) {
+static bool embed_sources(struct setup *setup, struct error *error) {
     const struct job *job = &setup->plan->job;
     struct assembly assembly = {.setup = setup, .error = error};
     bool ok = true;
     for (int64_t i = 0; ok && i < job->source_count; i++)
-        ok = job->sources[i].type->assemble(&job->sources[i], &assembly);
-    for (int64_t i = 0; ok && i < job->monitor_count; i++)
-        ok = job->monitors[i].type->assemble(&job->monitors[i], &assembly);
-    key_table_free(&assembly.signal_numbers);
+        if (job->sources[i].type->embed)
+            ok = job->sources[i].type->embed(&job->sources[i], &assembly);
+    key_table_free(&assembly.added_classes);
     return ok;
 }
 
@@ -37,6 +40,24 @@ static void choose_field_unit(struct setup *setup) {
     setup->energy_scale = EPSILON_0 / 2 * pow(SPEED_OF_LIGHT * setup->plan->dt, 3) * unit * unit;
 }
 
+// The log has the same channels in every run, so streamed monitors are always there.
+static bool assemble_run(struct setup *setup, struct error *error) {
+    const struct job *job = &setup->plan->job;
+    struct assembly assembly = {.setup = setup, .error = error};
+    bool ok = true;
+    for (int64_t i = 0; ok && i < job->source_count; i++)
+        if (job->sources[i].run == setup->run)
+            ok = job->sources[i].type->assemble(&job->sources[i], &assembly);
+    for (int64_t i = 0; ok && i < job->monitor_count; i++) {
+        const struct monitor *monitor = &job->monitors[i];
+        if (monitor->type->describe || monitor_records(monitor, setup->run))
+            ok = monitor->type->assemble(monitor, &assembly);
+    }
+    key_table_free(&assembly.signal_numbers);
+    choose_field_unit(setup);
+    return ok;
+}
+
 struct setup *setup_create(const struct plan *plan, struct error *error) {
     struct setup *setup = calloc(1, sizeof *setup);
     if (!setup) {
@@ -47,42 +68,78 @@ struct setup *setup_create(const struct plan *plan, struct error *error) {
     setup->problem.precision = plan->job.run.precision;
     if (!rasterise(plan, &setup->problem, &setup->warnings, error) ||
         !assemble_axes(plan, &setup->problem, error) ||
-        !assemble_sources_and_monitors(setup, error)) {
+        !make_background(plan, &setup->background, error) || !embed_sources(setup, error) ||
+        !assemble_run(setup, error)) {
         setup_destroy(setup);
         return NULL;
     }
-    choose_field_unit(setup);
     return setup;
 }
 
-void setup_release_problem(struct setup *setup) {
-    struct problem *problem = &setup->problem;
-    free_axes(problem);
-    free(problem->class_of);
-    free(problem->classes);
+static void free_sites(struct problem *problem) {
     free(problem->drives);
     free(problem->taps);
-    problem->class_of = NULL;
-    problem->classes = NULL;
     problem->drives = NULL;
     problem->taps = NULL;
+    free_fourier_sums(problem);
+}
+
+static void free_classes(struct problem *problem) {
+    free(problem->class_of);
+    free(problem->classes);
+    free(problem->poles);
+    free(problem->shares);
+    problem->class_of = NULL;
+    problem->classes = NULL;
+    problem->poles = NULL;
+    problem->shares = NULL;
+}
+
+static void clear_run(struct setup *setup) {
+    struct problem *problem = &setup->problem;
+    free_sites(problem);
+    problem->drive_count = problem->tap_count = problem->sum_count = 0;
+    problem->signal_count = problem->channel_count = 0;
+    free_spectra(setup);
+    free_incident_lines(setup);
+    free(setup->probes);
+    free(setup->signals);
+    setup->probes = NULL;
+    setup->signals = NULL;
+    setup->probe_count = setup->waveform_signal_count = 0;
+}
+
+bool setup_next_run(struct setup *setup, struct error *error) {
+    clear_run(setup);
+    setup->run++;
+    return assemble_run(setup, error);
+}
+
+void setup_release_problem(struct setup *setup) {
+    free_axes(&setup->problem);
+    free_classes(&setup->problem);
+    free_sites(&setup->problem);
 }
 
 void setup_destroy(struct setup *setup) {
     if (!setup)
         return;
+    clear_run(setup);
     setup_release_problem(setup);
-    free(setup->probes);
-    free(setup->signals);
+    free_classes(&setup->background);
+    free(setup->monitor_sums);
     free(setup);
 }
 
 void setup_signals(struct setup *setup, int64_t first_step, int64_t steps, double *signals) {
     for (int64_t step = first_step; step < first_step + steps; step++) {
-        for (int64_t i = 0; i < setup->problem.signal_count; i++) {
+        for (int64_t i = 0; i < setup->waveform_signal_count; i++) {
             const struct signal *signal = &setup->signals[i];
-            *signals++ =
+            signals[signal->column] =
                 waveform_value(signal->waveform, ((double)step + signal->delay) * setup->plan->dt);
         }
+        for (struct incident_line *line = setup->lines; line; line = line->next)
+            incident_line_step(line, signals);
+        signals += setup->problem.signal_count;
     }
 }

@@ -6,7 +6,7 @@
 #include "kernels/problem.h"
 #include "model/plan.h"
 
-// A probe's components are consecutive channels. Probes and channels are in document order.
+// A probe's components are consecutive channels. Probes are in document order, and in every run.
 struct probe_channels {
     const char *name;
     double position[3]; // in metres
@@ -17,22 +17,34 @@ struct probe_channels {
 
 struct setup {
     const struct plan *plan;
+    int32_t run; // that the problem's drives, taps and sums, and all below it, are made for
     struct problem problem;
     struct probe_channels *probes;
     int64_t probe_count;
     // A channel of this component times its scale is in V/m or A/m. Multiply in double: the
     // product can lie outside the range of a float.
     double field_scale[COMPONENTS];
-    double energy_scale;      // engine_output.energy times this is in joules
-    struct signal *signals;   // what setup_signals evaluates
-    struct warnings warnings; // only those that are not in the plan's
+    double energy_scale; // engine_output.energy times this is in joules
+    // What setup_signals evaluates.
+    struct signal *signals;
+    int64_t waveform_signal_count;
+    struct incident_line *lines;       // a list, one for each plane wave
+    struct problem background;         // only the background's class, with its poles and shares
+    struct spectra *spectra;           // NULL if no monitor asks for any
+    struct monitor_sums *monitor_sums; // for each monitor, once one has sums
+    struct warnings warnings;          // only those that are not in the plan's
 };
 
-// The plan must outlive the setup. The only error is "out_of_memory".
+// Ready for run 0. The plan must outlive the setup. Errors are "out_of_memory", and those of a
+// wrong job that only its cells can show.
 struct setup *setup_create(const struct plan *plan, struct error *error);
 void setup_destroy(struct setup *setup);
 
-// Frees the problem's arrays, once an engine has its own copy. Its counts, and all else, stay.
+// Moves on to the job's next run, with the same cells. The problem must not have been released.
+bool setup_next_run(struct setup *setup, struct error *error);
+
+// Frees the problem's arrays, once the last run's engine has its own copy. Its counts, and all
+// else, stay.
 void setup_release_problem(struct setup *setup);
 
 // Writes signals[step][problem.signal_count] for engine_submit. Each call starts at the step where

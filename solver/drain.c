@@ -1,11 +1,13 @@
 #include "solver/drain.h"
 
 #include "common/clock.h"
+#include "model/sources/spectra.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
 struct drain {
+    struct setup *setup;
     struct engine *engine;
     struct probe_recorder *recorder;
     struct reporter *reporter;
@@ -24,6 +26,7 @@ static bool record_batch(struct drain *drain, int64_t batch) {
     if (!engine_wait(drain->engine, batch, &output, &drain->error) ||
         !probe_recorder_add(drain->recorder, &output, &drain->error))
         return false;
+    spectra_add_steps(drain->setup, output.steps, output.channels);
     if (probe_recorder_logged_steps(drain->recorder) > logged)
         reporter_log_grew(drain->reporter);
     return true;
@@ -49,11 +52,13 @@ static void *record_batches(void *argument) {
     return NULL;
 }
 
-struct drain *drain_start(struct engine *engine, struct probe_recorder *recorder,
-                          struct reporter *reporter, struct error *error) {
+struct drain *drain_start(struct setup *setup, struct engine *engine,
+                          struct probe_recorder *recorder, struct reporter *reporter,
+                          struct error *error) {
     struct drain *drain = malloc(sizeof *drain);
     if (drain) {
         *drain = (struct drain){
+            .setup = setup,
             .engine = engine,
             .recorder = recorder,
             .reporter = reporter,

@@ -1,4 +1,5 @@
-// The writer thread: it waits for each batch in the engine's ring, and hands it to the recorder.
+// The writer thread: it waits for each batch in the engine's ring, and hands it to the recorder
+// and to the ports' spectra.
 #ifndef FDTD_SOLVER_DRAIN_H
 #define FDTD_SOLVER_DRAIN_H
 
@@ -7,9 +8,10 @@
 
 struct drain;
 
-// The recorder is the thread's until drain_finish.
-struct drain *drain_start(struct engine *engine, struct probe_recorder *recorder,
-                          struct reporter *reporter, struct error *error);
+// The recorder and the setup's spectra are the thread's until drain_finish.
+struct drain *drain_start(struct setup *setup, struct engine *engine,
+                          struct probe_recorder *recorder, struct reporter *reporter,
+                          struct error *error);
 
 // Waits until the next batch's slot in the ring is free, and adds any wait to *waited_seconds.
 // False, with its error, once the thread has failed.

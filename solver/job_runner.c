@@ -3,8 +3,10 @@
 #include "common/clock.h"
 #include "common/files.h"
 #include "common/log.h"
+#include "model/sources/source.h"
 #include "solver/probes.h"
 #include "solver/protocol.h"
+#include "solver/results/results.h"
 #include "solver/stepper.h"
 #include "storage/results/writer.h"
 
@@ -24,7 +26,8 @@ struct runner {
     struct reporter *reporter;
     struct job_status status;
     struct warnings warnings;
-    const char *stop_reason;
+    bool ran_to_last_step; // in any run
+    bool warned_of_stop;
 
     char *input;
     size_t input_size;
@@ -32,6 +35,7 @@ struct runner {
     struct setup *setup;
     struct record_writer *log;
     struct engine *engine;
+    struct results *results;
 };
 
 static bool has_code(const struct error *error, const char *code) {
@@ -75,8 +79,20 @@ static bool read_input(struct runner *runner, struct error *error) {
     return size >= 0;
 }
 
+static void take_setup_warnings(struct runner *runner) {
+    struct warnings *more = &runner->setup->warnings;
+    for (int64_t i = 0; i < more->count; i++)
+        warn(&runner->warnings, more->items[i].code, more->items[i].path, "%s",
+             more->items[i].message);
+    more->count = more->left_out = 0;
+    reporter_warnings(runner->reporter, &runner->warnings);
+}
+
 static bool build_problem(struct runner *runner, struct error *error) {
-    runner->plan = plan_create(runner->input, runner->input_size, NULL, error);
+    char files[PATH_MAX];
+    if (!file_path(files, runner->order->folder, WORKER_FILES_FOLDER, error))
+        return false;
+    runner->plan = plan_create(runner->input, runner->input_size, files, error);
     if (!runner->plan)
         return false;
     const int64_t *cells = runner->plan->cells;
@@ -85,14 +101,10 @@ static bool build_problem(struct runner *runner, struct error *error) {
     runner->setup = setup_create(runner->plan, error);
     if (!runner->setup)
         return false;
-
     runner->warnings = runner->plan->warnings;
-    const struct warnings *more = &runner->setup->warnings;
-    for (int64_t i = 0; i < more->count; i++)
-        warn(&runner->warnings, more->items[i].code, more->items[i].path, "%s",
-             more->items[i].message);
-    reporter_warnings(runner->reporter, &runner->warnings);
-    return true;
+    take_setup_warnings(runner);
+    runner->results = results_create(runner->plan, error);
+    return runner->results != NULL;
 }
 
 // The worker of a daemon that was killed may hold the folder's lock for a moment more.
@@ -127,8 +139,23 @@ static bool set_up(struct runner *runner, struct error *error) {
     return ok;
 }
 
+static bool set_up_next_run(struct runner *runner, struct error *error) {
+    const double start = clock_seconds();
+    expect_setup_work(runner);
+    engine_destroy(runner->engine);
+    runner->engine = NULL;
+    const bool ok = not_cancelled(runner, error) && setup_next_run(runner->setup, error) &&
+                    create_engine(runner, error);
+    take_setup_warnings(runner);
+    runner->status.stats.setup_seconds += clock_seconds() - start;
+    return ok;
+}
+
+// Once is enough, however many runs end this way.
 static void warn_of_stop(struct runner *runner, enum watch_verdict verdict) {
     const double wanted = runner->plan->job.run.decay, reached = runner->status.decay;
+    if (runner->warned_of_stop)
+        return;
     if (verdict == WATCH_STATIC)
         warn(&runner->warnings, "static_residue", "/run/decay",
              "the run stopped once its waves had decayed, but a static field with %.2g of the peak "
@@ -140,10 +167,30 @@ static void warn_of_stop(struct runner *runner, enum watch_verdict verdict) {
              reached, wanted);
     else
         return;
-    reporter_warnings(runner->reporter, &runner->warnings);
+    runner->warned_of_stop = true;
 }
 
-static bool step(struct runner *runner, struct error *error) {
+static bool collect_results(struct runner *runner, enum watch_verdict verdict,
+                            struct error *error) {
+    const struct finished_run run = {
+        .setup = runner->setup,
+        .engine = runner->engine,
+        .number = runner->setup->run,
+        .steps = runner->status.step,
+        .verdict = verdict,
+        .warnings = &runner->warnings,
+        .reporter = runner->reporter,
+        .status = &runner->status,
+        .cancel = &runner->order->cancel,
+    };
+    expect_setup_work(runner);
+    const double start = clock_seconds();
+    const bool ok = results_collect(runner->results, &run, error);
+    runner->status.stats.results_seconds += clock_seconds() - start;
+    return ok;
+}
+
+static bool make_run(struct runner *runner, struct error *error) {
     const struct stepper_run run = {
         .setup = runner->setup,
         .engine = runner->engine,
@@ -154,12 +201,27 @@ static bool step(struct runner *runner, struct error *error) {
         .status = &runner->status,
     };
     enum watch_verdict verdict;
-    bool ok = stepper_run(&run, &verdict, error);
-    if (ok) {
-        runner->stop_reason = verdict == WATCH_RUNNING ? "steps" : "decay";
-        warn_of_stop(runner, verdict);
+    if (!stepper_run(&run, &verdict, error))
+        return false;
+    runner->ran_to_last_step |= verdict == WATCH_RUNNING;
+    warn_of_stop(runner, verdict);
+    const int64_t warning_count = runner->warnings.count;
+    const bool ok = collect_results(runner, verdict, error);
+    if (runner->warned_of_stop || runner->warnings.count > warning_count)
+        reporter_warnings(runner->reporter, &runner->warnings);
+    return ok;
+}
+
+static const char *stop_reason(const struct runner *runner) {
+    return runner->ran_to_last_step ? "steps" : "decay";
+}
+
+static bool step(struct runner *runner, struct error *error) {
+    bool ok = make_run(runner, error);
+    while (ok && runner->setup->run + 1 < job_run_count(&runner->plan->job))
+        ok = set_up_next_run(runner, error) && make_run(runner, error);
+    if (ok)
         runner->status.phase = PHASE_EXPORT;
-    }
 
     expect_disk_work(runner);
     const double start = clock_seconds();
@@ -179,7 +241,7 @@ static bool publish(const struct runner *runner, struct result_writer *writer,
         json_pack("{s:f, s:o, s:o, s:o, s:s, s:o?}", "dt", runner->plan->dt, "plan",
                   plan_to_json(runner->plan), "stats", job_stats_to_json(&runner->status.stats),
                   "warnings", warnings_to_json(&runner->warnings), "stop_reason",
-                  runner->stop_reason, "decay", json_real(runner->status.decay));
+                  stop_reason(runner), "decay", json_real(runner->status.decay));
     if (!attributes)
         return error_no_memory(error);
     // The file cannot know how long it will have taken.
@@ -194,8 +256,9 @@ static bool export_results(struct runner *runner, struct error *error) {
     const double start = clock_seconds();
     struct result_writer *writer =
         result_writer_open(runner->order->folder, runner->input, runner->input_size, error);
-    const bool ok =
-        writer && result_writer_add_probes(writer, error) && publish(runner, writer, error);
+    const bool ok = writer && result_writer_add_probes(writer, error) &&
+                    results_export(runner->results, writer, error) &&
+                    publish(runner, writer, error);
     result_writer_close(writer);
     runner->status.stats.export_seconds = clock_seconds() - start;
     return ok;
@@ -225,7 +288,7 @@ bool run_job(const struct device *device, const struct order *order, FILE *out) 
     const bool ok =
         set_up(&runner, &error) && step(&runner, &error) && export_results(&runner, &error);
     const struct job_end end =
-        ok ? (struct job_end){.state = "succeeded", .stop_reason = runner.stop_reason}
+        ok ? (struct job_end){.state = "succeeded", .stop_reason = stop_reason(&runner)}
            : end_of_failure(&runner, &error);
     record_writer_close(runner.log);
     reporter_progress(runner.reporter, &runner.status, 0);
@@ -237,6 +300,7 @@ bool run_job(const struct device *device, const struct order *order, FILE *out) 
     // Freeing gigabytes takes a while, and nobody need wait for it.
     if (runner.engine)
         engine_destroy(runner.engine);
+    results_destroy(runner.results);
     if (runner.setup)
         setup_destroy(runner.setup);
     if (runner.plan)

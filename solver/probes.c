@@ -8,6 +8,7 @@
 static const int64_t RECORD_CELL_UPDATES = INT64_C(1) << 30;
 
 struct channel {
+    int64_t number; // among the engine's
     bool magnetic;
     double scale;
     double previous; // the engine's value one step earlier
@@ -16,7 +17,8 @@ struct channel {
 struct probe_recorder {
     struct record_writer *log;
     struct channel *channels;
-    int64_t channel_count;
+    int32_t run;
+    int64_t channel_count, engine_channel_count;
     double *samples; // [step][channel], of the record being filled
     int64_t record_steps, filled_steps, logged_steps;
 };
@@ -36,7 +38,10 @@ struct probe_recorder *probe_recorder_create(const struct setup *setup, struct r
         return NULL;
     const int64_t *cells = setup->plan->cells;
     recorder->log = log;
-    recorder->channel_count = setup->problem.channel_count;
+    recorder->run = setup->run;
+    recorder->engine_channel_count = setup->problem.channel_count;
+    for (int64_t i = 0; i < setup->probe_count; i++)
+        recorder->channel_count += setup->probes[i].component_count;
     recorder->record_steps =
         watch_even_interval(RECORD_CELL_UPDATES / cells[0] / cells[1] / cells[2]);
     recorder->channels = calloc(recorder->channel_count + 1, sizeof *recorder->channels);
@@ -46,10 +51,12 @@ struct probe_recorder *probe_recorder_create(const struct setup *setup, struct r
         probe_recorder_destroy(recorder);
         return NULL;
     }
+    struct channel *channel = recorder->channels;
     for (int64_t i = 0; i < setup->probe_count; i++) {
         const struct probe_channels *probe = &setup->probes[i];
         for (int c = 0; c < probe->component_count; c++)
-            recorder->channels[probe->first_channel + c] = (struct channel){
+            *channel++ = (struct channel){
+                .number = probe->first_channel + c,
                 .magnetic = probe->components[c] >= HX,
                 .scale = setup->field_scale[probe->components[c]],
             };
@@ -70,15 +77,16 @@ static void add_step(struct probe_recorder *recorder, const double *values) {
     double *sample = recorder->samples + recorder->filled_steps++ * recorder->channel_count;
     for (int64_t c = 0; c < recorder->channel_count; c++) {
         struct channel *channel = &recorder->channels[c];
+        const double value = values[channel->number];
         sample[c] = channel->scale *
-                    (channel->magnetic ? (channel->previous + values[c]) / 2 : channel->previous);
-        channel->previous = values[c];
+                    (channel->magnetic ? (channel->previous + value) / 2 : channel->previous);
+        channel->previous = value;
     }
 }
 
 static bool append_record(struct probe_recorder *recorder, struct error *error) {
-    if (!record_writer_append(recorder->log, 0, recorder->logged_steps, recorder->filled_steps,
-                              recorder->samples, error))
+    if (!record_writer_append(recorder->log, recorder->run, recorder->logged_steps,
+                              recorder->filled_steps, recorder->samples, error))
         return false;
     recorder->logged_steps += recorder->filled_steps;
     recorder->filled_steps = 0;
@@ -88,7 +96,7 @@ static bool append_record(struct probe_recorder *recorder, struct error *error) 
 bool probe_recorder_add(struct probe_recorder *recorder, const struct engine_output *batch,
                         struct error *error) {
     for (int64_t step = 0; step < batch->steps; step++) {
-        add_step(recorder, batch->channels + step * recorder->channel_count);
+        add_step(recorder, batch->channels + step * recorder->engine_channel_count);
         if (recorder->filled_steps == recorder->record_steps && !append_record(recorder, error))
             return false;
     }

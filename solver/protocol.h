@@ -22,17 +22,19 @@
 // with no "end": that is how to stop it. A line that breaks the protocol makes it exit 2.
 //
 // To the worker. "run" may be sent ahead of "ready", but not while another job has yet to "end".
-// The folder holds the submitted bytes as WORKER_INPUT_FILE. The worker adds the record log and
+// The folder holds the submitted bytes as WORKER_INPUT_FILE, and the uploads that they name in
+// WORKER_FILES_FOLDER. The worker adds the record log and
 // the result file. A job that was interrupted is simply run again: the records in its log stay,
 // and their repeats are dropped. A "cancel" for any job but the running one is ignored.
 //     {"type": "run", "version": 1, "job": 7, "folder": "/absolute/path"}
 //     {"type": "cancel", "job": 7}
 //
 // From the worker, from "run" until "end":
-//     {"type": "progress", "job": 7, "phase": "setup" | "stepping" | "export", "step": 900,
-//      "decay": 0.01 or null, "work": 1234, "grace_seconds": 0.5, "stats": STATS}
+//     {"type": "progress", "job": 7, "phase": "setup" | "stepping" | "export", "run": 0,
+//      "step": 900, "decay": 0.01 or null, "work": 1234, "grace_seconds": 0.5, "stats": STATS}
 // comes at least every WORKER_HEARTBEAT_MS, and within WORKER_NOTICE_MS (but no more often) when
-// the log has grown: wake the job's streams on each. "step" counts the finished steps. "decay" is
+// the log has grown: wake the job's streams on each. A job has a run for each port that it drives
+// in turn, numbered from 0, and "step" counts the finished steps of the present one. "decay" is
 // the energy as a share of its peak. "work" rises whenever a piece of work is finished, and never
 // with mere time. "grace_seconds" is how long the piece in hand may fairly take, when it cannot be
 // divided (one step of a huge grid, a sync). So a worker is hung if it is silent for a timeout, or
@@ -43,27 +45,29 @@
 // is the job's whole list so far, the plan's included. It replaces any earlier list.
 //
 //     {"type": "end", "job": 7, "state": STATE, "stop_reason": "steps" | "decay" | null,
-//      "step": 1574, "decay": 0.01 or null, "stats": STATS, "error": ERROR or null,
+//      "run": 0, "step": 1574, "decay": 0.01 or null, "stats": STATS, "error": ERROR or null,
 //      "exiting": false}
 // comes last, when the log is closed and the folder's lock is free. STATE is one of
 //     "succeeded"  the log and the result file are safely on disk
 //     "cancelled"  the whole records so far are in the log
 //     "failed"     "error" says why: "diverged", "disk_full", "io_error", "out_of_memory",
 //                  "device_fault", or the code of a wrong job. Records so far stay
-//     "deferred"   the card is short of memory just now, and no step was taken: keep the job
+//     "deferred"   the card is short of memory just now, before one of the runs: keep the job
 //                  queued, with "error" (code "device_memory") as the reason
 // With "exiting" the worker takes no further job, and exits 1. That follows "device_fault", and a
 // cancel in the midst of a long set-up.
 //
 // STATS is null until the job has an engine, and then the job's "stats" as the API shows them:
 //     {"engine": "cuda-sweep", "devices": ["cuda0"], "steps": 1574, "memory_bytes": N,
-//      "setup_seconds": S, "stepping_seconds": S, "output_wait_seconds": S, "sync_seconds": S,
-//      "export_seconds": S, "cells_per_second": R}
+//      "setup_seconds": S, "stepping_seconds": S, "output_wait_seconds": S, "results_seconds": S,
+//      "sync_seconds": S, "export_seconds": S, "cells_per_second": R}
+// Its steps and times add up over the runs.
 #ifndef FDTD_SOLVER_PROTOCOL_H
 #define FDTD_SOLVER_PROTOCOL_H
 
 #define WORKER_PROGRAM "fdtd-worker"
 #define WORKER_INPUT_FILE "input.json"
+#define WORKER_FILES_FOLDER "files"
 
 enum {
     WORKER_PROTOCOL_VERSION = 1,

@@ -45,22 +45,23 @@ json_t *job_stats_to_json(const struct job_stats *stats) {
     if (!stats->engine)
         return json_null();
     const double updates = (double)stats->cells * (double)stats->steps;
-    return json_pack(
-        "{s:s, s:[s], s:I, s:I, s:f, s:f, s:f, s:f, s:f, s:f}", "engine", stats->engine, "devices",
-        stats->device, "steps", (json_int_t)stats->steps, "memory_bytes",
-        (json_int_t)stats->memory_bytes, "setup_seconds", stats->setup_seconds, "stepping_seconds",
-        stats->stepping_seconds, "output_wait_seconds", stats->output_wait_seconds, "sync_seconds",
-        stats->sync_seconds, "export_seconds", stats->export_seconds, "cells_per_second",
-        stats->stepping_seconds > 0 ? updates / stats->stepping_seconds : 0.0);
+    return json_pack("{s:s, s:[s], s:I, s:I, s:f, s:f, s:f, s:f, s:f, s:f, s:f}", "engine",
+                     stats->engine, "devices", stats->device, "steps", (json_int_t)stats->steps,
+                     "memory_bytes", (json_int_t)stats->memory_bytes, "setup_seconds",
+                     stats->setup_seconds, "stepping_seconds", stats->stepping_seconds,
+                     "output_wait_seconds", stats->output_wait_seconds, "results_seconds",
+                     stats->results_seconds, "sync_seconds", stats->sync_seconds, "export_seconds",
+                     stats->export_seconds, "cells_per_second",
+                     stats->stepping_seconds > 0 ? updates / stats->stepping_seconds : 0.0);
 }
 
 // Takes the keys that only this type of message has, and adds those that tell the job's status.
 static void send_status(const struct reporter *reporter, const char *type,
                         const struct job_status *status, json_t *own_keys) {
     json_t *message =
-        json_pack("{s:s, s:I, s:I, s:o?, s:o}", "type", type, "job", reporter->job, "step",
-                  (json_int_t)status->stats.steps, "decay", json_real(status->decay), "stats",
-                  job_stats_to_json(&status->stats));
+        json_pack("{s:s, s:I, s:i, s:I, s:o?, s:o}", "type", type, "job", reporter->job, "run",
+                  status->run, "step", (json_int_t)status->step, "decay", json_real(status->decay),
+                  "stats", job_stats_to_json(&status->stats));
     send_message(reporter->out, json_object_update_new(message, own_keys) == 0 ? message : NULL);
 }
 

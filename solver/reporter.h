@@ -19,13 +19,16 @@ struct job_stats {
     const char *engine; // NULL until there is one
     const char *device;
     int64_t cells, steps, memory_bytes;
-    double setup_seconds, stepping_seconds, output_wait_seconds, sync_seconds, export_seconds;
+    double setup_seconds, stepping_seconds, output_wait_seconds, results_seconds, sync_seconds,
+        export_seconds;
 };
 
 json_t *job_stats_to_json(const struct job_stats *stats);
 
 struct job_status {
     enum phase phase;
+    int32_t run;
+    int64_t step; // within that run; the stats add up over all runs
     double decay; // NaN if unknown
     struct job_stats stats;
 };

@@ -2,6 +2,7 @@
 
 #include "common/checked.h"
 #include "common/clock.h"
+#include "model/sources/source.h"
 #include "solver/divergence.h"
 #include "solver/drain.h"
 #include "solver/survey.h"
@@ -32,8 +33,8 @@ struct stepper {
     int64_t submitted_steps;
     int64_t submitted, finished; // batches
     bool measures_energy[CUDA_BATCHES_IN_FLIGHT];
-    bool problem_released;
-    double start_time;
+    bool releases_problem; // no later run needs it
+    double start_time;     // as if the job's runs had followed each other without a break
     double assumed_step_seconds, step_seconds; // the second follows the recent batches
 };
 
@@ -71,20 +72,21 @@ static bool submit_batch(struct stepper *stepper, struct error *error) {
 static bool finish_batch(struct stepper *stepper, struct error *error) {
     const struct stepper_run *run = stepper->run;
     // Unmapping gigabytes takes a while, so it is left until the device has work.
-    if (!stepper->problem_released)
+    if (stepper->releases_problem)
         setup_release_problem(run->setup);
-    stepper->problem_released = true;
+    stepper->releases_problem = false;
 
     struct engine_output output;
     if (!engine_wait(run->engine, stepper->finished, &output, error))
         return false;
     struct job_stats *stats = &run->status->stats;
     stats->steps += output.steps;
+    run->status->step += output.steps;
     const double batch_seconds = clock_seconds() - stepper->start_time - stats->stepping_seconds;
     stats->stepping_seconds += batch_seconds;
     stepper->step_seconds = (stepper->step_seconds + batch_seconds / (double)output.steps) / 2;
     if (stepper->measures_energy[stepper->finished++ % CUDA_BATCHES_IN_FLIGHT])
-        watch_energy(&stepper->watch, stats->steps, output.energy);
+        watch_energy(&stepper->watch, run->status->step, output.energy);
     run->status->decay = watch_decay(&stepper->watch);
     report(stepper);
     return true;
@@ -128,12 +130,15 @@ static bool advance(struct stepper *stepper, struct error *error) {
 
 static bool advance_and_record(struct stepper *stepper, struct error *error) {
     const struct stepper_run *run = stepper->run;
-    stepper->drain = drain_start(run->engine, stepper->recorder, run->reporter, error);
+    stepper->drain = drain_start(run->setup, run->engine, stepper->recorder, run->reporter, error);
     if (!stepper->drain)
         return false;
     run->status->phase = PHASE_STEPPING;
+    run->status->run = run->setup->run;
+    run->status->step = 0;
+    run->status->decay = NAN;
     report(stepper);
-    stepper->start_time = clock_seconds();
+    stepper->start_time = clock_seconds() - run->status->stats.stepping_seconds;
     bool ok = advance(stepper, error);
     // Nothing may hide a fault, after which the process has to end.
     struct error drain_error;
@@ -157,6 +162,7 @@ bool stepper_run(const struct stepper_run *run, enum watch_verdict *verdict, str
                                                   .source_steps = plan->source_steps,
                                                   .transit_steps = plan->transit_steps,
                                                   .decay = plan->job.run.decay}),
+        .releases_problem = run->setup->run + 1 == job_run_count(&plan->job),
         .recorder = probe_recorder_create(run->setup, run->log),
         .change = may_decay ? field_change_create(problem) : NULL,
         .signals = calloc(problem->signal_count + 1, sizeof(double[ENGINE_MAX_BATCH_STEPS])),

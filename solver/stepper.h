@@ -9,7 +9,7 @@
 #include "storage/records/writer.h"
 
 struct stepper_run {
-    struct setup *setup; // its problem is released on the way
+    struct setup *setup; // in the job's last run, its problem is released on the way
     struct engine *engine;
     bool is_cuda;
     struct record_writer *log;

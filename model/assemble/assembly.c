@@ -19,9 +19,10 @@ bool assembly_add_signal(struct assembly *assembly, const struct waveform *wavef
     if (!key_table_add(&assembly->signal_numbers, key, COUNT_OF(key), &number) ||
         !ARRAY_RESERVE(setup->signals, assembly->signal_capacity, (int64_t)number + 1))
         return error_no_memory(assembly->error);
-    setup->signals[number] = (struct signal){waveform, delay};
-    setup->problem.signal_count = assembly->signal_numbers.count;
-    *signal = (int32_t)number;
+    if (number == setup->waveform_signal_count)
+        setup->signals[setup->waveform_signal_count++] =
+            (struct signal){waveform, delay, (int32_t)setup->problem.signal_count++};
+    *signal = setup->signals[number].column;
     return true;
 }
 
@@ -29,18 +30,57 @@ static double gain_at(const struct problem *problem, int64_t cell, int component
     return problem->classes[problem->class_of[cell]].gain[component];
 }
 
+int64_t assembly_cell(const struct assembly *assembly, const int64_t stored[3]) {
+    const struct axis *axes = assembly->setup->problem.axes;
+    return stored[0] + axes[0].cells * (stored[1] + axes[1].cells * stored[2]);
+}
+
+const struct cell_class *assembly_class(const struct assembly *assembly, int64_t cell) {
+    const struct problem *problem = &assembly->setup->problem;
+    return &problem->classes[problem->class_of[cell]];
+}
+
+// With s = sigma dt / (2 eps0), gain = 1 / (eps + s) and keep = (eps - s) gain.
+bool assembly_add_conductivity(struct assembly *assembly, int64_t cell, enum component component,
+                               double sigma) {
+    struct problem *problem = &assembly->setup->problem;
+    const double s = sigma * assembly->setup->plan->dt / (2 * EPSILON_0);
+    const int64_t first_added = problem->class_count - assembly->added_classes.count;
+    uint32_t key[4] = {problem->class_of[cell], component}, number;
+    memcpy(&key[2], &s, sizeof s);
+    assembly->class_capacity = size_max(assembly->class_capacity, problem->class_count);
+    if (problem->class_count == UINT32_MAX ||
+        !ARRAY_RESERVE(problem->classes, assembly->class_capacity, problem->class_count + 1) ||
+        !key_table_add(&assembly->added_classes, key, COUNT_OF(key), &number))
+        return error_no_memory(assembly->error);
+    if (first_added + number == problem->class_count) {
+        struct cell_class class = *assembly_class(assembly, cell);
+        const double share = s * class.gain[component];
+        class.keep[component] = (class.keep[component] - share) / (1 + share);
+        class.gain[component] /= 1 + share;
+        problem->classes[problem->class_count++] = class;
+    }
+    problem->class_of[cell] = (uint32_t)(first_added + number);
+    return true;
+}
+
+bool assembly_add_drive(struct assembly *assembly, const struct drive *drive) {
+    struct problem *problem = &assembly->setup->problem;
+    if (!ARRAY_RESERVE(problem->drives, assembly->drive_capacity, problem->drive_count + 1))
+        return error_no_memory(assembly->error);
+    problem->drives[problem->drive_count++] = *drive;
+    return true;
+}
+
 // eps dE/dt = curl H - J   gives   E    += -gain Z0 c dt J
 // mu dH/dt = -curl E - M   gives   Z0 H += -gain c dt M
 bool assembly_add_current(struct assembly *assembly, int64_t cell, enum component component,
                           int32_t signal, double density) {
-    struct problem *problem = &assembly->setup->problem;
-    if (!ARRAY_RESERVE(problem->drives, assembly->drive_capacity, problem->drive_count + 1))
-        return error_no_memory(assembly->error);
     const double volts_per_metre = SPEED_OF_LIGHT * assembly->setup->plan->dt * density *
                                    (is_electric(component) ? IMPEDANCE_0 : 1);
-    problem->drives[problem->drive_count++] = (struct drive){
-        cell, (int32_t)component, signal, -gain_at(problem, cell, component) * volts_per_metre};
-    return true;
+    const double gain = gain_at(&assembly->setup->problem, cell, component);
+    return assembly_add_drive(
+        assembly, &(struct drive){cell, (int32_t)component, signal, -gain * volts_per_metre});
 }
 
 bool assembly_add_tap(struct assembly *assembly, const struct tap *tap) {
@@ -60,9 +100,11 @@ bool assembly_is_shorted(const struct assembly *assembly, int64_t cell, enum com
     const int normal = (int)component - HX;
     for (int turn = 1; turn <= 2; turn++) {
         const int along = (normal + turn) % 3, across = 3 - normal - along;
-        const bool has_next = cell / strides[across] % axes[across].cells + 1 < axes[across].cells;
+        const int64_t index = cell / strides[across] % axes[across].cells;
+        const bool is_last = index + 1 == axes[across].cells;
+        const int64_t next = cell + (is_last ? -index : 1) * strides[across];
         if (gain_at(problem, cell, along) != 0 ||
-            (has_next && gain_at(problem, cell + strides[across], along) != 0))
+            ((!is_last || axes[across].periodic) && gain_at(problem, next, along) != 0))
             return false;
     }
     return true;

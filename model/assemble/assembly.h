@@ -10,18 +10,32 @@
 struct signal {
     const struct waveform *waveform;
     double delay;
+    int32_t column; // in the signals given to the engine
 };
 
 struct assembly {
     struct setup *setup;
     struct error *error;
     struct key_table signal_numbers;
-    int64_t drive_capacity, tap_capacity, signal_capacity, probe_capacity;
+    struct key_table added_classes; // in the order in which they follow the rasteriser's
+    int64_t class_capacity;
+    int64_t drive_capacity, tap_capacity, signal_capacity, probe_capacity, sum_capacity;
 };
 
 // The signal that drives a component with a waveform. Sources with equal waveforms share one.
 bool assembly_add_signal(struct assembly *assembly, const struct waveform *waveform,
                          enum component component, int32_t *signal);
+
+// The number of a cell from its indices, as the problem stores them.
+int64_t assembly_cell(const struct assembly *assembly, const int64_t stored[3]);
+const struct cell_class *assembly_class(const struct assembly *assembly, int64_t cell);
+
+// Adds siemens per metre to one edge. It must come before any drive on that edge.
+bool assembly_add_conductivity(struct assembly *assembly, int64_t cell, enum component component,
+                               double sigma);
+
+// Its weight is in V/m.
+bool assembly_add_drive(struct assembly *assembly, const struct drive *drive);
 
 // A current density times a signal: J in A/m^2 on E, or M in V/m^2 on H.
 bool assembly_add_current(struct assembly *assembly, int64_t cell, enum component component,

@@ -1,1 +1,3 @@
-model_sources += files('dipole.c', 'source.c', 'waveform.c')
+model_sources += files('current.c', 'incidence.c', 'incident_line.c', 'injection.c', 'plane_wave.c',
+  'port.c', 'source.c', 'spectra.c', 'waveform.c')
+setup_sources += files('background.c')

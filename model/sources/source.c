@@ -1,13 +1,23 @@
 #include "model/sources/source.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
+#include <strings.h>
 
 static const struct named_type sources[] = {
     {"dipole", &dipole_source},
-    {"current", NULL},
-    {"plane_wave", NULL},
-    {"port", NULL},
+    {"current", &current_source},
+    {"plane_wave", &plane_wave_source},
+    {"port", &port_source},
 };
+
+bool read_source_bounds(const struct node *node, struct source *source) {
+    const struct node min = node_member(node, "min"), max = node_member(node, "max");
+    struct box *bounds = &source->bounds;
+    return read_corners(node, bounds) && read_point_in_domain(&min, bounds->low) &&
+           read_point_in_domain(&max, bounds->high);
+}
 
 static bool read_source(const struct node *node, struct source *source) {
     source->type = read_type(node, "type", KEYWORDS(sources));
@@ -16,14 +26,29 @@ static bool read_source(const struct node *node, struct source *source) {
         return false;
     const struct node name = node_member(node, "name"), amplitude = node_member(node, "amplitude");
     const struct node waveform = node_member(node, "waveform");
-    const char *label; // only for those who read the document
+    const bool is_load = source->type->may_be_load && !waveform.value;
+    if (is_load && amplitude.value)
+        return node_fail(&amplitude, "has no effect without a \"waveform\": add one to drive this "
+                                     "port, or leave both out to make it a load");
     (void)snprintf(source->path, sizeof source->path, "/sources/%d", (int)node->index);
     source->amplitude = 1;
+    source->run = is_load ? -1 : 0;
     source->details = node_allocate(node, 1, source->type->details_size);
-    return source->details && (!name.value || read_name(&name, &label)) &&
+    return source->details && (!name.value || read_name(&name, &source->name)) &&
            source->type->read(node, source) &&
            (!amplitude.value || read_number(&amplitude, ANY_SIGN, &source->amplitude)) &&
-           read_waveform(&waveform, &source->waveform);
+           (is_load || read_waveform(&waveform, &source->waveform));
+}
+
+// Monitors are read later, and need to know the runs.
+static bool asks_for_s_parameters(const json_t *document) {
+    const json_t *monitors = json_object_get(document, "monitors");
+    for (size_t i = 0; i < json_array_size(monitors); i++) {
+        const char *type = json_string_value(json_object_get(json_array_get(monitors, i), "type"));
+        if (type && strcasecmp(type, "s_parameters") == 0)
+            return true;
+    }
+    return false;
 }
 
 bool read_sources(const struct node *node) {
@@ -34,10 +59,15 @@ bool read_sources(const struct node *node) {
     job->sources = node_allocate(node, (size_t)count, sizeof *job->sources);
     if (!job->sources)
         return false;
+    const bool run_each = asks_for_s_parameters(job->document);
+    int32_t runs = 0;
     while (job->source_count < count) {
         const struct node item = node_item(node, (size_t)job->source_count);
-        if (!read_source(&item, &job->sources[job->source_count++]))
+        struct source *source = &job->sources[job->source_count++];
+        if (!read_source(&item, source))
             return false;
+        if (run_each && source->run == 0)
+            source->run = runs++;
     }
     return true;
 }
@@ -48,4 +78,113 @@ void free_sources(struct job *job) {
         free(job->sources[i].waveform.samples);
     }
     free(job->sources);
+}
+
+int32_t job_run_count(const struct job *job) {
+    int64_t count = 1;
+    for (int64_t i = 0; i < job->source_count; i++)
+        count = size_max(count, job->sources[i].run + 1);
+    return (int32_t)count;
+}
+
+const struct source *run_first_source(const struct job *job, int32_t run) {
+    for (int64_t i = 0; i < job->source_count; i++)
+        if (job->sources[i].run == run)
+            return &job->sources[i];
+    return NULL;
+}
+
+bool read_excitation(const struct node *node, int32_t *run) {
+    const struct job *job = node->reader->job;
+    const char *name;
+    *run = 0;
+    if (!node->value)
+        return true;
+    if (!read_name(node, &name))
+        return false;
+    const struct source *port = NULL;
+    int32_t driven = 0;
+    for (int64_t i = 0; i < job->source_count; i++) {
+        const struct source *source = &job->sources[i];
+        driven += source->run == 0;
+        if (source->type->may_be_load && strcmp(source->name, name) == 0)
+            port = source;
+    }
+    if (!port)
+        return node_fail(node, "is \"%s\", but no port has that name", name);
+    if (port->run < 0)
+        return node_fail(node, "is \"%s\", which is only a load: give that port a waveform", name);
+    if (driven > 1 && !asks_for_s_parameters(job->document))
+        return node_fail(node, "cannot single out a port, because all sources act together: add an "
+                               "s_parameters monitor to drive each port in a run of its own");
+    *run = port->run;
+    return true;
+}
+
+bool sources_band(const struct job *job, struct band *band) {
+    bool any = false;
+    for (int64_t i = 0; i < job->source_count; i++) {
+        if (job->sources[i].run < 0)
+            continue;
+        const struct band *own = &job->sources[i].waveform.band;
+        if (!any)
+            *band = *own;
+        *band = (struct band){lesser(band->low, own->low), greater(band->centre, own->centre),
+                              greater(band->high, own->high)};
+        any = true;
+    }
+    return any;
+}
+
+void plan_source_end(struct plan *plan, double seconds) {
+    const double steps = ceil(seconds / plan->dt);
+    plan->source_steps = size_max(plan->source_steps, steps < 0x1p62 ? (int64_t)steps : INT64_MAX);
+}
+
+// The last fifth of each built-in pulse is below half a percent of its peak.
+static bool is_cut_off(const struct waveform *waveform, double duration) {
+    return isfinite(waveform->end) && duration < 0.8 * waveform->end;
+}
+
+static void advise_on_waveform(const struct source *source, struct plan *plan) {
+    const struct waveform *waveform = &source->waveform;
+    const double duration = (double)plan->steps * plan->dt;
+    char path[sizeof source->path + 16];
+    (void)snprintf(path, sizeof path, "%s/waveform", source->path);
+    if (waveform->has_dc && source->type->is_current)
+        warn(&plan->warnings, "net_dc", path,
+             "this waveform's mean is not zero, so the source leaves charge behind, and a static "
+             "field that never decays. A \"ricker\" or a \"pulse\" leaves none");
+    if (is_cut_off(waveform, duration))
+        warn(
+            &plan->warnings, "source_cut_off", path,
+            "the run ends at %.3g s, but this waveform lasts until %.3g s: make the run longer, or "
+            "the pulse shorter",
+            duration, waveform->end);
+}
+
+bool plan_sources(struct plan *plan, struct error *error) {
+    const struct job *job = &plan->job;
+    const double well_resolved = 0.01 / plan->dt;
+    if (!sources_band(job, &plan->band)) {
+        plan->band = (struct band){well_resolved, well_resolved, well_resolved};
+        if (job->source_count > 0)
+            warn(&plan->warnings, "no_sources", "/sources",
+                 "no port has a \"waveform\", so all are loads and every field stays zero");
+    }
+    for (int64_t i = 0; i < job->source_count; i++) {
+        const struct source *source = &job->sources[i];
+        if (source->run >= 0) {
+            plan_source_end(plan, source->waveform.end);
+            advise_on_waveform(source, plan);
+        }
+        if (!source->type->plan(source, plan, error))
+            return false;
+        if (plan->shape.drive_count > LIMIT_SOURCE_DRIVES)
+            return error_at(error, "too_large", source->path,
+                            "the sources up to this one drive %.3g field values; the limit is %d. "
+                            "Make them smaller, or the cells larger",
+                            (double)plan->shape.drive_count, LIMIT_SOURCE_DRIVES);
+    }
+    return true;
 }

@@ -1,34 +1,69 @@
 // The job's "sources". A kind of source is one file that defines a source_type, and a row in
 // source.c.
+//
+// A job is one run, in which all sources act together, unless it has an s_parameters monitor. Then
+// each port with a waveform is driven in a run of its own, in document order.
 #ifndef FDTD_MODEL_SOURCES_SOURCE_H
 #define FDTD_MODEL_SOURCES_SOURCE_H
 
-#include "kernels/sizes.h"
+#include "model/plan.h"
 #include "model/sources/waveform.h"
 
 struct assembly;
 
 struct source {
     const struct source_type *type;
-    char path[24]; // its JSON Pointer
+    const char *name; // NULL if it has none, which a port never does
+    char path[24];    // its JSON Pointer
+    struct box bounds;
     double amplitude;
-    struct waveform waveform;
-    void *details; // the type's own
+    struct waveform waveform; // its type is NULL for a port that is only a load
+    int32_t run;              // the one in which it is driven; -1 for a load
+    void *details;            // the type's own
 };
 
 struct source_type {
     const char *const *keys;
     size_t details_size;
+    bool wants_lines; // an "auto" grid should have lines on the faces of its bounds
+    bool may_be_load; // it needs no waveform
+    bool is_current;  // so a waveform with a mean leaves charge behind
+    // Fills in the details and the bounds. May rely on the domain's faces, but not on its lines.
     bool (*read)(const struct node *node, struct source *source);
-    // Adds its drives and signals to the plan's counts, without expanding them.
-    void (*count)(const struct source *source, struct problem_shape *shape);
-    // Adds them to the problem, whose cells already have their classes.
+    // Refuses or warns of what depends on the lines or the time step, and adds its drives, taps and
+    // signals to the plan's counts, without expanding them.
+    bool (*plan)(const struct source *source, struct plan *plan, struct error *error);
+    // Optional. Changes the classes of the cells that it occupies, once for all runs.
+    bool (*embed)(const struct source *source, struct assembly *assembly);
+    // Adds its drives to the problem of a run in which it is driven.
     bool (*assemble)(const struct source *source, struct assembly *assembly);
 };
 
-extern const struct source_type dipole_source;
+extern const struct source_type dipole_source, current_source, plane_wave_source, port_source;
 
 bool read_sources(const struct node *node);
 void free_sources(struct job *job);
+
+// Sets the plan's band and source_steps, and checks and counts every source. The steps are known.
+bool plan_sources(struct plan *plan, struct error *error);
+
+// For a source's `plan`: it goes on driving the fields until this time.
+void plan_source_end(struct plan *plan, double seconds);
+
+// Of all waveforms together. False if there is none.
+bool sources_band(const struct job *job, struct band *band);
+
+// At least 1.
+int32_t job_run_count(const struct job *job);
+
+// The first source that is driven in a run, whose waveform is the run's first; NULL if there is
+// none.
+const struct source *run_first_source(const struct job *job, int32_t run);
+
+// A monitor's "excitation": the name of a driven port. If it is absent, run 0.
+bool read_excitation(const struct node *node, int32_t *run);
+
+// "min" and "max", which must lie in the domain.
+bool read_source_bounds(const struct node *node, struct source *source);
 
 #endif

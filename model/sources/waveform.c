@@ -23,6 +23,7 @@ static bool read_ricker(const struct node *node, struct waveform *waveform) {
     const double f = waveform->frequency;
     waveform->end = 2 * M_SQRT2 / f;
     waveform->band = (struct band){0.1955 * f, f, 2.2113 * f};
+    waveform->cutoff = 4.21 * f;
     return true;
 }
 
@@ -38,6 +39,7 @@ static bool read_gaussian(const struct node *node, struct waveform *waveform) {
     const double high = sqrt(M_LN10) / (M_PI * waveform->width);
     waveform->end = 8 * waveform->width;
     waveform->band = (struct band){lowest_share * high, high / 3, high};
+    waveform->cutoff = sqrt(6) * high;
     waveform->has_dc = true;
     return true;
 }
@@ -58,6 +60,7 @@ static bool read_pulse(const struct node *node, struct waveform *waveform) {
     waveform->width = 2 * sqrt(M_LN10) / (M_PI * (high - low));
     waveform->end = 8 * waveform->width;
     waveform->band = (struct band){greater(low, lowest_share * high), waveform->frequency, high};
+    waveform->cutoff = waveform->frequency + sqrt(7) * (high - low) / 2;
     return true;
 }
 
@@ -158,6 +161,7 @@ static const struct named_type waveforms[] = {
 bool read_waveform(const struct node *node, struct waveform *waveform) {
     waveform->type = read_type(node, "type", KEYWORDS(waveforms));
     waveform->peak = 1;
+    waveform->cutoff = INFINITY;
     return waveform->type && read_object(node, KEYS("type"), waveform->type->keys) &&
            waveform->type->read(node, waveform);
 }

@@ -14,6 +14,8 @@ struct waveform {
     double peak; // w(t) is this times waveform_value, which is of order one
     double end;  // the time after which it is negligible; infinite if there is none
     struct band band;
+    // Above this frequency its spectrum stays below 1e-6 of its peak; infinite if none is known.
+    double cutoff;
     bool has_dc; // its integral is not zero
 };
 

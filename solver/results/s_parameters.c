@@ -1,0 +1,89 @@
+// S in power waves. At a port of impedance R, a = (V + R I) / (2 sqrt R) goes into the structure
+// and b = (V - R I) / (2 sqrt R) comes out. A port that is not driven has a = 0, so one run gives a
+// whole column.
+#include "model/sources/port.h"
+#include "model/sources/spectra.h"
+#include "solver/results/collector.h"
+
+#include <complex.h>
+#include <math.h>
+
+enum { S_ARRAY, ZIN_ARRAY };
+
+// The power that may come out, over that which goes in, before it counts as a fault.
+static const double passive_limit = 1.01;
+
+struct network {
+    const struct source *ports[LIMIT_PORTS];
+    int32_t count, driven;
+    double impedances[LIMIT_PORTS];
+};
+
+static bool describe_ports(const struct collection *collection, const struct network *network) {
+    const char **ports = collect_labels(collection, "ports", network->count);
+    const char **columns = ports ? collect_labels(collection, "excitation", network->count) : NULL;
+    if (!columns)
+        return false;
+    json_t *impedances = json_array();
+    collection->result->attributes = json_pack("{s:o}", "impedance", impedances);
+    if (!collection->result->attributes)
+        return error_no_memory(collection->error);
+    for (int32_t p = 0; p < network->count; p++) {
+        ports[p] = columns[p] = network->ports[p]->name;
+        if (json_array_append_new(impedances, json_real(network->impedances[p])) != 0)
+            return error_no_memory(collection->error);
+    }
+    return collect_array(collection, "s", NULL, RESULT_COMPLEX128, 1U | 2U | 4U) &&
+           collect_array(collection, "zin", "ohm", RESULT_COMPLEX128, 1U | 2U);
+}
+
+// Returns the share of the incident power that comes out of all ports.
+static double fill_column(const struct collection *collection, const struct network *network,
+                          int64_t f) {
+    const struct setup *setup = collection->run->setup;
+    const struct series *frequencies = &collection->monitor->frequencies;
+    double complex *s = (double complex *)collection->result->arrays[S_ARRAY].values;
+    double complex *zin = (double complex *)collection->result->arrays[ZIN_ARRAY].values;
+    const int32_t j = network->driven;
+    const double *r = network->impedances;
+    const struct port_phasors in = port_phasors(setup, frequencies, f, j);
+    const double complex a = (in.voltage + r[j] * in.current) / sqrt(r[j]);
+    zin[f * network->count + j] = in.voltage / in.current;
+    double power = 0;
+    for (int32_t i = 0; i < network->count; i++) {
+        const struct port_phasors out = port_phasors(setup, frequencies, f, i);
+        const double complex entry = (out.voltage - r[i] * out.current) / sqrt(r[i]) / a;
+        s[(f * network->count + i) * network->count + j] = entry;
+        power += creal(entry * conj(entry));
+    }
+    return power;
+}
+
+bool collect_s_parameters(const struct collection *collection) {
+    const struct finished_run *run = collection->run;
+    const struct monitor *monitor = collection->monitor;
+    struct network network = {0};
+    network.count = job_ports(&run->setup->plan->job, network.ports);
+    for (int32_t p = 0; p < network.count; p++) {
+        network.impedances[p] = ((const struct port *)network.ports[p]->details)->impedance;
+        if (network.ports[p]->run == run->number)
+            network.driven = p;
+    }
+    if (run->number == 0 && !describe_ports(collection, &network))
+        return false;
+    double most = 0, most_at = 0;
+    for (int64_t f = 0; f < monitor->frequencies.count; f++) {
+        const double power = fill_column(collection, &network, f);
+        if (power > most) {
+            most = power;
+            most_at = series_at(&monitor->frequencies, f);
+        }
+    }
+    if (most > passive_limit)
+        warn(run->warnings, "not_passive", monitor->path,
+             "monitor \"%s\" is not passive: at %.4g Hz, %.3g times the power that goes into port "
+             "\"%s\" comes out. Make the run longer, so that the fields decay, or use a waveform "
+             "that covers this frequency",
+             monitor->name, most_at, most, network.ports[network.driven]->name);
+    return true;
+}
