@@ -4,7 +4,8 @@
 
 #include "model/plan.h"
 
-void advise(struct plan *plan);
+// False if memory is short.
+bool advise(struct plan *plan);
 
 // Where a wavelength spans the fewest cells. The material is NULL if it spans enough everywhere.
 struct resolution {

@@ -182,8 +182,7 @@ static bool plan_job(struct plan *plan, size_t document_bytes, struct error *err
         FIXED_DISK_BYTES + (int64_t)document_bytes; // the result file holds the input
     if (!plan_monitors(plan, error))
         return false;
-    advise(plan);
-    return true;
+    return advise(plan) || error_no_memory(error);
 }
 
 struct plan *plan_create(const char *text, size_t length, const char *files_folder,
