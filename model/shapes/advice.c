@@ -9,9 +9,9 @@
 static const double edge_radius = 0.2;
 // Metal that moves less than this share of a cell was meant to be on the grid.
 static const double negligible_move = 1e-3;
-// An object that ends within this many cells of the CPML, and within half a wavelength, was most
-// likely meant to reach it.
-static const double least_gap = 2;
+// An object that ends within half a wavelength of the CPML was most likely meant to reach it, if
+// the gap is under this many cells or this share of its length. A wider gap does no harm.
+static const double least_gap_cells = 2, least_gap_share = 0.1;
 // The tangent of the angle from which a surface enters the CPML askew.
 static const double least_slant = 0.05;
 enum { RAYS_ACROSS_FACE = 15 };
@@ -117,8 +117,10 @@ static void advise_on_gaps(const struct plan *plan, const struct object *object,
         const struct grid_axis *axis = &job->grid.axes[face / 2];
         const double gap = gap_to_face(object, face);
         const double cell = grid_width(axis, face % 2 ? axis->cells - 1 : 0);
+        const double length = lesser(box_extent(&object->bounds, face / 2), axis->high - axis->low);
+        const double least_gap = greater(least_gap_cells * cell, least_gap_share * length);
         if (axis->faces[face % 2] != FACE_CPML || reaches_face(object, face) ||
-            gap > lesser(least_gap * cell, SPEED_OF_LIGHT / plan->band.high / 2) - axis->slack)
+            gap > lesser(least_gap, SPEED_OF_LIGHT / plan->band.high / 2) - axis->slack)
             continue;
         const struct object_label label = object_label(job, object->index);
         warn(warnings, "near_cpml", label.path,

@@ -59,7 +59,8 @@ struct shape_type {
     bool (*read)(const struct node *node, struct object *object);
     // Turns both, and may make it another shape. False if memory is short.
     bool (*rotate)(struct object *object, const struct rotation *rotation);
-    // The region meets the bounds. COVER_PART is always safe, and right if they only touch.
+    // The region meets the bounds. COVER_PART is always safe, and right if they only touch. Only a
+    // shape that is loaded needs the trace.
     int32_t (*cover)(const struct object *object, const struct box *region, struct trace *trace);
     // Paints each stretch of trace->brush.ray that is inside. The ray meets the bounds.
     void (*trace)(const struct object *object, struct trace *trace);

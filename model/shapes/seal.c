@@ -19,7 +19,8 @@ struct sealer {
     // From pair_sides. A side has a mate if exactly one other is on its edge.
     struct link {
         int32_t mate;
-        bool loose, leads; // the first side on each edge leads
+        int32_t leader; // the first side on its edge
+        bool loose;
     } * links;
     int64_t loose_count;
 };
@@ -126,14 +127,14 @@ static bool pair_sides(struct sealer *sealer) {
         sealer->loose_count += (end - first) % 2;
         for (int64_t i = first; i < end; i++)
             sealer->links[order[i]] = (struct link){
-                end - first == 2 ? order[2 * first + 1 - i] : NONE, (end - first) % 2, i == first};
+                end - first == 2 ? order[2 * first + 1 - i] : NONE, order[first], (end - first) % 2};
     }
     free(order);
     return sealer->links != NULL;
 }
 
 static bool is_on_rim(const struct sealer *sealer, int64_t side) {
-    return sealer->links[side].loose && sealer->links[side].leads;
+    return sealer->links[side].loose && sealer->links[side].leader == side;
 }
 
 static bool drop_repeats(struct sealer *sealer, bool everywhere) {
@@ -317,47 +318,112 @@ static bool fill_cracks(struct sealer *sealer) {
     return ok;
 }
 
-// Gives each triangle of the seed's shell a facing of 1 or -1, so that mates run opposite ways and
-// most have 1. Returns whether that is a clear majority.
-static bool face_shell(const struct sealer *sealer, int32_t seed, int32_t *queue, int8_t *facings) {
-    int64_t count = 0, vote = 0;
-    queue[count++] = seed;
+// A shell is the triangles that mates join. Where solids touch, four sides share an edge, so a
+// shell may be only a part of a solid's surface.
+struct shells {
+    int32_t *members; // shell after shell
+    int32_t *ends;    // of each shell, in `members`
+    int64_t count;
+    int8_t *facings; // for each triangle: 1, or -1 if its corners must be reversed
+    int32_t *flows;  // for each leader: the sides that run up its edge, less those that run down
+};
+
+static int64_t shell_start(const struct shells *shells, int64_t shell) {
+    return shell > 0 ? shells->ends[shell - 1] : 0;
+}
+
+static void turn_shell(struct shells *shells, int64_t shell) {
+    for (int64_t i = shell_start(shells, shell); i < shells->ends[shell]; i++)
+        shells->facings[shells->members[i]] = (int8_t)-shells->facings[shells->members[i]];
+}
+
+// Faces the seed's shell so that mates run opposite ways, and most triangles stay as they are.
+// False if that majority is not clear, and the shell has no neighbour that could decide.
+static bool add_shell(const struct sealer *sealer, struct shells *shells, int32_t seed) {
+    const int64_t start = shell_start(shells, shells->count);
+    int8_t *facings = shells->facings;
+    int64_t end = start, vote = 0;
+    bool has_neighbour = false;
+    shells->members[end++] = seed;
     facings[seed] = 1;
-    for (int64_t done = 0; done < count; done++) {
-        const int64_t triangle = queue[done];
+    for (int64_t done = start; done < end; done++) {
+        const int64_t triangle = shells->members[done];
         vote += facings[triangle];
         for (int64_t side = 3 * triangle; side < 3 * triangle + 3; side++) {
             const int32_t mate = sealer->links[side].mate;
+            has_neighbour |= mate == NONE;
             if (mate == NONE || facings[mate / 3])
                 continue;
             const bool agrees = sealer->corners[mate] != sealer->corners[side];
             facings[mate / 3] = (int8_t)(agrees ? facings[triangle] : -facings[triangle]);
-            queue[count++] = mate / 3;
+            shells->members[end++] = mate / 3;
         }
     }
-    for (int64_t i = 0; vote < 0 && i < count; i++)
-        facings[queue[i]] = (int8_t)-facings[queue[i]];
-    return 2 * llabs(vote) >= count;
+    shells->ends[shells->count++] = (int32_t)end;
+    if (vote < 0)
+        turn_shell(shells, shells->count - 1);
+    return has_neighbour || 2 * llabs(vote) >= end - start;
+}
+
+// Adds the shell's border to the flows, so many times. Returns the change in their sum of squares.
+static int64_t add_flows(const struct sealer *sealer, struct shells *shells, int64_t shell,
+                         int times) {
+    int64_t change = 0;
+    for (int64_t i = 3 * shell_start(shells, shell); i < 3 * (int64_t)shells->ends[shell]; i++) {
+        const int64_t side = 3 * (int64_t)shells->members[i / 3] + i % 3;
+        if (sealer->links[side].mate != NONE)
+            continue;
+        const bool rises = sealer->corners[side] < sealer->corners[next_side(side)];
+        const int step = (rises ? times : -times) * shells->facings[side / 3];
+        int32_t *flow = &shells->flows[sealer->links[side].leader];
+        change += step * (2 * (int64_t)*flow + step);
+        *flow += step;
+    }
+    return change;
+}
+
+// A surface that faces one way has no flow on any edge. Shells are turned where that lessens the
+// flows, the small ones first, since their own majority says least.
+static void reconcile_shells(const struct sealer *sealer, struct shells *shells) {
+    for (int64_t shell = 0; shell < shells->count; shell++)
+        add_flows(sealer, shells, shell, 1);
+    for (int64_t largest = 1; largest < 2 * sealer->side_count; largest *= 4) {
+        for (int64_t shell = 0; shell < shells->count; shell++) {
+            if (shells->ends[shell] - shell_start(shells, shell) > largest)
+                continue;
+            if (add_flows(sealer, shells, shell, -2) < 0)
+                turn_shell(shells, shell);
+            else
+                add_flows(sealer, shells, shell, 2);
+        }
+    }
 }
 
 static bool write_surface(const struct sealer *sealer, struct surface *surface) {
     const int64_t count = sealer->side_count / 3;
-    int32_t *queue = calloc((size_t)count + 1, sizeof *queue);
-    int8_t *facings = calloc((size_t)count + 1, sizeof *facings);
-    const bool ok = queue && facings && ARRAY_RESERVE(surface->triangles, surface->capacity, count);
+    struct shells shells = {.members = calloc((size_t)count + 1, sizeof *shells.members),
+                            .ends = calloc((size_t)count + 1, sizeof *shells.ends),
+                            .facings = calloc((size_t)count + 1, sizeof *shells.facings),
+                            .flows = calloc((size_t)sealer->side_count + 1, sizeof *shells.flows)};
+    const bool ok = shells.members && shells.ends && shells.facings && shells.flows &&
+                    ARRAY_RESERVE(surface->triangles, surface->capacity, count);
+    for (int32_t t = 0; ok && t < count; t++)
+        if (!shells.facings[t] && !add_shell(sealer, &shells, t))
+            surface->by_parity = true;
+    reconcile_shells(sealer, &shells);
     uint64_t imbalance = 0;
     for (int64_t t = 0; ok && t < count; t++) {
-        if (!facings[t] && !face_shell(sealer, (int32_t)t, queue, facings))
-            surface->by_parity = true;
         for (int i = 0; i < 3; i++)
-            vertex_at(sealer, sealer->corners[3 * t + (facings[t] > 0 ? i : 2 - i)],
+            vertex_at(sealer, sealer->corners[3 * t + (shells.facings[t] > 0 ? i : 2 - i)],
                       surface->triangles[t].corners[i]);
         imbalance += triangle_imbalance(&surface->triangles[t]);
     }
     surface->count = ok ? count : 0;
     surface->by_parity |= imbalance != 0;
-    free(queue);
-    free(facings);
+    free(shells.members);
+    free(shells.ends);
+    free(shells.facings);
+    free(shells.flows);
     return ok;
 }
 

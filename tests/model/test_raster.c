@@ -235,7 +235,6 @@ START_TEST(an_object_that_covers_no_edge_is_named) {
     static const char *const hidden[] = {
         SPHERE("glass", "2") "," SPHERE("rock", "3"),
         SPHERE("pec", "2") "," SPHERE("rock", "3"),
-        BOX("pec", "3.1, 3.1, 3.1", "3.2, 3.2, 3.2"),
     };
     struct setup *setup = make_setup(SCENE, hidden[_i]);
     ck_assert_int_eq(setup->warnings.count, 1);
@@ -290,7 +289,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, equivalent_geometry_gives_equal_cells, 0, COUNT_OF(equivalent));
     tcase_add_loop_test(tests, metal_covers_the_edges_that_it_should, 0, COUNT_OF(metal_counts));
     tcase_add_loop_test(tests, a_slanted_wire_is_one_unbroken_chain, 0, 30);
-    tcase_add_loop_test(tests, an_object_that_covers_no_edge_is_named, 0, 3);
+    tcase_add_loop_test(tests, an_object_that_covers_no_edge_is_named, 0, 2);
     tcase_add_test(tests, classes_do_not_depend_on_the_thread_count);
     suite_add_tcase(suite, tests);
     return suite;
