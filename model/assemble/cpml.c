@@ -32,16 +32,19 @@ static double complex pole_memory(const struct pole *pole, double omega) {
            ((d - state[0][0]) * (d - state[1][1]) - state[0][1] * state[1][0]);
 }
 
-// eps or mu at omega, from the coefficients of the update.
+// eps or mu at omega, from the coefficients of the update. Where poles take it through zero, its
+// value without them stands in, as that passage is narrow.
 static double complex medium(const struct problem *problem, const struct cell_class *class,
                              int component, double omega) {
     const double keep = class->keep[component], gain = class->gain[component];
     double complex eps = CMPLX((1 + keep) / (2 * gain), (keep - 1) / (omega * gain));
+    double instant = creal(eps);
     for (int32_t i = 0; is_electric(component) && i < class->share_count; i++) {
         const struct pole_share *share = &problem->shares[class->first_share + i];
         eps += share->weight[component] * pole_memory(&problem->poles[share->pole], omega);
+        instant -= share->weight[component];
     }
-    return eps;
+    return cabs(eps) < instant ? instant : eps;
 }
 
 // One sigma serves a whole face, and a wave is damped in proportion to its refractive index. Too

@@ -11,6 +11,8 @@
 #define WITH_GRID(grid) "{'grid': {" grid "}, " RUN "}"
 #define WITH_RUN(run) "{" GRID ", 'run': {" run "}}"
 #define MATERIAL(keys) WITH("'materials': {'m': {" keys "}}")
+#define POLE(keys) WITH("'background': 'm', 'materials': {'m': {'poles': [{'type': " keys "}]}}")
+#define AUTO(keys) WITH_GRID("'size': [1, 1, 1], 'auto': {" keys "}")
 #define OBJECT(keys) WITH("'objects': [{'material': 'pec', " keys "}]")
 #define DIPOLE(keys) WITH("'sources': [{'type': 'dipole', 'at': [1, 1, 1], " keys "}]")
 #define WAVEFORM(keys) DIPOLE("'component': 'Ez', 'waveform': {" keys "}")
@@ -46,19 +48,26 @@ static const struct {
     {WITH_GRID("'size': [1, 1, 1]"), "invalid_job", "/grid/cell", "missing"},
     {WITH_GRID("'size': [1, 1], 'cell': 1"), "invalid_job", "/grid/size", "three"},
     {WITH_GRID("'size': [1, -1, 1], 'cell': 1"), "invalid_job", "/grid/size/1", "0 or more"},
-    {WITH_GRID("'size': [1, 1, 0], 'cell': 1"), "not_supported", "/grid/size/2", "2D"},
+    {WITH_GRID("'size': [0, 0, 0], 'cell': 1"), "invalid_job", "/grid/size", "every axis"},
     {WITH_GRID("'size': [1e30, 1, 1], 'cell': 1"), "too_large", "/grid/cell", "1e+30 cells"},
     {WITH_GRID("'size': [1e300, 1, 1], 'cell': 1"), "invalid_job", "/grid/size/0", "exceed"},
     {WITH_GRID("'size': [1, 1, 1], 'cell': 1, 'origin': [1e20, 0, 0]"), "invalid_job", "/grid",
      "origin"},
-    {WITH_GRID("'size': [1, 1, 1], 'auto': {}"), "not_supported", "/grid/auto", "auto"},
+    {AUTO("'max_ratio': 1"), "invalid_job", "/grid/auto/max_ratio", "between"},
+    {AUTO("'ratio': 2"), "unknown_key", "/grid/auto/ratio", "max_ratio"},
+    {AUTO("'refine': [{'min': [0, 0, 2], 'max': [1, 1, 3], 'cell': 1}]"), "invalid_job",
+     "/grid/auto/refine/0", "outside the domain along z"},
+    {AUTO("'refine': [{'min': [0, 0, 0], 'max': [1, 1, 1], 'cell': 1e-30}]"), "too_large",
+     "/grid/auto", "cells along x"},
     {WITH_GRID("'size': [3, 1, 1], 'cell': 1, 'lines': {'x': [0, 2, 1, 3]}"), "invalid_job",
      "/grid/lines/x/2", "sort"},
     {WITH_GRID("'size': [3, 1, 1], 'cell': 1, 'lines': {'x': [0, 1, 2]}"), "invalid_job",
      "/grid/lines/x", "face to face"},
     {WITH_GRID("'lines': {'x': []}"), "invalid_job", "/grid/lines/x", "two or more"},
     {WITH("'boundary': 'pml'"), "invalid_job", "/boundary", "mean \"cpml\""},
-    {WITH("'boundary': {'z': 'periodic'}"), "not_supported", "/boundary/z", "periodic"},
+    {WITH("'boundary': {'z+': 'periodic'}"), "invalid_job", "/boundary/z+", "both periodic"},
+    {WITH("'boundary': {'default': 'periodic', 'x-': 'pec'}"), "invalid_job", "/boundary/x-",
+     "both"},
     {WITH("'boundary': {'defualt': 'pec'}"), "unknown_key", "/boundary/defualt", "\"default\"?"},
     {WITH("'boundary': {'layers': 0}"), "invalid_job", "/boundary/layers", "from 1"},
     {WITH("'boundary': {'type': 'pec', 'layers': 4}"), "invalid_job", "/boundary/layers", "cpml"},
@@ -74,17 +83,25 @@ static const struct {
     {MATERIAL("'eps': 8.85e-12"), "invalid_job", "/materials/m/eps", "relative"},
     {MATERIAL("'sigma': [0, -1, 0]"), "invalid_job", "/materials/m/sigma/1", "0 or more"},
     {MATERIAL("'loss_tangent': 0.1"), "invalid_job", "/materials/m/frequency", "missing"},
-    {MATERIAL("'poles': [{}]"), "not_supported", "/materials/m/poles", "poles"},
+    {POLE("'debey'"), "invalid_job", "/materials/m/poles/0/type", "mean \"debye\""},
+    {POLE("'debye', 'delta_eps': -1, 'tau': 1"), "invalid_job", "/materials/m/poles/0/delta_eps",
+     "gain"},
+    {POLE("'debye', 'delta_eps': 1, 'tau': -1"), "invalid_job", "/materials/m/poles/0/tau", "gain"},
+    {POLE("'drude', 'frequency': 1, 'damping': -1"), "invalid_job", "/materials/m/poles/0/damping",
+     "gain"},
+    {POLE("'drude', 'frequency': 1e30, 'damping': 0"), "invalid_job", "/materials/m/poles/0",
+     "\"pec\""},
+    {POLE("'lorentz', 'frequency': 1, 'damping': 1"), "invalid_job",
+     "/materials/m/poles/0/delta_eps", "missing"},
     {WITH("'materials': {'PEC': {}}"), "invalid_job", "/materials/PEC", "built in"},
-    {OBJECT("'shape': 'mesh'"), "not_supported", "/objects/0/shape", "mesh"},
     {OBJECT("'shpae': 'box'"), "unknown_key", "/objects/0/shpae", "mean \"shape\""},
-    {OBJECT("'shape': 'box', 'rotate': {}"), "not_supported", "/objects/0/rotate", "rotate"},
     {OBJECT("'shape': 'sphere', 'centre': 0"), "unknown_key", "/objects/0/centre", "\"center\"?"},
     {OBJECT("'shape': 'box', 'min': [2, 0, 0], 'max': [1, 1, 1]"), "invalid_job", "/objects/0/max",
      "swap"},
     {OBJECT("'shape': 'cylinder', 'from': [1, 1, 1], 'to': [1, 1, 1], 'radius': 1"), "invalid_job",
      "/objects/0/to", "no axis"},
-    {WITH("'sources': [{'type': 'port'}]"), "not_supported", "/sources/0/type", "port"},
+    {WITH("'sources': [{'type': 'dipole', 'at': [1, 1, -0.1], 'component': 'Ez'}]"), "invalid_job",
+     "/sources/0/at", "spans 0 to 10"},
     {DIPOLE("'component': 'z'"), "invalid_job", "/sources/0/component", "mean \"Ez\""},
     {DIPOLE("'component': 'Ez'"), "invalid_job", "/sources/0/waveform", "missing"},
     {WAVEFORM("'type': 'ricker', 'freq': 1"), "unknown_key", "/sources/0/waveform/freq",
@@ -137,7 +154,10 @@ static const char everything[] =
     "  'lines': {'x': [0, 1, 2.5, 4, 6]}},"
     " 'boundary': {'x': 'pec', 'y+': 'pmc', 'default': {'layers': 2}},"
     " 'run': {'steps': 4, 'courant': 0.9, 'decay': 0.1},"
-    " 'materials': {'m': {'eps': [2, 3, 4], 'sigma': 1, 'mu': 2, 'sigma_m': 1}},"
+    " 'materials': {'m': {'eps': [2, 3, 4], 'sigma': 1, 'mu': 2, 'sigma_m': 1, 'poles': ["
+    "  {'type': 'debye', 'delta_eps': 3, 'tau': 1e-11},"
+    "  {'type': 'drude', 'frequency': 1e10, 'damping': 1e9},"
+    "  {'type': 'lorentz', 'delta_eps': 1, 'frequency': 1e10, 'damping': 1e9}]}},"
     " 'objects': [{'shape': 'sphere', 'center': [3, 2, 2], 'radius': 2, 'material': 'm'},"
     "  {'shape': 'cylinder', 'from': [1, 1, 1], 'to': [5, 4, 3], 'radius': 1, 'material': 'pec'},"
     "  {'shape': 'box', 'min': [1, 1, 1], 'max': [2, 2, 2], 'material': 'm'}],"

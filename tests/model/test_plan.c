@@ -149,7 +149,7 @@ static const struct {
     const char *keys, *code, *path, *words;
 } warned[] = {
     {RICKER, NULL, NULL, NULL},
-    {METAL("'shape': 'box', 'min': [1, 1, 3], 'max': [4, 40, 3.0000000000000004]"), NULL, NULL,
+    {METAL("'shape': 'box', 'min': [3, 3, 3], 'max': [7, 40, 3.0000000000000004]"), NULL, NULL,
      NULL},
     {"'sources': []", "no_sources", "/sources", "zero"},
     {DIPOLE("'type': 'gaussian', 'width': 1e-9"), "net_dc", "/sources/0/waveform", "ricker"},
@@ -159,11 +159,11 @@ static const struct {
      "vacuum"},
     {"'materials': {'m': {'eps': 400}}, 'background': 'm', " RICKER, "coarse_grid", "/grid",
      "6.8 cells"},
-    {METAL("'shape': 'box', 'min': [1, 1, 3.2], 'max': [4, 4, 3.2]"), "metal_sheet", "/objects/0",
+    {METAL("'shape': 'box', 'min': [3, 3, 3.2], 'max': [6, 6, 3.2]"), "metal_sheet", "/objects/0",
      "z = 3.2 to 3 mm"},
-    {METAL("'shape': 'box', 'min': [1, 1, 1], 'max': [4.4, 4, 4]"), "metal_moved", "/objects/0",
+    {METAL("'shape': 'box', 'min': [3, 3, 3], 'max': [4.4, 6, 6]"), "metal_moved", "/objects/0",
      "x = 4.4 moves to 4 mm"},
-    {METAL("'shape': 'cylinder', 'from': [1, 1, 1], 'to': [8, 6, 4], 'radius': 0.01"), "metal_wire",
+    {METAL("'shape': 'cylinder', 'from': [3, 3, 3], 'to': [7, 6, 4], 'radius': 0.01"), "metal_wire",
      "/objects/0", "0.2 mm"},
     {METAL("'shape': 'sphere', 'center': [50, 5, 5], 'radius': 2"), "object_vanished", "/objects/0",
      "\"lid\""},
@@ -174,7 +174,7 @@ static const struct {
 
 START_TEST(a_doubtful_job_gets_one_warning) {
     struct plan *plan =
-        make_plan("{" CUBE ", 'run': {'steps': 1}, " PROBE ", %s}", warned[_i].keys);
+        make_plan("{" CUBE ", 'run': {'duration': 1e-8}, " PROBE ", %s}", warned[_i].keys);
     ck_assert_int_eq(plan->warnings.count, warned[_i].code != NULL);
     if (warned[_i].code) {
         const struct error *warning = &plan->warnings.items[0];
