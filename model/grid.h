@@ -21,7 +21,7 @@ enum face_kind { FACE_CPML, FACE_PEC, FACE_PMC, FACE_PERIODIC, FACE_INVARIANT };
 struct grid_axis {
     int64_t cells; // in the domain
     double low, high;
-    double *lines; // cells + 1 of them, or NULL if they are evenly spaced
+    double *lines;  // cells + 1 of them, or NULL if they are evenly spaced
     bool automatic; // "auto" chooses them
     enum face_kind faces[2];
     int64_t layers[2]; // of CPML, outside the domain; 0 on any other face

@@ -210,6 +210,10 @@ static json_t *triple(const double values[3]) {
     return json_pack("[f, f, f]", values[0], values[1], values[2]);
 }
 
+static json_t *pair(const int64_t values[2]) {
+    return json_pack("[I, I]", (json_int_t)values[0], (json_int_t)values[1]);
+}
+
 // Only those of "auto", as the job itself tells all others.
 static json_t *chosen_lines(const struct grid *grid) {
     json_t *axes = json_object();
@@ -240,20 +244,19 @@ json_t *plan_to_json(const struct plan *plan) {
         narrowest_at[a] = grid_line(axis, axis->narrowest_cell);
     }
     const int64_t(*layers)[2] = plan->shape.layers;
-    return json_pack(
-        "{s:[I, I, I], s:f, s:I, s:i, s:f, s:s, s:{s:o, s:o}, s:{s:o, s:o}, s:[[I, I], [I, I], [I, I]], "
-        "s:{s:o, s:o}, s:o, s:I}",
-        "cells", (json_int_t)plan->cells[0], (json_int_t)plan->cells[1], (json_int_t)plan->cells[2],
-        "dt", plan->dt, "steps", (json_int_t)plan->steps, "runs", job_run_count(&plan->job),
-        "duration",
-        (double)plan->steps * plan->dt, "precision",
-        plan->shape.precision == PRECISION_DOUBLE ? "double" : "single", "domain", "min",
-        triple(low), "max", triple(high), "cell_size", "min", triple(narrowest), "max",
-        triple(widest), "cpml_layers", (json_int_t)layers[0][0], (json_int_t)layers[0][1],
-        (json_int_t)layers[1][0], (json_int_t)layers[1][1], (json_int_t)layers[2][0],
-        (json_int_t)layers[2][1], "time_step_cell", "min", triple(narrowest_at), "size",
-        triple(narrowest), "lines", chosen_lines(&plan->job.grid), "disk_bytes",
-        (json_int_t)plan->disk_bytes);
+    return json_pack("{s:o, s:f, s:I, s:i, s:f, s:s, s:{s:o, s:o}, s:{s:o, s:o}, s:[o, o, o],"
+                     " s:{s:o, s:o}, s:o, s:I}",
+                     "cells",
+                     json_pack("[I, I, I]", (json_int_t)plan->cells[0], (json_int_t)plan->cells[1],
+                               (json_int_t)plan->cells[2]),
+                     "dt", plan->dt, "steps", (json_int_t)plan->steps, "runs",
+                     job_run_count(&plan->job), "duration", (double)plan->steps * plan->dt,
+                     "precision", plan->shape.precision == PRECISION_DOUBLE ? "double" : "single",
+                     "domain", "min", triple(low), "max", triple(high), "cell_size", "min",
+                     triple(narrowest), "max", triple(widest), "cpml_layers", pair(layers[0]),
+                     pair(layers[1]), pair(layers[2]), "time_step_cell", "min",
+                     triple(narrowest_at), "size", triple(narrowest), "lines",
+                     chosen_lines(&plan->job.grid), "disk_bytes", (json_int_t)plan->disk_bytes);
 }
 
 json_t *plan_describe_log(const struct plan *plan) {

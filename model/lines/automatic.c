@@ -64,7 +64,8 @@ static bool choose_axis(const struct node *node, struct features *features, doub
     struct grid_axis *axis = &job->grid.axes[a];
     spans_flatten(&own->needed, axis);
     spans_flatten(&own->detail, axis);
-    marks_join(&own->marks, axis, SAME_PLACE * features->base);
+    marks_join(&own->marks, axis,
+               greater(SAME_PLACE * features->base, 0.99 * features_least_gap(features)));
     const struct mesher mesher = {
         own, axis, calloc((size_t)own->marks.count + 1, 2 * sizeof *mesher.anchors), ratio};
     double least = 0;
@@ -117,6 +118,12 @@ static bool read_bounded(const struct node *node, const char *key, double least,
            node_fail(&member, "is %g; it must lie between %g and %g", *number, least, most);
 }
 
+// Grading has an error of its own, so by default it is refined in step with the cells.
+static bool read_ratio(const struct node *node, const struct features *features, double *ratio) {
+    *ratio = clamp(pow(default_ratio, 1 / features_cells(features, 1)), least_ratio, default_ratio);
+    return read_bounded(node, "max_ratio", least_ratio, greatest_ratio, ratio);
+}
+
 static bool read_settings(const struct node *grid, const struct node *node,
                           struct features *features, double *ratio) {
     const struct node refine = node_member(node, "refine"), cell = node_member(grid, "cell");
@@ -124,8 +131,7 @@ static bool read_settings(const struct node *grid, const struct node *node,
     int64_t count;
     if (!read_object(node, KEYS("cells_per_wavelength", "max_ratio", "refine"), NULL) ||
         !read_bounded(node, "cells_per_wavelength", 2, 10000, &features->cells_per_wavelength) ||
-        !read_bounded(node, "max_ratio", least_ratio, greatest_ratio, ratio) ||
-        !read_list(&refine, LIMIT_REFINE_REGIONS, &count) ||
+        !read_ratio(node, features, ratio) || !read_list(&refine, LIMIT_REFINE_REGIONS, &count) ||
         (cell.value && !read_number_or_triple(&cell, POSITIVE, cells)))
         return false;
     for (int a = 0; cell.value && a < 3; a++)

@@ -10,13 +10,12 @@
 
 // Each object is compared with this many, divided by their count, of its neighbours in the list.
 enum { COMPARISONS = 2000000 };
-// In cells of the background. A narrower gap is an accident, unless a port or a layer is as thin.
-static const double narrowest_gap = 1.0 / 300;
 
 // Cells at the default cells_per_wavelength.
 static const double edge_cells_per_base = 6, corner_cells_per_base = 3;
 static const double cells_per_width = 4, cells_per_height = 4, cells_per_gap = 2;
 static const double cells_per_curved_solid = 12, cells_per_curved_sheet = 40;
+static const double cells_per_sheet = 16;
 
 // A pec object, or the hole that a later object cuts in one.
 struct conductor {
@@ -30,22 +29,17 @@ struct conductor {
     bool buried[3][2]; // faces of its box that other metal covers
 };
 
-static double least_gap(const struct features *features) {
-    return lesser(narrowest_gap * features->base, 0.99 * features->thinnest);
-}
-
 static void note_gap(const struct features *features, struct conductor *conductor, int a,
                      double gap) {
     const struct job *job = features->job;
-    if (gap >= least_gap(features)) {
+    if (gap >= features_least_gap(features)) {
         conductor->gaps[a] = lesser(conductor->gaps[a], gap);
     } else if (gap > SAME_PLACE * features->base && job->grid.axes[a].automatic &&
                !conductor->hole) {
         const struct object_label label = object_label(job, conductor->index);
         warn(features->warnings, "gap_closed", label.path,
              "%s is only %.3g %s from other metal along %c, and the grid may join them. If the gap "
-             "is "
-             "meant, give that axis its own \"lines\"",
+             "is meant, give that axis its own \"lines\"",
              label.name, gap / job->unit, job->unit_name, axis_letter(a));
     }
 }
@@ -122,7 +116,8 @@ static double outwards_at(struct features *features, const struct conductor *she
     const int along = 3 - sheet->order[0] - a;
     const double step = SAME_PLACE * features->base;
     double length;
-    if (sheet->object->shape == &box_shape || grid_is_invariant(&features->job->grid.axes[along])) {
+    if (sheet->object->shape == &box_shape || sheet->object->file || // a plan loads no files
+        grid_is_invariant(&features->job->grid.axes[along])) {
         const double whole = greater(box_extent(&sheet->box, along), step);
         length = whole * ((x > sheet->box.high[a] - step) - (x < sheet->box.low[a] + step));
     } else {
@@ -168,6 +163,17 @@ static double sheet_cell(const struct features *features, const struct conductor
     return lesser(plain, local / features_cells(features, 1));
 }
 
+// A sheet rings where it is half a wavelength long. Over n cells the grid's dispersion lowers that
+// frequency by (pi / 2n)^2 / 6, and a narrow resonance shows far less than a percent.
+static double inner_cell(const struct features *features, const struct conductor *sheet, int a,
+                         double edge_cell) {
+    const double extent = sheet->extents[a];
+    if (!has_planes(sheet, a))
+        return greater(edge_cell, extent / features_cells(features, cells_per_curved_sheet));
+    return greater(features->base / corner_cells_per_base,
+                   extent / features_cells(features, cells_per_sheet));
+}
+
 static void add_sheet(struct features *features, const struct conductor *sheet, double cell) {
     const int normal = sheet->order[0];
     const bool foil = sheet->extents[normal] > SAME_PLACE * features->base;
@@ -182,10 +188,9 @@ static void add_sheet(struct features *features, const struct conductor *sheet, 
     for (int i = 1; i < 3; i++) {
         const int a = sheet->order[i];
         const struct planes *planes = &sheet->object->planes[a];
-        if (!has_planes(sheet, a))
+        if (isfinite(sheet->extents[a]))
             spans_add(&features->axes[a].detail, sheet->box.low[a], sheet->box.high[a],
-                      greater(cell, sheet->extents[a] /
-                                        features_cells(features, cells_per_curved_sheet)));
+                      inner_cell(features, sheet, a, cell));
         for (int64_t p = 0; has_planes(sheet, a) && p < planes->count; p++) {
             if (!is_exposed(features, sheet, a, planes->at[p]))
                 continue;
@@ -245,8 +250,9 @@ static void add_conductor(struct features *features, const struct conductor *con
     struct wire wire;
     const bool round =
         !conductor->hole && object->shape->wire && object->shape->wire(object, &wire);
-    if (width < least_gap(features) || (round && width < features->base / 2 &&
-                                        2 * width < conductor->extents[conductor->order[2]]))
+    if (width < features_least_gap(features) ||
+        (round && width < features->base / 2 &&
+         2 * width < conductor->extents[conductor->order[2]]))
         add_wire(features, conductor);
     else if (conductor->extents[conductor->order[0]] < cell / 2)
         add_sheet(features, conductor, cell);

@@ -15,9 +15,16 @@ enum { BAND_SAMPLES = 24 };
 // A material in which a wave dies this much faster than it turns in vacuum is a mirror: the error
 // of not resolving its skin is less than the cost.
 static const double mirror_index = 30;
+// In cells of the background. A narrower gap is an accident, unless a port or a layer is as thin.
+static const double narrowest_gap = 1.0 / 300;
+static const double cells_per_port = 3, port_cells_per_base = 6;
 
 double features_cells(const struct features *features, double by_default) {
     return by_default * features->cells_per_wavelength / DEFAULT_CELLS_PER_WAVELENGTH;
+}
+
+double features_least_gap(const struct features *features) {
+    return lesser(narrowest_gap * features->base, 0.99 * features->thinnest);
 }
 
 double extent_in_domain(const struct grid_axis *axis, const struct box *box, int a) {
@@ -103,7 +110,25 @@ static void add_dielectrics(struct features *features, const double *cells) {
     }
 }
 
+// A port's inductance is that of its width, which one or two columns of edges would overstate. A
+// port that is a line has no width to resolve.
+static double port_cell(const struct features *features, const struct box *bounds) {
+    double least = INFINITY;
+    int dimensions = 0;
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &features->job->grid.axes[a];
+        const double extent = extent_in_domain(axis, bounds, a);
+        if (isfinite(extent) && extent > axis->slack) {
+            least = lesser(least, extent);
+            dimensions++;
+        }
+    }
+    const double cell = least / features_cells(features, cells_per_port);
+    return dimensions < 2 ? INFINITY : greater(cell, features->base / port_cells_per_base);
+}
+
 static void add_port(struct features *features, const struct box *bounds) {
+    const double cell = port_cell(features, bounds);
     for (int a = 0; a < 3; a++) {
         const bool flat = box_extent(bounds, a) <= features->job->grid.axes[a].slack;
         const double reach =
@@ -113,7 +138,7 @@ static void add_port(struct features *features, const struct box *bounds) {
                       (struct mark){.at = side ? bounds->high[a] : bounds->low[a],
                                     .kind = flat ? MARK_METAL : MARK_PORT,
                                     .reach = reach,
-                                    .cell = INFINITY});
+                                    .cell = cell});
     }
     note_thickness(features, bounds);
 }

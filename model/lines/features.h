@@ -35,6 +35,9 @@ bool find_conductors(struct features *features); // the part of that which conce
 // How many cells to use, where the default cells_per_wavelength would use so many.
 double features_cells(const struct features *features, double by_default);
 
+// Faces that are closer than this are meant to touch.
+double features_least_gap(const struct features *features);
+
 // Infinite on an invariant axis, and if the box runs from face to face.
 double extent_in_domain(const struct grid_axis *axis, const struct box *box, int a);
 

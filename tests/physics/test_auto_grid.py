@@ -1,0 +1,62 @@
+"""The auto grid at its default setting, where metal edges make plain grids first order."""
+
+import numpy as np
+import pytest
+from steady_forms import C0, ETA0, strip_grating_reflectance
+
+
+def box(low, high, material):
+    return {"shape": "box", "min": low, "max": high, "material": material}
+
+
+def grating_error(daemon, grid):
+    """Of the power that metal strips reflect, against Weinstein's solution."""
+    frequencies = {"frequencies": [0.5 * C0 / 0.01]}
+    pulse = {"type": "pulse", "fmin": 1e10, "fmax": 2e10}
+    wave = {"type": "plane_wave", "min": [-10, 0, 0], "max": [15, 10, 0], "waveform": pulse}
+    job = {
+        "units": "mm",
+        "grid": {"origin": [-15, 0, 0], "size": [30, 10, 0]} | grid,
+        "boundary": {"y": "periodic"},
+        "run": {"duration": 2e-9},
+        "objects": [box([0, 2.5, 0], [0, 7.5, 0], "pec")],
+        "sources": [wave | {"direction": [1, 0, 0], "polarization": [0, 1, 0]}],
+        "monitors": [
+            {"name": "back", "type": "flux", "min": [-13, 0, 0], "max": [-13, 10, 0]} | frequencies
+        ],
+    }
+    reflectance = -daemon.solve(job)["back"]["power"][0] * 2 * ETA0 / 0.01
+    return abs(reflectance / strip_grating_reflectance(0.5) - 1)
+
+
+def test_a_sheets_edges_beat_a_uniform_grid_and_first_order(daemon):
+    coarse, fine = (grating_error(daemon, {"auto": {"cells_per_wavelength": n}}) for n in (20, 40))
+    assert coarse < grating_error(daemon, {"cell": 1 / 6}) / 4  # as fine as its finest cell
+    assert fine < 0.01
+    assert fine < coarse / 2.5
+
+
+@pytest.mark.slow
+def test_a_patch_resonates_within_a_percent_of_the_limit_of_fine_grids(daemon):
+    """One half of it, beside a magnetic wall. Its half of the port has twice the impedance."""
+    port = {"type": "port", "name": "feed", "min": [-2.5, 0, 0], "max": [-2.5, 0.5, 1.5]}
+    pulse = {"type": "pulse", "fmin": 2e9, "fmax": 1e10}
+    band = {"from": 5e9, "to": 6.5e9, "count": 301}
+    job = {
+        "units": "mm",
+        "grid": {"origin": [-24, 0, -10], "size": [48, 26, 24], "auto": {}},
+        "boundary": {"y-": "pmc", "default": {"layers": 6}},
+        "run": {"duration": 4.5e-9},
+        "materials": {"laminate": {"eps": 3.38, "sigma": 0.003}},
+        "objects": [
+            box([-13, -15, 0], [13, 15, 1.5], "laminate"),
+            box([-13, -15, 0], [13, 15, 0], "pec"),
+            box([-6.5, -8.5, 1.5], [6.5, 8.5, 1.5], "pec"),
+        ],
+        "sources": [port | {"axis": "z", "impedance": 100, "waveform": pulse}],
+        "monitors": [{"name": "s", "type": "s_parameters", "frequencies": band}],
+    }
+    result = daemon.solve(job)["s"]
+    s11 = np.hypot(result["s_re"], result["s_im"]).ravel()
+    assert result["frequency"][s11.argmin()] == pytest.approx(5.79e9, rel=0.01)
+    assert s11.min() < 0.3
