@@ -27,6 +27,7 @@ struct runner {
     struct job_status status;
     struct warnings warnings;
     bool ran_to_last_step; // in any run
+    double worst_decay;    // of all runs
     bool warned_of_stop;
 
     char *input;
@@ -204,6 +205,7 @@ static bool make_run(struct runner *runner, struct error *error) {
     if (!stepper_run(&run, &verdict, error))
         return false;
     runner->ran_to_last_step |= verdict == WATCH_RUNNING;
+    runner->worst_decay = fmax(runner->worst_decay, runner->status.decay);
     warn_of_stop(runner, verdict);
     const int64_t warning_count = runner->warnings.count;
     const bool ok = collect_results(runner, verdict, error);
@@ -220,8 +222,10 @@ static bool step(struct runner *runner, struct error *error) {
     bool ok = make_run(runner, error);
     while (ok && runner->setup->run + 1 < job_run_count(&runner->plan->job))
         ok = set_up_next_run(runner, error) && make_run(runner, error);
-    if (ok)
+    if (ok) {
         runner->status.phase = PHASE_EXPORT;
+        runner->status.decay = runner->worst_decay;
+    }
 
     expect_disk_work(runner);
     const double start = clock_seconds();
@@ -277,6 +281,7 @@ bool run_job(const struct device *device, const struct order *order, FILE *out) 
     struct runner runner = {
         .device = device,
         .order = order,
+        .worst_decay = NAN,
         .reporter = reporter_start(out, order->job, &order->cancel),
         .status = {.phase = PHASE_SETUP, .decay = NAN, .stats.device = device->id},
     };

@@ -35,11 +35,11 @@
 // comes at least every WORKER_HEARTBEAT_MS, and within WORKER_NOTICE_MS (but no more often) when
 // the log has grown: wake the job's streams on each. A job has a run for each port that it drives
 // in turn, numbered from 0, and "step" counts the finished steps of the present one. "decay" is
-// the energy as a share of its peak. "work" rises whenever a piece of work is finished, and never
-// with mere time. "grace_seconds" is how long the piece in hand may fairly take, when it cannot be
-// divided (one step of a huge grid, a sync). So a worker is hung if it is silent for a timeout, or
-// if "work" stands still, or a cancel goes unanswered, for that timeout plus the latest
-// "grace_seconds".
+// the energy as a share of its peak; after the last run, the highest that any ended with. "work"
+// rises whenever a piece of work is finished, and never with mere time. "grace_seconds" is how long
+// the piece in hand may fairly take, when it cannot be divided (one step of a huge grid, a sync).
+// So a worker is hung if it is silent for a timeout, or if "work" stands still, or a cancel goes
+// unanswered, for that timeout plus the latest "grace_seconds".
 //
 //     {"type": "warnings", "job": 7, "warnings": [ERROR, ...]}
 // is the job's whole list so far, the plan's included. It replaces any earlier list.

@@ -11,7 +11,9 @@
 enum {
     MARGIN_CELLS = 3, // of a slanted line, for the stencils at either end of the box
     ABSORBER_CELLS = 48,
-    FINE_POINTS_PER_CELL = 4, // of the grid: linear interpolation is then good to -70 dB
+    // Of the grid. At 20 cells a wavelength, linear interpolation is then good to -72 dB.
+    FINE_POINTS_PER_CELL = 6,
+    BAND_POINTS = 32,
 };
 
 static const double absorber_nepers_per_cell = 0.25; // on average
@@ -20,18 +22,26 @@ static const struct plane_wave *wave_of(const struct incidence *incidence) {
     return incidence->source->details;
 }
 
-// Of the background, at the waveform's centre frequency.
-static double complex background_index(const struct incidence *incidence) {
-    const struct job *job = &incidence->plan->job;
+static double complex index_at(const struct job *job, double frequency) {
     const struct material *medium = &job->materials[job->background];
-    const double frequency = incidence->source->waveform.band.centre;
     return csqrt(material_response(medium, EX, frequency)) *
            csqrt(material_response(medium, HX, frequency));
+}
+
+// At the waveform's centre frequency.
+static double complex background_index(const struct incidence *incidence) {
+    return index_at(&incidence->plan->job, incidence->source->waveform.band.centre);
 }
 
 static double complex wave_number(const struct incidence *incidence) {
     return 2 * M_PI * incidence->source->waveform.band.centre * background_index(incidence) /
            SPEED_OF_LIGHT;
+}
+
+// What makes good the background's loss over a way, at the centre frequency. A background that the
+// cells cannot resolve must not overflow here.
+static double loss_made_good(const struct incidence *incidence, double way) {
+    return exp(clamp(-cimag(wave_number(incidence)) * way, -1, 1));
 }
 
 static double mean_square_width(const struct grid_axis *axis, const int64_t lines[2]) {
@@ -98,6 +108,26 @@ struct incidence incidence_of(const struct source *source, const struct plan *pl
             : (int)ceil(FINE_POINTS_PER_CELL * sqrt(cell_squared / step_squared) - 1e-6);
     incidence.seconds = way * greater(1, creal(background_index(&incidence))) / SPEED_OF_LIGHT;
     return incidence;
+}
+
+double incidence_distortion(const struct incidence *incidence) {
+    if (incidence->along >= 0)
+        return 0;
+    const struct job *job = &incidence->plan->job;
+    const struct band *band = &incidence->source->waveform.band;
+    double way = MARGIN_CELLS * incidence->cell, worst = 0;
+    for (int a = 0; a < 3; a++) {
+        const double n = wave_of(incidence)->direction[a];
+        way += fabs(n) * grid_width_at(&job->grid.axes[a], wave_of(incidence)->corner[a]);
+    }
+    for (int i = 0; i <= BAND_POINTS; i++) {
+        const double f = band->low + (band->high - band->low) * i / BAND_POINTS;
+        const double complex excess = index_at(job, f) - creal(background_index(incidence));
+        const double complex passage =
+            cexp(CMPLX(0, -2 * M_PI * f * way / SPEED_OF_LIGHT) * excess);
+        worst = greater(cabs(passage * loss_made_good(incidence, way) - 1), worst);
+    }
+    return worst;
 }
 
 void incidence_free(struct incidence *incidence) {
@@ -279,7 +309,6 @@ struct incident_line *incidence_lay_line(struct incidence *incidence, struct set
         copy_cpml(incidence, line);
     else
         add_absorber(incidence, line);
-    // A background that the cells cannot resolve gets its own warning, and must not overflow here.
-    set_polarization(incidence, line, exp(clamp(-cimag(wave_number(incidence)) * before, -1, 1)));
+    set_polarization(incidence, line, loss_made_good(incidence, before));
     return line;
 }

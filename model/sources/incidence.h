@@ -34,6 +34,11 @@ struct incidence {
 // Takes time in proportion to the job's own grid lines, and allocates nothing.
 struct incidence incidence_of(const struct source *source, const struct plan *plan);
 
+// A slanted line starts a few cells before the box, and the delay and loss on that way are made
+// good at the centre frequency. This is the largest relative error that it leaves in the waveform's
+// band.
+double incidence_distortion(const struct incidence *incidence);
+
 // Fills in the places and factors, and adds the line to the setup. A sample's place on the line is
 // the sum of those on its three axes. NULL if memory is short.
 struct incident_line *incidence_lay_line(struct incidence *incidence, struct setup *setup);

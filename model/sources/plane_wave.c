@@ -11,7 +11,7 @@
 static const double negligible_part = 1e-7;
 // The cosine between polarization and direction that vectors typed with three digits can have.
 static const double transverse_tolerance = 2e-3;
-static const double tolerable_leak = 2e-3;
+static const double tolerable_leak = 2e-3, tolerable_distortion = 0.01;
 
 static void normalise(double vector[3]) {
     const double length = hypot(hypot(vector[0], vector[1]), vector[2]);
@@ -121,7 +121,7 @@ static bool fit_axis(const struct node *node, struct source *source, int a) {
     return true;
 }
 
-static bool check_background(const struct node *node, const struct plane_wave *wave) {
+static bool check_background(const struct node *node) {
     const struct job *job = node->reader->job;
     const struct material *medium = &job->materials[job->background];
     if (job->background == MATERIAL_PEC)
@@ -133,13 +133,6 @@ static bool check_background(const struct node *node, const struct plane_wave *w
                                     "is a plane wave, which is not supported in an anisotropic "
                                     "background: make \"%s\" an object inside its box",
                                     medium->name);
-    if (is_oblique(wave) &&
-        (medium->loss[EX] > 0 || medium->loss[HX] > 0 || medium->pole_count > 0))
-        return node_unsupported(node,
-                                "is an oblique plane wave, which is not supported in a lossy or "
-                                "dispersive background such as \"%s\": send it along an axis, and "
-                                "rotate the objects instead",
-                                medium->name);
     return true;
 }
 
@@ -149,7 +142,7 @@ static bool read_plane_wave(const struct node *node, struct source *source) {
     double angles[2];
     return read_source_bounds(node, source) && read_direction(node, wave->direction, angles) &&
            read_polarization(&polarization, angles, wave) && fit_axis(node, source, 0) &&
-           fit_axis(node, source, 1) && fit_axis(node, source, 2) && check_background(node, wave);
+           fit_axis(node, source, 1) && fit_axis(node, source, 2) && check_background(node);
 }
 
 const struct source *job_plane_wave(const struct job *job) {
@@ -184,6 +177,11 @@ static void advise_on_face(const struct source *source, struct plan *plan, int a
         warn(&plan->warnings, "plane_wave_blocked", source->path,
              "the plane wave enters through the %c%c face of its box, which lies on the domain's "
              "face and so injects nothing: move that face a few cells inwards",
+             letter, sign);
+    else if (outwards > 0 && !injects && axis->faces[side] == FACE_CPML && is_oblique(wave))
+        warn(&plan->warnings, "plane_wave_leak", source->path,
+             "this oblique plane wave's box runs into the CPML at %c%c, where it may leak at about "
+             "-40 dB. For weak scatterers, move that face a few cells inwards",
              letter, sign);
     else if (outwards > 0 && injects && is_wall)
         warn(&plan->warnings, "plane_wave_wall", source->path,
@@ -241,6 +239,19 @@ static void count_drives(const struct incidence *incidence, struct problem_shape
     shape->signal_count += size_min(drives, COMPONENTS * points * size_min(images, 2));
 }
 
+static bool check_distortion(const struct incidence *incidence, struct error *error) {
+    const struct job *job = &incidence->plan->job;
+    const double distortion = incidence_distortion(incidence);
+    return distortion <= tolerable_distortion ||
+           error_at(error, "not_supported", incidence->source->path,
+                    "an oblique plane wave is not supported in the background \"%s\" on these "
+                    "cells: its loss or poles would distort the waveform by %.2g%%, and the limit "
+                    "is %g%%. Use smaller cells or a narrower band, or send the wave along an axis "
+                    "and rotate the objects",
+                    job->materials[job->background].name, 100 * distortion,
+                    100 * tolerable_distortion);
+}
+
 static bool plan_plane_wave(const struct source *source, struct plan *plan, struct error *error) {
     const struct plane_wave *wave = source->details;
     for (int a = 0; a < 3; a++)
@@ -250,7 +261,7 @@ static bool plan_plane_wave(const struct source *source, struct plan *plan, stru
                             "span that axis, or use smaller cells",
                             axis_letter(a));
     const struct incidence incidence = incidence_of(source, plan);
-    if (!check_injecting_faces(&incidence, error))
+    if (!check_distortion(&incidence, error) || !check_injecting_faces(&incidence, error))
         return false;
     for (int face = 0; face < 6; face++)
         advise_on_face(source, plan, face / 2, face % 2);

@@ -141,7 +141,7 @@ void plan_source_end(struct plan *plan, double seconds) {
     plan->source_steps = size_max(plan->source_steps, steps < 0x1p62 ? (int64_t)steps : INT64_MAX);
 }
 
-// The last fifth of each built-in pulse is below half a percent of its peak.
+// The last fifth of each built-in pulse is down to about a percent of its peak.
 static bool is_cut_off(const struct waveform *waveform, double duration) {
     return isfinite(waveform->end) && duration < 0.8 * waveform->end;
 }

@@ -52,6 +52,47 @@ def test_a_static_residue_does_not_keep_it_running(daemon, component):
     assert np.ptp(trace[-200:]) < 1e-2 * abs(trace[-1])
 
 
+def half_filled_line(medium, run):
+    """In 1D, a pulse from a mirror meets a medium after 150 mm. The probe is at the far end."""
+    job = scene((0, 0, 300), [dipole((0, 0, 0), "Ex")], (0, 0, 295), 0, 0.25, run=run)
+    block = {"shape": "box", "material": "medium", "min": [0, 0, 150], "max": [0, 0, 300]}
+    mirrored = {"boundary": {"z-": "pmc"}, "materials": {"medium": medium}, "objects": [block]}
+    return job | mirrored
+
+
+def test_a_slow_pulse_reaches_a_far_probe_before_the_run_stops(daemon):
+    status = daemon.run(half_filled_line({"eps": 4, "mu": 4}, {"duration": 2e-8, "decay": 1e-3}))
+    trace = np.abs(daemon.result(status["id"], "p")["Ex"])
+    assert status["stop_reason"] == "decay" and trace[-1] < 1e-3 * trace.max()
+    assert trace.max() == pytest.approx(376.73, rel=0.02)
+
+
+@pytest.mark.parametrize("medium", [{"eps": 4}, {"mu": 4}, {"eps": 3, "mu": 3}], ids=str)
+def test_the_energy_counts_eps_and_mu(daemon, medium):
+    # Nothing has left yet, though most of it is now in the medium.
+    status = daemon.run(half_filled_line(medium, {"duration": 1.1e-9, "decay": 0.7}))
+    assert status["progress"]["decay"] == pytest.approx(1, abs=0.01)
+
+
+def test_a_run_that_is_cut_off_says_how_much_energy_was_left(daemon):
+    # The reflection, a ninth of the energy, has not come back to the medium yet; the rest has left.
+    job = half_filled_line({"eps": 4}, {"duration": 2e-9, "decay": 1e-6})
+    job["objects"][0]["min"][2] = 250
+    job["monitors"] += [{"name": "f", "type": "spectrum", "frequencies": [7e9]}]
+    status = daemon.run(job)
+    assert status["stop_reason"] == "steps" and warned(status) == ["not_decayed", "cut_off"]
+    assert status["progress"]["decay"] == pytest.approx(1 / 9, rel=0.01)
+
+
+def test_a_plane_wave_crosses_its_box_before_the_run_stops(daemon):
+    wave = {"type": "plane_wave", "min": [0, 0, 2], "max": [0, 0, 598], "waveform": RICKER}
+    wave |= {"direction": [0, 0, 1], "polarization": [1, 0, 0]}
+    job = scene((0, 0, 600), [wave], (0, 0, 595), 0, run={"steps": STEPS, "decay": 1e-3})
+    status = daemon.run(job)
+    assert status["stop_reason"] == "decay" and warned(status) == []
+    assert max(daemon.result(status["id"], "p")["Ex"]) == pytest.approx(1, rel=0.01)
+
+
 def test_a_lossy_cavity_stops_when_its_q_says(daemon):
     # Every mode's energy falls as exp(-sigma t / eps), by 1e-5 in 2700 steps.
     waveform = {"type": "ricker", "frequency": 2e10}
