@@ -123,12 +123,13 @@ static void send_rays(struct blender *blender, struct survey *survey) {
         scene_places(scene, stack->layers, stack->base, a, survey->windows[a], &places[a]);
     for (int a = 0; a < 3; a++) {
         const int b = (a + 1) % 3, c = (a + 2) % 3;
-        struct ray ray = {a, {0}, survey->windows[a]->inner_low, survey->windows[a]->inner_high};
+        struct ray *ray = &blender->trace.ray;
+        *ray = (struct ray){a, {0}, survey->windows[a]->inner_low, survey->windows[a]->inner_high};
         for (int j = 0; !scene->invariant[a] && j < places[b].count; j++) {
             for (int k = 0; k < places[c].count; k++) {
-                ray.point[b] = places[b].at[j];
-                ray.point[c] = places[c].at[k];
-                trace_start(&blender->trace, &ray, stack->material, base);
+                ray->point[b] = places[b].at[j];
+                ray->point[c] = places[c].at[k];
+                trace_clear(&blender->trace, stack->material, base);
                 for (int32_t i = stack->base - 1; i >= 0; i--)
                     scene_paint(scene, stack->layers[i], &blender->trace);
                 count_pieces(blender, survey, places[b].share[j] * places[c].share[k]);

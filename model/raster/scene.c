@@ -223,15 +223,21 @@ void scene_paint(const struct scene *scene, int32_t number, struct trace *trace)
     const struct layer *layer = &scene->layers[number];
     const struct ray *ray = &trace->ray;
     const int axis = ray->axis;
-    struct ray own = {axis, {0}, ray->from - layer->shift[axis], ray->to - layer->shift[axis]};
+    // Filled in place: copying a struct just after its parts were written stalls the processor.
+    struct brush *brush = &trace->brush;
     for (int a = 0; a < 3; a++) {
         if ((a == axis ? ray->to : ray->point[a]) < layer->bounds.low[a] ||
             (a == axis ? ray->from : ray->point[a]) > layer->bounds.high[a])
             return;
-        own.point[a] = a == axis ? 0 : own_coordinate(scene, layer, a, ray->point[a]);
+        brush->ray.point[a] = a == axis ? 0 : own_coordinate(scene, layer, a, ray->point[a]);
     }
-    trace->brush = (struct brush){own, number, layer->shift[axis], layer->clip.low[axis],
-                                  layer->clip.high[axis]};
+    brush->ray.axis = axis;
+    brush->ray.from = ray->from - layer->shift[axis];
+    brush->ray.to = ray->to - layer->shift[axis];
+    brush->layer = number;
+    brush->shift = layer->shift[axis];
+    brush->low = layer->clip.low[axis];
+    brush->high = layer->clip.high[axis];
     layer->object.shape->trace(&layer->object, trace);
 }
 

@@ -16,7 +16,7 @@ __extension__ typedef __int128 wide;
 
 // A product of three differences of coordinates must fit in a `wide`.
 static const double lattice_steps = 0x1p41;
-enum { LATTICE_MARGIN = 8, RUN_LENGTH = 64, MOST_VICINITIES = 72 };
+enum { LATTICE_MARGIN = 8, RUN_LENGTH = 64, MOST_VICINITIES = 72, SIEVE_BINS = 32 };
 
 struct span {
     int64_t low[3], high[3];
@@ -40,8 +40,19 @@ struct vicinity {
     int32_t winding;
 };
 
+// Many rays cross a small vicinity, and each passes few of its facets. Bit i of a mask stands for
+// facet i of its list, and is set if that reaches down to a bin, or up to it.
+struct sieve {
+    int depth; // of its vicinity; 0 if there is none
+    unsigned shifts[3];
+    uint64_t down_to[3][SIEVE_BINS], up_to[3][SIEVE_BINS];
+    int64_t point[3]; // the latest whose winding was asked for
+    int32_t winding;
+};
+
 struct memo {
     int depth;
+    struct sieve sieve;
     struct vicinity vicinities[MOST_VICINITIES];
     int64_t capacity;
     int32_t list[];
@@ -147,16 +158,16 @@ static int sign_of(wide x) {
 }
 
 // On which side of the line from `a` to `b` a point lies, in the plane of the axes u and v.
-static int side_of_edge(const int64_t a[3], const int64_t b[3], const int64_t point[3], int u,
-                        int v) {
+static inline int side_of_edge(const int64_t a[3], const int64_t b[3], const int64_t point[3],
+                               int u, int v) {
     const int64_t du = b[u] - a[u], dv = b[v] - a[v];
     const wide area = (wide)du * (point[v] - a[v]) - (wide)dv * (point[u] - a[u]);
     if (area != 0)
-        return sign_of(area);
+        return 1 - 2 * (area < 0);
     return (u < v ? dv != 0 : du == 0) ? sign_of(-dv) : sign_of(du);
 }
 
-static void normal_of(const struct facet *facet, wide normal[3]) {
+static inline void normal_of(const struct facet *facet, wide normal[3]) {
     const int64_t *a = facet->corners[0], *b = facet->corners[1], *c = facet->corners[2];
     for (int i = 0; i < 3; i++) {
         const int u = (i + 1) % 3, v = (i + 2) % 3;
@@ -181,8 +192,7 @@ static int pierce(const struct facet *facet, const int64_t start[3], int axis, i
     const int64_t *a = facet->corners[0], *b = facet->corners[1], *c = facet->corners[2];
     const int u = (axis + 1) % 3, v = (axis + 2) % 3;
     const int facing = side_of_edge(a, b, start, u, v);
-    if (facing == 0 || side_of_edge(b, c, start, u, v) != facing ||
-        side_of_edge(c, a, start, u, v) != facing)
+    if (abs(facing + side_of_edge(b, c, start, u, v) + side_of_edge(c, a, start, u, v)) != 3)
         return 0;
     wide normal[3], height = 0;
     normal_of(facet, normal);
@@ -206,37 +216,103 @@ static inline bool is_beside(const struct facet *facet, const int64_t point[3], 
     return above == 0 || above == 3;
 }
 
-// Moves a point up an axis within the innermost vicinity, and returns the change of winding. With
-// a trace, it notes the crossings there.
-static int32_t walk(const struct facets *facets, const struct memo *memo, int64_t point[3],
-                    int axis, int64_t end, struct trace *trace) {
+// The coordinate lies within the innermost vicinity.
+static int64_t bin_of(const struct memo *memo, int axis, int64_t x) {
+    const struct span *span = &memo->vicinities[memo->depth - 1].span;
+    return (int64_t)((uint64_t)(x - span->low[axis]) >> memo->sieve.shifts[axis]);
+}
+
+static void make_sieve(const struct facets *facets, struct memo *memo) {
     const struct vicinity *vicinity = &memo->vicinities[memo->depth - 1];
-    const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-    int32_t change = 0;
-    for (int64_t i = end > point[axis] ? vicinity->first : vicinity->end; i < vicinity->end; i++) {
-        const struct facet *facet = &facets->items[memo->list[i]];
-        if (is_beside(facet, point, u) | is_beside(facet, point, v))
-            continue;
-        struct crossing crossing;
-        const int turn = pierce(facet, point, axis, end, trace ? &crossing : NULL);
-        change += turn;
-        if (turn && trace) {
-            crossing.at = from_lattice(facets, axis, crossing.at);
-            trace_note(trace, &crossing, turn);
+    struct sieve *sieve = &memo->sieve;
+    if (sieve->depth == memo->depth || vicinity->end - vicinity->first > 64)
+        return;
+    *sieve = (struct sieve){.depth = memo->depth, .winding = vicinity->winding};
+    for (int a = 0; a < 3; a++) {
+        sieve->point[a] = vicinity->span.low[a];
+        const uint64_t extent = (uint64_t)(vicinity->span.high[a] - vicinity->span.low[a]);
+        sieve->shifts[a] = 64 - (unsigned)__builtin_clzll(extent / SIEVE_BINS | 1U);
+        uint64_t bit = 1;
+        for (int64_t i = vicinity->first; i < vicinity->end; i++, bit *= 2) {
+            const struct facet *facet = &facets->items[memo->list[i]];
+            sieve->down_to[a][bin_of(memo, a, size_max(lowest(facet, a), vicinity->span.low[a]))] |=
+                bit;
+            sieve->up_to[a][bin_of(memo, a, size_min(highest(facet, a), vicinity->span.high[a]))] |=
+                bit;
+        }
+        for (int bin = 1; bin < SIEVE_BINS; bin++) {
+            sieve->down_to[a][bin] |= sieve->down_to[a][bin - 1];
+            sieve->up_to[a][SIEVE_BINS - 1 - bin] |= sieve->up_to[a][SIEVE_BINS - bin];
         }
     }
-    point[axis] = end;
+}
+
+static uint64_t sift(const struct memo *memo, const int64_t start[3], int axis, int64_t end) {
+    uint64_t mask = UINT64_MAX;
+    for (int a = 0; a < 3; a++) {
+        const int64_t bin = bin_of(memo, a, start[a]);
+        mask &= memo->sieve.up_to[a][bin] &
+                memo->sieve.down_to[a][a == axis ? bin_of(memo, a, end) : bin];
+    }
+    return mask;
+}
+
+static int note_piercing(const struct facets *facets, int32_t facet, const int64_t start[3],
+                         int axis, int64_t end, struct trace *trace) {
+    struct crossing crossing;
+    const int turn = pierce(&facets->items[facet], start, axis, end, trace ? &crossing : NULL);
+    if (turn && trace) {
+        crossing.at = from_lattice(facets, axis, crossing.at);
+        trace_note(trace, &crossing, turn);
+    }
+    return turn;
+}
+
+// The change of winding on the way up an axis, within the innermost vicinity. With a trace, it
+// notes the crossings there.
+static int32_t walk(const struct facets *facets, const struct memo *memo, const int64_t start[3],
+                    int axis, int64_t end, struct trace *trace) {
+    const struct vicinity *vicinity = &memo->vicinities[memo->depth - 1];
+    const int32_t *list = memo->list + vicinity->first;
+    const int u = (axis + 1) % 3, v = (axis + 2) % 3;
+    int32_t change = 0;
+    if (memo->sieve.depth == memo->depth) {
+        for (uint64_t mask = sift(memo, start, axis, end); mask; mask &= mask - 1)
+            change += note_piercing(facets, list[__builtin_ctzll(mask)], start, axis, end, trace);
+        return change;
+    }
+    for (int64_t i = 0; i < vicinity->end - vicinity->first; i++) {
+        const struct facet *facet = &facets->items[list[i]];
+        if (!(is_beside(facet, start, u) | is_beside(facet, start, v)))
+            change += note_piercing(facets, list[i], start, axis, end, trace);
+    }
     return change;
 }
 
-static int32_t winding_at(const struct facets *facets, const struct memo *memo,
-                          const int64_t goal[3]) {
+// Moves a point to the goal, and returns the change of winding.
+static int32_t travel(const struct facets *facets, const struct memo *memo, int64_t point[3],
+                      const int64_t goal[3]) {
+    int32_t change = 0;
+    for (int a = 0; facets->inside != INSIDE_NOTHING && a < 3; a++) {
+        const int64_t from = point[a];
+        if (goal[a] > from)
+            change += walk(facets, memo, point, a, goal[a], NULL);
+        point[a] = goal[a];
+        if (goal[a] < from)
+            change -= walk(facets, memo, point, a, from, NULL);
+    }
+    return change;
+}
+
+static int32_t winding_at(const struct facets *facets, struct memo *memo, const int64_t goal[3]) {
+    struct sieve *sieve = &memo->sieve;
+    if (sieve->depth == memo->depth) {
+        sieve->winding += travel(facets, memo, sieve->point, goal);
+        return sieve->winding;
+    }
     const struct vicinity *vicinity = &memo->vicinities[memo->depth - 1];
     int64_t point[3] = {vicinity->span.low[0], vicinity->span.low[1], vicinity->span.low[2]};
-    int32_t winding = vicinity->winding;
-    for (int a = 0; facets->inside != INSIDE_NOTHING && a < 3; a++)
-        winding += walk(facets, memo, point, a, goal[a], NULL);
-    return winding;
+    return vicinity->winding + travel(facets, memo, point, goal);
 }
 
 static struct span span_of(const struct object *object, const struct box *box, double slacks) {
@@ -268,10 +344,11 @@ static struct memo *reserve(void **slot, int64_t capacity) {
     struct memo *memo = *slot;
     if (memo && memo->capacity >= capacity)
         return memo;
-    const int depth = memo ? memo->depth : 0;
+    const bool is_new = !memo;
     memo = realloc(memo, sizeof *memo + (size_t)capacity * 2 * sizeof memo->list[0]);
     if (memo) {
-        memo->depth = depth;
+        if (is_new)
+            *memo = (struct memo){0};
         memo->capacity = 2 * capacity;
         *slot = memo;
     }
@@ -312,12 +389,14 @@ static struct memo *enter_inner(const struct facets *facets, void **slot, const 
 }
 
 // Leaves an innermost vicinity that holds the span, and with `narrow`, one that holds little more.
-static const struct memo *approach(const struct object *object, const struct span *span,
-                                   bool narrow, struct trace *trace) {
+static struct memo *approach(const struct object *object, const struct span *span, bool narrow,
+                             struct trace *trace) {
     void **slot = trace_memo(trace, object->index);
     struct memo *memo = slot ? reserve(slot, RUN_LENGTH) : NULL;
     while (memo && memo->depth > 0 && !span_holds(&memo->vicinities[memo->depth - 1].span, span))
         memo->depth--;
+    if (memo && memo->sieve.depth > memo->depth)
+        memo->sieve.depth = 0;
     if (memo && memo->depth == 0)
         memo = enter_outermost(object->loaded, slot, *span);
     if (memo && narrow && memo->depth < MOST_VICINITIES &&
@@ -331,7 +410,7 @@ int32_t facets_cover(const struct object *object, const struct box *region, stru
     const struct facets *facets = object->loaded;
     // The rays that follow may stray a few slacks from the region.
     const struct span wider = span_of(object, region, 8), span = span_of(object, region, 0);
-    const struct memo *memo = approach(object, &wider, true, trace);
+    struct memo *memo = approach(object, &wider, true, trace);
     if (!memo)
         return COVER_NONE;
     const struct vicinity *vicinity = &memo->vicinities[memo->depth - 1];
@@ -376,13 +455,12 @@ void facets_trace(const struct object *object, struct trace *trace) {
     const struct ray *ray = &trace->brush.ray;
     const struct facets *facets = object->loaded;
     const int axis = ray->axis;
-    struct box line;
+    struct span span;
     for (int a = 0; a < 3; a++) {
-        line.low[a] = a == axis ? ray->from : ray->point[a];
-        line.high[a] = a == axis ? ray->to : ray->point[a];
+        span.low[a] = to_lattice(facets, a, a == axis ? ray->from : ray->point[a]);
+        span.high[a] = a == axis ? to_lattice(facets, a, ray->to) : span.low[a];
     }
-    struct span span = span_of(object, &line, 0);
-    const struct memo *memo = approach(object, &span, false, trace);
+    struct memo *memo = approach(object, &span, false, trace);
     if (!memo)
         return;
     const struct vicinity *vicinity = &memo->vicinities[memo->depth - 1];
@@ -392,6 +470,7 @@ void facets_trace(const struct object *object, struct trace *trace) {
         return;
     }
     span.low[axis] = vicinity->span.low[axis];
+    make_sieve(facets, memo);
     const struct filling filling = {
         .material = object->material,
         .winding = winding_at(facets, memo, span.low),

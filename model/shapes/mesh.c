@@ -2,6 +2,7 @@
 #include "model/array.h"
 #include "model/material.h"
 #include "model/shapes/facets.h"
+#include "model/shapes/flats.h"
 #include "model/shapes/seal.h"
 
 #include <assert.h>
@@ -15,6 +16,7 @@ struct summary {
     struct box bounds;
     double area;
     uint64_t imbalance;
+    struct flats flats[3];
 };
 static_assert(sizeof(struct summary) <= MOST_SUMMARY_BYTES, "a summary must be remembered whole");
 
@@ -43,7 +45,11 @@ static bool measure_triangle(void *context, const struct triangle *triangle) {
         sides[1][i] = corners[2][i] - corners[0][i];
     }
     cross(sides[0], sides[1], normal);
-    summary->area += sqrt(dot(normal, normal)) / 2;
+    for (int a = 0; a < 3; a++)
+        normal[a] /= 2;
+    for (int a = 0; a < 3; a++)
+        flats_add(&summary->flats[a], a, corners, normal);
+    summary->area += sqrt(dot(normal, normal));
     summary->imbalance += triangle_imbalance(triangle);
     summary->count++;
     return true;
@@ -160,6 +166,25 @@ static double area_of_mesh(const struct object *object) {
     return mesh->summary.area * dot(mesh->scale, mesh->scale) / 3;
 }
 
+static bool find_mesh_planes(struct object *object) {
+    const struct mesh *mesh = object->details;
+    for (int own = 0; own < 3; own++) {
+        const struct flats *flats = &mesh->summary.flats[own];
+        double normal[3] = {own == 0, own == 1, own == 2};
+        rotate_vector(&mesh->rotation, normal);
+        const int axis = flats_matter(flats) ? axis_along(normal) : -1;
+        for (int i = 0; axis >= 0 && i < flats->count; i++) {
+            float corner[3] = {0};
+            double point[3];
+            corner[own] = flats->at[i];
+            place(mesh, corner, point);
+            if (!object_add_plane(object, axis, point[axis]))
+                return false;
+        }
+    }
+    return true;
+}
+
 // An STL has about seven digits. A corner that is within them of a line or a centre is put on it,
 // so that the mesh touches the faces and sheets that it was drawn to touch.
 static double snap(const struct grid_axis *axis, double x, double rounding) {
@@ -228,6 +253,7 @@ const struct shape_type mesh_shape = {
     .cover = facets_cover,
     .trace = facets_trace,
     .area = area_of_mesh,
+    .find_planes = find_mesh_planes,
     .load = load_mesh,
     .unload = unload_mesh,
 };

@@ -126,8 +126,9 @@ static bool pair_sides(struct sealer *sealer) {
             end++;
         sealer->loose_count += (end - first) % 2;
         for (int64_t i = first; i < end; i++)
-            sealer->links[order[i]] = (struct link){
-                end - first == 2 ? order[2 * first + 1 - i] : NONE, order[first], (end - first) % 2};
+            sealer->links[order[i]] =
+                (struct link){end - first == 2 ? order[2 * first + 1 - i] : NONE, order[first],
+                              (end - first) % 2};
     }
     free(order);
     return sealer->links != NULL;

@@ -163,7 +163,8 @@ static bool read_ascii(struct stl *stl) {
     return !ferror(upload->stream) || file_error(upload->error, "read", upload->object->file);
 }
 
-// A binary file's header may start with "solid" too, but its count and first triangle are never text.
+// A binary file's header may start with "solid" too, but its count and first triangle are never
+// text.
 static bool is_text(const char *head, int64_t length) {
     for (int64_t i = 0; i < size_min(length, HEADER_BYTES + RECORD_BYTES); i++)
         if ((unsigned char)head[i] < '\t')

@@ -34,12 +34,16 @@ static bool make_room(struct trace *trace) {
     return !trace->out_of_memory;
 }
 
+void trace_clear(struct trace *trace, int32_t material, int32_t layer) {
+    trace->count = 0;
+    if (make_room(trace))
+        trace->pieces[trace->count++] = (struct piece){{.at = trace->ray.from}, material, layer};
+}
+
 void trace_start(struct trace *trace, const struct ray *ray, int32_t material, int32_t layer) {
     trace->ray = *ray;
-    trace->count = 0;
     trace->brush = (struct brush){*ray, layer, 0, -INFINITY, INFINITY};
-    if (make_room(trace))
-        trace->pieces[trace->count++] = (struct piece){{.at = ray->from}, material, layer};
+    trace_clear(trace, material, layer);
 }
 
 static int64_t pieces_starting_before(const struct trace *trace, double at) {
@@ -54,42 +58,46 @@ static int64_t pieces_starting_before(const struct trace *trace, double at) {
     return low;
 }
 
-static void overwrite(struct trace *trace, const struct crossing *entry,
-                      const struct crossing *exit, int32_t material) {
-    const struct ray *ray = &trace->ray;
-    if (entry->at >= ray->to || exit->at <= ray->from || entry->at >= exit->at || !make_room(trace))
-        return;
-    struct piece *pieces = trace->pieces;
-    const int64_t first = pieces_starting_before(trace, entry->at);
-    if (exit->at < ray->to) {
-        const int64_t after = pieces_starting_before(trace, exit->at);
-        const struct piece resumed = {*exit, pieces[after - 1].material, pieces[after - 1].layer};
-        if (after < trace->count)
-            memmove(&pieces[first + 2], &pieces[after],
-                    (size_t)(trace->count - after) * sizeof *pieces);
-        pieces[first + 1] = resumed;
-        trace->count += first + 2 - after;
-    } else {
-        trace->count = first + 1;
-    }
-    pieces[first] = (struct piece){*entry, material, trace->brush.layer};
-    if (first == 0)
-        pieces[0].start.at = ray->from;
+static double brushed(const struct trace *trace, const struct crossing *crossing) {
+    return clamp(crossing->at + trace->brush.shift, trace->brush.low, trace->brush.high);
 }
 
-static struct crossing brushed(const struct trace *trace, const struct crossing *crossing) {
-    const double at = crossing->at + trace->brush.shift;
-    struct crossing moved = *crossing;
-    moved.at = clamp(at, trace->brush.low, trace->brush.high);
-    for (int a = 0; moved.at != at && a < 3; a++)
-        moved.normal[a] = a == trace->ray.axis;
-    return moved;
+// Where the brush cuts a shape off, the surface is square to the ray.
+static inline void start_piece(const struct trace *trace, struct piece *piece,
+                               const struct crossing *crossing, double at) {
+    const bool cut_off = at != crossing->at + trace->brush.shift;
+    piece->start.at = at;
+    for (int a = 0; a < 3; a++)
+        piece->start.normal[a] = cut_off ? a == trace->ray.axis : crossing->normal[a];
 }
 
 void trace_paint(struct trace *trace, const struct crossing *entry, const struct crossing *exit,
                  int32_t material) {
-    const struct crossing from = brushed(trace, entry), to = brushed(trace, exit);
-    overwrite(trace, &from, &to, material);
+    const struct ray *ray = &trace->ray;
+    const double from = brushed(trace, entry), to = brushed(trace, exit);
+    if (from >= ray->to || to <= ray->from || from >= to || !make_room(trace))
+        return;
+    struct piece *pieces = trace->pieces;
+    const int64_t first = pieces_starting_before(trace, from);
+    if (to < ray->to) {
+        const int64_t after = pieces_starting_before(trace, to);
+        const int32_t resumed_material = pieces[after - 1].material;
+        const int32_t resumed_layer = pieces[after - 1].layer;
+        if (after < trace->count)
+            memmove(&pieces[first + 2], &pieces[after],
+                    (size_t)(trace->count - after) * sizeof *pieces);
+        pieces[first + 1].material = resumed_material;
+        pieces[first + 1].layer = resumed_layer;
+        start_piece(trace, &pieces[first + 1], exit, to);
+        trace->count += first + 2 - after;
+    } else {
+        trace->count = first + 1;
+    }
+    pieces[first].material = material;
+    pieces[first].layer = trace->brush.layer;
+    start_piece(trace, &pieces[first], entry, from);
+    if (first == 0)
+        pieces[0].start.at = ray->from;
 }
 
 void trace_note(struct trace *trace, const struct crossing *crossing, int32_t turn) {

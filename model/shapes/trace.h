@@ -49,6 +49,8 @@ void trace_free(struct trace *trace);
 
 // Makes the whole ray one piece.
 void trace_start(struct trace *trace, const struct ray *ray, int32_t material, int32_t layer);
+// The same for the ray that the trace holds. The brush is left as it was.
+void trace_clear(struct trace *trace, int32_t material, int32_t layer);
 
 // The crossings may lie beyond the ray's ends.
 void trace_paint(struct trace *trace, const struct crossing *entry, const struct crossing *exit,

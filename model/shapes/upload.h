@@ -32,7 +32,7 @@ void upload_report(const struct upload *upload, const char *code, const char *fo
 
 // Fills in a summary of the object's file by calling `survey`, or from the memory of an earlier
 // call. A job is planned many times, and many objects may name one file.
-enum { MOST_SUMMARY_BYTES = 160 };
+enum { MOST_SUMMARY_BYTES = 768 };
 bool upload_summarise(const struct object *object, bool (*survey)(struct upload *, void *summary),
                       void *summary, size_t size, struct error *error);
 

@@ -1,4 +1,5 @@
 // STL files, as programs write them.
+#include "model/shapes/object.h"
 #include "model/shapes/stl.h"
 #include "tests/geometry/scenes.h"
 
@@ -228,7 +229,8 @@ START_TEST(a_mesh_touches_what_it_misses_only_by_rounding) {
                     BOX("glass", "0, 0, 0", "12, 12, 5") "," BOX("pec", "3, 3, 5", "8, 8, 5")),
         2e-4);
     assert_warnings(CUBE, MESH("glass", ", 'scale': 1000"), "");
-    assert_warnings(CUBE, MESH("glass", ", 'scale': 1000" TURN("'x'", "20")), "near_cpml slanted_into_cpml ");
+    assert_warnings(CUBE, MESH("glass", ", 'scale': 1000" TURN("'x'", "20")),
+                    "near_cpml slanted_into_cpml ");
     assert_same_cells(build_scene(PLANE, MESH("glass", ", 'scale': 600")),
                       build_scene(PLANE, BOX("glass", "0, 0, 0", "7.2, 7.2, 0")), 2e-4);
 }
@@ -261,6 +263,31 @@ START_TEST(an_open_surface_is_a_sheet_of_metal) {
         0);
     assert_refused(MESH("glass", ", 'open': true"), "invalid_job", "/objects/0/open",
                    "only \"pec\"");
+}
+END_TEST
+
+START_TEST(a_mesh_offers_its_flat_faces_to_the_grid) {
+    struct error error;
+    add_box(1, 2, 3, 4, 3, 5);
+    add_box(1, 3, 3, 2.5F, 4, 5);
+    upload_binary(count, 0);
+    struct plan *plan =
+        plan_scene(CUBE, MESH("pec", ", 'scale': [2, 1, 1]" TURN("'z'", "90")), &error);
+    const double wanted[3][3] = {{8, 9, 10}, {2, 5, 8}, {3, 5}};
+    for (int a = 0; a < 3; a++) {
+        const struct planes *planes = &plan->job.objects[0].planes[a];
+        ck_assert_int_eq(planes->count, a == 2 ? 2 : 3);
+        for (int64_t i = 0; i < planes->count; i++)
+            assert_near(planes->at[i], wanted[a][i] / 1000, 1e-12);
+    }
+    plan_destroy(plan);
+    assert_warnings(CUBE, MESH("pec", ", 'offset': [3.2, 3, 3]"), "metal_moved ");
+
+    // With an odd number of rings, some of its facets are flat.
+    count = 0;
+    add_ball(3, 9);
+    upload_binary(count, 0);
+    assert_warnings(CUBE, MESH("pec", ", 'offset': [6.3, 6.3, 6.3]"), "");
 }
 END_TEST
 
@@ -330,6 +357,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_mesh_touches_what_it_misses_only_by_rounding);
     tcase_add_loop_test(tests, a_thin_metal_wall_stays_closed, 0, 3);
     tcase_add_test(tests, an_open_surface_is_a_sheet_of_metal);
+    tcase_add_test(tests, a_mesh_offers_its_flat_faces_to_the_grid);
     tcase_add_test(tests, a_hole_is_located);
     tcase_add_test(tests, a_damaged_binary_file_is_refused);
     tcase_add_loop_test(tests, a_damaged_ascii_file_is_refused, 0, COUNT_OF(damaged));

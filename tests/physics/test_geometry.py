@@ -24,7 +24,13 @@ def block(daemon, shape, low, high, material):
         return keys | {"shape": "box", "min": [x0, z0, -y1], "max": [x1, z1, -y0], "rotate": turn}
     if shape == "voxels":
         file = upload(daemon, npy(np.zeros((2, 3, 4), int)))
-        return keys | {"shape": shape, "file": file, "materials": [material], "min": low, "max": high}
+        return keys | {
+            "shape": shape,
+            "file": file,
+            "materials": [material],
+            "min": low,
+            "max": high,
+        }
     content = {"binary": binary_stl, "ascii": ascii_stl}[shape](box_triangles(low, high))
     return keys | {"shape": "mesh", "file": upload(daemon, content)}
 
@@ -135,3 +141,25 @@ def test_several_solids_with_flipped_triangles_give_the_fields_of_boxes(daemon, 
     mesh = {"shape": "mesh", "file": upload(daemon, ascii_stl(*solids)), "material": material}
     boxes = [block(daemon, "box", *each, material) for each in corners]
     assert mismatch(record(daemon, room([mesh]))[1], record(daemon, room(boxes))[1]) < 1e-3
+
+
+@pytest.mark.parametrize("material", ["glass", "pec"])
+@pytest.mark.parametrize("top", [3.035, 5.5])
+def test_the_auto_grid_treats_a_mesh_like_the_box(daemon, material, top):
+    def lines(shape):
+        job = room([block(daemon, shape, [2.25, 3.1, 3], [5.5, 6.75, top], material)])
+        job["grid"]["auto"] = {}
+        return daemon.post("/v1/validate", job).expect().json()["plan"]["lines"]
+
+    got, wanted = lines("binary"), lines("box")
+    for axis in "xyz":
+        assert got[axis] == pytest.approx(wanted[axis], abs=1e-8)
+
+
+def test_the_auto_grid_lands_on_the_inner_edges_of_a_mesh_of_foil(daemon):
+    arms = box_triangles([2, 2, 4], [6, 3.5, 4.02]), box_triangles([2, 3.5, 4], [3.25, 6, 4.02])
+    job = room([{"shape": "mesh", "file": upload(daemon, ascii_stl(*arms)), "material": "pec"}])
+    job["grid"]["auto"] = {}
+    lines = daemon.post("/v1/validate", job).expect().json()["plan"]["lines"]
+    for axis, edge in ("x", 3.25), ("y", 3.5):
+        assert np.abs(np.array(lines[axis]) / MM - edge).min() < 1e-5
