@@ -36,12 +36,15 @@ static int row_count(const struct spectra *spectra) {
     return FIRST_PORT_ROW + ROWS_PER_PORT * spectra->port_count;
 }
 
-static bool start_spectra(struct assembly *assembly) {
+// NULL, with the error set, if memory is short.
+static struct spectra *start_spectra(struct assembly *assembly) {
     struct setup *setup = assembly->setup;
     const struct job *job = &setup->plan->job;
     struct spectra *spectra = setup->spectra = calloc(1, sizeof *spectra);
-    if (!spectra)
-        return error_no_memory(assembly->error);
+    if (!spectra) {
+        (void)error_no_memory(assembly->error);
+        return NULL;
+    }
     spectra->first = run_first_source(job, setup->run);
     spectra->port_count = job_ports(job, spectra->ports);
     spectra->only_ports = spectra->first && spectra->port_count == job->source_count;
@@ -49,9 +52,9 @@ static bool start_spectra(struct assembly *assembly) {
     for (int32_t p = 0; p < spectra->port_count; p++) {
         spectra->lengths[p] = port_length(spectra->ports[p], &job->grid);
         if (!port_add_channel(spectra->ports[p], assembly))
-            return false;
+            return NULL;
     }
-    return true;
+    return spectra;
 }
 
 static double complex phase_at(const struct setup *setup, const struct series *frequencies,
@@ -62,9 +65,9 @@ static double complex phase_at(const struct setup *setup, const struct series *f
 
 bool assembly_add_spectra(struct assembly *assembly, const struct series *frequencies) {
     struct setup *setup = assembly->setup;
-    if (!setup->spectra && !start_spectra(assembly))
+    struct spectra *spectra = setup->spectra ? setup->spectra : start_spectra(assembly);
+    if (!spectra)
         return false;
-    struct spectra *spectra = setup->spectra;
     if (!ARRAY_RESERVE(spectra->transforms, spectra->capacity, spectra->count + 1))
         return error_no_memory(assembly->error);
     const int64_t count = frequencies->count;
@@ -116,7 +119,7 @@ static void add_samples(const struct setup *setup, const struct transform *trans
 static void add_step(const struct setup *setup, const double *channels) {
     struct spectra *spectra = setup->spectra;
     const double t = ((double)spectra->steps + 0.5) * setup->plan->dt;
-    double samples[FIRST_PORT_ROW + ROWS_PER_PORT * LIMIT_PORTS];
+    double samples[FIRST_PORT_ROW + ROWS_PER_PORT * LIMIT_PORTS] = {0};
     samples[WAVEFORM_ROW] = waveform_in_run(setup, spectra->first, t);
     for (int32_t p = 0; p < spectra->port_count; p++) {
         const double field = channels[spectra->first_channel + p];

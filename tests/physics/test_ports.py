@@ -193,7 +193,7 @@ WIRE = port("wire", [6, 4, 2], [8, 4, 2], "x", impedance=300)
 
 @pytest.mark.slow
 def test_antennas_are_reciprocal_and_passive(daemon):
-    s = s_matrix(daemon, antennas(SHEET, BOX, WIRE))
+    s = complex_array(daemon.solve(antennas(SHEET, BOX, WIRE))["s"], "s")
     assert np.abs(s[:, 0, 1]).max() > 0.1 and worst(s - s.transpose(0, 2, 1)) < 1e-5
     gains = np.linalg.svd(s, compute_uv=False)
     assert gains.max() < 1 and gains.min() < 0.9

@@ -217,12 +217,22 @@ def test_exits_in_mid_job_when_its_input_closes(worker):
     assert worker.close() == 0
 
 
-@pytest.mark.parametrize("kept", [0, 0.37, 1])
-def test_a_second_run_mends_the_log_to_the_same_bytes(worker, kept):
-    worker.run(1, job())
+def two_port_job() -> dict[str, Any]:
+    port = {"type": "port", "axis": "z", "waveform": {"type": "ricker", "frequency": 1e10}}
+    ports = [port | {"name": str(x), "min": [x, 4, 0], "max": [x, 4, 8]} for x in (3, 9)]
+    s = {"name": "s", "type": "s_parameters", "frequencies": [1e10]}
+    return job(sources=ports, monitors=[*job()["monitors"], s])
+
+
+@pytest.mark.parametrize(
+    ("document", "kept"),
+    [(job(), 0), (job(), 0.37), (job(), 1), (two_port_job(), 0.3), (two_port_job(), 0.8)],
+)
+def test_a_second_run_mends_the_log_to_the_same_bytes(worker, document, kept):
+    worker.run(1, document)
     whole = worker.log(1)
     (worker.folder(1) / "probes.log").write_bytes(whole[: int(kept * len(whole))])
-    assert worker.run(1, job())["state"] == "succeeded"
+    assert worker.run(1, document)["state"] == "succeeded"
     assert worker.log(1) == whole
 
 
