@@ -40,11 +40,9 @@ double grid_centre(const struct grid_axis *axis, int64_t cell) {
 }
 
 double grid_sample_width(const struct grid_axis *axis, int64_t index, bool centred) {
-    const bool on_wall =
-        (index == 0 && grid_is_wall(axis, 0)) || (index == axis->cells && grid_is_wall(axis, 1));
     if (centred)
         return grid_width(axis, index);
-    if (on_wall)
+    if ((grid_is_wall(axis, 0) && index == 0) || (grid_is_wall(axis, 1) && index == axis->cells))
         return grid_width(axis, index) / 2;
     return (grid_width(axis, index - 1) + grid_width(axis, index)) / 2;
 }

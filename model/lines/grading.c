@@ -138,7 +138,7 @@ static bool match(const struct grader *grader, struct interval *interval, int en
 // Limits only fall, so this ends, at the latest with too many cells. Returns their count.
 static double settle(const struct grader *grader, bool periodic, int64_t most_cells) {
     struct interval *intervals = grader->intervals;
-    const int64_t count = grader->interval_count, joints = periodic ? count : count - 1;
+    const int64_t count = grader->interval_count;
     for (bool changed = true;;) {
         double cells = 0;
         for (int64_t i = 0; i < count; i++)
@@ -146,10 +146,12 @@ static double settle(const struct grader *grader, bool periodic, int64_t most_ce
         if (!changed || cells > (double)most_cells)
             return cells;
         changed = false;
-        for (int64_t i = 0; i < joints; i++)
-            changed |= match(grader, &intervals[(i + 1) % count], 0, intervals[i].widths[1]);
-        for (int64_t i = joints - 1; i >= 0; i--)
-            changed |= match(grader, &intervals[i], 1, intervals[(i + 1) % count].widths[0]);
+        for (int64_t i = 0; i < count; i++)
+            if (periodic || i + 1 < count)
+                changed |= match(grader, &intervals[(i + 1) % count], 0, intervals[i].widths[1]);
+        for (int64_t i = count; i-- > 0;)
+            if (periodic || i + 1 < count)
+                changed |= match(grader, &intervals[i], 1, intervals[(i + 1) % count].widths[0]);
     }
 }
 

@@ -110,8 +110,8 @@ START_TEST(a_thin_substrate_is_resolved_and_an_edge_lies_a_third_of_a_cell_out) 
         BOX("pec", "20, 18, 10.1", "33, 31, 10.1"),
         BOX("pec", "20, 18, 10.1", "33, 31, 10.105"),
         BOX("pec", "20, 18, 10.1", "27, 31, 10.1") "," BOX("pec", "27, 18, 10.1", "33, 31, 10.1"),
-        "{'shape': 'prism', 'material': 'pec', 'axis': 'z', 'from': 10.1, 'to': 10.1, 'points':"
-        " [[20, 18], [33, 18], [33, 31], [20, 31]]}",
+        ("{'shape': 'prism', 'material': 'pec', 'axis': 'z', 'from': 10.1, 'to': 10.1, 'points':"
+         " [[20, 18], [33, 18], [33, 31], [20, 31]]}"),
     };
     struct plan *plan = make_plan(SCENE(AUTO, "'m': {'eps': 4}", BOARD "%s"), patches[_i]);
     assert_near(off_line(plan, 2, 10), 0, 1e-9);
