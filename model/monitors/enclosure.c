@@ -33,9 +33,7 @@ static double clearance(const struct box *box, const struct box *inner, const st
 
 static struct box total_field_box(const struct source *source, const struct grid *grid) {
     int64_t lines[3][2];
-    for (int f = 0; f < 6; f++)
-        lines[f / 2][f % 2] = grid_nearest_line(
-            &grid->axes[f / 2], f % 2 ? source->bounds.high[f / 2] : source->bounds.low[f / 2]);
+    plane_wave_lines(source, grid, lines);
     struct box box;
     for (int a = 0; a < 3; a++) {
         box.low[a] = grid_line(&grid->axes[a], lines[a][0]);
@@ -52,18 +50,19 @@ static bool check_source(const struct monitor *monitor, const struct source *sou
     const struct box bounds = is_wave ? total_field_box(source, grid) : source->bounds;
     int face = 0;
     const double cells = clearance(&far->box, &bounds, grid, &face) + 1e-5;
+    const char letter = axis_letter(face / 2), sign = face % 2 ? '+' : '-';
     if (cells < (is_wave ? 1 : 2e-5))
         return error_at(
             error, "invalid_job", monitor->path,
             "the box of \"%s\" must enclose %s%s, but its %c%c face does not: move that "
             "face at least two cells beyond it",
             monitor->name, is_wave ? "the box of the plane wave " : "the source ", source->path,
-            axis_letter(face / 2), "-+"[face % 2]);
+            letter, sign);
     if (!is_wave && cells < source_clearance)
         warn(&plan->warnings, "far_field_close", monitor->path,
              "the %c%c face of \"%s\" is only %.2g cells from the source %s, so it may miss a part "
              "of it: move that face at least two cells away",
-             axis_letter(face / 2), "-+"[face % 2], monitor -> name, cells, source -> path);
+             letter, sign, monitor->name, cells, source->path);
     return true;
 }
 

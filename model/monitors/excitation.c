@@ -17,7 +17,7 @@ bool is_carrier(double frequency, double carrier) {
 const struct source *sole_plane_wave(const struct job *job) {
     const struct source *first = job_plane_wave(job);
     for (int64_t i = 0; first && i < job->source_count; i++)
-        if (job->sources[i].type == &plane_wave_source && &job->sources[i] != first)
+        if (job->sources[i].run == first->run && &job->sources[i] != first)
             return NULL;
     return first;
 }

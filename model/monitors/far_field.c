@@ -45,8 +45,9 @@ static bool read_angles(const struct node *node, struct far_field *far) {
         return node_fail(&monostatic, "replaces \"theta\" and \"phi\": give it or them");
     const struct source *source = sole_plane_wave(node->reader->job);
     if (!source)
-        return node_fail(&monostatic, "looks back along a plane wave, so the job needs exactly "
-                                      "one: add it, or give \"theta\" and \"phi\"");
+        return node_fail(&monostatic,
+                         "looks back along a plane wave, which must be the only "
+                         "source with a waveform: make it so, or give \"theta\" and \"phi\"");
     const double *travel = ((const struct plane_wave *)source->details)->direction;
     const double across = hypot(travel[0], travel[1]);
     far->theta = single_angle(atan2(across, -travel[2]));

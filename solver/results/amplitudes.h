@@ -13,8 +13,8 @@ struct amplitude_reader {
     int64_t next_sum;
     bool is_steady;
     struct steady_state steady;
-    double power,
-        drift; // of a steady state: the sums of squares of the fields, and of their change
+    // Of a steady state: the sums of squares of the fields, and of their change.
+    double power, drift;
 };
 
 struct amplitude_reader amplitudes_begin(const struct collection *collection);

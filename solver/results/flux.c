@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 // By the number of invariant axes.
-static const char *const power_units[] = {"W", "W/m", "W/m^2"}, *const area_units[] = {"m^2", "m",
-                                                                                       "1"};
+static const char *const power_units[] = {"W", "W/m", "W/m^2"};
+static const char *const area_units[] = {"m^2", "m", "1"};
 
 // |E|^2 Re(1 / eta) / 2, in the background.
 static double intensity(const struct job *job, const struct source *wave, double frequency) {
@@ -33,7 +33,7 @@ static bool add_cross_section(const struct collection *collection, const double 
 bool collect_flux(const struct collection *collection) {
     const struct job *job = &collection->run->setup->plan->job;
     int invariant = 0;
-    for (int a = 0; a < 3; a++)
+    for (int a = 0; a < 3 && invariant < 2; a++) // no grid has three
         invariant += grid_is_invariant(&job->grid.axes[a]);
     double *power = collect_array(collection, "power", power_units[invariant], RESULT_FLOAT64, 1);
     if (!power)

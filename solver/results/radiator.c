@@ -187,7 +187,7 @@ static bool fill_patch(const struct radiator *radiator, const struct emission *e
 static bool make_patches(struct radiator *radiator, const struct emission *emission) {
     struct {
         int panel, layer;
-    } origins[sizeof radiator->patches / sizeof radiator->patches[0]];
+    } origins[sizeof radiator->patches / sizeof radiator->patches[0]] = {0};
     for (int p = 0; p < emission->surface->panel_count; p++) {
         const struct panel *panel = &emission->surface->panels[p];
         for (int i = 0; i < 2 * panel->count[panel->normal]; i++) {

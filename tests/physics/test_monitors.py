@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from closed_forms import C0, COMPONENTS
 from scenes import MM, RICKER, dipole, dipole_of, filled
-from steady_forms import ETA0, dipole_power, far_field, sphere_rcs
+from steady_forms import ETA0, dipole_power, far_field, sphere_basis, sphere_rcs
 
 HERTZ = [5e9, 8e9]
 ANGLES = {"theta": {"from": -180, "to": 180, "count": 25}, "phi": [0, 40, 90, 200]}
@@ -308,6 +308,100 @@ def test_a_sphere_scatters_as_mie_says(daemon):
         assert np.abs(real(far, "rcs")[f] - exact).max() < 0.03 * exact.max()
         total = np.sum(exact.mean(axis=1) * np.sin(np.radians(theta))) * np.radians(5) / 2
         assert flux["cross_section"][f] == pytest.approx(total, rel=0.03)
+
+
+@pytest.mark.slow
+def test_a_metal_sphere_in_a_dielectric_echoes_a_slanted_wave_as_mie_says(daemon):
+    wave = {key: WAVE[key] for key in ("type", "min", "max", "waveform", "amplitude")}
+    wave |= {"theta": 60, "phi": -130, "polarization": "phi"}
+    back, forward, flux = daemon.solve(
+        job(
+            (24, 24, 24),
+            [wave],
+            monitor("far_field", *AROUND, "back", monostatic=True),
+            monitor("far_field", *AROUND, theta=[120], phi=[50]),
+            monitor("flux", *AROUND),
+            objects=[BALL | {"material": "pec"}],
+            **filled({"eps": 2}),
+        )
+    ).values()
+    assert np.allclose(back["theta"] + back["phi"], [60, -130])
+    # A staircase scatters like a body that is about half a cell larger.
+    for hertz, rcs in zip(HERTZ, real(back, "rcs").ravel(), strict=True):
+        bounds = [sphere_rcs(a * MM, None, hertz * np.sqrt(2), [180])[0, 0] for a in (6, 6.7)]
+        assert min(bounds) < rcs < max(bounds)
+    # The optical theorem holds for the staircase itself. E is along -phi there.
+    k = 2 * np.pi * np.sqrt(2) * np.array(HERTZ) / C0
+    travel = sphere_basis([120], [50])[0, 0, 0]
+    corner = np.where(travel > 0, 4, 20) * MM
+    scattered = -phasor(forward, "Ephi").ravel() / 3 * np.exp(-1j * k * (travel @ corner))
+    assert np.allclose(flux["cross_section"], -4 * np.pi / k * scattered.imag, rtol=0.02, atol=0)
+
+
+def test_a_cross_section_in_1d_is_a_share_of_the_incident_power(daemon):
+    wave = WAVE | {"min": [0, 0, 10], "max": [0, 0, 40]}
+    half_space = {"shape": "box", "min": [0, 0, 20.3], "max": [0, 0, 40], "material": "dense"}
+    planes = [monitor("flux", (0, 0, z), (0, 0, z), f"{z}") for z in (5, 15, 30)]
+    materials = {"thin": {"eps": 2}, "dense": {"eps": 8}}
+    document = job((0, 0, 40), [wave], *planes, objects=[half_space], duration=2e-9)
+    document |= {"materials": materials, "background": "thin"}
+    document["grid"]["cell"], document["boundary"]["layers"] = 0.2, 30
+    shares = [result["cross_section"] for result in daemon.solve(document).values()]
+    assert np.allclose(shares, np.array([[-1], [8], [8]]) / 9, rtol=0, atol=1e-3)
+
+
+def test_no_cross_section_is_given_if_another_source_acts_with_the_wave(daemon):
+    box = (1, 1, 1), (11, 11, 11)
+    monitors = monitor("far_field", *box, theta=[90], phi=[0]), monitor("flux", *box)
+    wave = WAVE | {"min": [3] * 3, "max": [9] * 3}
+    load = {"type": "port", "name": "load", "min": [6, 6, 5], "max": [6, 6, 6], "axis": "z"}
+    for other, known in ((load, True), (dipole((6, 6, 6)), False)):
+        far, flux = daemon.solve(job((12,) * 3, [wave, other], *monitors, duration=1e-10)).values()
+        assert np.isfinite(real(far, "directivity")).all() and np.isnan(real(far, "gain")).all()
+        areas = np.concatenate([real(far, "rcs").ravel(), real(flux, "cross_section")])
+        assert list(np.isfinite(areas)) == [known] * 4
+
+
+@pytest.mark.slow
+def test_each_excitation_has_its_own_pattern_and_loses_gain_to_the_other_port(daemon):
+    ports = [
+        {"type": "port", "name": name, "min": [x, 6, 0], "max": [x, 6, 1], "axis": "z"}
+        | {"impedance": ohms, "amplitude": volts, "waveform": RICKER}
+        for name, x, ohms, volts in (("a", 5, 50, 1), ("b", 9, 20, 3))
+    ]
+    wires = [
+        {"shape": "box", "min": [x, 6, 1], "max": [x, 6, top], "material": "pec"}
+        for x, top in ((5, 7), (9, 6))
+    ]
+    box = (2, 2, 0), (12, 10, 10)
+    document = job(
+        (14, 12, 12),
+        ports,
+        {"name": "s", "type": "s_parameters", "frequencies": HERTZ},
+        monitor("far_field", *box, "far_a", theta=[90], phi=[0]),
+        monitor("far_field", *box, "far_b", theta=[90], phi=[0], excitation="b"),
+        monitor("flux", *box, "flux_a", excitation="a"),
+        monitor("flux", *box, "flux_b", excitation="b"),
+        boundary={"z-": "pec", "default": {"type": "cpml", "layers": 8}},
+        objects=wires,
+        duration=2e-9,
+    )
+    job_id = daemon.run(document)["id"]
+    lost = np.abs(phasor(daemon.result(job_id, "s"), "s")) ** 2
+    for j, port in enumerate(ports):
+        far, flux = (daemon.result(job_id, f"{kind}_{port['name']}") for kind in ("far", "flux"))
+        directivity, gain, realized = (
+            real(far, key).ravel() for key in ("directivity", "gain", "realized_gain")
+        )
+        radiated = 1 - lost[:, :, j].sum(axis=1)
+        available = port["amplitude"] ** 2 / (8 * port["impedance"])
+        assert np.allclose(flux["power"], radiated * available, rtol=5e-3, atol=0)
+        assert np.allclose(realized, directivity * radiated, rtol=5e-3, atol=0)
+        assert np.allclose(gain, realized / (1 - lost[:, j, j]), rtol=1e-3, atol=0)
+        assert gain[1] < 0.95 * directivity[1]
+        # Intensity is realized gain times the available power over 4 pi.
+        intensity = np.abs(phasor(far, "Etheta").ravel()) ** 2 / (2 * ETA0)
+        assert np.allclose(4 * np.pi * intensity, realized * available, rtol=0.01, atol=0)
 
 
 def antenna(*monitors, **more):
