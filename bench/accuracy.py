@@ -1,0 +1,105 @@
+#!/usr/bin/env python3
+"""Solves problems with known answers on three grids, and prints the table of docs/accuracy.md."""
+
+import argparse
+import json
+import math
+import os
+import sys
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
+
+sys.path.append(os.fspath(Path(__file__).resolve().parents[1] / "tests" / "physics"))
+
+from accuracy_studies import STUDIES, Document, Solver
+from connection import DaemonError, Server, private_daemon
+
+RESOLUTIONS = (10, 20, 40)
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "accuracy.md"
+TABLE_HEADING = "## Measured errors\n"
+
+
+def solver_on(server: Server) -> Solver:
+    def solve(document: Document) -> Document:
+        for shape in document.get("objects", []):
+            if "file" in shape:
+                shape["file"] = server.json("POST", "/v1/files", shape["file"])["id"]
+        job = server.json("POST", "/v1/jobs", json.dumps(document).encode())
+        route = f"/v1/jobs/{job['id']}"
+        try:
+            while not job["ended"]:
+                job = server.json("GET", f"{route}?wait=60")
+            if job["state"] != "succeeded":
+                raise DaemonError(f"job {job['state']}: {job['error']}")
+            names = [monitor["name"] for monitor in document["monitors"]]
+            return {name: server.json("GET", f"{route}/results/{name}") for name in names}
+        finally:
+            with suppress(DaemonError):
+                if not job["ended"]:
+                    server.request("POST", f"{route}/cancel")
+                server.request("DELETE", route)
+
+    return solve
+
+
+def order(errors: list[float]) -> str:
+    """The slope from the coarsest grid to the finest."""
+    slope = math.log(errors[0] / errors[-1]) / math.log(RESOLUTIONS[-1] / RESOLUTIONS[0])
+    return f"{slope:.1f}"
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("features", nargs="*", help="only the rows whose feature holds one of these words")
+    add("--programs", type=Path, default=Path("build"), help="start a private daemon from here")
+    add("--server", help="use this running daemon instead: a URL, HOST:PORT or unix:PATH")
+    add("--write", action="store_true", help="also replace the table in docs/accuracy.md")
+    options = parser.parse_args()
+    if options.write and options.features:
+        parser.error("--write needs every row, so name no features")
+    for word in options.features:
+        if not any(word.lower() in study.feature.lower() for study in STUDIES):
+            parser.error(f"no feature holds {word!r}")
+    return options
+
+
+def connect(options: argparse.Namespace) -> AbstractContextManager[Server]:
+    if options.server:
+        return nullcontext(Server(options.server, os.environ.get("FDTD_TOKEN")))
+    return private_daemon(options.programs)
+
+
+def main() -> None:
+    options = parse_options()
+    lines: list[str] = []
+
+    def emit(*cells: str) -> None:
+        lines.append(f"| {' | '.join(cells)} |")
+        print(lines[-1], flush=True)
+
+    with connect(options) as server:
+        system = server.json("GET", "/v1/system")
+        devices = ", ".join(f"{device['name']} ({device['id']})" for device in system["devices"])
+        lines.append(f"fdtdd {system['version']} on {devices}, in single precision.\n")
+        print(lines[0])
+        emit("feature", "reference", "error in", *map(str, RESOLUTIONS), "order")
+        emit(*["---"] * 3, *["--:"] * (len(RESOLUTIONS) + 1))
+        for study in STUDIES:
+            if not any(word.lower() in study.feature.lower() for word in options.features or [""]):
+                continue
+            errors = [study.error(solver_on(server), cells) for cells in RESOLUTIONS]
+            shown = [f"{error:.1e}" for error in errors]
+            emit(study.feature, study.reference, study.measure, *shown, order(errors))
+    if options.write:
+        prose = PAGE.read_text().partition(TABLE_HEADING)[0]
+        PAGE.write_text("\n".join([prose + TABLE_HEADING, *lines, ""]))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (DaemonError, OSError) as failure:
+        sys.exit(f"accuracy: {failure}")
+    except KeyboardInterrupt:
+        sys.exit(130)
