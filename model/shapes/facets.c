@@ -430,10 +430,10 @@ static void trace_plate(const struct object *object, const struct facet *facet,
     normal_of(facet, exact);
     if (!unit_normal(exact, normal))
         return;
-    for (int i = 0; i < 9; i++)
-        corners[i / 3][i % 3] =
-            from_lattice(object->loaded, i % 3, (double)facet->corners[i / 3][i % 3]) -
-            ray->point[i % 3];
+    for (int i = 0; i < 3; i++)
+        for (int a = 0; a < 3; a++)
+            corners[i][a] =
+                from_lattice(object->loaded, a, (double)facet->corners[i][a]) - ray->point[a];
     const double skin = object_skin(object, normal);
     struct filling plate = {WHOLE_LINE};
     if (!narrow_to_slab(plate.ends, -dot(normal, corners[0]), normal[ray->axis],
