@@ -17,12 +17,17 @@ struct engine_methods {
     bool (*read_fields)(struct engine *engine, const struct lattice *lattice, double *values,
                         struct error *error);
     bool (*read_sum)(struct engine *engine, int64_t sum, double *values, struct error *error);
+    // Waits until a slot that was taken has arrived. NULL if it always has.
+    bool (*receive_frames)(struct engine *engine, struct engine_frames *frames,
+                           struct error *error);
 };
 
 // The first member of every engine.
 struct engine {
     const struct engine_methods *methods;
     int64_t memory_bytes;
+    struct engine_report report;
+    struct frame_ring *frames;
 };
 
 struct engine *cpu_engine_create(const struct problem *problem,

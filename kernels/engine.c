@@ -1,4 +1,5 @@
 #include "kernels/backend.h"
+#include "kernels/frames.h"
 
 #include <stddef.h>
 
@@ -17,6 +18,10 @@ int64_t engine_memory_bytes(const struct engine *engine) {
     return engine->memory_bytes;
 }
 
+const struct engine_report *engine_report_of(const struct engine *engine) {
+    return &engine->report;
+}
+
 bool engine_submit(struct engine *engine, int64_t steps, const double *signals, bool measure_energy,
                    struct error *error) {
     if (steps < 1 || steps > ENGINE_MAX_BATCH_STEPS)
@@ -27,6 +32,20 @@ bool engine_submit(struct engine *engine, int64_t steps, const double *signals, 
 bool engine_wait(struct engine *engine, int64_t batch, struct engine_output *output,
                  struct error *error) {
     return engine->methods->wait(engine, batch, output, error);
+}
+
+bool engine_take_frames(struct engine *engine, struct engine_frames *frames, struct error *error) {
+    frame_ring_take(engine->frames, frames);
+    return frames->count == 0 || !engine->methods->receive_frames ||
+           engine->methods->receive_frames(engine, frames, error);
+}
+
+void engine_release_frames(struct engine *engine, const struct engine_frames *frames) {
+    frame_ring_release(engine->frames, frames);
+}
+
+void engine_close_frames(struct engine *engine) {
+    frame_ring_close(engine->frames);
 }
 
 bool engine_read_fields(struct engine *engine, const struct lattice *lattice, double *values,

@@ -4,6 +4,8 @@
 // land in slot (batch % ENGINE_RING_SLOTS) of a ring in host memory. On CUDA they come through a
 // ring on the device and a copy stream, while the next batch runs. How steps are grouped into
 // batches never changes a result.
+//
+// Frames may be far larger than a batch's channels, so they have a ring of their own, built alike.
 #ifndef FDTD_KERNELS_ENGINE_H
 #define FDTD_KERNELS_ENGINE_H
 
@@ -20,13 +22,23 @@ enum {
     ENGINE_MAX_BATCH_STEPS = 96,
     // Batches and Fourier intervals that are multiples of this never shorten a pass of the sweep.
     ENGINE_STEP_QUANTUM = 12,
+    ENGINE_FRAGMENT_POINTS = 1 << 16,
+    ENGINE_MAX_TRIALS = 8,
+};
+
+// What the tuner needs to know of a card.
+struct card {
+    int multiprocessors;
+    int shared_bytes; // the most that one block may have
+    double clock_hertz, bytes_per_second;
+    int64_t memory_bytes; // that jobs may use
 };
 
 struct cuda_device {
     int ordinal;
     char name[256];
     char uuid[48]; // "GPU-...", as nvidia-smi prints it
-    int64_t memory_bytes;
+    struct card card;
 };
 
 // Lists the cards that this build can use, without creating a context on any. With none, returns 0
@@ -36,16 +48,45 @@ int engine_list_cuda_devices(struct cuda_device *devices, int capacity, struct e
 // Creates the card's context ahead of the first job, and tells how much memory is free on it.
 bool engine_open_cuda_device(int ordinal, int64_t *free_bytes, struct error *error);
 
+// Techniques that can be switched off, to measure what each gains.
+enum technique {
+    WITHOUT_ZONES = 1,     // every part of the grid runs the sweep's most general code
+    WITHOUT_REGISTERS = 2, // coefficients are read from memory at each step
+    WITHOUT_SPARSE = 4,    // every group of cells has coefficients of its own
+    WITHOUT_RING = 8,      // stepping waits for each slot of frames to be released
+};
+
+// See frames_worth_tapping.
+enum frame_path { FRAMES_CHOOSE, FRAMES_TAPPED, FRAMES_BETWEEN_PASSES };
+
 // Zero means "choose". No choice changes a result.
 struct engine_options {
     enum engine_kind kind;
     int cuda_ordinal;
     int cpu_threads;
-    int row_axis;           // 1, 2 or 3: the axis, x, y or z, that runs along rows in memory
-    int steps_per_pass;     // of the sweep
-    int tile_rows;          // of the sweep
-    int shared_memory_cap;  // bytes for one block of the sweep
-    int planes_per_segment; // the length along z of a piece of the sweep's work
+    int row_axis;          // 1, 2 or 3: the axis, x, y or z, that runs along rows in memory
+    int steps_per_pass;    // of the sweep, or of the CPU
+    int tile_rows;         // of the sweep
+    int shared_memory_cap; // bytes for one block of the sweep
+    int segment_cost; // of a piece of the sweep's work, at most: in steps of a tile's plain plane
+    enum frame_path frame_path;
+    unsigned without;     // flags of enum technique
+    double trial_seconds; // how long the sweep may spend on timing its candidates; here 0 means 0
+};
+
+struct engine_trial {
+    int steps_per_pass, tile_rows, segment_cost;
+    double step_seconds; // measured
+};
+
+// What an engine settled on. As options, the first four bring the same choice back.
+struct engine_report {
+    int row_axis, steps_per_pass, tile_rows, segment_cost;
+    int64_t segments;
+    int64_t groups, mixtures; // of cells, and how many of those differ in their coefficients
+    int64_t tapped_series;
+    struct engine_trial trials[ENGINE_MAX_TRIALS];
+    int trial_count;
 };
 
 struct engine_output {
@@ -54,6 +95,20 @@ struct engine_output {
     // If it was asked for: the sum of eps E^2 + mu H^2 times the three energy widths, after the
     // batch's last step. Not finite if a field is not.
     double energy;
+};
+
+// Up to ENGINE_FRAGMENT_POINTS of one frame. Where a frame is cut depends on its size alone.
+struct fragment {
+    int64_t series, step, first_point, point_count;
+    const void *values; // float or double
+};
+
+// One slot of the frames' ring. Fragments come by step, then E before H, then by series and point.
+struct engine_frames {
+    int64_t number; // counts slots from 0
+    const struct fragment *fragments;
+    int64_t count;
+    double waited_seconds; // for which the device stood idle, until this slot was free
 };
 
 struct engine;
@@ -67,10 +122,12 @@ void engine_destroy(struct engine *engine);
 
 // What it has allocated on its device.
 int64_t engine_memory_bytes(const struct engine *engine);
+const struct engine_report *engine_report_of(const struct engine *engine);
 
 // Queues the next batch, of 1 to ENGINE_MAX_BATCH_STEPS steps. `signals` is [step][signal], and is
 // copied. It overwrites the slot of the batch ENGINE_RING_SLOTS before it, so the caller must have
 // waited for that one and be done with it. The CPU engine does the work before it returns.
+// While the frames' ring is full it waits, so another thread must be taking them.
 bool engine_submit(struct engine *engine, int64_t steps, const double *signals, bool measure_energy,
                    struct error *error);
 
@@ -78,6 +135,13 @@ bool engine_submit(struct engine *engine, int64_t steps, const double *signals, 
 // also while another thread submits.
 bool engine_wait(struct engine *engine, int64_t batch, struct engine_output *output,
                  struct error *error);
+
+// For a problem with frames, from any threads. Taking waits for the next slot, which must be
+// released after use; it gives no fragments once the ring is closed and empty. Closing also frees a
+// waiting engine_submit, and frames are dropped from then on.
+bool engine_take_frames(struct engine *engine, struct engine_frames *frames, struct error *error);
+void engine_release_frames(struct engine *engine, const struct engine_frames *frames);
+void engine_close_frames(struct engine *engine);
 
 // These wait for all submitted batches. The lattice's fields go to values[point]; a Fourier sum
 // goes to values[frequency][point][real, imaginary].

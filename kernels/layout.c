@@ -58,6 +58,7 @@ struct layout layout_make(enum engine_kind kind, const struct problem_shape *sha
     for (int axis = 0; axis < 3; axis++) {
         const int from = layout_problem_axis(&layout, axis);
         layout.cells[axis] = (int32_t)shape->cells[from];
+        layout.periodic[axis] = shape->periodic[from];
         layout.slabs[axis] =
             make_slab(shape->cells[from], shape->layers[from], axis == 0 ? layout.lanes : 1);
     }

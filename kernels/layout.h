@@ -34,6 +34,7 @@ struct layout {
     int32_t lanes;
     int32_t block_groups;
     int32_t cells[3];
+    bool periodic[3];
     int32_t row_groups; // with padding, whose fields stay zero
     int64_t plane_groups;
     struct slab slabs[3];   // of groups along x, and of cells along y and z
@@ -91,18 +92,20 @@ SHARED_INLINE int layout_engine_component(const struct layout *layout, int probl
     return problem_component / 3 * 3 + (problem_component + 3 - layout->rotation) % 3;
 }
 
-// The place in the state of a value that is given by the problem's own indices and component.
-SHARED_INLINE int64_t layout_field_value(const struct layout *layout, int component, int i, int j,
-                                         int k) {
+struct cell_place {
+    int64_t group;
+    int lane;
+};
+
+// Of a cell that is given by the problem's own indices.
+SHARED_INLINE struct cell_place layout_locate(const struct layout *layout, int i, int j, int k) {
     const int turn = layout->rotation;
     const int x = turn == 0 ? i : turn == 1 ? j : k;
     const int y = turn == 0 ? j : turn == 1 ? k : i;
     const int z = turn == 0 ? k : turn == 1 ? i : j;
-    const int64_t group = layout_group(layout, x / layout->lanes, y, z);
-    const int64_t vector =
-        first_vector(group, layout->block_groups, COMPONENTS) +
-        (int64_t)layout_engine_component(layout, component) * layout->block_groups;
-    return vector * layout->lanes + x % layout->lanes;
+    const struct cell_place place = {layout_group(layout, x / layout->lanes, y, z),
+                                     x % layout->lanes};
+    return place;
 }
 
 #ifdef __cplusplus

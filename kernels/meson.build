@@ -1,5 +1,6 @@
 sizes_dep = declare_dependency(
-  link_with: static_library('sizes', 'sizes.c', 'layout.c', dependencies: common_dep),
+  link_with: static_library('sizes', 'sizes.c', 'layout.c', 'tuning/prediction.c', 'tuning/tiles.c',
+    'tuning/tuner.c', dependencies: common_dep),
   dependencies: common_dep)
 
 cpu_rows = []
@@ -13,12 +14,12 @@ foreach real : ['float', 'double']
 endforeach
 
 # All but the CUDA code, which the tests also link in its emulated form.
-engine_core = static_library('engine_core', 'array.c', 'coefficients.c', 'engine.c', 'mixtures.c',
-  'profiles.c', 'sites.c', 'tables.c', 'cpu/engine.c', 'cpu/passes.c',
+engine_core = static_library('engine_core', 'array.c', 'coefficients.c', 'engine.c', 'frames.c',
+  'mixtures.c', 'profiles.c', 'sites.c', 'tables.c', 'cpu/engine.c', 'cpu/passes.c', 'tuning/schedule.c',
   dependencies: [sizes_dep, openmp_dep])
 
-cuda_sources = ['engine.cu', 'events.cu', 'observers.cu', 'two_pass.cu', 'sweep/schedule.cu',
-  'sweep/sweep.cu', 'sweep/variants.cu']
+cuda_sources = ['engine.cu', 'events.cu', 'frame_output.cu', 'observers.cu', 'two_pass.cu',
+  'sweep/kernels.cu', 'sweep/ladder.cu', 'sweep/sweep.cu']
 
 # Custom targets, because meson's own CUDA support does not notice when a header changes.
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))

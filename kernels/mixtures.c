@@ -131,7 +131,8 @@ static bool tag_row(struct finder *finder, int j, int k, struct error *error) {
 }
 
 static bool tag_groups(struct finder *finder, struct error *error) {
-    const int64_t uneven = size_min(mark_even_groups(finder), TAG_MIXTURE);
+    finder->mixtures->uneven_groups = mark_even_groups(finder);
+    const int64_t uneven = size_min(finder->mixtures->uneven_groups, TAG_MIXTURE);
     for (finder->bucket_count = 1; finder->bucket_count <= 2 * uneven;)
         finder->bucket_count *= 2;
     if (!array_create(&finder->buckets, finder->bucket_count, sizeof(uint32_t), error) ||
@@ -169,6 +170,13 @@ bool mixtures_single_out(struct mixtures *mixtures, int64_t group, struct error 
     if (!append(mixtures, classes_of(mixtures, *tag & TAG_MIXTURE), error))
         return false;
     *tag = (*tag & ~TAG_MIXTURE) | TAG_UNEVEN | (uint32_t)(mixtures->count - 1);
+    return true;
+}
+
+bool mixtures_single_out_all(struct mixtures *mixtures, struct error *error) {
+    for (int64_t group = 0; group < mixtures->tags.bytes / (int64_t)sizeof(uint32_t); group++)
+        if (!mixtures_single_out(mixtures, group, error))
+            return false;
     return true;
 }
 

@@ -27,7 +27,7 @@ extern "C" {
 struct mixtures {
     struct array tags;    // uint32_t for each group
     struct array classes; // uint32_t [mixture][lane], with room to grow
-    int64_t count;
+    int64_t count, uneven_groups;
     int32_t lanes;
     uint32_t flags; // of all tags together
 };
@@ -37,6 +37,7 @@ bool mixtures_find(struct mixtures *mixtures, const struct problem *problem,
 
 // Gives a group a copy of its mixture that it shares with no other, numbered after all so far.
 bool mixtures_single_out(struct mixtures *mixtures, int64_t group, struct error *error);
+bool mixtures_single_out_all(struct mixtures *mixtures, struct error *error);
 
 void mixtures_free(struct mixtures *mixtures);
 

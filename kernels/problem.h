@@ -15,11 +15,11 @@
 // Each derivative in a curl is a difference times an inverse spacing, after the CPML's recursion.
 //
 // Walls need no code of their own. With d the width of the cell at the wall:
-//     PEC, low    e.inverse_spacing[0] = 0, which cuts node 0 off; it stays zero if nothing drives
-//     it PEC, high   nothing: node `cells` is not stored, and reads as zero PMC, low
-//     e.inverse_spacing[0] = 2/d, which is the odd mirror image of tangential H PMC, high   one
-//     more cell, m, with e.inverse_spacing[m] = 2/d and h.inverse_spacing[m] = 0 invariant   one
-//     cell, not periodic, with both inverse spacings 0
+//   - PEC, low: e.inverse_spacing[0] = 0 cuts node 0 off; it stays zero if nothing drives it.
+//   - PEC, high: nothing. Node `cells` is not stored, and reads as zero.
+//   - PMC, low: e.inverse_spacing[0] = 2/d, which is the odd mirror image of tangential H.
+//   - PMC, high: one more cell, m, with e.inverse_spacing[m] = 2/d and h.inverse_spacing[m] = 0.
+//   - Invariant: one cell, not periodic, with both inverse spacings 0.
 #ifndef FDTD_KERNELS_PROBLEM_H
 #define FDTD_KERNELS_PROBLEM_H
 
@@ -108,6 +108,14 @@ struct fourier_sum {
     double *frequencies; // in cycles per step
 };
 
+// Each step n that is a multiple of `every` gives a frame: scale times the lattice's field at time
+// n, in the problem's precision. H is the mean of its samples at n - 1/2 and n + 1/2.
+struct frame_series {
+    struct lattice lattice;
+    int64_t every;
+    double scale;
+};
+
 struct problem {
     enum precision precision;
     struct axis axes[3];
@@ -118,8 +126,9 @@ struct problem {
     struct drive *drives;
     struct tap *taps;
     struct fourier_sum *sums;
+    struct frame_series *series;
     int64_t class_count, pole_count, share_count, drive_count, tap_count, sum_count;
-    int64_t signal_count, channel_count;
+    int64_t series_count, signal_count, channel_count;
 };
 
 #endif

@@ -3,7 +3,11 @@
 #include "common/checked.h"
 #include "kernels/coefficients.h"
 #include "kernels/engine.h"
+#include "kernels/sampling.h"
 #include "kernels/sites.h"
+#include "kernels/tuning/tiles.h"
+
+#include <string.h>
 
 const char *engine_kind_name(enum engine_kind kind) {
     static const char *const names[ENGINE_KINDS] = {"cpu", "cuda-two-pass", "cuda-sweep"};
@@ -12,6 +16,85 @@ const char *engine_kind_name(enum engine_kind kind) {
 
 static int64_t cell_count(const struct problem_shape *shape) {
     return size_mul(size_mul(shape->cells[0], shape->cells[1]), shape->cells[2]);
+}
+
+// A pass ends every four steps anyway. H is sampled on both sides of a step.
+static double extra_passes(int component, int64_t every) {
+    const int64_t stretch = component >= HX ? every - 1 : every;
+    return (double)(size_ceil_div(stretch, MAX_PASS_STEPS) + (component >= HX)) / (double)every -
+           1.0 / MAX_PASS_STEPS;
+}
+
+// A point lies between two samples along each axis.
+static int64_t touched_cells(const int64_t cells[3], const int64_t count[3]) {
+    int64_t touched = 1;
+    for (int axis = 0; axis < 3; axis++)
+        touched = size_mul(touched, size_min(size_mul(2, count[axis]), cells[axis]));
+    return touched;
+}
+
+bool frames_worth_tapping(const int64_t cells[3], int component, const int64_t count[3],
+                          int64_t every) {
+    // A tapped cell's step, in passes over one cell; and a bound on the memory that taps take.
+    const double TAP_COST = 2, MOST_TAPPED = 0.125;
+    const double share = (double)touched_cells(cells, count) /
+                         ((double)cells[0] * (double)cells[1] * (double)cells[2]);
+    return share <= MOST_TAPPED && TAP_COST * share < extra_passes(component, every);
+}
+
+void shape_add_frames(struct problem_shape *shape, int component, const int64_t count[3],
+                      int64_t every) {
+    const int64_t points = size_mul(size_mul(count[0], count[1]), count[2]);
+    shape->frame_points = size_add(shape->frame_points, points);
+    if (component >= HX)
+        shape->held_points = size_add(shape->held_points, points);
+    if (frames_worth_tapping(shape->cells, component, count, every))
+        shape->tapped_cells = size_min(
+            size_add(shape->tapped_cells, touched_cells(shape->cells, count)), cell_count(shape));
+    else
+        shape->extra_passes = fmax(shape->extra_passes, extra_passes(component, every));
+}
+
+// A slot need not hold more than a batch. The ring holds two frames of each series, so that one is
+// written while the next is computed, unless that would pin too much memory.
+int64_t frame_slot_bytes(const struct problem_shape *shape) {
+    enum { USUAL_BYTES = 4 << 20, MOST_BYTES = 32 << 20 };
+    const int64_t real = real_bytes(shape->precision);
+    const int64_t for_two =
+        size_mul(size_ceil_div(shape->frame_points, ENGINE_RING_SLOTS / 2), real);
+    return size_min(size_mul(shape->frame_points, ENGINE_MAX_BATCH_STEPS * real),
+                    size_min(size_max(for_two, USUAL_BYTES), MOST_BYTES));
+}
+
+struct problem_shape problem_shape_of(const struct problem *problem) {
+    struct problem_shape shape = {.precision = problem->precision,
+                                  .drive_count = problem->drive_count,
+                                  .tap_count = problem->tap_count,
+                                  .signal_count = problem->signal_count,
+                                  .channel_count = problem->channel_count};
+    for (int axis = 0; axis < 3; axis++) {
+        shape.cells[axis] = problem->axes[axis].cells;
+        shape.periodic[axis] = problem->axes[axis].periodic;
+        memcpy(shape.layers[axis], problem->axes[axis].layers, sizeof shape.layers[axis]);
+    }
+    for (int64_t n = 0; n < problem->sum_count; n++)
+        shape.fourier_values +=
+            lattice_points(&problem->sums[n].lattice) * problem->sums[n].frequency_count;
+    for (int64_t n = 0; n < problem->series_count; n++) {
+        const struct frame_series *series = &problem->series[n];
+        shape_add_frames(&shape, series->lattice.component, series->lattice.count, series->every);
+    }
+    return shape;
+}
+
+// What the sweep's blocks carry between their levels, on a card as large as an H100.
+static int64_t carry_vectors(const struct problem_shape *shape, const struct layout *layout) {
+    enum { THREADS = 132 * 384 };
+    const int64_t values = CPML_VALUES + (shape->pole_states > 0 ? COMPONENTS : 0);
+    const bool needed = slab_size(layout->slabs[2]) > 0 || shape->pole_states > 0;
+    return needed ? size_min(THREADS, size_mul(layout->plane_groups, layout->cells[2])) *
+                        PLANES_IN_FLIGHT(MAX_PASS_STEPS) * values
+                  : 0;
 }
 
 static int64_t sum_of_products(const int64_t (*factors)[2], size_t count) {
@@ -33,8 +116,9 @@ int64_t engine_memory_estimate(enum engine_kind kind, const struct problem_shape
     const int64_t copies = kind == ENGINE_CUDA_SWEEP ? 2 : 1;
     const int64_t groups = size_mul(layout.plane_groups, layout.cells[2]);
     const int64_t mixtures = size_min(groups, shape->interface_cells / 4);
-    const int64_t event_groups =
-        size_min(groups, size_add(shape->drive_count, shape->tap_count) / 8);
+    const int64_t event_groups = size_min(
+        groups, size_add(size_add(shape->drive_count, shape->tap_count) / 8,
+                         kind == ENGINE_CUDA_SWEEP ? shape->tapped_cells / CUDA_LANES : 0));
     const int64_t parts[][2] = {
         {layout.pole_start, copies * vector},
         {shape->pole_states, copies * 3 * real},
@@ -47,6 +131,9 @@ int64_t engine_memory_estimate(enum engine_kind kind, const struct problem_shape
         {shape->channel_count,
          (int64_t)sizeof(double) * ENGINE_RING_SLOTS * ENGINE_MAX_BATCH_STEPS},
         {shape->fourier_values, 2 * sizeof(double)},
+        {shape->held_points, real},
+        {frame_slot_bytes(shape), ENGINE_RING_SLOTS},
+        {kind == ENGINE_CUDA_SWEEP ? carry_vectors(shape, &layout) : 0, vector},
     };
     return sum_of_products(parts, COUNT_OF(parts));
 }
@@ -58,6 +145,7 @@ int64_t problem_memory_estimate(const struct problem_shape *shape) {
         {shape->interface_cells, sizeof(struct cell_class)},
         {shape->drive_count, sizeof(struct drive) + 64},
         {shape->tap_count, sizeof(struct tap) + 64},
+        {frame_slot_bytes(shape), ENGINE_RING_SLOTS},
     };
     return sum_of_products(parts, COUNT_OF(parts));
 }

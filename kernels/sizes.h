@@ -18,11 +18,31 @@ struct problem_shape {
     enum precision precision;
     int64_t cells[3];
     int64_t layers[3][2];
+    bool periodic[3];
     int64_t interface_cells; // cells whose class differs from a neighbour's
     int64_t pole_states;     // the sum, over all cells, of the orders of their poles
     int64_t drive_count, tap_count, signal_count, channel_count;
     int64_t fourier_values; // the sum, over all Fourier sums, of points times frequencies
+    // Of frames; see shape_add_frames.
+    int64_t frame_points, held_points, tapped_cells;
+    double extra_passes; // of the sweep, for each step
 };
+
+// Counts one series of frames, whose lattice has this many points along each axis. The shape must
+// have its cells already.
+void shape_add_frames(struct problem_shape *shape, int component, const int64_t count[3],
+                      int64_t every);
+
+// Whether the sweep should copy a series' cells out at every step, as it does for probes. Otherwise
+// it ends a pass at each of the series' samples, and they are read from the fields.
+bool frames_worth_tapping(const int64_t cells[3], int component, const int64_t count[3],
+                          int64_t every);
+
+// The bytes of each slot of the frames' ring, on the device and again on the host.
+int64_t frame_slot_bytes(const struct problem_shape *shape);
+
+// Exact, but for interface_cells and pole_states, which are 0.
+struct problem_shape problem_shape_of(const struct problem *problem);
 
 // Bytes on the engine's own device; INT64_MAX if that overflows. ENGINE_CUDA_SWEEP is single
 // precision only.

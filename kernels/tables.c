@@ -1,71 +1,118 @@
 #include "kernels/tables.h"
 
 #include "common/checked.h"
+#include "kernels/sampling.h"
 
 #include <string.h>
 
-static struct layout choose_layout(const struct problem *problem,
-                                   const struct engine_options *options) {
-    struct problem_shape shape = {0};
-    for (int axis = 0; axis < 3; axis++) {
-        shape.cells[axis] = problem->axes[axis].cells;
-        memcpy(shape.layers[axis], problem->axes[axis].layers, sizeof shape.layers[axis]);
-    }
-    const int rotation = options->row_axis > 0 ? options->row_axis - 1
-                                               : layout_best_rotation(options->kind, shape.cells);
-    return layout_make(options->kind, &shape, rotation);
+static int64_t stencil_count(const struct lattice *lattice) {
+    return lattice->count[0] + lattice->count[1] + lattice->count[2];
 }
 
-static void copy_sum(const struct tables *tables, const struct sum_entry *entry,
-                     const struct fourier_sum *sum) {
-    const struct lattice copy = sum_lattice(entry, tables->stencils.data);
+static struct packed_lattice pack_lattice(const struct tables *tables,
+                                          const struct lattice *lattice, int64_t *next_stencil) {
+    const int64_t *count = lattice->count;
+    const struct packed_lattice packed = {
+        {count[0], count[1], count[2]}, *next_stencil, lattice->component};
+    const struct lattice copy = unpack_lattice(&packed, tables->stencils.data);
     for (int axis = 0; axis < 3; axis++)
-        memcpy(copy.points[axis], sum->lattice.points[axis],
-               (size_t)copy.count[axis] * sizeof(struct stencil));
-    memcpy((double *)tables->frequencies.data + entry->first_frequency, sum->frequencies,
-           (size_t)sum->frequency_count * sizeof(double));
+        memcpy(copy.points[axis], lattice->points[axis],
+               (size_t)count[axis] * sizeof(struct stencil));
+    *next_stencil += stencil_count(lattice);
+    return packed;
 }
 
-static bool pack_sums(struct tables *tables, const struct problem *problem, struct error *error) {
-    tables->sum_count = problem->sum_count;
-    if (!array_create(&tables->sums, problem->sum_count, sizeof(struct sum_entry), error))
-        return false;
-    struct sum_entry *entries = tables->sums.data;
+static void pack_sums(struct tables *tables, const struct problem *problem, int64_t *next_stencil) {
+    int64_t frequencies = 0;
+    int64_t values = 0;
+    for (int64_t n = 0; n < problem->sum_count; n++) {
+        const struct fourier_sum *sum = &problem->sums[n];
+        struct sum_entry *entry = (struct sum_entry *)tables->sums.data + n;
+        *entry = (struct sum_entry){pack_lattice(tables, &sum->lattice, next_stencil), frequencies,
+                                    sum->frequency_count, values, sum->every};
+        memcpy((double *)tables->frequencies.data + frequencies, sum->frequencies,
+               (size_t)sum->frequency_count * sizeof(double));
+        frequencies += sum->frequency_count;
+        values += sum_value_count(entry);
+    }
+}
+
+static void pack_series(struct tables *tables, const struct problem *problem,
+                        const struct engine_options *options, int64_t *next_stencil) {
+    int64_t held = 0;
+    for (int64_t n = 0; n < problem->series_count; n++) {
+        const struct frame_series *series = &problem->series[n];
+        const struct lattice *lattice = &series->lattice;
+        const bool tapped = options->frame_path == FRAMES_CHOOSE
+                                ? frames_worth_tapping(tables->shape.cells, lattice->component,
+                                                       lattice->count, series->every)
+                                : options->frame_path == FRAMES_TAPPED;
+        ((struct series_entry *)tables->series.data)[n] = (struct series_entry){
+            pack_lattice(tables, lattice, next_stencil), series->every, series->scale, held,
+            tapped && options->kind == ENGINE_CUDA_SWEEP};
+        held += lattice->component >= HX ? lattice_points(lattice) : 0;
+    }
+}
+
+static bool pack_lattices(struct tables *tables, const struct problem *problem,
+                          const struct engine_options *options, struct error *error) {
     int64_t stencils = 0;
     int64_t frequencies = 0;
     for (int64_t n = 0; n < problem->sum_count; n++) {
-        const struct fourier_sum *sum = &problem->sums[n];
-        const int64_t *count = sum->lattice.count;
-        entries[n] = (struct sum_entry){.count = {count[0], count[1], count[2]},
-                                        .first_stencil = stencils,
-                                        .first_frequency = frequencies,
-                                        .frequency_count = sum->frequency_count,
-                                        .first_value = tables->sum_values,
-                                        .every = sum->every,
-                                        .component = sum->lattice.component};
-        stencils += count[0] + count[1] + count[2];
-        frequencies += sum->frequency_count;
-        tables->sum_values = size_add(tables->sum_values, sum_value_count(&entries[n]));
+        stencils += stencil_count(&problem->sums[n].lattice);
+        frequencies += problem->sums[n].frequency_count;
     }
-    if (!array_create(&tables->stencils, stencils, sizeof(struct stencil), error) ||
+    for (int64_t n = 0; n < problem->series_count; n++)
+        stencils += stencil_count(&problem->series[n].lattice);
+    if (!array_create(&tables->sums, problem->sum_count, sizeof(struct sum_entry), error) ||
+        !array_create(&tables->series, problem->series_count, sizeof(struct series_entry), error) ||
+        !array_create(&tables->stencils, stencils, sizeof(struct stencil), error) ||
         !array_create(&tables->frequencies, frequencies, sizeof(double), error))
         return false;
-    for (int64_t n = 0; n < problem->sum_count; n++)
-        copy_sum(tables, &entries[n], &problem->sums[n]);
+    int64_t next_stencil = 0;
+    pack_sums(tables, problem, &next_stencil);
+    pack_series(tables, problem, options, &next_stencil);
     return true;
 }
 
 bool tables_pack(struct tables *tables, const struct problem *problem,
                  const struct engine_options *options, struct error *error) {
-    *tables = (struct tables){.layout = choose_layout(problem, options)};
+    *tables = (struct tables){.shape = problem_shape_of(problem),
+                              .sum_count = problem->sum_count,
+                              .series_count = problem->series_count};
+    const int rotation = options->row_axis > 0
+                             ? options->row_axis - 1
+                             : layout_best_rotation(options->kind, tables->shape.cells);
+    tables->layout = layout_make(options->kind, &tables->shape, rotation);
     const struct layout *layout = &tables->layout;
-    for (int axis = 0; axis < 3; axis++)
-        tables->periodic[axis] = problem->axes[layout_problem_axis(layout, axis)].periodic;
-    return profiles_pack(&tables->profiles, problem, layout, error) &&
-           mixtures_find(&tables->mixtures, problem, layout, error) &&
+    if (!profiles_pack(&tables->profiles, problem, layout, error) ||
+        !mixtures_find(&tables->mixtures, problem, layout, error))
+        return false;
+    tables->shape.interface_cells = tables->mixtures.uneven_groups * layout->lanes;
+    return (!(options->without & WITHOUT_SPARSE) ||
+            mixtures_single_out_all(&tables->mixtures, error)) &&
            drive_table_pack(&tables->drives, problem, layout, error) &&
            tap_table_pack(&tables->taps, problem, layout, error) &&
-           pack_sums(tables, problem, error);
+           pack_lattices(tables, problem, options, error);
+}
+
+bool tables_finish(struct tables *tables, const struct problem *problem,
+                   const struct engine_options *options, struct engine_report *report,
+                   struct error *error) {
+    const struct layout *layout = &tables->layout;
+    if (!coefficients_pack(&tables->coefficients, &tables->mixtures, problem, layout, error))
+        return false;
+    tables->shape.pole_states = tables->coefficients.pole_vectors / 3 * layout->lanes;
+    *report = (struct engine_report){.row_axis = layout->rotation + 1,
+                                     .steps_per_pass = 1,
+                                     .groups = layout->plane_groups * layout->cells[2],
+                                     .mixtures = tables->mixtures.count};
+    for (int64_t n = 0; n < tables->series_count; n++)
+        report->tapped_series += ((const struct series_entry *)tables->series.data)[n].tapped;
+    for (int64_t group = 0; (options->without & WITHOUT_REGISTERS) && group < report->groups;
+         group++)
+        ((uint32_t *)tables->mixtures.tags.data)[group] |= TAG_UNEVEN;
+    return true;
 }
 
 void tables_trim(struct tables *tables) {
@@ -81,15 +128,28 @@ void tables_trim(struct tables *tables) {
 void tables_free(struct tables *tables) {
     tables_trim(tables);
     array_free(&tables->sums);
+    array_free(&tables->series);
 }
 
 int64_t tables_steps_to_sample(const struct tables *tables, int64_t done, int64_t most) {
     const struct sum_entry *sums = tables->sums.data;
     for (int64_t n = 0; n < tables->sum_count; n++)
         most = size_min(most, sums[n].every - done % sums[n].every);
+    const struct series_entry *series = tables->series.data;
+    for (int64_t n = 0; n < tables->series_count; n++) {
+        const int64_t since = done % series[n].every;
+        if (!series[n].tapped)
+            most = size_min(most, since == 0 && series[n].lattice.component >= HX
+                                      ? 1
+                                      : series[n].every - since);
+    }
     return most;
 }
 
-bool tables_sample_due(const struct tables *tables, int64_t done) {
-    return tables_steps_to_sample(tables, done - 1, 2) == 1;
+bool tables_sum_due(const struct tables *tables, int64_t done) {
+    const struct sum_entry *sums = tables->sums.data;
+    for (int64_t n = 0; n < tables->sum_count; n++)
+        if (done % sums[n].every == 0)
+            return true;
+    return false;
 }

@@ -11,25 +11,38 @@
 extern "C" {
 #endif
 
-// A Fourier sum of the problem, by offsets into the tables.
-struct sum_entry {
+// A lattice whose stencils are in the tables.
+struct packed_lattice {
     int64_t count[3];
-    int64_t first_stencil, first_frequency, frequency_count;
-    int64_t first_value; // among the complex values of all sums
-    int64_t every;
+    int64_t first_stencil;
     int32_t component;
 };
 
+struct sum_entry {
+    struct packed_lattice lattice;
+    int64_t first_frequency, frequency_count;
+    int64_t first_value; // among the complex values of all sums
+    int64_t every;
+};
+
+struct series_entry {
+    struct packed_lattice lattice;
+    int64_t every;
+    double scale;
+    int64_t first_held; // for H: where its earlier sample waits
+    bool tapped;        // see frames_worth_tapping
+};
+
 struct tables {
+    struct problem_shape shape;
     struct layout layout;
-    bool periodic[3];
     struct array profiles;
     struct mixtures mixtures;
     struct coefficients coefficients;
     struct drive_table drives;
     struct tap_table taps;
-    struct array sums, stencils, frequencies;
-    int64_t sum_count, sum_values;
+    struct array sums, series, stencils, frequencies;
+    int64_t sum_count, series_count;
 };
 
 // Packs all but the coefficients, so that an engine can single out groups before it packs those.
@@ -38,23 +51,34 @@ bool tables_pack(struct tables *tables, const struct problem *problem,
                  const struct engine_options *options, struct error *error);
 void tables_free(struct tables *tables);
 
-// Frees all but the layout and the list of sums, once a device has its copy.
+// The coefficients, and with them the rest of the shape.
+bool tables_finish(struct tables *tables, const struct problem *problem,
+                   const struct engine_options *options, struct engine_report *report,
+                   struct error *error);
+
+// Frees all but the lists of sums and series, once a device has its copy.
 void tables_trim(struct tables *tables);
 
-// How many steps may run, after `done` and up to `most`, before a Fourier sum takes a sample.
+// How many steps may run, after `done` and up to `most`, before a sum or a series reads the fields.
 int64_t tables_steps_to_sample(const struct tables *tables, int64_t done, int64_t most);
-bool tables_sample_due(const struct tables *tables, int64_t done);
+bool tables_sum_due(const struct tables *tables, int64_t done);
 
-SHARED_INLINE struct lattice sum_lattice(const struct sum_entry *sum, struct stencil *stencils) {
-    struct stencil *x = stencils + sum->first_stencil;
-    const struct lattice lattice = {sum->component,
-                                    {sum->count[0], sum->count[1], sum->count[2]},
-                                    {x, x + sum->count[0], x + sum->count[0] + sum->count[1]}};
+SHARED_INLINE struct lattice unpack_lattice(const struct packed_lattice *packed,
+                                            struct stencil *stencils) {
+    const int64_t *count = packed->count;
+    struct stencil *x = stencils + packed->first_stencil;
+    const struct lattice lattice = {packed->component,
+                                    {count[0], count[1], count[2]},
+                                    {x, x + count[0], x + count[0] + count[1]}};
     return lattice;
 }
 
+SHARED_INLINE int64_t packed_lattice_points(const struct packed_lattice *packed) {
+    return packed->count[0] * packed->count[1] * packed->count[2];
+}
+
 SHARED_INLINE int64_t sum_value_count(const struct sum_entry *sum) {
-    return sum->count[0] * sum->count[1] * sum->count[2] * sum->frequency_count;
+    return packed_lattice_points(&sum->lattice) * sum->frequency_count;
 }
 
 #ifdef __cplusplus

@@ -19,7 +19,7 @@ static json_t *card_to_json(const struct cuda_device *card) {
     char id[ID_BYTES];
     card_id(card, id);
     return json_pack("{s:s, s:s, s:s, s:s, s:I}", "id", id, "backend", "cuda", "name", card->name,
-                     "uuid", card->uuid, "memory_bytes", (json_int_t)card->memory_bytes);
+                     "uuid", card->uuid, "memory_bytes", (json_int_t)card->card.memory_bytes);
 }
 
 static json_t *cpu_to_json(void) {

@@ -1,16 +1,14 @@
-// The CPU engine: batches, the ring and Fourier sums. It does each batch as it is submitted.
+// The CPU engine: batches, the rings and Fourier sums. It does each batch as it is submitted.
 #include "common/checked.h"
 #include "kernels/backend.h"
 #include "kernels/cpu/denormals.h"
 #include "kernels/cpu/passes.h"
+#include "kernels/cpu/threads.h"
 #include "kernels/sampling.h"
 
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
-
-// A thread needs about this many cells to gain more than its barriers cost.
-enum { CELLS_PER_THREAD = 30000 };
 
 struct cpu_engine {
     struct engine base;
@@ -22,15 +20,19 @@ struct cpu_engine {
     struct array ring;         // double [slot][step][channel]
     struct array row_energies; // kept apart, so that their sum has one order
     struct array phasors;      // double [frequency][real, imaginary]
+    struct array frame_memory;
+    double waited_seconds; // for the open slot of frames
     struct engine_output outputs[ENGINE_RING_SLOTS];
 };
 
 static void destroy(struct engine *base) {
     struct cpu_engine *engine = (struct cpu_engine *)base;
     struct cpu_grid *grid = &engine->grid;
-    struct array *arrays[] = {&grid->state,          &grid->zero_row, &grid->signals,
-                              &grid->tapped,         &grid->sums,     &engine->ring,
-                              &engine->row_energies, &engine->phasors};
+    struct array *arrays[] = {&grid->state,          &grid->zero_row,      &grid->signals,
+                              &grid->tapped,         &grid->sums,          &engine->ring,
+                              &engine->row_energies, &engine->phasors,     &grid->held,
+                              &grid->progress,       &engine->frame_memory};
+    frame_ring_destroy(base->frames);
     for (size_t n = 0; n < COUNT_OF(arrays); n++)
         array_free(arrays[n]);
     tables_free(&grid->tables);
@@ -39,7 +41,7 @@ static void destroy(struct engine *base) {
 
 static void add_to_sum(const struct cpu_engine *engine, const struct sum_entry *sum) {
     const struct tables *tables = &engine->grid.tables;
-    const struct lattice lattice = sum_lattice(sum, tables->stencils.data);
+    const struct lattice lattice = unpack_lattice(&sum->lattice, tables->stencils.data);
     const double *frequencies = (const double *)tables->frequencies.data + sum->first_frequency;
     double(*phasors)[2] = engine->phasors.data;
     for (int64_t f = 0; f < sum->frequency_count; f++) {
@@ -87,6 +89,35 @@ static double measure_energy(const struct cpu_engine *engine) {
     return sum;
 }
 
+static void publish_frames(const struct cpu_engine *engine) {
+    if (frame_ring_is_open(engine->base.frames))
+        frame_ring_publish(engine->base.frames, engine->waited_seconds);
+}
+
+static void sample_frames(struct cpu_engine *engine, enum field field) {
+    struct frame_ring *ring = engine->base.frames;
+    for (struct frame_task task = {0};
+         frame_task_next(&engine->grid.tables, field, engine->steps_done, &task);) {
+        const int64_t points = task.fragment.point_count;
+        char *values = NULL;
+        if (task.emit) {
+            if (!frame_ring_fits(ring, points))
+                publish_frames(engine);
+            if (!frame_ring_is_open(ring) && !frame_ring_open(ring, &engine->waited_seconds))
+                return;
+            values = (char *)engine->frame_memory.data + frame_ring_add(ring, task.fragment);
+        }
+#pragma omp parallel num_threads(engine->threads) if (points > 1000)
+        {
+            const unsigned mode = denormals_flush();
+#pragma omp for
+            for (int64_t n = 0; n < points; n++)
+                engine->routines->sample_frame(&engine->grid, &task, n, values);
+            denormals_restore(mode);
+        }
+    }
+}
+
 // Runs the steps from `first` of a batch.
 static void run_pass(struct cpu_engine *engine, int64_t first, int steps, const double *signals,
                      double *channels) {
@@ -94,11 +125,13 @@ static void run_pass(struct cpu_engine *engine, int64_t first, int steps, const 
     for (int64_t n = 0; n < steps * grid->signal_count; n++)
         store_real(grid->signals.data, engine->precision, n,
                    signals[first * grid->signal_count + n]);
+    sample_frames(engine, FIELD_E);
     cpu_run_pass(grid, engine->routines, steps, engine->threads);
     for (int step = 0; step < steps; step++)
         engine->routines->gather_channels(grid, step,
                                           channels + (first + step) * grid->channel_count);
     engine->steps_done += steps;
+    sample_frames(engine, FIELD_H);
     const struct sum_entry *sums = grid->tables.sums.data;
     for (int64_t n = 0; n < grid->tables.sum_count; n++)
         if (engine->steps_done % sums[n].every == 0)
@@ -113,11 +146,13 @@ static bool submit(struct engine *base, int64_t steps, const double *signals, bo
     double *channels =
         (double *)engine->ring.data + slot * ENGINE_MAX_BATCH_STEPS * engine->grid.channel_count;
     for (int64_t done = 0; done < steps;) {
-        const int64_t count = tables_steps_to_sample(&engine->grid.tables, engine->steps_done,
-                                                     size_min(CPU_PASS_STEPS, steps - done));
+        const int64_t count =
+            tables_steps_to_sample(&engine->grid.tables, engine->steps_done,
+                                   size_min(base->report.steps_per_pass, steps - done));
         run_pass(engine, done, (int)count, signals, channels);
         done += count;
     }
+    publish_frames(engine);
     engine->outputs[slot] =
         (struct engine_output){steps, channels, with_energy ? measure_energy(engine) : 0};
     return true;
@@ -149,11 +184,13 @@ static bool read_sum(struct engine *base, int64_t number, double *values, struct
     return true;
 }
 
-static bool allocate(struct cpu_engine *engine, struct error *error) {
+static bool allocate(struct cpu_engine *engine, const struct engine_options *options,
+                     struct error *error) {
     struct cpu_grid *grid = &engine->grid;
     const struct tables *tables = &grid->tables;
     const struct layout *layout = &tables->layout;
     const int64_t real = real_bytes(engine->precision);
+    const struct frame_ring_size frames = frame_ring_size_for(tables, options);
     const struct {
         struct array *array;
         int64_t count, item_bytes;
@@ -163,7 +200,10 @@ static bool allocate(struct cpu_engine *engine, struct error *error) {
         {&grid->zero_row, (int64_t)layout->row_groups * COMPONENTS, CPU_LANES * real},
         {&grid->signals, grid->signal_count, CPU_PASS_STEPS * real},
         {&grid->tapped, size_max(tables->taps.sites.count, 1), CPU_PASS_STEPS * real},
-        {&grid->sums, tables->sum_values, 2 * sizeof(double)},
+        {&grid->sums, tables->shape.fourier_values, 2 * sizeof(double)},
+        {&grid->held, tables->shape.held_points, real},
+        {&grid->progress, engine->threads, sizeof(struct cpu_progress)},
+        {&engine->frame_memory, frames.slots, frames.slot_bytes},
         {&engine->ring, size_max(grid->channel_count, 1),
          (int64_t)sizeof(double) * ENGINE_RING_SLOTS * ENGINE_MAX_BATCH_STEPS},
         {&engine->row_energies, (int64_t)layout->cells[1] * layout->cells[2], sizeof(double)},
@@ -178,18 +218,30 @@ static bool allocate(struct cpu_engine *engine, struct error *error) {
             return false;
         engine->base.memory_bytes += wanted[n].array->bytes;
     }
-    return true;
+    engine->base.frames = frame_ring_create(engine->frame_memory.data, frames, real, error);
+    return engine->base.frames != NULL;
 }
 
-static int choose_threads(const struct layout *layout, int asked) {
-    const int64_t rows = (int64_t)layout->cells[1] * layout->cells[2];
-    const int64_t useful = size_min(rows, 1 + rows * layout->cells[0] / CELLS_PER_THREAD);
-    return (int)size_min(useful, asked > 0 ? asked : omp_get_max_threads());
+static bool set_up(struct cpu_engine *engine, const struct problem *problem,
+                   const struct engine_options *options, struct error *error) {
+    struct tables *tables = &engine->grid.tables;
+    struct engine_report *report = &engine->base.report;
+    if (!tables_pack(tables, problem, options, error) ||
+        !tables_finish(tables, problem, options, report, error))
+        return false;
+    engine->threads = cpu_useful_threads(
+        &tables->layout, options->cpu_threads > 0 ? options->cpu_threads : omp_get_max_threads());
+    engine->grid.blocks_steps = cpu_blocks_steps(&tables->layout);
+    report->steps_per_pass = options->steps_per_pass > 0
+                                 ? (int)size_min(options->steps_per_pass, CPU_PASS_STEPS)
+                                 : CPU_PASS_STEPS;
+    return allocate(engine, options, error);
 }
 
 struct engine *cpu_engine_create(const struct problem *problem,
                                  const struct engine_options *options, struct error *error) {
-    static const struct engine_methods methods = {destroy, submit, wait_for, read_fields, read_sum};
+    static const struct engine_methods methods = {destroy,     submit,   wait_for,
+                                                  read_fields, read_sum, NULL};
     struct cpu_engine *engine = calloc(1, sizeof *engine);
     if (!engine) {
         (void)error_no_memory(error);
@@ -201,14 +253,9 @@ struct engine *cpu_engine_create(const struct problem *problem,
         problem->precision == PRECISION_DOUBLE ? &cpu_routines_double : &cpu_routines_float;
     engine->grid.signal_count = problem->signal_count;
     engine->grid.channel_count = problem->channel_count;
-    struct tables *tables = &engine->grid.tables;
-    if (!tables_pack(tables, problem, options, error) ||
-        !coefficients_pack(&tables->coefficients, &tables->mixtures, problem, &tables->layout,
-                           error) ||
-        !allocate(engine, error)) {
+    if (!set_up(engine, problem, options, error)) {
         destroy(&engine->base);
         return NULL;
     }
-    engine->threads = choose_threads(&tables->layout, options->cpu_threads);
     return &engine->base;
 }

@@ -39,7 +39,7 @@ static const real *neighbour_row(const struct cpu_grid *grid, int axis, int j, i
     const int count = grid->tables.layout.cells[axis];
     int *index = axis == 1 ? &j : &k;
     if (*index < 0 || *index >= count) {
-        if (!grid->tables.periodic[axis])
+        if (!grid->tables.layout.periodic[axis])
             return grid->zero_row.data;
         *index = (*index + count) % count;
     }
@@ -252,15 +252,22 @@ static void wrap_row(const struct cpu_grid *grid, enum field field, int j, int k
     }
 }
 
-VECTORISED static void update_row(const struct cpu_grid *grid, enum field field, int j, int k,
-                                  int step) {
-    if (field == FIELD_H)
-        update_groups(grid, FIELD_H, j, k);
-    else
-        update_groups(grid, FIELD_E, j, k);
+SHARED_INLINE void update_row(const struct cpu_grid *grid, enum field field, int j, int k,
+                              int step) {
+    update_groups(grid, field, j, k);
     serve_sites(grid, field, j, k, step);
-    if (grid->tables.periodic[0])
+    if (grid->tables.layout.periodic[0])
         wrap_row(grid, field, j, k);
+}
+
+VECTORISED static void update_rows(const struct cpu_grid *grid, struct cpu_rows rows,
+                                   enum cpu_update update, int step) {
+    for (int j = rows.begin; j < rows.end; j++) {
+        if (update & UPDATE_H)
+            update_row(grid, FIELD_H, j, rows.k, step);
+        if (update & UPDATE_E)
+            update_row(grid, FIELD_E, j, rows.k, step);
+    }
 }
 
 static void gather_channels(const struct cpu_grid *grid, int step, double *channels) {
@@ -308,7 +315,22 @@ VECTORISED static double row_energy(const struct cpu_grid *grid, int j, int k) {
 }
 
 static double sample(const struct cpu_grid *grid, const struct lattice *lattice, int64_t point) {
-    return lattice_sample(grid->state.data, &grid->tables.layout, lattice, point);
+    return lattice_sample(grid->state.data, (struct tapped_groups){0}, &grid->tables.layout,
+                          lattice, point);
 }
 
-const struct cpu_routines ROUTINES = {update_row, gather_channels, row_energy, sample};
+static void sample_frame(const struct cpu_grid *grid, const struct frame_task *task, int64_t n,
+                         void *values) {
+    const struct series_entry *series = task->series;
+    const struct lattice lattice = unpack_lattice(&series->lattice, grid->tables.stencils.data);
+    const int64_t point = task->fragment.first_point + n;
+    real *held =
+        lattice.component >= HX ? (real *)grid->held.data + series->first_held + point : NULL;
+    const real value =
+        frame_value((real)sample(grid, &lattice, point), held, task->hold, series->scale);
+    if (values)
+        ((real *)values)[n] = value;
+}
+
+const struct cpu_routines ROUTINES = {update_rows, gather_channels, row_energy, sample,
+                                      sample_frame};

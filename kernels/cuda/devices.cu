@@ -5,7 +5,8 @@
 #include <cstdio>
 
 static void describe(int ordinal, const cudaDeviceProp &properties, cuda_device *device) {
-    *device = {ordinal, "", "GPU", (int64_t)properties.totalGlobalMem};
+    *device = {ordinal, "", "GPU", describe_card(ordinal)};
+    device->card.memory_bytes = (int64_t)properties.totalGlobalMem;
     (void)snprintf(device->name, sizeof device->name, "%s", properties.name);
     char *end = device->uuid + 3;
     for (int n = 0; n < 16; n++) {

@@ -1,6 +1,7 @@
 // The host side of both CUDA engines: it uploads the tables, and turns batches into launches.
 #include "kernels/backend.h"
 #include "kernels/cuda/events.cuh"
+#include "kernels/cuda/frame_output.cuh"
 #include "kernels/cuda/observers.cuh"
 #include "kernels/cuda/ring.cuh"
 #include "kernels/cuda/stepper.cuh"
@@ -9,14 +10,6 @@
 #include <type_traits>
 
 namespace {
-
-struct Tables : tables {
-    Tables() : tables() {}
-    Tables(const Tables &) = delete;
-    ~Tables() {
-        tables_free(this);
-    }
-};
 
 template <class real>
 class CudaEngine : public engine {
@@ -27,12 +20,14 @@ class CudaEngine : public engine {
         if (!tables_pack(&tables_, &source, &options, &failure))
             throw failure;
         events_ = std::make_unique<Events<real>>(tables_, source, grid_, memory_);
-        if (!coefficients_pack(&tables_.coefficients, &tables_.mixtures, &source, &tables_.layout,
-                               &failure))
+        if (!tables_finish(&tables_, &source, &options, &report, &failure))
             throw failure;
         upload_grid();
         stepper_ = make_stepper(options);
-        events_->reserve(stepper_->steps_per_pass(), memory_);
+        events_->reserve(memory_);
+        stepper_->tune(options.trial_seconds, report, stream());
+        frames_ = std::make_unique<FrameOutput<real>>(tables_, grid_, options, memory_);
+        frames = frames_->ring();
         sums_ = std::make_unique<FourierSums>(tables_, memory_);
         ring_ = std::make_unique<Ring>(energy_part_count(tables_.layout), source.channel_count,
                                        memory_);
@@ -52,16 +47,20 @@ class CudaEngine : public engine {
     void submit(int64_t steps, const double *signals, bool with_energy) {
         upload_signals(steps, signals);
         for (int64_t done = 0; done < steps;) {
-            const int count = tables_steps_to_sample(&tables_, steps_done_,
-                                                     size_min(events_->depth(), steps - done));
+            const int count = tables_steps_to_sample(
+                &tables_, steps_done_,
+                size_min(events_->depth(report.steps_per_pass), steps - done));
             events_->prepare(count, signals_ + done * signal_count_, stream());
+            frames_->before_steps(steps_done_, stepper_->state(), stream());
             stepper_->advance(count, stream());
             events_->gather(count, ring_->channels(batch_, done), stream());
             done += count;
             steps_done_ += count;
-            if (tables_sample_due(&tables_, steps_done_))
+            frames_->after_steps(steps_done_, count, stepper_->state(), stream());
+            if (tables_sum_due(&tables_, steps_done_))
                 sums_->sample(stepper_->state(), steps_done_, stream());
         }
+        frames_->send(stream());
         if (with_energy)
             measure_energy(grid_, stepper_->state(), ring_->energy_parts(batch_), stream());
         ring_->send(batch_++, steps, with_energy, stream());
@@ -69,6 +68,10 @@ class CudaEngine : public engine {
 
     void wait(int64_t batch, engine_output *output) {
         *output = ring_->receive(batch);
+    }
+
+    void receive_frames(engine_frames *taken) {
+        frames_->receive(taken);
     }
 
     void read_fields(const lattice *points, double *values) {
@@ -92,7 +95,6 @@ class CudaEngine : public engine {
     void upload_grid() {
         const coefficients &packed = tables_.coefficients;
         grid_.layout = tables_.layout;
-        std::copy_n(tables_.periodic, 3, grid_.periodic);
         grid_.profiles = memory_.upload<real>(tables_.profiles);
         grid_.tags = memory_.upload<uint32_t>(tables_.mixtures.tags);
         for (const int field : {FIELD_E, FIELD_H})
@@ -127,12 +129,13 @@ class CudaEngine : public engine {
     const int64_t signal_count_;
     Stream stream_ = make_stream();
     Memory memory_{stream()};
-    Tables tables_;
+    Owner<tables, tables_free> tables_;
     Grid<real> grid_ = {};
     std::unique_ptr<Events<real>> events_;
     std::unique_ptr<Stepper<real>> stepper_;
     std::unique_ptr<FourierSums> sums_;
     std::unique_ptr<Ring> ring_;
+    std::unique_ptr<FrameOutput<real>> frames_;
     real *signals_, *staged_signals_;
     int64_t steps_done_ = 0, batch_ = 0;
 };
@@ -153,10 +156,12 @@ struct Exported<METHOD> {
 template <class real>
 engine *create(const problem &source, const engine_options &options) {
     using Engine = CudaEngine<real>;
-    static const engine_methods methods = {
-        [](engine *base) { delete static_cast<Engine *>(base); }, Exported<&Engine::submit>::call,
-        Exported<&Engine::wait>::call, Exported<&Engine::read_fields>::call,
-        Exported<&Engine::read_sum>::call};
+    static const engine_methods methods = {[](engine *base) { delete static_cast<Engine *>(base); },
+                                           Exported<&Engine::submit>::call,
+                                           Exported<&Engine::wait>::call,
+                                           Exported<&Engine::read_fields>::call,
+                                           Exported<&Engine::read_sum>::call,
+                                           Exported<&Engine::receive_frames>::call};
     check(cudaSetDevice(options.cuda_ordinal), "select the card");
     engine *created = new Engine(source, options);
     created->methods = &methods;

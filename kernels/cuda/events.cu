@@ -1,8 +1,10 @@
 #include "kernels/cuda/events.cuh"
 
+#include "kernels/tuning/tiles.h"
 #include "kernels/weighted_sums.h"
 
 #include <algorithm>
+#include <set>
 
 namespace {
 
@@ -47,33 +49,58 @@ void each_site(const struct layout &layout, const sites &list, Visit visit) {
     }
 }
 
-// Singles out the groups of these sites that are tapped, or those that are not.
-void single_out(tables &packed, const sites &list, bool tapped, uint32_t first_event) {
-    const uint32_t *tags = static_cast<const uint32_t *>(packed.mixtures.tags.data);
-    each_site(packed.layout, list, [&](const site &, int64_t group) {
-        error failure;
-        if ((tags[group] & TAG_MIXTURE) < first_event && ((tags[group] & TAG_TAP) != 0) == tapped &&
-            !mixtures_single_out(&packed.mixtures, group, &failure))
-            throw failure;
-    });
+// Calls visit(group) for every group that a tapped series reads, some of them again and again.
+template <class Visit>
+void each_framed_group(const tables &packed, Visit visit) {
+    for (int64_t n = 0; n < packed.series_count; n++) {
+        const series_entry &series = static_cast<const series_entry *>(packed.series.data)[n];
+        if (!series.tapped)
+            continue;
+        const lattice points =
+            unpack_lattice(&series.lattice, static_cast<stencil *>(packed.stencils.data));
+        std::set<int> indices[3];
+        for (int axis = 0; axis < 3; axis++)
+            for (int64_t end = 0; end < 2 * points.count[axis]; end++)
+                if (points.points[axis][end / 2].weight[end % 2] != 0)
+                    indices[axis].insert(points.points[axis][end / 2].index[end % 2]);
+        for (const int k : indices[2])
+            for (const int j : indices[1])
+                for (const int i : indices[0])
+                    visit(layout_locate(&packed.layout, i, j, k).group);
+    }
 }
 
 // Events go in the order: driven, both, tapped. So each buffer serves one range of them.
 template <class real>
 void number_events(tables &packed, Grid<real> &grid) {
     uint32_t *tags = static_cast<uint32_t *>(packed.mixtures.tags.data);
+    const uint32_t DRIVEN = TAG_DRIVE_E | TAG_DRIVE_H;
+    std::vector<int64_t> groups;
+    const auto flag = [&](int64_t group, uint32_t event) {
+        if (!(tags[group] & (DRIVEN | TAG_TAP)))
+            groups.push_back(group);
+        tags[group] |= event;
+    };
     each_site(packed.layout, packed.drives.sites, [&](const site &driven, int64_t group) {
-        tags[group] |= driven.component < HX ? TAG_DRIVE_E : TAG_DRIVE_H;
+        flag(group, driven.component < HX ? TAG_DRIVE_E : TAG_DRIVE_H);
     });
     each_site(packed.layout, packed.taps.sites,
-              [&](const site &, int64_t group) { tags[group] |= TAG_TAP; });
+              [&](const site &, int64_t group) { flag(group, TAG_TAP); });
+    each_framed_group(packed, [&](int64_t group) { flag(group, TAG_TAP); });
 
-    const uint32_t first = grid.drives.first_mixture = packed.mixtures.count;
-    single_out(packed, packed.drives.sites, false, first);
+    const auto single_out = [&](bool driven, bool tapped) {
+        error failure;
+        for (const int64_t group : groups)
+            if (!!(tags[group] & DRIVEN) == driven && !!(tags[group] & TAG_TAP) == tapped &&
+                !mixtures_single_out(&packed.mixtures, group, &failure))
+                throw failure;
+    };
+    grid.drives.first_mixture = packed.mixtures.count;
+    single_out(true, false);
     grid.taps.first_mixture = packed.mixtures.count;
-    single_out(packed, packed.drives.sites, true, first);
-    grid.drives.count = packed.mixtures.count - first;
-    single_out(packed, packed.taps.sites, true, first);
+    single_out(true, true);
+    grid.drives.count = packed.mixtures.count - grid.drives.first_mixture;
+    single_out(false, true);
     grid.taps.count = packed.mixtures.count - grid.taps.first_mixture;
 }
 
@@ -112,12 +139,10 @@ Events<real>::Events(tables &packed, const problem &source, Grid<real> &grid, Me
 }
 
 template <class real>
-void Events<real>::reserve(int steps_per_pass, Memory &memory) {
+void Events<real>::reserve(Memory &memory) {
     const int64_t step_bytes =
         (grid_.drives.step_vectors() + grid_.taps.step_vectors() + 1) * sizeof(Vector<real>);
-    const int64_t steps =
-        std::clamp<int64_t>(BUFFER_BYTES / step_bytes, steps_per_pass, ENGINE_MAX_BATCH_STEPS);
-    depth_ = steps - steps % steps_per_pass;
+    depth_ = std::clamp<int64_t>(BUFFER_BYTES / step_bytes, MAX_PASS_STEPS, ENGINE_MAX_BATCH_STEPS);
     for (EventBuffer<real> *buffer : {&grid_.drives, &grid_.taps})
         buffer->vectors = memory.filled<Vector<real>>(depth_ * buffer->step_vectors());
 }

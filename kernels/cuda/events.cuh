@@ -11,12 +11,11 @@ class Events {
     // Flags the groups, gives each a mixture of its own, and says so in the grid's buffers.
     Events(tables &packed, const problem &source, Grid<real> &grid, Memory &memory);
 
-    // Allocates the buffers, for a whole number of passes.
-    void reserve(int steps_per_pass, Memory &memory);
+    void reserve(Memory &memory);
 
-    // The most steps that may run between prepare() and gather().
-    int depth() const {
-        return depth_;
+    // The most steps, in whole passes, that may run between prepare() and gather().
+    int depth(int steps_per_pass) const {
+        return depth_ - depth_ % steps_per_pass;
     }
 
     void prepare(int steps, const real *signals, cudaStream_t stream) const;

@@ -33,7 +33,6 @@ struct EventBuffer {
 template <class real>
 struct Grid {
     struct layout layout;
-    bool periodic[3];
     const real *profiles;
     const uint32_t *tags;
     const Vector<real> *mixtures[2]; // by enum field

@@ -76,7 +76,7 @@ __global__ void sample_lattice(const __grid_constant__ struct layout layout, con
                                const __grid_constant__ lattice points, double *values) {
     const int64_t point = (int64_t)blockIdx.x * THREADS + threadIdx.x;
     if (point < lattice_points(&points))
-        values[point] = lattice_sample(state, &layout, &points, point);
+        values[point] = lattice_sample(state, {}, &layout, &points, point);
 }
 
 // sum += field exp(-j 2 pi f t). The block's threads work out a frequency's phasor each.
@@ -87,9 +87,10 @@ __global__ void add_to_sums(const __grid_constant__ FourierSums::View view, cons
     const sum_entry &sum = view.sums[stretch.sum];
     if (steps_done % sum.every != 0)
         return;
-    const lattice points = sum_lattice(&sum, view.stencils);
+    const lattice points = unpack_lattice(&sum.lattice, view.stencils);
     const int64_t count = lattice_points(&points), point = stretch.first_point + threadIdx.x;
-    const double field = point < count ? lattice_sample(state, &view.layout, &points, point) : 0;
+    const double field =
+        point < count ? lattice_sample(state, {}, &view.layout, &points, point) : 0;
     double2 *phasors = static_cast<double2 *>(block_memory());
     for (int64_t first = 0; first < sum.frequency_count; first += THREADS) {
         const int frequencies = min((int64_t)THREADS, sum.frequency_count - first);
@@ -153,7 +154,7 @@ FourierSums::FourierSums(const tables &packed, Memory &memory) {
              memory.upload(stretches),
              memory.upload<stencil>(packed.stencils),
              memory.upload<double>(packed.frequencies),
-             memory.filled<double2>(packed.sum_values)};
+             memory.filled<double2>(packed.shape.fourier_values)};
 }
 
 template <class real>

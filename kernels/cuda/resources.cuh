@@ -6,10 +6,17 @@
 #include "common/checked.h"
 #include "kernels/array.h"
 #include "kernels/cuda/platform.cuh"
+#include "kernels/engine.h"
 
 #include <memory>
 #include <new>
 #include <vector>
+
+[[noreturn]] inline void throw_error(const char *code, const char *message) {
+    error failure;
+    error_format(&failure, code, "", "%s", message);
+    throw failure;
+}
 
 inline void check(cudaError_t status, const char *action) {
     if (status == cudaSuccess)
@@ -40,6 +47,29 @@ bool guarded(error *failure, Work work) {
     }
 }
 
+// A struct of the C code, zeroed at first and freed at the end.
+template <class Struct, void (*FREE)(Struct *)>
+struct Owner : Struct {
+    explicit Owner(const Struct &owned = {}) : Struct(owned) {}
+    Owner(const Owner &) = delete;
+    ~Owner() {
+        FREE(this);
+    }
+};
+
+// All but its memory.
+inline card describe_card(int ordinal) {
+    const auto ask = [&](cudaDeviceAttr which) {
+        int value = 0;
+        check(cudaDeviceGetAttribute(&value, which, ordinal), "describe a card");
+        return value;
+    };
+    // Clocks are in kilohertz, and memory moves a bit on each line twice a cycle.
+    return {ask(cudaDevAttrMultiProcessorCount), ask(cudaDevAttrMaxSharedMemoryPerBlockOptin),
+            1e3 * ask(cudaDevAttrClockRate),
+            2e3 * ask(cudaDevAttrMemoryClockRate) * ask(cudaDevAttrGlobalMemoryBusWidth) / 8, 0};
+}
+
 // Nothing can be done about a failure to release.
 struct Release {
     void operator()(cudaStream_t stream) const {
@@ -59,11 +89,32 @@ inline Stream make_stream() {
 }
 
 // A thread that waits for one of these sleeps.
-inline Event make_event() {
+inline Event make_event(unsigned flags = cudaEventDisableTiming | cudaEventBlockingSync) {
     cudaEvent_t event;
-    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming | cudaEventBlockingSync),
-          "create an event");
+    check(cudaEventCreateWithFlags(&event, flags), "create an event");
     return Event(event);
+}
+
+inline Event make_timer() {
+    return make_event(cudaEventDefault);
+}
+
+// Waits for the second.
+inline double seconds_between(const Event &start, const Event &end) {
+    float milliseconds = 0;
+    check(cudaEventSynchronize(end.get()), "finish its work");
+    check(cudaEventElapsedTime(&milliseconds, start.get(), end.get()), "read a timer");
+    return 1e-3 * milliseconds;
+}
+
+// Copies a slot of a ring to the host once `compute` has filled it, without holding that stream up.
+inline void copy_out(void *host, const void *device, int64_t bytes, cudaStream_t compute,
+                     const Event &filled, const Stream &copy, const Event &copied) {
+    check(cudaEventRecord(filled.get(), compute), "mark a slot");
+    check(cudaStreamWaitEvent(copy.get(), filled.get()), "order a copy");
+    check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, copy.get()),
+          "copy samples to the host");
+    check(cudaEventRecord(copied.get(), copy.get()), "mark a copy");
 }
 
 // Device and pinned memory that lives as long as this does. It is filled in the given stream.

@@ -38,12 +38,8 @@ class Ring {
         sent.with_energy = with_energy;
         const int64_t skipped = with_energy ? 0 : energy_parts_;
         const int64_t count = energy_parts_ + steps * channel_count_ - skipped;
-        check(cudaEventRecord(sent.filled.get(), compute), "mark a batch");
-        check(cudaStreamWaitEvent(copy_.get(), sent.filled.get()), "order a copy");
-        check(cudaMemcpyAsync(sent.host + skipped, sent.device + skipped, count * sizeof(double),
-                              cudaMemcpyDeviceToHost, copy_.get()),
-              "copy samples to the host");
-        check(cudaEventRecord(sent.copied.get(), copy_.get()), "mark a copy");
+        copy_out(sent.host + skipped, sent.device + skipped, count * sizeof(double), compute,
+                 sent.filled, copy_, sent.copied);
     }
 
     engine_output receive(int64_t batch) {

@@ -12,7 +12,8 @@ class Stepper {
     // Step n of these takes row n of the event buffers.
     virtual void advance(int steps, cudaStream_t stream) = 0;
     virtual const Vector<real> *state() const = 0;
-    virtual int steps_per_pass() const = 0;
+    // Settles how to run, before the first step, and says so.
+    virtual void tune(double /* budget_seconds */, engine_report &, cudaStream_t) {}
 };
 
 inline int64_t state_vectors(const tables &packed) {

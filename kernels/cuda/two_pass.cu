@@ -62,7 +62,7 @@ class Cell {
         UNROLLED for (int m = 0; m < 2; m++) {
             const int component = OTHER + (axis + 1 + m) % 3;
             const real beside =
-                outside && !grid_.periodic[axis]
+                outside && !grid_.layout.periodic[axis]
                     ? 0
                     : neighbour[component * NEXT].lane[(unsigned)at[0] % CUDA_LANES];
             d[m] = FIELD == FIELD_H ? beside - own(component) : own(component) - beside;
@@ -177,10 +177,6 @@ class TwoPass final : public Stepper<real> {
 
     const Vector<real> *state() const override {
         return state_;
-    }
-
-    int steps_per_pass() const override {
-        return 1;
     }
 
   private:

@@ -1,9 +1,11 @@
 #include "tests/kernels/outcome.h"
 
 #include "common/checked.h"
+#include "kernels/sampling.h"
 
 #include <check.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,9 +18,18 @@ static int64_t sum_length(const struct fourier_sum *sum) {
     return 2 * sum->frequency_count * count[0] * count[1] * count[2];
 }
 
+int64_t frame_start(const struct problem *problem, int64_t steps, int64_t series, int64_t step) {
+    int64_t start = 0;
+    for (int64_t n = 0; n <= series && n < problem->series_count; n++)
+        start += size_ceil_div(n < series ? steps : step, problem->series[n].every) *
+                 lattice_points(&problem->series[n].lattice);
+    return start;
+}
+
 struct outcome outcome_create(const struct problem *problem, int64_t steps) {
-    struct outcome outcome = {
-        .counts = {COMPONENTS * problem_cells(problem), steps * problem->channel_count, 0, 1}};
+    struct outcome outcome = {.counts = {COMPONENTS * problem_cells(problem),
+                                         steps * problem->channel_count, 0, 1,
+                                         frame_start(problem, steps, problem->series_count, 0)}};
     for (int64_t n = 0; n < problem->sum_count; n++)
         outcome.counts[SUMS] += sum_length(&problem->sums[n]);
     for (int part = 0; part < PARTS; part++)
@@ -29,6 +40,40 @@ struct outcome outcome_create(const struct problem *problem, int64_t steps) {
 void outcome_release(struct outcome *outcome) {
     for (int part = 0; part < PARTS; part++)
         free(outcome->values[part]);
+}
+
+struct frame_reader {
+    struct engine *engine;
+    const struct problem *problem;
+    int64_t steps;
+    double *values;
+    int64_t count, last_step;
+};
+
+static void read_fragment(struct frame_reader *reader, const struct fragment *fragment) {
+    ck_assert(fragment->step >= reader->last_step && fragment->step < reader->steps);
+    reader->last_step = fragment->step;
+    reader->count += fragment->point_count;
+    double *values = reader->values + fragment->first_point +
+                     frame_start(reader->problem, reader->steps, fragment->series, fragment->step);
+    for (int64_t n = 0; n < fragment->point_count; n++)
+        values[n] = reader->problem->precision == PRECISION_DOUBLE
+                        ? ((const double *)fragment->values)[n]
+                        : ((const float *)fragment->values)[n];
+}
+
+static void *read_frames(void *argument) {
+    struct frame_reader *reader = argument;
+    for (;;) {
+        struct engine_frames frames;
+        struct error error;
+        ck_assert_msg(engine_take_frames(reader->engine, &frames, &error), "%s", error.message);
+        if (frames.count == 0)
+            return NULL;
+        for (int64_t n = 0; n < frames.count; n++)
+            read_fragment(reader, &frames.fragments[n]);
+        engine_release_frames(reader->engine, &frames);
+    }
 }
 
 // Keeps the ring full, as the solver may.
@@ -69,7 +114,13 @@ bool engine_outcome(struct outcome *outcome, const struct problem *problem,
         return false;
     }
     *outcome = outcome_create(problem, steps);
+    struct frame_reader reader = {engine, problem, steps, outcome->values[FRAMES], 0, 0};
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, read_frames, &reader), 0);
     run_batches(outcome, engine, problem, steps, random);
+    engine_close_frames(engine);
+    ck_assert_int_eq(pthread_join(thread, NULL), 0);
+    ck_assert_int_eq(reader.count, outcome->counts[FRAMES]);
     for (int component = 0; component < COMPONENTS; component++) {
         struct lattice lattice = whole_lattice(problem, component);
         double *values = outcome->values[FIELDS] + component * problem_cells(problem);
@@ -85,7 +136,7 @@ bool engine_outcome(struct outcome *outcome, const struct problem *problem,
 
 void assert_agree(const struct outcome *got, const struct outcome *want, enum part part,
                   double tolerance, const char *label) {
-    static const char *const names[PARTS] = {"field", "channel", "sum", "energy"};
+    static const char *const names[PARTS] = {"field", "channel", "sum", "energy", "frame"};
     const double *a = got->values[part];
     const double *b = want->values[part];
     double peak = 0;

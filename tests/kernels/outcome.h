@@ -6,14 +6,18 @@
 #include "kernels/engine.h"
 #include "tests/kernels/random_problem.h"
 
-enum part { FIELDS, CHANNELS, SUMS, ENERGY, PARTS };
+enum part { FIELDS, CHANNELS, SUMS, ENERGY, FRAMES, PARTS };
 
 struct outcome {
-    double *values[PARTS]; // [component][cell], [step][channel], each sum in turn, and one number
+    // [component][cell], [step][channel], each sum in turn, one number, and [series][frame][point]
+    double *values[PARTS];
     int64_t counts[PARTS];
 };
 
 double test_signal(int64_t step, int64_t signal);
+
+// Where a series' frame of this step starts among the values of a run of `steps`.
+int64_t frame_start(const struct problem *problem, int64_t steps, int64_t series, int64_t step);
 
 struct outcome outcome_create(const struct problem *problem, int64_t steps);
 void outcome_release(struct outcome *outcome);

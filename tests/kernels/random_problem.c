@@ -179,6 +179,21 @@ static void add_sites(struct random *random, struct problem *problem, bool spars
     }
 }
 
+static struct lattice random_lattice(struct random *random, const struct problem *problem,
+                                     int64_t most) {
+    struct lattice lattice = {.component = (int32_t)random_below(random, COMPONENTS)};
+    for (int axis = 0; axis < 3; axis++) {
+        lattice.count[axis] = 1 + random_below(random, most);
+        lattice.points[axis] = zeroed(lattice.count[axis], sizeof(struct stencil));
+        for (int64_t end = 0; end < 2 * lattice.count[axis]; end++) {
+            struct stencil *point = &lattice.points[axis][end / 2];
+            point->index[end % 2] = (int32_t)random_below(random, problem->axes[axis].cells);
+            point->weight[end % 2] = one_in(random, 4) ? 0 : random_between(random, 0, 1);
+        }
+    }
+    return lattice;
+}
+
 static void add_sums(struct random *random, struct problem *problem) {
     problem->sum_count = random_below(random, 3);
     problem->sums = zeroed(problem->sum_count, sizeof(struct fourier_sum));
@@ -189,17 +204,17 @@ static void add_sums(struct random *random, struct problem *problem) {
         sum->frequencies = zeroed(sum->frequency_count, sizeof(double));
         for (int64_t f = 0; f < sum->frequency_count; f++)
             sum->frequencies[f] = random_between(random, 0, 0.1);
-        sum->lattice.component = (int32_t)random_below(random, COMPONENTS);
-        for (int axis = 0; axis < 3; axis++) {
-            sum->lattice.count[axis] = 1 + random_below(random, 10);
-            sum->lattice.points[axis] = zeroed(sum->lattice.count[axis], sizeof(struct stencil));
-            for (int64_t end = 0; end < 2 * sum->lattice.count[axis]; end++) {
-                struct stencil *point = &sum->lattice.points[axis][end / 2];
-                point->index[end % 2] = (int32_t)random_below(random, problem->axes[axis].cells);
-                point->weight[end % 2] = one_in(random, 4) ? 0 : random_between(random, 0, 1);
-            }
-        }
+        sum->lattice = random_lattice(random, problem, 10);
     }
+}
+
+static void add_series(struct random *random, struct problem *problem) {
+    problem->series_count = random_below(random, 4);
+    problem->series = zeroed(problem->series_count, sizeof(struct frame_series));
+    for (int64_t n = 0; n < problem->series_count; n++)
+        problem->series[n] = (struct frame_series){
+            random_lattice(random, problem, 6),
+            one_in(random, 2) ? 1 : 2 + random_below(random, 11), random_between(random, 0.5, 2)};
 }
 
 // Cubes, slabs, rods, planes and lines.
@@ -224,6 +239,7 @@ void random_fill(struct random *random, struct problem *problem, bool sparse) {
     add_boxes(random, problem, sparse ? 2 : 6);
     add_sites(random, problem, sparse);
     add_sums(random, problem);
+    add_series(random, problem);
 }
 
 struct problem random_problem(struct random *random, int64_t cells, enum precision precision) {
@@ -262,8 +278,10 @@ void problem_release(struct problem *problem) {
         lattice_release(&problem->sums[n].lattice);
         free(problem->sums[n].frequencies);
     }
+    for (int64_t n = 0; n < problem->series_count; n++)
+        lattice_release(&problem->series[n].lattice);
     void *arrays[] = {problem->class_of, problem->classes, problem->poles, problem->shares,
-                      problem->drives,   problem->taps,    problem->sums};
+                      problem->drives,   problem->taps,    problem->sums,  problem->series};
     for (size_t n = 0; n < COUNT_OF(arrays); n++)
         free(arrays[n]);
 }

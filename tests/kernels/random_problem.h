@@ -18,7 +18,7 @@ struct problem random_problem(struct random *random, int64_t cells, enum precisi
 // A vacuum between metal walls, with no drive, tap or sum.
 struct problem empty_problem(const int64_t cells[3]);
 
-// Gives an empty problem materials, drives, taps and sums.
+// Gives an empty problem materials, drives, taps, sums and frames.
 // Sparse ones leave most planes calm.
 void random_fill(struct random *random, struct problem *problem, bool sparse);
 

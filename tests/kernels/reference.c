@@ -109,6 +109,20 @@ static void add_to_sums(const struct reference *run, int64_t steps_done, double 
     }
 }
 
+// Called on both sides of a step: E counts before it, and H by half on either side.
+static void add_to_frames(const struct reference *run, int64_t steps, int64_t step, bool before,
+                          double *values) {
+    for (int64_t n = 0; n < run->problem->series_count; n++) {
+        const struct frame_series *series = &run->problem->series[n];
+        const int64_t *count = series->lattice.count;
+        const double share = series->lattice.component >= HX ? 0.5 : before;
+        for (int64_t point = 0; point < count[0] * count[1] * count[2] && step % series->every == 0;
+             point++)
+            values[frame_start(run->problem, steps, n, step) + point] +=
+                share * series->scale * sample(run, &series->lattice, point);
+    }
+}
+
 static double energy(const struct reference *run) {
     double total = 0;
     for (int64_t n = 0; n < COMPONENTS * run->cells; n++) {
@@ -136,8 +150,10 @@ struct outcome reference_outcome(const struct problem *problem, int64_t steps) {
                             zeroed(cells * COMPONENTS * 3, sizeof(double)),
                             zeroed(cells * problem->pole_count * 6, sizeof(double))};
     for (int64_t step = 0; step < steps; step++) {
+        add_to_frames(&run, steps, step, true, outcome.values[FRAMES]);
         update(&run, HX, step);
         update(&run, EX, step);
+        add_to_frames(&run, steps, step, false, outcome.values[FRAMES]);
         for (const struct tap *tap = problem->taps; tap < problem->taps + problem->tap_count; tap++)
             outcome.values[CHANNELS][step * problem->channel_count + tap->channel] +=
                 tap->weight * run.fields[tap->component * cells + tap->cell];

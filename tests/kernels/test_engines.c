@@ -1,6 +1,7 @@
 // The engines against a plain reference and against each other, on seeded random problems.
 // It is linked twice: with the emulator, and with CUDA itself for a host that has a card.
 // FDTD_TEST_SEEDS and FDTD_TEST_CELLS ask for more problems and larger ones.
+#include "kernels/tuning/tiles.h"
 #include "tests/kernels/outcome.h"
 #include "tests/support/check_main.h"
 
@@ -29,7 +30,11 @@ static struct engine_options random_options(struct random *random, enum engine_k
         .kind = kind,
         .cpu_threads = 1 + (int)random_below(random, 3),
         .row_axis = random_below(random, 2) ? 0 : 1 + (int)random_below(random, 3),
-        .planes_per_segment = random_below(random, 2) ? 0 : 3 + (int)random_below(random, 40),
+        .segment_cost = random_below(random, 2) ? 0 : 40 + (int)random_below(random, 300),
+        .steps_per_pass = kind == ENGINE_CPU ? (int)random_below(random, 13) : 0,
+        .frame_path = (enum frame_path)random_below(random, 3),
+        .without = random_below(random, 2) ? 0 : (unsigned)random_below(random, 16),
+        .trial_seconds = random_below(random, 3) ? 0 : 1e-3,
     };
 }
 
@@ -60,6 +65,7 @@ static bool compare(int seed, const struct problem *problem, const struct engine
     const char *label = describe(seed, problem, options);
     assert_agree(&got, want, FIELDS, 0, label);
     assert_agree(&got, want, CHANNELS, 0, label);
+    assert_agree(&got, want, FRAMES, 0, label);
     // A card and a CPU may round a sine differently, and energy is summed in the layout's order.
     assert_agree(&got, want, SUMS, options->kind == ENGINE_CPU ? 1e-14 : 0, label);
     assert_agree(&got, want, ENERGY, 1e-12, label);
@@ -78,10 +84,11 @@ START_TEST(every_engine_and_tile_gives_the_bits_of_two_pass) {
     options = random_options(&random, ENGINE_CPU);
     ck_assert(compare(_i, &problem, &options, &want, &random));
     options = random_options(&random, ENGINE_CUDA_SWEEP);
-    options.steps_per_pass = 1 + _i % 4;
-    if (_i % 5 == 0 || !compare(_i, &problem, &options, &want, &random)) {
+    options.steps_per_pass = sweep_tiles[_i % SWEEP_TILE_COUNT].steps;
+    options.tile_rows = sweep_tiles[_i % SWEEP_TILE_COUNT].rows;
+    if (_i % 6 == 5 || !compare(_i, &problem, &options, &want, &random)) {
         // The least shared memory that any card has must do for every problem.
-        options.steps_per_pass = 0;
+        options.steps_per_pass = options.tile_rows = 0;
         options.shared_memory_cap = 64 * 1024;
         ck_assert(compare(_i, &problem, &options, &want, &random));
     }
@@ -102,7 +109,43 @@ START_TEST(plain_tiles_and_long_segments_give_the_bits_of_two_pass) {
     options = (struct engine_options){.kind = ENGINE_CUDA_SWEEP,
                                       .row_axis = 1,
                                       .steps_per_pass = 4 - _i / 2,
-                                      .planes_per_segment = 1000};
+                                      .segment_cost = 100000};
+    ck_assert(compare(_i, &problem, &options, &want, &random));
+    outcome_release(&want);
+    problem_release(&problem);
+}
+END_TEST
+
+// The frames of a whole grid come in several fragments, and fill the ring many times over.
+START_TEST(large_frames_pass_through_the_ring_whole) {
+    struct random random = {3000 + (uint64_t)_i};
+    struct problem problem = empty_problem((const int64_t[]){70, 31, 33});
+    random_fill(&random, &problem, true);
+    for (int64_t n = 0; n < problem.series_count; n++)
+        lattice_release(&problem.series[n].lattice);
+    free(problem.series);
+    problem.series = zeroed(problem.series_count = COMPONENTS, sizeof *problem.series);
+    for (int n = 0; n < COMPONENTS; n++)
+        problem.series[n] = (struct frame_series){whole_lattice(&problem, n), 1, 1};
+    struct outcome want = reference_outcome(&problem, STEPS), got;
+    const struct engine_options options = {.kind = (enum engine_kind)_i};
+    ck_assert(engine_outcome(&got, &problem, &options, STEPS, &random));
+    assert_agree(&got, &want, FRAMES, 1e-5, describe(_i, &problem, &options));
+    outcome_release(&got);
+    outcome_release(&want);
+    problem_release(&problem);
+}
+END_TEST
+
+// Enough rows for several strips and threads, which wait for each other.
+START_TEST(the_cpu_gives_the_same_bits_in_strips) {
+    struct random random = {4000 + (uint64_t)_i};
+    struct problem problem = empty_problem((const int64_t[]){150, 45, 17});
+    random_fill(&random, &problem, false);
+    struct engine_options options = {.kind = ENGINE_CPU, .cpu_threads = 1, .steps_per_pass = 1};
+    struct outcome want;
+    ck_assert(engine_outcome(&want, &problem, &options, STEPS, &random));
+    options = (struct engine_options){.kind = ENGINE_CPU, .cpu_threads = 1 + _i};
     ck_assert(compare(_i, &problem, &options, &want, &random));
     outcome_release(&want);
     problem_release(&problem);
@@ -116,6 +159,9 @@ Suite *test_suite(void) {
     tcase_add_loop_test(cases, every_engine_and_tile_gives_the_bits_of_two_pass, 0, seeds);
     tcase_add_loop_test(cases, plain_tiles_and_long_segments_give_the_bits_of_two_pass, 0,
                         seeds > 32 ? 8 : 2);
+    tcase_add_loop_test(cases, large_frames_pass_through_the_ring_whole, 0,
+                        seeds > 32 ? ENGINE_KINDS : 1);
+    tcase_add_loop_test(cases, the_cpu_gives_the_same_bits_in_strips, 0, 4);
     Suite *suite = suite_create("engines");
     suite_add_tcase(suite, cases);
     return suite;

@@ -30,24 +30,24 @@ enum class Zone {
 // RICH adds magnetic materials, poles, and periodic rows that end within a group.
 template <class Shared, bool RICH>
 class March {
-    static constexpr int STEPS = Shared::steps, COLUMNS = Shared::columns;
-    static constexpr int THREADS = Shared::threads, RING = planes_in_flight(STEPS);
+    static constexpr int STEPS = Shared::steps, COLUMNS = TILE_COLUMNS;
+    static constexpr int THREADS = Shared::threads, RING = PLANES_IN_FLIGHT(STEPS);
 
   public:
     DEVICE_INLINE March(const Pass &pass, Shared &tile)
         : pass_(pass), grid_(pass.grid), layout_(pass.grid.layout), tile_(tile),
-          place_(pass.grid, tile.segment, {STEPS, COLUMNS, Shared::rows}) {}
+          place_(pass.grid, tile.segment, {STEPS, Shared::rows}) {}
 
     DEVICE_INLINE void run() {
-        const Segment &segment = tile_.segment;
-        k_ = segment.owned[2].begin - STEPS;
-        if (!grid_.periodic[2])
+        const struct segment &segment = tile_.segment;
+        k_ = segment.planes.begin - STEPS;
+        if (!layout_.periodic[2])
             k_ = max(k_, 0);
         start();
         __syncthreads();
         while (k_ < end()) {
             const int steady_end = segment.steady.end;
-            if (!segment.steady.has(k_))
+            if (!range_has(segment.steady, k_))
                 iterate<Zone::ANY>();
             else if (!calm_)
                 do
@@ -68,13 +68,13 @@ class March {
     // ---- Planes ----
 
     DEVICE_INLINE int end() const {
-        return tile_.segment.owned[2].end + STEPS - 1;
+        return tile_.segment.planes.end + STEPS - 1;
     }
 
     // The plane of the grid at this position of the march, or NOWHERE.
     template <Zone ZONE>
     DEVICE_INLINE int plane_at(int k) const {
-        return ZONE == Zone::ANY ? wrap(k, layout_.cells[2], grid_.periodic[2]) : k;
+        return ZONE == Zone::ANY ? wrap(k, layout_.cells[2], layout_.periodic[2]) : k;
     }
 
     template <Zone ZONE>
@@ -83,7 +83,7 @@ class March {
     }
 
     DEVICE_INLINE bool owns(int level) const {
-        return place_.owner & tile_.segment.owned[2].has(k_ - level);
+        return place_.owner & range_has(tile_.segment.planes, k_ - level);
     }
 
     // Which of the planes in flight a level works on. The one on its way is level -1.
@@ -118,7 +118,6 @@ class March {
 
     template <Zone ZONE>
     DEVICE_INLINE void fetch_field(int first_component, int plane) {
-
         const Quad *from = pass_.in + fields_at(plane) + first_component * NEXT;
         EACH_AXIS {
             Quad *to = &tile_.staged[first_component + axis][threadIdx.x];
@@ -335,7 +334,6 @@ class March {
     // Whether this thread's next iteration will be calm.
     template <Zone ZONE>
     DEVICE_INLINE bool stays_calm() const {
-
         uint32_t changes = coming_tag_ ^ known_tag_;
         if (ZONE >= Zone::MIXED) {
             changes |= known_tag_ & (TAG_MAGNETIC | TAG_POLES);
@@ -428,7 +426,7 @@ class March {
         const int plane = plane_at<ZONE>(k_ - level);
         const bool works =
             ZONE != Zone::ANY ||
-            (plane != NOWHERE && k_ - level >= tile_.segment.owned[2].begin - STEPS + level);
+            (plane != NOWHERE && k_ - level >= tile_.segment.planes.begin - STEPS + level);
         Quad held[3] = {load(&tile_.e[level][0][threadIdx.x]), held_ey_[level],
                         load(&tile_.e[level][1][threadIdx.x])};
         if (works) {
@@ -448,7 +446,6 @@ class March {
 
         if (level == STEPS - 1 && (ZONE == Zone::ANY ? owns(level) : place_.owner)) {
             Quad *home = pass_.out + fields_at(plane);
-
             EACH_AXIS store_result(home + (EX + axis) * NEXT, e[axis]);
             EACH_AXIS store_result(home + (HX + axis) * NEXT, h[axis]);
         }
@@ -499,7 +496,7 @@ __global__ void __launch_bounds__(Shared::threads, 1) sweep(const __grid_constan
         return;
 #endif
     Shared &tile = *static_cast<Shared *>(block_memory());
-    if (threadIdx.x < Shared::columns) {
+    if (threadIdx.x < TILE_COLUMNS) {
         for (auto &level : tile.e)
             for (auto &component : level)
                 store(&component[Shared::threads + threadIdx.x], splat(0));

@@ -26,29 +26,30 @@ struct Place {
     unsigned cpml[2];  // likewise, for the x and y slabs
     int pool[2];       // vectors from the start of the pool, or NOWHERE
 
-    DEVICE_INLINE Place(const Grid<float> &grid, const Segment &segment, TileShape shape) {
+    DEVICE_INLINE Place(const Grid<float> &grid, const struct segment &segment, tile_shape shape) {
         const struct layout &layout = grid.layout;
-        const int across = threadIdx.x % shape.columns, down = threadIdx.x / shape.columns;
-        column = wrap(segment.column + across, layout.slabs[0].end, grid.periodic[0]);
-        row = wrap(segment.row + down, layout.cells[1], grid.periodic[1]);
+        const int across = threadIdx.x % TILE_COLUMNS, down = threadIdx.x / TILE_COLUMNS;
+        const span &x = segment.x, &y = segment.y;
+        column = wrap(x.origin + across, layout.slabs[0].end, layout.periodic[0]);
+        row = wrap(y.origin + down, layout.cells[1], layout.periodic[1]);
         inside = column != NOWHERE && row != NOWHERE;
-        owner = segment.owned[0].has(segment.column + across) &&
-                segment.owned[1].has(segment.row + down);
-        const bool ends_row = grid.periodic[0] && column == layout.slabs[0].end - 1;
+        owner = range_has(x.owned, x.origin + across) && range_has(y.owned, y.origin + down);
+        const bool ends_row = layout.periodic[0] && column == layout.slabs[0].end - 1;
         last_lane = ends_row ? (layout.cells[0] - 1) % CUDA_LANES : CUDA_LANES - 1;
         group = inside ? layout_group(&layout, column, row, 0) : 0;
         fields = field_vector(group);
 
-        const PoolPlan plan(layout, segment, shape);
-        const int places[2] = {
-            down * plan.columns + slab_rank(layout.slabs[0], column) - plan.columns_before,
-            plan.columns * shape.rows +
-                (slab_rank(layout.slabs[1], row) - plan.rows_before) * shape.columns + across};
+        // The pool holds the tile's share of the x slab row by row, and then that of the y slab.
+        const int columns = slab_overlap(layout.slabs[0], x.origin, TILE_COLUMNS);
+        const int places[2] = {down * columns + slab_overlap(layout.slabs[0], x.origin, across),
+                               columns * shape.rows +
+                                   slab_overlap(layout.slabs[1], y.origin, down) * TILE_COLUMNS +
+                                   across};
         UNROLLED for (int axis = 0; axis < 2; axis++) {
             const bool absorbs = inside && slab_has(layout.slabs[axis], axis == 0 ? column : row);
             cpml[axis] = cpml_vector(layout_cpml_group(&layout, axis, column, row));
             pool[axis] = absorbs ? first_vector(places[axis], CUDA_BLOCK_GROUPS,
-                                                planes_in_flight(shape.steps) * CPML_VALUES)
+                                                PLANES_IN_FLIGHT(shape.steps) * CPML_VALUES)
                                  : NOWHERE;
         }
     }

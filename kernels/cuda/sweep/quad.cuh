@@ -32,7 +32,6 @@ DEVICE_INLINE void store_result(Quad *to, const Quad &quad) {
 }
 
 DEVICE_INLINE void copy_async(Quad *to_shared, const Quad *from_global) {
-
     __pipeline_memcpy_async(to_shared, from_global, sizeof(Quad));
 }
 

@@ -7,13 +7,16 @@
 
 enum cudaError_t { cudaSuccess, cudaErrorMemoryAllocation, cudaErrorDevicesUnavailable };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
-enum { cudaStreamNonBlocking, cudaEventDisableTiming, cudaEventBlockingSync };
+enum { cudaEventDefault, cudaStreamNonBlocking, cudaEventDisableTiming, cudaEventBlockingSync };
 enum { cudaFuncAttributeMaxDynamicSharedMemorySize };
-// Each is its own value: an H100's shared memory, and few enough blocks that each takes several
-// segments.
+// Each is its own value: an H100's shared memory, few enough blocks that each takes several
+// segments, and memory in proportion.
 enum cudaDeviceAttr {
     cudaDevAttrMaxSharedMemoryPerBlockOptin = 227 * 1024,
-    cudaDevAttrMultiProcessorCount = 3
+    cudaDevAttrMultiProcessorCount = 3,
+    cudaDevAttrClockRate = 1980000,
+    cudaDevAttrMemoryClockRate = 60000,
+    cudaDevAttrGlobalMemoryBusWidth = 5120
 };
 
 struct CUstream_st {};
@@ -82,9 +85,10 @@ inline cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr which, int)
     return cudaSuccess;
 }
 
-template <class Kernel>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel, int, int) {
-    *blocks = 1;
+// Each timing is shorter than the last, so that a trial other than the first wins.
+inline cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t, cudaEvent_t) {
+    static float latest = 1;
+    *milliseconds = latest *= 0.99F;
     return cudaSuccess;
 }
 

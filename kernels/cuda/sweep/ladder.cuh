@@ -1,0 +1,32 @@
+// The ways in which the sweep could run a problem.
+#ifndef FDTD_KERNELS_CUDA_SWEEP_LADDER_CUH
+#define FDTD_KERNELS_CUDA_SWEEP_LADDER_CUH
+
+#include "kernels/cuda/resources.cuh"
+#include "kernels/cuda/sweep/tile.cuh"
+
+// A tile, with its segments on the card.
+struct Rung {
+    tile_shape shape;
+    int segment_cost;
+    SweepKernel kernel;
+    int shared_bytes, blocks;
+    const segment *segments;
+    unsigned segment_count;
+    double step_seconds; // predicted
+
+    int threads() const {
+        return TILE_COLUMNS * shape.rows;
+    }
+};
+
+struct Ladder {
+    // For the longest pass, the most promising first. There are several only if they may be timed.
+    std::vector<Rung> contenders;
+    // The best for each shorter pass, longest first. They land on the steps in between.
+    std::vector<Rung> shorter;
+};
+
+Ladder make_ladder(const tables &packed, const engine_options &options, Memory &memory);
+
+#endif

@@ -1,0 +1,239 @@
+#include "kernels/tuning/schedule.h"
+
+#include "common/checked.h"
+#include "kernels/tuning/level_costs.h"
+
+#include <stdlib.h>
+
+enum { TERRAIN_MIXED = 1, TERRAIN_DRIVES = 2, TERRAIN_POLES = 4 };
+enum { MOST_COST = 8 * MAX_PASS_STEPS * MAX_SEGMENT_PLANES }; // of any segment
+
+static uint8_t survey_span(const uint32_t *tags, const uint32_t *below, struct range columns) {
+    uint32_t flags = 0;
+    uint32_t changes = 0;
+    for (int column = columns.begin; column < columns.end; column++) {
+        flags |= tags[column];
+        changes |= tags[column] ^ below[column];
+    }
+    return (changes || (flags & ~TAG_MIXTURE) ? TERRAIN_MIXED : 0) |
+           (flags & (TAG_DRIVE_E | TAG_DRIVE_H) ? TERRAIN_DRIVES : 0) |
+           (flags & TAG_POLES ? TERRAIN_POLES : 0);
+}
+
+bool terrain_survey(struct array *terrain, const struct tables *tables, struct error *error) {
+    const struct layout *layout = &tables->layout;
+    const int spans = span_count(layout, sweep_tiles[0], 0);
+    const int64_t rows = (int64_t)layout->cells[1] * layout->cells[2];
+    if (!array_create(terrain, rows, spans, error))
+        return false;
+#pragma omp parallel for
+    for (int64_t row = 0; row < rows; row++) {
+        const int k = (int)(row / layout->cells[1]);
+        const uint32_t *tags = (const uint32_t *)tables->mixtures.tags.data +
+                               layout_group(layout, 0, (int)(row % layout->cells[1]), k);
+        for (int n = 0; n < spans; n++)
+            ((uint8_t *)terrain->data)[row * spans + n] =
+                survey_span(tags, k > 0 ? tags - layout->plane_groups : tags,
+                            span_at(layout, sweep_tiles[0], 0, n).owned);
+    }
+    return true;
+}
+
+static bool evenly_spaced(const struct tables *tables, int origin) {
+    const struct layout *layout = &tables->layout;
+    const int first = origin * CUDA_LANES;
+    if (first < 0 || first + TILE_COLUMNS * CUDA_LANES > layout->cells[0])
+        return false;
+    for (int field = FIELD_E; field <= FIELD_H; field++) {
+        const float *spacings = (const float *)tables->profiles.data +
+                                profile_start(layout, 0, field, INVERSE_SPACING) + first;
+        for (int i = 1; i < TILE_COLUMNS * CUDA_LANES; i++)
+            if (spacings[i] != spacings[0])
+                return false;
+    }
+    return true;
+}
+
+static float *tile_costs(const struct tiling *tiling, int64_t tile) {
+    return (float *)tiling->costs.data + tile * (tiling->layout->cells[2] + 1);
+}
+
+static void add_up_costs(const struct tiling *tiling, const struct array *terrain, int64_t number,
+                         double sides) {
+    const struct layout *layout = tiling->layout;
+    const struct segment *tile = (const struct segment *)tiling->tiles.data + number;
+    const int64_t spans = span_count(layout, tiling->shape, 0);
+    const int64_t end_row = size_min(tile->y.origin + tiling->shape.rows, layout->cells[1]);
+    float *costs = tile_costs(tiling, number);
+    for (int k = 0; k < layout->cells[2]; k++) {
+        const uint8_t *plane =
+            (const uint8_t *)terrain->data + (int64_t)k * layout->cells[1] * spans;
+        unsigned found = 0;
+        for (int64_t j = size_max(tile->y.origin, 0); j < end_row; j++)
+            found |= plane[j * spans + number % spans];
+        const double cost =
+            1 + sides + (slab_has(layout->slabs[2], k) ? COST_Z_CPML + COST_UNSTEADY : 0) +
+            (found & TERRAIN_MIXED ? COST_MIXED : 0) + (found & TERRAIN_DRIVES ? COST_DRIVES : 0) +
+            (found & TERRAIN_POLES ? COST_POLES : 0);
+        costs[k + 1] = costs[k] + (float)cost;
+    }
+}
+
+bool tiling_create(struct tiling *tiling, const struct tables *tables, const struct array *terrain,
+                   struct tile_shape shape, struct error *error) {
+    const struct layout *layout = &tables->layout;
+    const int across = span_count(layout, shape, 0);
+    *tiling = (struct tiling){
+        .layout = layout, .shape = shape, .count = (int64_t)across * span_count(layout, shape, 1)};
+    if (!array_create(&tiling->tiles, tiling->count, sizeof(struct segment), error) ||
+        !array_create(&tiling->costs, tiling->count,
+                      (layout->cells[2] + 1L) * (int64_t)sizeof(float), error))
+        return false;
+#pragma omp parallel for
+    for (int64_t n = 0; n < tiling->count; n++) {
+        struct segment *tile = (struct segment *)tiling->tiles.data + n;
+        tile->x = span_at(layout, shape, 0, (int)(n % across));
+        tile->y = span_at(layout, shape, 1, (int)(n / across));
+        const bool x_cpml = slab_overlap(layout->slabs[0], tile->x.origin, TILE_COLUMNS) > 0;
+        const bool y_cpml = slab_overlap(layout->slabs[1], tile->y.origin, shape.rows) > 0;
+        const bool inside = layout->periodic[1] || tile->y.origin + shape.rows <= layout->cells[1];
+        tile->plain = inside && !x_cpml && !y_cpml && evenly_spaced(tables, tile->x.origin);
+        add_up_costs(tiling, terrain, n,
+                     tile->plain ? 0 : COST_SIDES + x_cpml * COST_X_CPML + y_cpml * COST_Y_CPML);
+    }
+    return true;
+}
+
+void tiling_free(struct tiling *tiling) {
+    array_free(&tiling->tiles);
+    array_free(&tiling->costs);
+}
+
+// With the planes beyond its ends, of which each level needs one fewer than the level before.
+static float piece_cost(const struct tiling *tiling, int64_t tile, struct range planes) {
+    const int steps = tiling->shape.steps;
+    const float *costs = tile_costs(tiling, tile);
+    float cost = (float)(COST_START + COST_UNSTEADY * steps * (steps + 1));
+    for (int reach = 0; reach < steps; reach++)
+        cost += costs[size_min(planes.end + reach, tiling->layout->cells[2])] -
+                costs[size_max(planes.begin - reach - 1, 0)];
+    return cost;
+}
+
+// Of the longest piece from `begin` that costs at most `limit`, or else has one plane.
+static int piece_end(const struct tiling *tiling, int64_t tile, int begin, int limit) {
+    int low = begin + 1;
+    for (int high = (int)size_min(tiling->layout->cells[2], begin + MAX_SEGMENT_PLANES);
+         low < high;) {
+        const int middle = (low + high + 1) / 2;
+        if (piece_cost(tiling, tile, (struct range){begin, middle}) <= (float)limit)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
+static int64_t piece_count(const struct tiling *tiling, int64_t first_tile, int64_t end_tile,
+                           int limit) {
+    int64_t count = 0;
+    for (int64_t tile = first_tile; tile < end_tile; tile++)
+        for (int begin = 0; begin < tiling->layout->cells[2]; count++)
+            begin = piece_end(tiling, tile, begin, limit);
+    return count;
+}
+
+static int least_limit(const struct tiling *tiling, int64_t first_tile, int64_t end_tile,
+                       int64_t most) {
+    int low = 1;
+    for (int high = MOST_COST; low < high;) {
+        const int middle = (low + high) / 2;
+        if (piece_count(tiling, first_tile, end_tile, middle) <= most)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+int tiling_segment_cost(const struct tiling *tiling, int64_t most) {
+    return least_limit(tiling, 0, tiling->count, most);
+}
+
+struct piece {
+    struct segment segment;
+    double cost;
+    int64_t number;
+};
+
+// Iteration k works on planes k - steps + 1 to k, and fetches from the next two.
+static struct piece cut(const struct tiling *tiling, int64_t tile, struct range planes,
+                        int64_t number) {
+    const struct slab ends = tiling->layout->slabs[2];
+    const int steps = tiling->shape.steps;
+    struct piece piece = {((const struct segment *)tiling->tiles.data)[tile],
+                          piece_cost(tiling, tile, planes), number};
+    piece.segment.planes = planes;
+    piece.segment.steady = (struct range){
+        (int)size_max(planes.begin, ends.low) + steps - 1,
+        (int)size_min(planes.end + steps - 2, size_min(ends.high - 1, ends.end - 2))};
+    return piece;
+}
+
+// Each tile into as few pieces as the limit allows, of about equal cost. Returns how many.
+static int64_t split(const struct tiling *tiling, int limit, struct piece *pieces) {
+    int64_t count = 0;
+    for (int64_t tile = 0; tile < tiling->count; tile++) {
+        const int even =
+            least_limit(tiling, tile, tile + 1, piece_count(tiling, tile, tile + 1, limit));
+        for (struct range planes = {0, 0}; planes.end < tiling->layout->cells[2]; count++) {
+            planes = (struct range){planes.end, piece_end(tiling, tile, planes.end, even)};
+            pieces[count] = cut(tiling, tile, planes, count);
+        }
+    }
+    return count;
+}
+
+static int longest_first(const void *left, const void *right) {
+    const struct piece *a = left;
+    const struct piece *b = right;
+    if (a->cost != b->cost)
+        return a->cost > b->cost ? -1 : 1;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+// Plays a pass, in which each block takes the next piece as soon as it is free.
+static double play(const struct piece *pieces, int64_t count, double *free_at, int blocks) {
+    double end = 0;
+    for (int64_t n = 0; n < count; n++) {
+        int first = 0;
+        for (int block = 1; block < blocks; block++)
+            first = free_at[block] < free_at[first] ? block : first;
+        free_at[first] += pieces[n].cost;
+        end = free_at[first] > end ? free_at[first] : end;
+    }
+    return end;
+}
+
+bool schedule_create(struct schedule *schedule, const struct tiling *tiling, int segment_cost,
+                     int blocks, struct error *error) {
+    segment_cost = (int)size_min(segment_cost, MOST_COST);
+    *schedule = (struct schedule){.count = piece_count(tiling, 0, tiling->count, segment_cost)};
+    struct array pieces = {0};
+    struct array free_at = {0};
+    const bool allocated =
+        array_create(&pieces, schedule->count, sizeof(struct piece), error) &&
+        array_create(&free_at, blocks, sizeof(double), error) &&
+        array_create(&schedule->segments, schedule->count, sizeof(struct segment), error);
+    if (allocated) {
+        struct piece *list = pieces.data;
+        schedule->count = split(tiling, segment_cost, list);
+        qsort(list, (size_t)schedule->count, sizeof *list, longest_first);
+        for (int64_t n = 0; n < schedule->count; n++)
+            ((struct segment *)schedule->segments.data)[n] = list[n].segment;
+        schedule->cost = play(list, schedule->count, free_at.data, blocks);
+    }
+    array_free(&pieces);
+    array_free(&free_at);
+    return allocated;
+}
