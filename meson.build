@@ -20,6 +20,7 @@ programs = {}
 
 subdir('common')
 subdir('kernels')
+subdir('tuning')
 subdir('model')
 subdir('storage')
 subdir('solver')

@@ -35,13 +35,12 @@ static int64_t usable_bytes(const struct device *device) {
 
 // The worker makes the same choice: the sweep if it fits, or else two-pass, which needs less.
 static enum engine_kind choose_engine(const struct plan *plan, const struct device *device,
-                                      const char *setting) {
+                                      enum engine_kind setting) {
     if (!device->is_cuda)
         return ENGINE_CPU;
-    if (plan->shape.precision == PRECISION_DOUBLE ||
-        strcmp(setting, engine_kind_name(ENGINE_CUDA_TWO_PASS)) == 0)
+    if (plan->shape.precision == PRECISION_DOUBLE || setting == ENGINE_CUDA_TWO_PASS)
         return ENGINE_CUDA_TWO_PASS;
-    if (strcmp(setting, engine_kind_name(ENGINE_CUDA_SWEEP)) == 0 ||
+    if (setting == ENGINE_CUDA_SWEEP ||
         engine_memory_estimate(ENGINE_CUDA_SWEEP, &plan->shape) <= usable_bytes(device))
         return ENGINE_CUDA_SWEEP;
     return ENGINE_CUDA_TWO_PASS;
@@ -49,7 +48,7 @@ static enum engine_kind choose_engine(const struct plan *plan, const struct devi
 
 static int64_t memory_bytes(const struct resources *resources, const struct plan *plan,
                             const struct device *device) {
-    const enum engine_kind engine = choose_engine(plan, device, resources->settings->engine);
+    const enum engine_kind engine = choose_engine(plan, device, resources->settings->forced.kind);
     // On the CPU, the engine and the problem that it was made from share one memory.
     return size_add(engine_memory_estimate(engine, &plan->shape),
                     device->is_cuda ? 0 : problem_memory_estimate(&plan->shape));

@@ -118,3 +118,10 @@ int devices_threads(const struct device *device, const struct settings *settings
         return settings->threads;
     return (int)size_max(device->cores / device->slots, 1);
 }
+
+struct engine_options devices_forced(const struct device *device, const struct settings *settings) {
+    struct engine_options forced = settings->forced;
+    if (!device->is_cuda)
+        forced.kind = ENGINE_CPU;
+    return forced;
+}

@@ -31,4 +31,7 @@ bool devices_choose(struct devices *devices, const struct settings *settings, st
 // The threads for each of the device's workers, or 0 to leave that to the worker.
 int devices_threads(const struct device *device, const struct settings *settings);
 
+// The choices that the settings force on the device's workers.
+struct engine_options devices_forced(const struct device *device, const struct settings *settings);
+
 #endif

@@ -3,6 +3,7 @@
 #include "common/checked.h"
 #include "common/endpoints.h"
 #include "common/files.h"
+#include "tuning/choices.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -10,7 +11,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum kind { TEXT, LIST, CHOICE, NUMBER, SWITCH, NOT_BUILT };
+enum kind { TEXT, LIST, CHOICE, NUMBER, SWITCH, FORCED, NOT_BUILT };
 
 struct setting {
     const char *name;
@@ -24,6 +25,7 @@ struct setting {
 };
 
 #define AT(member) .offset = offsetof(struct settings, member)
+#define FORCED_ROW(name, member, values, most, help) {name, FORCED, AT(forced), values, help},
 
 static const struct setting table[] = {
     {"state", TEXT, AT(state), "DIR",
@@ -34,8 +36,6 @@ static const struct setting table[] = {
      "auto takes CUDA if a card works, and else the CPU", .preset = "auto"},
     {"device", LIST, AT(devices), "ID",
      "cuda0, a card's UUID or cpu; each mention runs one job at a time (default: all cards)"},
-    {"engine", CHOICE, AT(engine), "auto|cuda-sweep|cuda-two-pass",
-     "auto takes the fastest CUDA engine that the job fits", .preset = "auto"},
     {"threads", NUMBER, AT(threads), "N", "for each worker; 0 shares the cores among them",
      .preset = "0", .most = 4096},
     {"allow-host", LIST, AT(allowed_hosts), "NAME",
@@ -51,9 +51,13 @@ static const struct setting table[] = {
      .flag_only = true},
     {"help", SWITCH, AT(help), "", "prints this text", .flag_only = true},
     {"version", SWITCH, AT(version), "", "prints the version", .flag_only = true},
-};
+    FDTD_CHOICES(FORCED_ROW)};
 
-enum { SETTINGS = COUNT_OF(table), LINE_BYTES = 2 * PATH_MAX };
+enum {
+    SETTINGS = COUNT_OF(table),
+    FIRST_FORCED = SETTINGS - CHOICE_COUNT,
+    LINE_BYTES = 2 * PATH_MAX
+};
 
 #define bad_setting(error, ...) error_set(error, "bad_setting", __VA_ARGS__)
 
@@ -117,6 +121,8 @@ static bool apply(struct settings *settings, const struct setting *row, const ch
         return set_choice(place, row, text, error);
     case NUMBER:
         return set_number(place, row, text, error);
+    case FORCED:
+        return choice_read(place, (int)(row - table) - FIRST_FORCED, text, error);
     case SWITCH:
         *(bool *)place = true;
         return true;
@@ -232,6 +238,8 @@ void settings_print_help(void) {
     for (const struct setting *row = table; row < table + SETTINGS; row++) {
         if (row->kind == NOT_BUILT)
             continue;
+        if (row == table + FIRST_FORCED)
+            printf("\nThe tuner makes these choices for each job. None changes a result.\n\n");
         printf("  --%s %s%s\n      %s", row->name, row->value,
                row->kind == LIST ? "  (may be repeated)" : "", row->help);
         if (row->preset)

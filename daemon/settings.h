@@ -2,7 +2,7 @@
 #ifndef FDTD_DAEMON_SETTINGS_H
 #define FDTD_DAEMON_SETTINGS_H
 
-#include "common/error.h"
+#include "kernels/engine.h"
 
 enum { SETTING_LIST_ITEMS = 64 };
 
@@ -13,7 +13,7 @@ struct settings {
     char *listen[SETTING_LIST_ITEMS + 1];
     char *backend;
     char *devices[SETTING_LIST_ITEMS + 1];
-    char *engine;
+    struct engine_options forced; // by the choices of tuning/choices.h
     char *allowed_hosts[SETTING_LIST_ITEMS + 1];
     int threads;
     int worker_idle_seconds;

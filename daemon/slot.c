@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/log.h"
 #include "solver/protocol.h"
+#include "tuning/choices.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -115,11 +116,16 @@ static void on_readable(void *context) {
 // Starting a job
 
 static bool spawn(struct slot *slot, struct error *error) {
-    const char *arguments[8] = {WORKER_PROGRAM, "--device", slot->device->id};
+    const char *arguments[8 + 2 * CHOICE_COUNT] = {WORKER_PROGRAM, "--device", slot->device->id};
     const char **next = arguments + 3;
-    if (slot->device->is_cuda && strcmp(settings_of(slot)->engine, "auto") != 0) {
-        *next++ = "--engine";
-        *next++ = settings_of(slot)->engine;
+    const struct engine_options forced = devices_forced(slot->device, settings_of(slot));
+    char flags[CHOICE_COUNT][CHOICE_TEXT_BYTES], values[CHOICE_COUNT][CHOICE_TEXT_BYTES];
+    for (int choice = 0; choice < CHOICE_COUNT; choice++) {
+        if (!choice_write(&forced, choice, values[choice]))
+            continue;
+        (void)snprintf(flags[choice], sizeof flags[choice], "--%s", choice_name(choice));
+        *next++ = flags[choice];
+        *next++ = values[choice];
     }
     const int threads = devices_threads(slot->device, settings_of(slot));
     char threads_text[16];

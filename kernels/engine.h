@@ -54,6 +54,7 @@ enum technique {
     WITHOUT_REGISTERS = 2, // coefficients are read from memory at each step
     WITHOUT_SPARSE = 4,    // every group of cells has coefficients of its own
     WITHOUT_RING = 8,      // stepping waits for each slot of frames to be released
+    WITHOUT_TRIALS = 16,   // the tuner grants no trial_seconds
 };
 
 // See frames_worth_tapping.

@@ -62,37 +62,24 @@ static bool open_card(struct device *device, struct error *error) {
                      count ? "--list-devices names them" : why_none.message);
 }
 
-static bool force_engine(struct device *device, const char *name, struct error *error) {
-    for (enum engine_kind kind = 0; kind < ENGINE_KINDS; kind++) {
-        if (strcmp(name, engine_kind_name(kind)) == 0 && device->is_cuda == (kind != ENGINE_CPU)) {
-            device->engine_is_forced = true;
-            device->options.kind = kind;
-            return true;
-        }
-    }
-    return error_set(error, "no_engine", "%s has no engine '%s': use %s", device->id, name,
-                     device->is_cuda ? "cuda-sweep or cuda-two-pass" : "cpu");
-}
-
-bool device_open(struct device *device, const char *id, const char *engine_name, int threads,
+bool device_open(struct device *device, const char *id, const struct engine_options *forced,
                  struct error *error) {
     // OpenMP's own default knows the affinity mask, but not a control group's quota.
-    if (threads || !getenv("OMP_NUM_THREADS"))
-        omp_set_num_threads(threads ? threads : host_describe("").cores);
-    *device = (struct device){
-        .id = id,
-        .is_cuda = strcmp(id, "cpu") != 0,
-        .options = {.kind = ENGINE_CPU, .cpu_threads = omp_get_max_threads()},
-    };
-    if (engine_name && !force_engine(device, engine_name, error))
-        return false;
-    return !device->is_cuda || open_card(device, error);
+    if (forced->cpu_threads || !getenv("OMP_NUM_THREADS"))
+        omp_set_num_threads(forced->cpu_threads ? forced->cpu_threads : host_describe("").cores);
+    *device = (struct device){.id = id, .is_cuda = strcmp(id, "cpu") != 0, .options = *forced};
+    device->options.cpu_threads = omp_get_max_threads();
+    if (device->is_cuda)
+        return open_card(device, error);
+    return forced->kind == ENGINE_CPU ||
+           error_set(error, "no_engine", "the CPU has no engine '%s': leave --engine out",
+                     engine_kind_name(forced->kind));
 }
 
 struct engine *device_create_engine(const struct device *device, const struct problem *problem,
                                     enum engine_kind *kind, struct error *error) {
     struct engine_options options = device->options;
-    const bool choose = device->is_cuda && !device->engine_is_forced;
+    const bool choose = device->is_cuda && options.kind == ENGINE_CPU;
     // The sweep has no float64, even when it is forced.
     if (device->is_cuda && problem->precision == PRECISION_DOUBLE)
         options.kind = ENGINE_CUDA_TWO_PASS;

@@ -9,15 +9,14 @@
 struct device {
     const char *id; // "cpu", "cuda0", ...
     bool is_cuda;
-    bool engine_is_forced;         // to options.kind
-    struct engine_options options; // otherwise the kind is chosen for each job
+    struct engine_options options; // what the settings force; the rest is chosen for each job
 };
 
 // The protocol's "devices" message; NULL if memory is short.
 json_t *devices_to_json(void);
 
-// `engine_name` may be NULL and `threads` 0, for the defaults. `id` is kept.
-bool device_open(struct device *device, const char *id, const char *engine_name, int threads,
+// `id` is kept.
+bool device_open(struct device *device, const char *id, const struct engine_options *forced,
                  struct error *error);
 
 // The fastest engine that can run the problem and fits. Errors are those of engine_create.

@@ -4,6 +4,7 @@
 #include "solver/job_runner.h"
 #include "solver/protocol.h"
 #include "solver/reporter.h"
+#include "tuning/choices.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -12,17 +13,18 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_THREADS = 4096 };
+enum { MAX_THREADS = 4096, FIRST_CHOICE = 256 };
 
 static const char usage[] =
     "usage: fdtd-worker --list-devices\n"
-    "       fdtd-worker --device ID [--engine cuda-sweep|cuda-two-pass] [--threads N]\n"
+    "       fdtd-worker --device ID [--threads N] [--CHOICE VALUE]...\n"
+    "The choices are those that fdtdd --help lists for the tuner, such as --engine.\n"
     "fdtdd starts this program, and speaks JSON lines to it on stdin and stdout.\n";
 
 struct arguments {
     bool help, version, list_devices;
-    const char *device, *engine;
-    int threads;
+    const char *device;
+    struct engine_options forced;
 };
 
 static bool parse_threads(const char *text, int *threads) {
@@ -36,17 +38,26 @@ static bool parse_threads(const char *text, int *threads) {
     return true;
 }
 
+static bool parse_choice(int choice, const char *text, struct engine_options *forced) {
+    struct error error;
+    if (choice_read(forced, choice, text, &error))
+        return true;
+    log_error("%s", error.message);
+    return false;
+}
+
 static bool parse_arguments(int argc, char **argv, struct arguments *arguments) {
-    static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},
-        {"list-devices", no_argument, NULL, 'l'},
-        {"device", required_argument, NULL, 'd'},
-        {"engine", required_argument, NULL, 'e'},
+    enum { OWN_OPTIONS = 5 };
+    struct option options[OWN_OPTIONS + CHOICE_COUNT + 1] = {
+        {"help", no_argument, NULL, 'h'},          {"version", no_argument, NULL, 'v'},
+        {"list-devices", no_argument, NULL, 'l'},  {"device", required_argument, NULL, 'd'},
         {"threads", required_argument, NULL, 't'},
-        {0},
     };
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+    for (int choice = 0; choice < CHOICE_COUNT; choice++)
+        options[OWN_OPTIONS + choice] =
+            (struct option){choice_name(choice), required_argument, NULL, FIRST_CHOICE + choice};
+    bool ok = true;
+    for (int option; ok && (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == 'h')
             arguments->help = true;
         else if (option == 'v')
@@ -55,12 +66,13 @@ static bool parse_arguments(int argc, char **argv, struct arguments *arguments) 
             arguments->list_devices = true;
         else if (option == 'd')
             arguments->device = optarg;
-        else if (option == 'e')
-            arguments->engine = optarg;
-        else if (option != 't' || !parse_threads(optarg, &arguments->threads))
-            return false;
+        else if (option == 't')
+            ok = parse_threads(optarg, &arguments->forced.cpu_threads);
+        else
+            ok = option >= FIRST_CHOICE &&
+                 parse_choice(option - FIRST_CHOICE, optarg, &arguments->forced);
     }
-    return optind == argc &&
+    return ok && optind == argc &&
            (arguments->help || arguments->version || arguments->list_devices || arguments->device);
 }
 
@@ -95,7 +107,7 @@ static int serve(const struct arguments *arguments, FILE *out) {
 
     struct device device;
     struct error error;
-    if (!device_open(&device, arguments->device, arguments->engine, arguments->threads, &error) ||
+    if (!device_open(&device, arguments->device, &arguments->forced, &error) ||
         !inbox_start(&error)) {
         send_message(out, json_pack("{s:s, s:i, s:o}", "type", "unavailable", "version",
                                     WORKER_PROTOCOL_VERSION, "error", error_to_json(&error)));

@@ -68,6 +68,7 @@ bool tuner_choose(const struct tuner_request *request, struct tuning *tuning, st
             "the card's shared memory; leave those settings out");
     tuning->options.row_axis = tuning->candidates[0].row_axis;
     tuning->seconds = tuning->candidates[0].step_seconds * (double)request->steps;
-    tuning->options.trial_seconds = TRIAL_SHARE * tuning->seconds;
+    if (!(request->forced.without & WITHOUT_TRIALS))
+        tuning->options.trial_seconds = TRIAL_SHARE * tuning->seconds;
     return true;
 }

@@ -42,7 +42,6 @@ START_TEST(takes_the_sweep_where_it_can) {
     const struct device device = {
         .id = "cuda0",
         .is_cuda = true,
-        .engine_is_forced = choice->force_sweep,
         .options.kind = choice->force_sweep ? ENGINE_CUDA_SWEEP : ENGINE_CPU,
     };
     const struct problem problem = {.precision = choice->precision};
