@@ -40,18 +40,19 @@ static json_t *merge(json_t *object, json_t *more) {
 }
 
 json_t *job_to_json(const struct request *request, const struct job_record *job) {
-    // The plan, the warnings and the error tell of the input.
+    // The plan, the tuning, the warnings and the error tell of the input.
     static json_t *const hidden[JOB_PARTS];
     json_t *const *own = caller_may_use(&request->caller, job) ? job->parts : hidden;
     json_t *head = json_pack("{s:I, s:O?, s:s, s:s, s:o}", "id", (json_int_t)job->id, "name",
                              job->parts[JOB_NAME], "owner", job->owner, "state",
                              job_state_name(job->state), "queue", place_to_json(request, job));
-    json_t *rest = json_pack(
-        "{s:o, s:o, s:o, s:O?, s:o, s:O?, s:O?, s:o, s:O?}", "submitted",
-        date_to_json(job->submitted), "started", date_to_json(job->started), "ended",
-        date_to_json(job->ended), "plan", own[JOB_PLAN], "progress", progress_to_json(job), "stats",
-        own[JOB_STATS], "stop_reason", own[JOB_STOP_REASON], "warnings",
-        own[JOB_WARNINGS] ? json_incref(own[JOB_WARNINGS]) : json_array(), "error", own[JOB_ERROR]);
+    json_t *rest = json_pack("{s:o, s:o, s:o, s:O?, s:o, s:O?, s:O?, s:o, s:O?, s:O?}", "submitted",
+                             date_to_json(job->submitted), "started", date_to_json(job->started),
+                             "ended", date_to_json(job->ended), "plan", own[JOB_PLAN], "progress",
+                             progress_to_json(job), "stats", own[JOB_STATS], "stop_reason",
+                             own[JOB_STOP_REASON], "warnings",
+                             own[JOB_WARNINGS] ? json_incref(own[JOB_WARNINGS]) : json_array(),
+                             "error", own[JOB_ERROR], "tuning", own[JOB_TUNING]);
     return merge(head, rest);
 }
 

@@ -36,9 +36,9 @@ static void take_body(struct request *request) {
 static void validated(struct request *request) {
     json_t *const *parts = request->job.parts;
     if (was_admitted(request))
-        respond_json(
-            request, MHD_HTTP_OK,
-            json_pack("{s:O, s:O}", "plan", parts[JOB_PLAN], "warnings", parts[JOB_WARNINGS]));
+        respond_json(request, MHD_HTTP_OK,
+                     json_pack("{s:O, s:O, s:O}", "plan", parts[JOB_PLAN], "warnings",
+                               parts[JOB_WARNINGS], "tuning", parts[JOB_TUNING]));
 }
 
 void validate_job(struct request *request) {

@@ -44,9 +44,9 @@ const char *service_uploads_folder(const struct service *service);
 // thread but the loop's.
 bool service_check_room(struct service *service, int64_t bytes, struct error *error);
 
-// Checks a document, and fills in a record's name, plan and warnings, and the input's JSON, which
-// the caller releases. Fails as plan_create does, or with "too_large" for a job that can never run
-// here. Any thread.
+// Checks a document, and fills in a record's name, plan, tuning and warnings, and the input's JSON,
+// which the caller releases. Fails as plan_create does, or with "too_large" for a job that can
+// never run here. Any thread.
 bool service_admit(const struct service *service, struct job_input *input,
                    struct job_record *record, struct error *error);
 

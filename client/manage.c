@@ -1,6 +1,7 @@
 // The commands that are one request each: list, status, cancel, delete and system.
 #include "client/fields.h"
 #include "client/job.h"
+#include "client/tuning.h"
 
 #include <math.h>
 
@@ -74,6 +75,7 @@ static void describe_job(json_t *job) {
     if (!job_has_ended(job) && number_at(progress, "eta_seconds") > 0)
         print_field("time left", say_seconds(number_at(progress, "eta_seconds")).text);
     print_field("engine", text_at(stats, "engine"));
+    print_field("tuning", say_tuning(job).text);
     if (number_at(stats, "cells_per_second") > 0)
         print_field("rate", say_rate(number_at(stats, "cells_per_second")).text);
     print_field("stopped by", text_at(job, "stop_reason"));
@@ -81,8 +83,14 @@ static void describe_job(json_t *job) {
         print_line("%-11s%s [%s]", "error", text_at(error, "message"), text_at(error, "code"));
 }
 
+static void explain_job(json_t *job) {
+    describe_job(job);
+    print_explanation(job);
+}
+
 bool command_status(struct client *client) {
-    return show(client, job_request(client, "GET", ""), describe_job);
+    return show(client, job_request(client, "GET", ""),
+                client->options.value[OPTION_EXPLAIN] ? explain_job : describe_job);
 }
 
 static void describe_cancel(json_t *job) {

@@ -27,6 +27,7 @@ static const struct {
     [OPTION_BEFORE] = {"before", 0, "ID", "only jobs older than this one"},
     [OPTION_RETRY] = {"retry", 0, "SECONDS", "how long to wait for a lost daemon to return (60)"},
     [OPTION_QUIET] = {"quiet", 'q', NULL, "show no progress"},
+    [OPTION_EXPLAIN] = {"explain", 0, NULL, "say how the job is run, and why"},
     [OPTION_SERVER] = {"server", 0, "ADDRESS", "a URL, HOST:PORT or unix:PATH"},
     [OPTION_JSON] = {"json", 0, NULL, "answer in JSON on standard output, errors too"},
     [OPTION_HELP] = {"help", 'h', NULL, "show this help"},

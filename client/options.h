@@ -19,6 +19,7 @@ enum option_id {
     OPTION_BEFORE,
     OPTION_RETRY,
     OPTION_QUIET,
+    OPTION_EXPLAIN,
     OPTION_SERVER,
     OPTION_JSON,
     OPTION_HELP,

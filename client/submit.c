@@ -3,6 +3,7 @@
 #include "client/download.h"
 #include "client/fields.h"
 #include "client/job.h"
+#include "client/tuning.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -51,6 +52,8 @@ bool command_validate(struct client *client) {
     else
         print_line("valid: %s, dt %.4g s, about %s to run", say_plan(plan).text,
                    number_at(plan, "dt"), say_seconds(number_at(plan, "estimated_seconds")).text);
+    if (!client->json && client->options.value[OPTION_EXPLAIN])
+        print_explanation(answer);
     json_decref(answer);
     return true;
 }

@@ -2,16 +2,13 @@
 
 #include "common/checked.h"
 #include "common/limit_table.h"
-#include "model/plan.h"
+#include "daemon/estimate.h"
 #include "model/shapes/object.h"
+#include "tuning/decision_json.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-// What the driver and a CUDA context take of a card before any job does.
-enum { CARD_OVERHEAD_BYTES = 640 << 20 };
 
 struct size_text {
     char text[32];
@@ -30,43 +27,34 @@ static struct size_text in_words(int64_t bytes) {
 }
 
 static int64_t usable_bytes(const struct device *device) {
-    return size_max(device->memory_bytes - (device->is_cuda ? CARD_OVERHEAD_BYTES : 0), 0);
+    return device->is_cuda ? device->card.memory_bytes : device->memory_bytes;
 }
 
-// The worker makes the same choice: the sweep if it fits, or else two-pass, which needs less.
-static enum engine_kind choose_engine(const struct plan *plan, const struct device *device,
-                                      enum engine_kind setting) {
-    if (!device->is_cuda)
-        return ENGINE_CPU;
-    if (plan->shape.precision == PRECISION_DOUBLE || setting == ENGINE_CUDA_TWO_PASS)
-        return ENGINE_CUDA_TWO_PASS;
-    if (setting == ENGINE_CUDA_SWEEP ||
-        engine_memory_estimate(ENGINE_CUDA_SWEEP, &plan->shape) <= usable_bytes(device))
-        return ENGINE_CUDA_SWEEP;
-    return ENGINE_CUDA_TWO_PASS;
-}
+// How a job would run on one device. Its worker will decide the same.
+struct fit {
+    const struct device *device;
+    struct decision decision;
+    int64_t memory_bytes;
+    bool has_tile; // or else the error says why the settings' tile will not do
+    struct error error;
+};
 
-static int64_t memory_bytes(const struct resources *resources, const struct plan *plan,
-                            const struct device *device) {
-    const enum engine_kind engine = choose_engine(plan, device, resources->settings->forced.kind);
+static void find_fit(const struct resources *resources, const struct plan *plan,
+                     const struct device *device, struct fit *fit) {
+    struct tuner_request request = {
+        .shape = plan->shape,
+        .steps = plan->steps,
+        .card = device->is_cuda ? &device->card : NULL,
+        .forced = devices_forced(device, resources->settings),
+    };
+    const int threads = devices_threads(device, resources->settings);
+    const struct device *host = &resources->devices.host;
+    request.forced.cpu_threads = (int)size_min(threads > 0 ? threads : host->threads, host->cores);
+    fit->device = device;
+    fit->has_tile = decision_make(&fit->decision, &request, &fit->error);
     // On the CPU, the engine and the problem that it was made from share one memory.
-    return size_add(engine_memory_estimate(engine, &plan->shape),
-                    device->is_cuda ? 0 : problem_memory_estimate(&plan->shape));
-}
-
-static double estimate_seconds(const struct resources *resources, const struct plan *plan,
-                               const struct device *device) {
-    const bool single = plan->shape.precision != PRECISION_DOUBLE;
-    double cells_per_second = single ? 70e9 : 14e9;
-    if (!device->is_cuda) {
-        const int threads = devices_threads(device, resources->settings);
-        const int64_t cores = threads > 0 ? size_min(threads, device->cores) : device->cores;
-        const double memory_bound = 2e9;
-        cells_per_second = fmin(0.25e9 * (double)cores, memory_bound) / (single ? 1 : 2);
-    }
-    const double cells = (double)plan->cells[0] * (double)plan->cells[1] * (double)plan->cells[2];
-    const double least_step_seconds = 5e-6; // a kernel's launch, or the threads' barriers
-    return (double)plan->steps * fmax(cells / cells_per_second, least_step_seconds);
+    fit->memory_bytes = size_add(decision_memory_bytes(&fit->decision),
+                                 device->is_cuda ? 0 : problem_memory_estimate(&plan->shape));
 }
 
 static bool check_memory(const struct plan *plan, int64_t needed, const struct device *device,
@@ -80,19 +68,29 @@ static bool check_memory(const struct plan *plan, int64_t needed, const struct d
                     device->is_cuda ? device->id : "the host", in_words(usable_bytes(device)).text);
 }
 
-// The first device that the job fits, or else the largest.
-static const struct device *best_device(const struct resources *resources,
-                                        const struct plan *plan) {
+// A code of NULL says that no other device will do either.
+static bool check_fit(const struct plan *plan, const struct fit *fit, const char *code,
+                      struct error *error) {
+    return check_memory(plan, fit->memory_bytes, fit->device, code ? code : "too_large", error) &&
+           (fit->has_tile || error_set(error, code ? code : fit->error.code, "on %s, %s",
+                                       fit->device->id, fit->error.message));
+}
+
+// On the first device that the job fits, or else on the largest.
+static void find_best_fit(const struct resources *resources, const struct plan *plan,
+                          struct fit *fit) {
     const struct devices *devices = &resources->devices;
     const struct device *largest = devices->items;
     for (const struct device *device = devices->items; device < devices->items + devices->count;
          device++) {
-        if (memory_bytes(resources, plan, device) <= usable_bytes(device))
-            return device;
+        find_fit(resources, plan, device, fit);
+        if (fit->has_tile && fit->memory_bytes <= usable_bytes(device))
+            return;
         if (usable_bytes(device) > usable_bytes(largest))
             largest = device;
     }
-    return largest;
+    if (fit->device != largest)
+        find_fit(resources, plan, largest, fit);
 }
 
 static bool check_disk_size(const struct resources *resources, const struct plan *plan,
@@ -108,34 +106,40 @@ static bool check_disk_size(const struct resources *resources, const struct plan
                     plan->steps, in_words(plan->disk_bytes).text, in_words(space.total).text);
 }
 
-static bool describe(const struct resources *resources, const struct plan *plan,
-                     const struct device *device, struct job_record *record, struct error *error) {
+static json_t *estimates_to_json(const struct plan *plan, const struct fit *fit) {
+    const struct estimate seconds = estimate_job(plan, &fit->decision);
+    return json_pack("{s:I, s:f, s:{s:f, s:f, s:f}}", "memory_bytes", (json_int_t)fit->memory_bytes,
+                     "estimated_seconds", seconds.setup + seconds.stepping + seconds.output,
+                     "estimate", "setup_seconds", seconds.setup, "stepping_seconds",
+                     seconds.stepping, "output_seconds", seconds.output);
+}
+
+static bool describe(const struct plan *plan, const struct fit *fit, struct job_record *record,
+                     struct error *error) {
     json_t *summary = plan_to_json(plan);
-    const double runs = fmax(json_number_value(json_object_get(summary, "runs")), 1);
-    json_t *estimates =
-        json_pack("{s:I, s:f}", "memory_bytes", (json_int_t)memory_bytes(resources, plan, device),
-                  "estimated_seconds", runs * estimate_seconds(resources, plan, device));
-    const bool merged = json_object_update_new(summary, estimates) == 0;
+    const bool merged = json_object_update_new(summary, estimates_to_json(plan, fit)) == 0;
     job_record_set(record, JOB_PLAN, summary);
+    job_record_set(record, JOB_TUNING, decision_to_json(&fit->decision));
     job_record_set(record, JOB_NAME, json_string(plan->job.name));
     job_record_set(record, JOB_WARNINGS, warnings_to_json(&plan->warnings));
-    return (merged && record->parts[JOB_NAME] && record->parts[JOB_WARNINGS]) ||
+    json_t *const *parts = record->parts;
+    return (merged && parts[JOB_TUNING] && parts[JOB_NAME] && parts[JOB_WARNINGS]) ||
            error_no_memory(error);
 }
 
 // A NULL device stands for the best.
 static bool check_plan(const struct resources *resources, const struct device *device,
                        const struct plan *plan, struct job_record *record, struct error *error) {
-    const struct device *best = best_device(resources, plan);
-    if (!device)
-        device = best;
-    return check_memory(plan, memory_bytes(resources, plan, best), best, "too_large", error) &&
-           check_memory(plan, problem_memory_estimate(&plan->shape), &resources->devices.host,
-                        "too_large", error) &&
-           check_disk_size(resources, plan, error) &&
-           check_memory(plan, memory_bytes(resources, plan, device), device, "device_memory",
-                        error) &&
-           describe(resources, plan, device, record, error);
+    struct fit fit = {0};
+    find_best_fit(resources, plan, &fit);
+    if (!check_fit(plan, &fit, NULL, error) ||
+        !check_memory(plan, problem_memory_estimate(&plan->shape), &resources->devices.host,
+                      "too_large", error) ||
+        !check_disk_size(resources, plan, error))
+        return false;
+    if (device && device != fit.device)
+        find_fit(resources, plan, device, &fit);
+    return check_fit(plan, &fit, "device_memory", error) && describe(plan, &fit, record, error);
 }
 
 static bool is_listed(const json_t *ids, const char *id) {

@@ -11,8 +11,9 @@ struct resources {
     struct state_folder folder;
 };
 
-// Both plan a document, and fill in a record's name, plan and warnings. They fail as plan_create
-// does, and with "too_large" if it can never run here.
+// Both plan a document, and fill in a record's name, plan, tuning and warnings. They fail as
+// plan_create does, with "too_large" if it can never run here, and with "not_supported" if the
+// settings force a tile that cannot hold it.
 
 // For a submission: the estimates are for the first device that it fits, and the input gets its
 // JSON, which the caller releases.

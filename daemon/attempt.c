@@ -120,6 +120,11 @@ void attempt_warnings(struct attempt *attempt, const json_t *message) {
     show(attempt);
 }
 
+void attempt_tuning(struct attempt *attempt, const json_t *message) {
+    take_part(&attempt->record, JOB_TUNING, message, "tuning");
+    show(attempt);
+}
+
 static void give_back(struct attempt *attempt, const struct job_record *record) {
     disk_claims_drop(&attempt->service->disk_claims, attempt->slot);
     ledger_release(attempt->service->ledger, attempt->entry, record);

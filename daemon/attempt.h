@@ -30,6 +30,7 @@ void attempt_begin(struct attempt *attempt, struct entry *entry, struct reply pr
 // The worker's messages of these types.
 void attempt_progress(struct attempt *attempt, const json_t *message);
 void attempt_warnings(struct attempt *attempt, const json_t *message);
+void attempt_tuning(struct attempt *attempt, const json_t *message);
 
 // Each of these ends the attempt.
 

@@ -3,6 +3,8 @@
 #include "common/checked.h"
 #include "daemon/worker.h"
 #include "solver/protocol.h"
+#include "tuning/card.h"
+#include "tuning/decision.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -34,12 +36,15 @@ static struct device read_device(const json_t *json) {
     struct device device = {
         .is_cuda = strcmp(message_text(json, "backend"), "cuda") == 0,
         .cores = (int)json_integer_value(json_object_get(json, "cores")),
+        .threads = (int)size_max(json_integer_value(json_object_get(json, "threads")), 1),
         .memory_bytes = json_integer_value(json_object_get(json, "memory_bytes")),
     };
     (void)snprintf(device.id, sizeof device.id, "%s", message_text(json, "id"));
     (void)snprintf(device.backend, sizeof device.backend, "%s", message_text(json, "backend"));
     (void)snprintf(device.name, sizeof device.name, "%s", message_text(json, "name"));
     (void)snprintf(device.uuid, sizeof device.uuid, "%s", message_text(json, "uuid"));
+    if (!card_from_json(json_object_get(json, "card"), &device.card))
+        device.card = (struct card){0};
     return device;
 }
 
@@ -106,10 +111,30 @@ static bool choose(struct devices *devices, const json_t *answer, const struct s
     return true;
 }
 
+// Settings that suit no job at all are better refused now than with each job. A grid without CPML
+// needs the least shared memory.
+static bool check_card(const struct device *device, const struct settings *settings,
+                       struct error *error) {
+    if (device->card.multiprocessors == 0)
+        return error_set(error, "worker_protocol",
+                         WORKER_PROGRAM " does not describe %s; install the one that came with "
+                                        "this fdtdd",
+                         device->id);
+    const struct tuner_request request = {
+        .shape.cells = {1, 1, 1}, .card = &device->card, .forced = settings->forced};
+    struct decision decision;
+    if (decision_make(&decision, &request, error))
+        return true;
+    error_format(error, "bad_setting", "", "on %s, %s", device->id, error->message);
+    return false;
+}
+
 bool devices_choose(struct devices *devices, const struct settings *settings, struct error *error) {
     json_t *answer = ask_worker(error);
-    const bool ok = answer && choose(devices, answer, settings, error);
+    bool ok = answer && choose(devices, answer, settings, error);
     json_decref(answer);
+    for (int i = 0; ok && i < devices->count; i++)
+        ok = !devices->items[i].is_cuda || check_card(&devices->items[i], settings, error);
     return ok;
 }
 

@@ -12,7 +12,8 @@ struct device {
     char name[256];
     char uuid[64]; // empty for the CPU
     bool is_cuda;
-    int cores; // of the CPU
+    struct card card;   // if it is one
+    int cores, threads; // of the CPU: all, and those that a worker takes unless it is told
     int64_t memory_bytes;
     int slots; // how many jobs it runs at once
 };

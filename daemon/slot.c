@@ -51,6 +51,10 @@ static void on_warnings(struct slot *slot, const json_t *message) {
     attempt_warnings(&slot->attempt, message);
 }
 
+static void on_tuning(struct slot *slot, const json_t *message) {
+    attempt_tuning(&slot->attempt, message);
+}
+
 static void on_end(struct slot *slot, const json_t *message) {
     attempt_end(&slot->attempt, message);
     vacate(slot);
@@ -70,11 +74,8 @@ static const struct {
     const char *type;
     void (*handle)(struct slot *slot, const json_t *message);
 } handlers[] = {
-    {"progress", on_progress},
-    {"warnings", on_warnings},
-    {"end", on_end},
-    {"unavailable", on_unavailable},
-    {NULL, NULL},
+    {"progress", on_progress}, {"warnings", on_warnings},       {"tuning", on_tuning},
+    {"end", on_end},           {"unavailable", on_unavailable}, {NULL, NULL},
 };
 
 static void handle(struct slot *slot, const json_t *message) {
@@ -132,8 +133,10 @@ static bool spawn(struct slot *slot, struct error *error) {
     if (threads > 0) {
         (void)snprintf(threads_text, sizeof threads_text, "%d", threads);
         *next++ = "--threads";
-        *next = threads_text;
+        *next++ = threads_text;
     }
+    *next++ = "--state";
+    *next = slot->service->resources.folder.path;
     if (!worker_spawn(&slot->worker, arguments, error))
         return false;
     if (loop_watch(&slot->service->loop, slot->worker.output, &slot->watch, error))

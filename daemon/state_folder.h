@@ -4,6 +4,7 @@
 //     jobs.db    the job store, which alone says what jobs there are
 //     jobs/ID/   a job's input, record log and results, once it has begun
 //     files/     the uploads, each under the digits of its id; every job's folder has a link to it
+//     winners.json  the workers' memory of their trials; see solver/winners.h
 //
 // A job or an upload is deleted from the store first, so a crash can leave files without a row, but
 // never the reverse. Any thread may use an open state folder.

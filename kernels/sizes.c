@@ -106,11 +106,13 @@ static int64_t sum_of_products(const int64_t (*factors)[2], size_t count) {
 
 // The state and the tags are exact, since engines allocate them by the same layout. The rest
 // depends on how the geometry falls into groups.
-int64_t engine_memory_estimate(enum engine_kind kind, const struct problem_shape *shape) {
+int64_t engine_memory_along(enum engine_kind kind, const struct problem_shape *shape,
+                            int row_axis) {
     for (int axis = 0; axis < 3; axis++)
         if (shape->cells[axis] > INT32_MAX / 64)
             return INT64_MAX;
-    const struct layout layout = layout_make(kind, shape, layout_best_rotation(kind, shape->cells));
+    const struct layout layout = layout_make(
+        kind, shape, row_axis ? row_axis - 1 : layout_best_rotation(kind, shape->cells));
     const int64_t real = real_bytes(shape->precision);
     const int64_t vector = layout.lanes * real;
     const int64_t copies = kind == ENGINE_CUDA_SWEEP ? 2 : 1;
@@ -136,6 +138,10 @@ int64_t engine_memory_estimate(enum engine_kind kind, const struct problem_shape
         {kind == ENGINE_CUDA_SWEEP ? carry_vectors(shape, &layout) : 0, vector},
     };
     return sum_of_products(parts, COUNT_OF(parts));
+}
+
+int64_t engine_memory_estimate(enum engine_kind kind, const struct problem_shape *shape) {
+    return engine_memory_along(kind, shape, 0);
 }
 
 int64_t problem_memory_estimate(const struct problem_shape *shape) {

@@ -28,6 +28,10 @@ struct problem_shape {
     double extra_passes; // of the sweep, for each step
 };
 
+static inline double shape_cells(const struct problem_shape *shape) {
+    return (double)shape->cells[0] * (double)shape->cells[1] * (double)shape->cells[2];
+}
+
 // Counts one series of frames, whose lattice has this many points along each axis. The shape must
 // have its cells already.
 void shape_add_frames(struct problem_shape *shape, int component, const int64_t count[3],
@@ -47,6 +51,8 @@ struct problem_shape problem_shape_of(const struct problem *problem);
 // Bytes on the engine's own device; INT64_MAX if that overflows. ENGINE_CUDA_SWEEP is single
 // precision only.
 int64_t engine_memory_estimate(enum engine_kind kind, const struct problem_shape *shape);
+// The same with this axis along rows: 1, 2 or 3, or 0 for the engine's own choice.
+int64_t engine_memory_along(enum engine_kind kind, const struct problem_shape *shape, int row_axis);
 
 // Bytes of host memory that the problem itself takes, whatever the engine.
 int64_t problem_memory_estimate(const struct problem_shape *shape);

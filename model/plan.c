@@ -142,6 +142,7 @@ static void plan_grid(struct plan *plan) {
         plan->shape.cells[a] = grid_stored_cells(axis);
         plan->shape.layers[a][0] = axis->layers[0];
         plan->shape.layers[a][1] = axis->layers[1];
+        plan->shape.periodic[a] = grid_is_periodic(axis);
         all_cells *= (double)plan->shape.cells[a];
     }
     for (int64_t i = 0; i < job->object_count; i++)

@@ -1,8 +1,10 @@
 #include "solver/device.h"
 
+#include "common/checked.h"
 #include "common/error_json.h"
 #include "solver/host.h"
 #include "solver/protocol.h"
+#include "tuning/card.h"
 
 #include <omp.h>
 #include <stdio.h>
@@ -11,22 +13,40 @@
 
 enum { MAX_CARDS = 64, ID_BYTES = 16 };
 
+// What the driver and a CUDA context take of a card before any job does.
+enum { CARD_OVERHEAD_BYTES = 640 << 20 };
+
 static void card_id(const struct cuda_device *card, char id[ID_BYTES]) {
     (void)snprintf(id, ID_BYTES, "cuda%d", card->ordinal);
 }
 
-static json_t *card_to_json(const struct cuda_device *card) {
+// The card as a job finds it. Some drivers give no clocks; a modest card's then stand in.
+static struct card usable_part(struct card card) {
+    card.memory_bytes = size_max(card.memory_bytes - CARD_OVERHEAD_BYTES, 0);
+    card.clock_hertz = card.clock_hertz > 0 ? card.clock_hertz : 1.5e9;
+    card.bytes_per_second = card.bytes_per_second > 0 ? card.bytes_per_second : 250e9;
+    return card;
+}
+
+static json_t *cuda_to_json(const struct cuda_device *cuda) {
     char id[ID_BYTES];
-    card_id(card, id);
-    return json_pack("{s:s, s:s, s:s, s:s, s:I}", "id", id, "backend", "cuda", "name", card->name,
-                     "uuid", card->uuid, "memory_bytes", (json_int_t)card->card.memory_bytes);
+    card_id(cuda, id);
+    const struct card usable = usable_part(cuda->card);
+    return json_pack("{s:s, s:s, s:s, s:s, s:I, s:o}", "id", id, "backend", "cuda", "name",
+                     cuda->name, "uuid", cuda->uuid, "memory_bytes",
+                     (json_int_t)cuda->card.memory_bytes, "card", card_to_json(&usable));
+}
+
+// OpenMP's own default knows the affinity mask, but not a control group's quota.
+static int default_threads(void) {
+    return getenv("OMP_NUM_THREADS") ? omp_get_max_threads() : host_describe("").cores;
 }
 
 static json_t *cpu_to_json(void) {
     const struct host host = host_describe("");
-    return json_pack("{s:s, s:s, s:s, s:i, s:I}", "id", "cpu", "backend", "cpu", "name",
-                     host.cpu_name, "cores", host.cores, "memory_bytes",
-                     (json_int_t)host.memory_bytes);
+    return json_pack("{s:s, s:s, s:s, s:i, s:i, s:I}", "id", "cpu", "backend", "cpu", "name",
+                     host.cpu_name, "cores", host.cores, "threads", default_threads(),
+                     "memory_bytes", (json_int_t)host.memory_bytes);
 }
 
 json_t *devices_to_json(void) {
@@ -35,7 +55,7 @@ json_t *devices_to_json(void) {
     const int count = engine_list_cuda_devices(cards, MAX_CARDS, &why_none);
     json_t *devices = json_array();
     for (int i = 0; i <= count; i++) {
-        if (json_array_append_new(devices, i < count ? card_to_json(&cards[i]) : cpu_to_json())) {
+        if (json_array_append_new(devices, i < count ? cuda_to_json(&cards[i]) : cpu_to_json())) {
             json_decref(devices);
             return NULL;
         }
@@ -54,6 +74,8 @@ static bool open_card(struct device *device, struct error *error) {
         card_id(&cards[i], id);
         if (strcmp(id, device->id) != 0)
             continue;
+        device->cuda = cards[i];
+        device->cuda.card = usable_part(cards[i].card);
         device->options.cuda_ordinal = cards[i].ordinal;
         int64_t free_bytes;
         return engine_open_cuda_device(cards[i].ordinal, &free_bytes, error);
@@ -63,11 +85,10 @@ static bool open_card(struct device *device, struct error *error) {
 }
 
 bool device_open(struct device *device, const char *id, const struct engine_options *forced,
-                 struct error *error) {
-    // OpenMP's own default knows the affinity mask, but not a control group's quota.
-    if (forced->cpu_threads || !getenv("OMP_NUM_THREADS"))
-        omp_set_num_threads(forced->cpu_threads ? forced->cpu_threads : host_describe("").cores);
-    *device = (struct device){.id = id, .is_cuda = strcmp(id, "cpu") != 0, .options = *forced};
+                 struct winners *winners, struct error *error) {
+    omp_set_num_threads(forced->cpu_threads ? forced->cpu_threads : default_threads());
+    *device = (struct device){
+        .id = id, .is_cuda = strcmp(id, "cpu") != 0, .options = *forced, .winners = winners};
     device->options.cpu_threads = omp_get_max_threads();
     if (device->is_cuda)
         return open_card(device, error);
@@ -76,21 +97,54 @@ bool device_open(struct device *device, const char *id, const struct engine_opti
                      engine_kind_name(forced->kind));
 }
 
-struct engine *device_create_engine(const struct device *device, const struct problem *problem,
-                                    enum engine_kind *kind, struct error *error) {
-    struct engine_options options = device->options;
-    const bool choose = device->is_cuda && options.kind == ENGINE_CPU;
-    // The sweep has no float64, even when it is forced.
-    if (device->is_cuda && problem->precision == PRECISION_DOUBLE)
-        options.kind = ENGINE_CUDA_TWO_PASS;
-    else if (choose)
-        options.kind = ENGINE_CUDA_SWEEP;
-    struct engine *engine = engine_create(problem, &options, error);
-    if (!engine && choose && options.kind == ENGINE_CUDA_SWEEP &&
-        (strcmp(error->code, "device_memory") == 0 || strcmp(error->code, "unsupported") == 0)) {
-        options.kind = ENGINE_CUDA_TWO_PASS;
-        engine = engine_create(problem, &options, error);
+static struct engine *create(const struct device *device, const struct problem *problem,
+                             struct decision *decision, struct error *error) {
+    decision->tuning.options.cuda_ordinal = device->options.cuda_ordinal;
+    struct engine *engine = engine_create(problem, &decision->tuning.options, error);
+    if (engine) {
+        decision->report = *engine_report_of(engine);
+        decision->classes = problem->class_count;
     }
-    *kind = options.kind;
     return engine;
+}
+
+static struct engine *create_sweep(const struct device *device, const struct problem *problem,
+                                   struct decision *decision, struct error *error) {
+    const struct winner_key key =
+        winner_key_of(device->winners, device->cuda.name, decision, problem);
+    struct engine_trial winner;
+    if (winners_find(device->winners, &key, &winner))
+        decision_recall(decision, &winner);
+    struct engine *engine = create(device, problem, decision, error);
+    if (engine && decision->report.trial_count > 0)
+        winners_note(device->winners, &key, &decision->report);
+    return engine;
+}
+
+// Why two-pass may succeed where the sweep failed so; NULL if it will not.
+static const char *reason_to_fall_back(const struct error *error) {
+    if (strcmp(error->code, "device_memory") == 0)
+        return "the card had too little memory free for the sweep's two copies of the fields";
+    return strcmp(error->code, "unsupported") == 0 ? "the sweep cannot hold this job's materials"
+                                                   : NULL;
+}
+
+struct engine *device_create_engine(const struct device *device, const struct problem_shape *shape,
+                                    int64_t steps, const struct problem *problem,
+                                    struct decision *decision, struct error *error) {
+    const struct tuner_request request = {
+        .shape = *shape,
+        .steps = steps,
+        .card = device->is_cuda ? &device->cuda.card : NULL,
+        .forced = device->options,
+    };
+    if (!decision_make(decision, &request, error))
+        return NULL;
+    if (decision->tuning.options.kind == ENGINE_CUDA_SWEEP) {
+        struct engine *engine = create_sweep(device, problem, decision, error);
+        const char *why = engine ? NULL : reason_to_fall_back(error);
+        if (!why || !decision_fall_back(decision, why))
+            return engine;
+    }
+    return create(device, problem, decision, error);
 }

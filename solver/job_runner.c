@@ -123,11 +123,15 @@ static bool open_log(struct runner *runner, struct error *error) {
 
 static bool create_engine(struct runner *runner, struct error *error) {
     expect_setup_work(runner);
-    enum engine_kind kind;
-    runner->engine = device_create_engine(runner->device, &runner->setup->problem, &kind, error);
+    struct decision decision;
+    runner->engine = device_create_engine(runner->device, &runner->plan->shape, runner->plan->steps,
+                                          &runner->setup->problem, &decision, error);
     if (!runner->engine)
         return false;
-    runner->status.stats.engine = engine_kind_name(kind);
+    const char *engine = engine_kind_name(decision.tuning.options.kind);
+    if (engine != runner->status.stats.engine) // a further run only repeats the first one's choice
+        reporter_tuning(runner->reporter, &decision);
+    runner->status.stats.engine = engine;
     runner->status.stats.memory_bytes = engine_memory_bytes(runner->engine);
     return true;
 }

@@ -17,13 +17,13 @@ enum { MAX_THREADS = 4096, FIRST_CHOICE = 256 };
 
 static const char usage[] =
     "usage: fdtd-worker --list-devices\n"
-    "       fdtd-worker --device ID [--threads N] [--CHOICE VALUE]...\n"
+    "       fdtd-worker --device ID [--state DIR] [--threads N] [--CHOICE VALUE]...\n"
     "The choices are those that fdtdd --help lists for the tuner, such as --engine.\n"
     "fdtdd starts this program, and speaks JSON lines to it on stdin and stdout.\n";
 
 struct arguments {
     bool help, version, list_devices;
-    const char *device;
+    const char *device, *state;
     struct engine_options forced;
 };
 
@@ -47,11 +47,11 @@ static bool parse_choice(int choice, const char *text, struct engine_options *fo
 }
 
 static bool parse_arguments(int argc, char **argv, struct arguments *arguments) {
-    enum { OWN_OPTIONS = 5 };
+    enum { OWN_OPTIONS = 6 };
     struct option options[OWN_OPTIONS + CHOICE_COUNT + 1] = {
-        {"help", no_argument, NULL, 'h'},          {"version", no_argument, NULL, 'v'},
-        {"list-devices", no_argument, NULL, 'l'},  {"device", required_argument, NULL, 'd'},
-        {"threads", required_argument, NULL, 't'},
+        {"help", no_argument, NULL, 'h'},         {"version", no_argument, NULL, 'v'},
+        {"list-devices", no_argument, NULL, 'l'}, {"device", required_argument, NULL, 'd'},
+        {"state", required_argument, NULL, 's'},  {"threads", required_argument, NULL, 't'},
     };
     for (int choice = 0; choice < CHOICE_COUNT; choice++)
         options[OWN_OPTIONS + choice] =
@@ -66,6 +66,8 @@ static bool parse_arguments(int argc, char **argv, struct arguments *arguments) 
             arguments->list_devices = true;
         else if (option == 'd')
             arguments->device = optarg;
+        else if (option == 's')
+            arguments->state = optarg;
         else if (option == 't')
             ok = parse_threads(optarg, &arguments->forced.cpu_threads);
         else
@@ -105,9 +107,11 @@ static int serve(const struct arguments *arguments, FILE *out) {
     (void)signal(SIGXFSZ, SIG_IGN);
     (void)signal(SIGPIPE, SIG_IGN);
 
+    struct winners winners;
+    winners_init(&winners, arguments->state);
     struct device device;
     struct error error;
-    if (!device_open(&device, arguments->device, &arguments->forced, &error) ||
+    if (!device_open(&device, arguments->device, &arguments->forced, &winners, &error) ||
         !inbox_start(&error)) {
         send_message(out, json_pack("{s:s, s:i, s:o}", "type", "unavailable", "version",
                                     WORKER_PROTOCOL_VERSION, "error", error_to_json(&error)));
@@ -115,9 +119,11 @@ static int serve(const struct arguments *arguments, FILE *out) {
     }
     send_message(out, json_pack("{s:s, s:i, s:s}", "type", "ready", "version",
                                 WORKER_PROTOCOL_VERSION, "device", device.id));
-    for (const struct order *order; (order = inbox_next_order());)
+    for (const struct order *order; (order = inbox_next_order());) {
         if (!run_job(&device, order, out))
             _exit(EXIT_FAILURE); // CUDA's exit handlers can hang after a fault
+        winners_save(&winners);
+    }
     return EXIT_SUCCESS;
 }
 

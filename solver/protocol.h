@@ -9,11 +9,17 @@
 // prints one message and exits 0. The cards come first and the CPU, which is always there, last.
 // The CPU's cores and memory are what affinity and control groups leave to this process.
 //     {"type": "devices", "version": 1, "why_no_cuda": ERROR or null, "devices": [
-//         {"id": "cuda0", "backend": "cuda", "name": "...", "uuid": "GPU-...", "memory_bytes": N},
-//         {"id": "cpu", "backend": "cpu", "name": "...", "cores": N, "memory_bytes": N}]}
+//         {"id": "cuda0", "backend": "cuda", "name": "...", "uuid": "GPU-...", "memory_bytes": N,
+//          "card": {"multiprocessors": N, "shared_bytes": N, "clock_hertz": R,
+//                   "bytes_per_second": R, "memory_bytes": N}},
+//         {"id": "cpu", "backend": "cpu", "name": "...", "cores": N, "threads": N,
+//          "memory_bytes": N}]}
+// "card" is the tuner's struct card, whose memory is what jobs may use. "threads" is what a worker
+// takes without --threads.
 //
-// fdtd-worker --device ID [--engine cuda-sweep|cuda-two-pass] [--threads N]
-// -------------------------------------------------------------------------
+// fdtd-worker --device ID [--state DIR] [--threads N] [--CHOICE VALUE]...
+// -----------------------------------------------------------------------
+// takes the choices of tuning/choices.h, and keeps the file of solver/winners.h in DIR. It
 // opens the device and sends one of these; after the second it exits 1.
 //     {"type": "ready", "version": 1, "device": "cuda0"}
 //     {"type": "unavailable", "version": 1, "error": ERROR}
@@ -43,6 +49,10 @@
 //
 //     {"type": "warnings", "job": 7, "warnings": [ERROR, ...]}
 // is the job's whole list so far, the plan's included. It replaces any earlier list.
+//
+//     {"type": "tuning", "job": 7, "tuning": {...}}
+// is the job's "tuning" as the API shows it. It comes once the first run has its engine, and again
+// if a later run gets another kind.
 //
 //     {"type": "end", "job": 7, "state": STATE, "stop_reason": "steps" | "decay" | null,
 //      "run": 0, "step": 1574, "decay": 0.01 or null, "stats": STATS, "error": ERROR or null,

@@ -2,6 +2,7 @@
 
 #include "common/error_json.h"
 #include "solver/protocol.h"
+#include "tuning/decision_json.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -157,6 +158,11 @@ void reporter_log_grew(struct reporter *reporter) {
 void reporter_warnings(struct reporter *reporter, const struct warnings *warnings) {
     send_message(reporter->out, json_pack("{s:s, s:I, s:o}", "type", "warnings", "job",
                                           reporter->job, "warnings", warnings_to_json(warnings)));
+}
+
+void reporter_tuning(struct reporter *reporter, const struct decision *decision) {
+    send_message(reporter->out, json_pack("{s:s, s:I, s:o?}", "type", "tuning", "job",
+                                          reporter->job, "tuning", decision_to_json(decision)));
 }
 
 void reporter_end(struct reporter *reporter, struct job_end end) {

@@ -4,6 +4,7 @@
 #define FDTD_SOLVER_REPORTER_H
 
 #include "model/warnings.h"
+#include "tuning/decision.h"
 
 #include <jansson.h>
 #include <stdatomic.h>
@@ -44,6 +45,7 @@ void reporter_progress(struct reporter *reporter, const struct job_status *statu
                        double grace_seconds);
 void reporter_log_grew(struct reporter *reporter);
 void reporter_warnings(struct reporter *reporter, const struct warnings *warnings);
+void reporter_tuning(struct reporter *reporter, const struct decision *decision);
 
 struct job_end {
     const char *state;

@@ -1,3 +1,4 @@
 tuning_dep = declare_dependency(
-  link_with: static_library('tuning', 'choices.c', dependencies: sizes_dep),
+  link_with: static_library('tuning', 'card.c', 'choices.c', 'decision.c', 'decision_json.c',
+    'explanation.c', dependencies: sizes_dep),
   dependencies: sizes_dep)

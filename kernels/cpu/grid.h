@@ -2,10 +2,8 @@
 #ifndef FDTD_KERNELS_CPU_GRID_H
 #define FDTD_KERNELS_CPU_GRID_H
 
+#include "kernels/cpu/threads.h"
 #include "kernels/frames.h"
-
-// The most steps between two gatherings of the channels.
-enum { CPU_PASS_STEPS = ENGINE_STEP_QUANTUM };
 
 // How far a thread has come in a pass. Each has a cache line to itself.
 struct cpu_progress {

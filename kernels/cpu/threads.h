@@ -3,7 +3,11 @@
 #define FDTD_KERNELS_CPU_THREADS_H
 
 #include "common/checked.h"
+#include "kernels/engine.h"
 #include "kernels/layout.h"
+
+// The most steps between two gatherings of the channels.
+enum { CPU_PASS_STEPS = ENGINE_STEP_QUANTUM };
 
 // A thread needs about this many cells to gain more than waiting for the others costs.
 enum { CELLS_PER_THREAD = 30000 };

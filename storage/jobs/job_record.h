@@ -17,6 +17,7 @@ enum job_part {
     JOB_STATS,
     JOB_STOP_REASON,
     JOB_ERROR,
+    JOB_TUNING,
     JOB_PARTS
 };
 

@@ -32,6 +32,8 @@ static const char *const migrations[] = {
     "CREATE INDEX jobs_by_owner_and_state ON jobs (owner, state, id);"
     "CREATE UNIQUE INDEX jobs_by_key ON jobs (owner, idempotency_key)"
     "  WHERE idempotency_key IS NOT NULL;",
+
+    "ALTER TABLE jobs ADD COLUMN tuning TEXT;",
 };
 
 enum { SCHEMA_VERSION = COUNT_OF(migrations) };

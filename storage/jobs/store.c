@@ -12,8 +12,8 @@
 // parameter n + 1.
 #define COLUMNS                                                                                    \
     "id, owner, state, submitted, started, ended, attempts, backend, "                             \
-    "name, plan, warnings, progress, stats, stop_reason, error"
-#define CHANGING_VALUES "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15"
+    "name, plan, warnings, progress, stats, stop_reason, error, tuning"
+#define CHANGING_VALUES "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16"
 
 enum column {
     ID,
@@ -118,7 +118,7 @@ static bool insert_record(struct store *store, const struct job_record *record, 
                           struct error *error) {
     struct statement query = statement_begin(store,
                                              "INSERT INTO jobs (" COLUMNS ", idempotency_key) "
-                                             "VALUES (NULL, ?2, " CHANGING_VALUES ", ?16)",
+                                             "VALUES (NULL, ?2, " CHANGING_VALUES ", ?17)",
                                              error);
     statement_bind_text(&query, OWNER + 1, record->owner);
     bind_record(&query, record);
@@ -179,8 +179,8 @@ bool store_update(struct store *store, const struct job_record *record, struct e
     struct statement query =
         statement_begin(store,
                         "UPDATE jobs SET (state, submitted, started, ended, attempts, "
-                        "backend, name, plan, warnings, progress, stats, stop_reason, error)"
-                        " = (" CHANGING_VALUES ") WHERE id = ?1",
+                        "backend, name, plan, warnings, progress, stats, stop_reason, error, "
+                        "tuning) = (" CHANGING_VALUES ") WHERE id = ?1",
                         error);
     statement_bind_number(&query, ID + 1, record->id);
     bind_record(&query, record);

@@ -46,14 +46,15 @@ def test_a_device_named_twice_gives_two_slots_that_share_the_cores(start_scripte
     for _ in range(2):
         wait_for_steps(daemon, daemon.submit(cavity(name="holds")))
     assert jobs_by_device(daemon) == {"cpu": [1, 2]}
-    assert (tmp_path / "arguments").read_text() == "--device cpu --threads 4"
+    arguments = (tmp_path / "arguments").read_text()
+    assert arguments == f"--device cpu --threads 4 --state {daemon.state}"
 
 
 def test_the_worker_gets_the_settings_and_its_warnings_are_kept(start_scripted, tmp_path):
     daemon = start_scripted("--device", "GPU-1", "--engine", "cuda-two-pass", "--threads", "3")
     assert [warning["code"] for warning in daemon.run(cavity())["warnings"]] == ["late_warning"]
     arguments = (tmp_path / "arguments").read_text()
-    assert arguments == "--device cuda1 --engine cuda-two-pass --threads 3"
+    assert arguments == f"--device cuda1 --engine cuda-two-pass --threads 3 --state {daemon.state}"
 
 
 def test_a_job_is_refused_only_if_the_leanest_engine_cannot_hold_it(start_scripted):

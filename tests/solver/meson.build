@@ -1,7 +1,7 @@
 solver_tests = {
   'watch': [],
   'stepper': [],
-  'device': declare_dependency(link_args: '-Wl,--wrap=engine_create',
+  'device': declare_dependency(link_args: '-Wl,--wrap=engine_create,--wrap=engine_report_of',
     compile_args: '-DHOSTS="@0@"'.format(meson.current_source_dir() / 'hosts')),
 }
 foreach name, own_dep : solver_tests

@@ -1,9 +1,10 @@
 #!/usr/bin/python3
 """Stands in for fdtd-worker, to show fdtdd what a real one does only when things go wrong.
 
-It claims two cards, of 2 and 8 GiB. A job's name says how it behaves. The file `card_is_full`
-beside it makes jobs named "large" wait; if it holds "stall", the worker makes the file `stalled`
-and says so only after the next order. `arguments` there records how it was started.
+It claims two cards, of 2 and 8 GiB, with 99 and 227 KiB of shared memory. A job's name says how it
+behaves. The file `card_is_full` beside it makes jobs named "large" wait; if it holds "stall", the
+worker makes the file `stalled` and says so only after the next order. `arguments` there records
+how it was started.
 """
 
 import json
@@ -14,6 +15,7 @@ from typing import Any
 
 HERE = Path(sys.argv[0]).parent
 STATS = {"engine": "cuda-sweep", "devices": ["cuda0"], "stepping_seconds": 1.0}
+TUNING = {"row_axis": "y", "steps_per_pass": 3, "tile_rows": 20, "segments": 264, "basis": "timed"}
 
 
 def send(kind: str, **fields: Any) -> None:
@@ -25,11 +27,13 @@ def error(code: str) -> dict[str, str]:
 
 
 def list_devices() -> None:
+    speed = {"multiprocessors": 132, "clock_hertz": 1.98e9, "bytes_per_second": 3.35e12}
     cards = [
         {"id": f"cuda{i}", "backend": "cuda", "uuid": f"GPU-{i}", "memory_bytes": gib << 30}
-        for i, gib in enumerate([2, 8])
+        | {"card": speed | {"shared_bytes": kib << 10, "memory_bytes": (gib << 30) - (640 << 20)}}
+        for i, (gib, kib) in enumerate([(2, 99), (8, 227)])
     ]
-    cpu = {"id": "cpu", "backend": "cpu", "cores": 8, "memory_bytes": 64 << 30}
+    cpu = {"id": "cpu", "backend": "cpu", "cores": 8, "threads": 8, "memory_bytes": 64 << 30}
     devices = [device | {"name": "scripted"} for device in [*cards, cpu]]
     send("devices", version=1, why_no_cuda=None, devices=devices)
 
@@ -61,6 +65,7 @@ def run(job: int, name: str) -> None:
         for _ in range(50 if name == "takes one long step" else 0):
             progress(1, grace=600)
             time.sleep(0.05)
+        send("tuning", job=job, tuning=TUNING)
         send("warnings", job=job, warnings=[error("late_warning")])
         send("end", job=job, state="succeeded", stop_reason="steps", step=300, stats=STATS)
 

@@ -1,0 +1,39 @@
+// How one job is run on one device, and how that came about. The daemon and the worker make the
+// same decision from the same plan; only the worker learns what the engine then settles on.
+#ifndef FDTD_TUNING_DECISION_H
+#define FDTD_TUNING_DECISION_H
+
+#include "kernels/tuner.h"
+
+struct decision {
+    struct tuner_request request; // whose card must outlive the decision
+    struct tuning tuning;
+    struct engine_report report; // as predicted, until it is settled; 0 stands for unknown
+    int64_t classes;             // 0 until it is settled
+    bool remembered;
+};
+
+// Takes two-pass where the sweep does not fit, unless the settings force it. Fails with
+// "not_supported" if they force a tile that does not fit; decision_memory_bytes holds even then.
+bool decision_make(struct decision *decision, const struct tuner_request *request,
+                   struct error *error);
+
+// Turns to two-pass for this reason. False unless the sweep was the tuner's own choice.
+bool decision_fall_back(struct decision *decision, const char *why);
+
+// Takes the sweep's tile and segments from earlier trials, if they are among the candidates.
+void decision_recall(struct decision *decision, const struct engine_trial *winner);
+
+// On the engine's own device; INT64_MAX if that overflows.
+int64_t decision_memory_bytes(const struct decision *decision);
+
+// The prediction for the tile and the axis in the report.
+const struct candidate *decision_candidate(const struct decision *decision);
+
+// The best few of the other candidates, from place 0. NULL past the last.
+const struct candidate *decision_runner_up(const struct decision *decision, int place);
+
+// "timed", "remembered", "forced" or "predicted": the first that holds of any part of the choice.
+const char *decision_basis(const struct decision *decision);
+
+#endif
