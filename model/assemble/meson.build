@@ -1,2 +1,2 @@
-model_sources += files('assembly.c', 'interpolation.c')
-setup_sources += files('axes.c', 'cpml.c')
+model_sources += files('assembly.c', 'cpml.c', 'interpolation.c')
+setup_sources += files('axes.c')
