@@ -28,6 +28,7 @@ subdir('api')
 subdir('daemon')
 subdir('client')
 subdir('systemd')
+subdir('bench')
 
 foreach name, program : programs
   executable(name, dependencies: program, install: true)

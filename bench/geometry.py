@@ -6,7 +6,6 @@ without the mesh shows how much of that is not geometry.
 """
 
 import argparse
-import json
 import math
 import struct
 import sys
@@ -17,9 +16,11 @@ from pathlib import Path
 from typing import Any
 
 from connection import DaemonError, Server, private_daemon
-from run import measure, positive, print_row
+from documents import LAYERS, Document
+from markdown import print_head, print_row
+from measuring import measure, plan_of
+from run import positive
 
-LAYERS = 10
 HEADER = struct.Struct("<80sI")
 RECORD = struct.Struct("<12x9f2x")
 
@@ -81,10 +82,10 @@ def upload_torus(server: Server, least_triangles: int) -> Mesh:
     return Mesh(file_id, (len(stl) - HEADER.size) // RECORD.size, time.perf_counter() - start)
 
 
-def job(side: int, objects: list[dict[str, Any]]) -> bytes:
+def job(side: int, objects: list[dict[str, Any]]) -> Document:
     size = side - 2 * LAYERS
     waveform = {"type": "ricker", "frequency": 2e9}
-    document = {
+    return {
         "units": "mm",
         "grid": {"size": [size] * 3, "origin": [-size / 2] * 3, "cell": 1},
         "boundary": {"type": "cpml", "layers": LAYERS},
@@ -94,16 +95,15 @@ def job(side: int, objects: list[dict[str, Any]]) -> bytes:
         "sources": [{"type": "dipole", "at": [0, 0, 0], "component": "Ez", "waveform": waveform}],
         "monitors": [{"name": "rx", "type": "probe", "at": [0, 0, 0]}],
     }
-    return json.dumps(document).encode()
 
 
 def time_mesh(server: Server, mesh: Mesh, side: int, material: str) -> Timing:
     torus = {"shape": "mesh", "file": mesh.id, "scale": side - 2 * LAYERS, "material": material}
     document = job(side, [torus])
     start = time.perf_counter()
-    server.request("POST", "/v1/validate", document)
+    plan_of(server, document)
     check_seconds = time.perf_counter() - start
-    empty, full = measure(server, "no mesh", job(side, [])), measure(server, "torus", document)
+    empty, full = measure(server, job(side, [])), measure(server, document)
     return Timing(
         mesh,
         side,
@@ -131,16 +131,15 @@ def main() -> None:
     side = options.side
     with private_daemon(options.programs) as server:
         system = server.json("GET", "/v1/system")
-        print(f"fdtdd {system['version']} on {system['devices'][0]['name']}\n")
-        print_row(list(COLUMNS))
-        print_row(["---"] * len(COLUMNS))
+        print(f"fdtdd {system['version']} on {system['devices'][0]['name']}")
+        print_head(*COLUMNS)
         coarse, middle, fine = (upload_torus(server, options.triangles // n) for n in (16, 4, 1))
         # The cells grow first, and then the triangles.
         cases = [(fine, side // 4, "glass"), (fine, side // 2, "glass"), (coarse, side, "glass")]
         cases += [(middle, side, "glass"), (fine, side, "glass"), (fine, side, "pec")]
         for case in cases:
             timing = time_mesh(server, *case)
-            print_row([column(timing) for column in COLUMNS.values()])
+            print_row(*(column(timing) for column in COLUMNS.values()))
 
 
 if __name__ == "__main__":

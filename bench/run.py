@@ -1,82 +1,42 @@
 #!/usr/bin/env python3
-"""Runs benchmark jobs through a daemon, and prints a Markdown table with a row for each run."""
+"""Prints the tables of docs/performance.md in Markdown, or times the jobs that you name."""
 
 import argparse
 import json
-import math
 import os
 import sys
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
 
 from connection import DaemonError, Server, private_daemon
+from documents import JOBS, with_steps
+from markdown import print_head
+from measuring import measure
+from session import Session, describe
+from tables import cpu, jobs, openems, output, precision, sizes, speedup, storage, techniques, tuner
 
-JOBS = Path(__file__).resolve().parent / "jobs"
+TABLES = {
+    module.__name__.removeprefix("tables."): module
+    for module in (
+        jobs,
+        sizes,
+        speedup,
+        techniques,
+        output,
+        storage,
+        tuner,
+        precision,
+        cpu,
+        openems,
+    )
+}
 ENGINE_FLAGS = {
     "cpu": ["--backend", "cpu"],
     "cuda-sweep": ["--backend", "cuda", "--engine", "cuda-sweep"],
     "cuda-two-pass": ["--backend", "cuda", "--engine", "cuda-two-pass"],
 }
-
-
-@dataclass(frozen=True)
-class Run:
-    name: str
-    plan: dict[str, Any]
-    stats: dict[str, Any]
-    seconds: float  # from the POST until the first bytes of results.h5 are here
-
-    @property
-    def cells(self) -> int:
-        return int(math.prod(self.plan["cells"]))
-
-
-COLUMNS: dict[str, Callable[[Run], str]] = {
-    "job": lambda run: run.name,
-    "cells": lambda run: "x".join(map(str, run.plan["cells"])),
-    "steps": lambda run: str(run.stats["steps"]),
-    "engine": lambda run: run.stats["engine"],
-    "set-up s": lambda run: f"{run.stats['setup_seconds']:.3f}",
-    "stepping s": lambda run: f"{run.stats['stepping_seconds']:.3f}",
-    "Gcell/s": lambda run: (
-        f"{run.cells * run.stats['steps'] / run.stats['stepping_seconds'] / 1e9:#.3g}".rstrip(".")
-    ),
-    "POST to result s": lambda run: f"{run.seconds:.3f}",
-    "B/cell allocated": lambda run: f"{run.stats['memory_bytes'] / run.cells:.1f}",
-    "B/cell estimated": lambda run: f"{run.plan['memory_bytes'] / run.cells:.1f}",
-    "difference": lambda run: f"{run.plan['memory_bytes'] / run.stats['memory_bytes'] - 1:+.1%}",
-}
-
-
-def load(path: Path, steps: int | None) -> bytes:
-    if steps is None:
-        return path.read_bytes()
-    document = json.loads(path.read_bytes())
-    kept = {k: v for k, v in document["run"].items() if k not in ("duration", "decay")}
-    return json.dumps(document | {"run": kept | {"steps": steps}}).encode()
-
-
-def measure(server: Server, name: str, document: bytes) -> Run:
-    start = time.perf_counter()
-    job = server.json("POST", "/v1/jobs", document)
-    route = f"/v1/jobs/{job['id']}"
-    try:
-        while not job["ended"]:
-            job = server.json("GET", f"{route}?wait=60")
-        if job["state"] != "succeeded":
-            raise DaemonError(f"{name} {job['state']}: {job['error']}")
-        server.request("GET", f"{route}/results.h5", headers={"Range": "bytes=0-7"})
-        return Run(name, job["plan"], job["stats"], time.perf_counter() - start)
-    finally:
-        # Leaves a shared daemon as it was, without hiding the error that brought us here.
-        with suppress(DaemonError):
-            if not job["ended"]:
-                server.request("POST", f"{route}/cancel")
-            server.request("DELETE", route)
 
 
 def positive(text: str) -> int:
@@ -85,64 +45,98 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def job_file(name: str) -> Path:
+def table_or_job(name: str) -> str | Path:
+    if name in TABLES or name == "all":
+        return name
     for path in (JOBS / f"{name}.json", Path(name)):
         if path.is_file():
             return path
-    known = ", ".join(sorted(path.stem for path in JOBS.glob("*.json")))
+    known = ", ".join([*TABLES, "all", *sorted(path.stem for path in JOBS.glob("*.json"))])
     raise argparse.ArgumentTypeError(f"{name} is neither a file nor one of {known}")
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    listed = [
+        f"  {name:11} {' '.join(str(table.__doc__).split())}" for name, table in TABLES.items()
+    ]
+    parser = argparse.ArgumentParser(
+        description=__doc__,
+        epilog="\n".join(["tables:", *listed, "  all         All but openems."]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     add = parser.add_argument
-    add("jobs", nargs="*", type=job_file, help="names in bench/jobs (default: all), or files")
-    add("--programs", type=Path, default=Path("build"), help="start a private daemon from here")
+    add(
+        "names",
+        nargs="*",
+        type=table_or_job,
+        help="tables (default: jobs), jobs in bench/jobs, or files",
+    )
+    add("--programs", type=Path, default=Path("build"), help="start private daemons from here")
+    add("--backend", choices=["auto", "cuda", "cpu"], default="auto", help="of those daemons")
+    add("--small", action="store_true", help="shrink the tables' jobs, only to see that they run")
+    add = parser.add_argument_group("for named jobs").add_argument
     add("--server", help="use this running daemon instead: a URL, HOST:PORT or unix:PATH")
     add("--engine", choices=ENGINE_FLAGS, help="force this engine on the private daemon")
-    add("--repeat", type=positive, default=2, help="runs of each job (default: 2)")
+    add("--repeat", type=positive, help="runs of each job (default: 2)")
     add("--steps", type=positive, help="run this many steps, whatever the job says")
     options = parser.parse_args()
     if options.server and options.engine:
         parser.error("--engine is a daemon's setting, so it cannot go with --server")
+    for_jobs = options.server or options.engine or options.repeat or options.steps
+    if for_jobs and any(isinstance(name, str) for name in options.names):
+        parser.error("--server, --engine, --repeat and --steps go with named jobs, not with tables")
+    options.names = options.names or (sorted(JOBS.glob("*.json")) if for_jobs else ["jobs"])
     return options
 
 
 def connect(options: argparse.Namespace) -> AbstractContextManager[Server]:
     if options.server:
         return nullcontext(Server(options.server, os.environ.get("FDTD_TOKEN")))
-    return private_daemon(options.programs, ENGINE_FLAGS.get(options.engine, []))
+    flags = ENGINE_FLAGS.get(options.engine, ["--backend", options.backend])
+    return private_daemon(options.programs, flags)
 
 
-def print_row(cells: list[str]) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
+def run_jobs(session: Session, paths: Sequence[Path], options: argparse.Namespace) -> None:
+    with connect(options) as server:
+        print(describe(server))
+        print_head("job", *jobs.COLUMNS)
+        for path in paths:
+            with session.attempt(path.stem):
+                document = json.loads(path.read_bytes())
+                if options.steps:
+                    document = with_steps(document, options.steps)
+                for _ in range(options.repeat or 2):
+                    jobs.print_run(path.stem, measure(server, document))
+
+
+def make_table(session: Session, name: str) -> None:
+    print(f"### {name}\n", flush=True)
+    start = time.monotonic()
+    with session.attempt(name):
+        TABLES[name].make(session)
+    print(flush=True)
+    print(f"bench: {name} took {time.monotonic() - start:.1f} s", file=sys.stderr)
 
 
 def main() -> int:
     options = parse_options()
-    status = 0
-    with connect(options) as server:
-        system = server.json("GET", "/v1/system")
-        devices = ", ".join(f"{device['name']} ({device['id']})" for device in system["devices"])
-        print(f"fdtdd {system['version']} on {devices}\n")
-        print_row(list(COLUMNS))
-        print_row(["---"] * len(COLUMNS))
-        for path in options.jobs or sorted(JOBS.glob("*.json")):
-            document = load(path, options.steps)
-            try:
-                for _ in range(options.repeat):
-                    run = measure(server, path.stem, document)
-                    print_row([column(run) for column in COLUMNS.values()])
-            except DaemonError as error:  # A job too large for this device need not stop the rest.
-                print(f"{path.stem}: {error}", file=sys.stderr)
-                status = 1
-    return status
+    session = Session(options.programs, options.backend, options.small)
+    for name in options.names:
+        if name == "all":
+            for table in TABLES:
+                if table != "openems":
+                    make_table(session, table)
+        elif name in TABLES:
+            make_table(session, name)
+    if paths := [name for name in options.names if isinstance(name, Path)]:
+        run_jobs(session, paths, options)
+    return 1 if session.failures else 0
 
 
 if __name__ == "__main__":
     try:
         sys.exit(main())
-    except (DaemonError, OSError, json.JSONDecodeError) as failure:
+    except (DaemonError, OSError) as failure:
         sys.exit(f"bench: {failure}")
     except KeyboardInterrupt:
         sys.exit(130)
