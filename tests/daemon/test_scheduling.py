@@ -2,18 +2,10 @@
 
 import shutil
 import signal
-from pathlib import Path
 
 import pytest
-from support.daemon import program, wait_until
+from support.daemon import wait_until
 from support.jobs import cavity, wait_for_steps
-
-
-@pytest.fixture
-def start_scripted(start_daemon, tmp_path):
-    shutil.copy(program("fdtdd"), tmp_path)
-    shutil.copy(Path(__file__).parents[1] / "support/scripted_worker.py", tmp_path / "fdtd-worker")
-    return lambda *flags: start_daemon("--backend", "auto", *flags, fdtdd=tmp_path / "fdtdd")
 
 
 def cube(cells, **changes):
