@@ -47,6 +47,10 @@ static double complex medium(const struct problem *problem, const struct cell_cl
     return cabs(eps) < instant ? instant : eps;
 }
 
+static double tuning_omega(const struct plan *plan) {
+    return 2 * M_PI * plan->band.high * plan->dt;
+}
+
 // One sigma serves a whole face, and a wave is damped in proportion to its refractive index. Too
 // little damping costs far more than too much, so the face is tuned to a low index: the fifth
 // percentile, which stray cells cannot move. Conductors count only if there is nothing else.
@@ -55,7 +59,7 @@ static double face_index(const struct plan *plan, const struct problem *problem,
     const struct axis *axes = problem->axes;
     const int64_t strides[3] = {1, axes[0].cells, axes[0].cells * axes[1].cells};
     const int b = (axis + 1) % 3, c = (axis + 2) % 3;
-    const double omega = 2 * M_PI * plan->band.high * plan->dt;
+    const double omega = tuning_omega(plan);
     double indices[FACE_SAMPLES * FACE_SAMPLES];
     int64_t count = 0, insulators = 0;
     for (int64_t sample = 0; sample < (int64_t)COUNT_OF(indices); sample++) {
@@ -74,6 +78,15 @@ static double face_index(const struct plan *plan, const struct problem *problem,
     }
     sort_doubles(indices, count);
     return count > 0 ? indices[(insulators > 0 ? insulators : count) / 20] : 1;
+}
+
+bool cpml_absorbs(const struct plan *plan, const struct problem *problem, int axis, int side,
+                  const struct problem *filling) {
+    const double omega = tuning_omega(plan);
+    const double index = sqrt(cabs(medium(filling, filling->classes, EX, omega) *
+                                   medium(filling, filling->classes, HX, omega)));
+    return problem->axes[axis].layers[side] > 0 &&
+           face_index(plan, problem, axis, side) < 1.01 * index;
 }
 
 void grade_cpml(const struct plan *plan, struct problem *problem, int axis, int side) {

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pytest
 from scenes import MM, RICKER, dipole, filled, mismatch, record, resonance, scene
-from steady_forms import C0
+from steady_forms import C0, ETA0
 
 DEBYE = {"eps": 2, "poles": [{"type": "debye", "delta_eps": 6, "tau": 2e-11}]}
 DRUDE = {"poles": [{"type": "drude", "frequency": 14e9, "damping": 2e9}]}
@@ -163,3 +163,15 @@ def test_poles_take_memory_only_where_their_material_is(daemon):
         return daemon.post("/v1/validate", job).expect().json()["plan"]["memory_bytes"]
 
     assert 0 < memory(10) - memory(0) < 0.15 * (memory(200) - memory(0))
+
+
+def test_a_plane_wave_enters_a_dense_half_space_as_fresnel_says(daemon):
+    """The far face's CPML is tuned to the water, and absorbs too little for the incident wave."""
+    wave = {"type": "plane_wave", "min": [5, 0, 0], "max": [20, 0, 0], "waveform": RICKER}
+    wave |= {"direction": [1, 0, 0], "polarization": [0, 0, 1]}
+    job = scene([20, 0, 0], [wave], (), 2e-9, cell=0.05, materials={"medium": {"eps": 81}})
+    job["objects"] = [box((15, 0, 0), (20, 0, 0))]
+    plane = {"min": [17, 0, 0], "max": [17, 0, 0], "frequencies": [3e9, 5e9]}
+    job["monitors"] = [{"name": "in", "type": "flux"} | plane]
+    power = np.array(daemon.solve(job)["in"]["power"])
+    assert 2 * ETA0 * power == pytest.approx(4 * 9 / (1 + 9) ** 2, rel=0.002)
