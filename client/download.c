@@ -3,6 +3,7 @@
 #include "client/fields.h"
 #include "client/job.h"
 #include "client/output.h"
+#include "client/xdmf.h"
 #include "common/checked.h"
 
 #include <fnmatch.h>
@@ -89,16 +90,29 @@ static bool fetch(struct client *client, const char *monitor, const char *format
     return ok;
 }
 
-static void announce(const struct client *client, const struct output *output, json_t *answer) {
+// JSON cannot hold a path that is not UTF-8.
+static json_t *path_to_json(const char *path) {
+    json_t *text = json_string(path);
+    return text ? text : json_null();
+}
+
+static void announce(const struct client *client, const struct output *output,
+                     const json_t *sidecars, json_t *answer) {
     if (output->file == stdout)
         return;
+    const size_t count = json_array_size(sidecars);
     if (client->json) {
-        // JSON cannot hold a path that is not UTF-8.
-        json_t *path = json_string(output->path);
-        (void)json_object_set_new(answer, "output", path ? path : json_null());
+        (void)json_object_set_new(answer, "output", path_to_json(output->path));
+        if (count > 0)
+            (void)json_object_set_new(answer, "xdmf", json_array());
+        for (size_t n = 0; n < count; n++)
+            (void)json_array_append_new(json_object_get(answer, "xdmf"),
+                                        path_to_json(text_of(json_array_get(sidecars, n))));
         print_json(answer);
     } else if (!client->options.value[OPTION_QUIET]) {
         print_note("saved %s (%s)", output->path, say_bytes((double)output->bytes).text);
+        for (size_t n = 0; n < count; n++)
+            print_note("saved %s, for ParaView", text_of(json_array_get(sidecars, n)));
     }
 }
 
@@ -106,12 +120,19 @@ bool download(struct client *client, const char *monitor, json_t *answer) {
     const struct format format = choose_format(client, monitor);
     const char *path = destination(client, format);
     struct output output;
-    const bool ok = (path ? output_open(&output, path, &client->error)
-                          : output_open_new(&output, "results", format.name, &client->error)) &&
-                    fetch(client, monitor, format.name, &output) &&
-                    output_commit(&output, &client->error);
+    bool ok = path ? output_open(&output, path, &client->error)
+                   : output_open_new(&output, "results", format.name, &client->error);
+    const bool is_result_file = !monitor && output.draft[0];
+    ok = ok && fetch(client, monitor, format.name, &output) &&
+         output_commit(&output, &client->error);
+    json_t *sidecars = NULL;
+    if (ok && is_result_file) {
+        sidecars = xdmf_write_sidecars(client, answer, output.path);
+        ok = sidecars != NULL;
+    }
     if (ok)
-        announce(client, &output, answer);
+        announce(client, &output, sidecars, answer);
+    json_decref(sidecars);
     output_close(&output);
     return ok;
 }

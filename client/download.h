@@ -7,7 +7,8 @@
 // Refuses what download would, without asking the daemon. A NULL monitor means results.h5.
 bool download_check(struct client *client, const char *monitor);
 
-// Says where the result went. With --json that is `answer`, printed with an added "output".
+// `answer` is the job. A saved results.h5 gets an XDMF file for each snapshot. Says where they
+// went: with --json that is `answer`, printed with an added "output" and any "xdmf".
 bool download(struct client *client, const char *monitor, json_t *answer);
 
 #endif

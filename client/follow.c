@@ -12,8 +12,8 @@ struct follower {
     struct client *client;
     struct buffer pending; // the start of a record whose end has yet to come
     struct buffer row;
-    json_t *components; // each monitor's name -> its components; NULL until the header
-    json_t *cursor;     // of the last record printed
+    json_t *monitors; // each name -> its entry in the header; NULL until then
+    json_t *cursor;   // of the last record printed
     bool ended;
 };
 
@@ -31,31 +31,53 @@ static bool print_row(struct buffer *row, struct error *error) {
 }
 
 static bool take_header(struct follower *follower, const json_t *header, struct error *error) {
-    follower->components = json_object();
+    follower->monitors = json_object();
     const json_t *monitors = json_object_get(header, "monitors");
     for (size_t m = 0; m < json_array_size(monitors); m++) {
-        const char *name = text_at(json_array_get(monitors, m), "name");
-        json_t *components = json_object_get(json_array_get(monitors, m), "components");
-        if (components && json_object_set(follower->components, name, components) != 0)
+        json_t *monitor = json_array_get(monitors, m);
+        const char *name = text_at(monitor, "name");
+        if (json_object_set(follower->monitors, name, monitor) != 0)
             return error_no_memory(error);
         if (follower->client->json)
             continue;
-        buffer_printf(&follower->row, "# %s step t", name);
+        buffer_printf(&follower->row, "# %s step t%s", name,
+                      text_is(monitor, "type", "snapshot") ? " z y x" : "");
+        const json_t *components = json_object_get(monitor, "components");
         for (size_t c = 0; c < json_array_size(components); c++)
             buffer_printf(&follower->row, " %s", text_of(json_array_get(components, c)));
         if (!print_row(&follower->row, error))
             return false;
     }
-    return follower->components || error_no_memory(error);
+    return follower->monitors || error_no_memory(error);
 }
 
-static bool print_samples(struct follower *follower, const json_t *data, struct error *error) {
-    const char *monitor = text_at(data, "monitor");
-    const json_t *components = json_object_get(follower->components, monitor);
-    const json_t *times = json_object_get(data, "t");
-    for (size_t n = 0; n < json_array_size(times); n++) {
-        buffer_printf(&follower->row, "%s %.0f", monitor, number_at(data, "step") + (double)n);
-        append_value(&follower->row, json_array_get(times, n));
+// Points are numbered along x first.
+static void append_point(struct buffer *row, const json_t *snapshot, size_t point) {
+    static const char *const axes[] = {"x", "y", "z"};
+    const json_t *coordinates[3];
+    for (int a = 0; a < 3; a++) {
+        const json_t *axis = json_object_get(snapshot, axes[a]);
+        const size_t count = json_array_size(axis) > 0 ? json_array_size(axis) : 1;
+        coordinates[a] = json_array_get(axis, point % count);
+        point /= count;
+    }
+    for (int a = 2; a >= 0; a--)
+        append_value(row, coordinates[a]);
+}
+
+// A probe's values run along the steps, and a snapshot's along the points of one step.
+static bool print_data(struct follower *follower, const json_t *data, struct error *error) {
+    const char *name = text_at(data, "monitor");
+    const json_t *monitor = json_object_get(follower->monitors, name);
+    const bool is_snapshot = text_is(monitor, "type", "snapshot");
+    const json_t *components = json_object_get(monitor, "components");
+    const json_t *leading = json_object_get(data, text_of(json_array_get(components, 0)));
+    for (size_t n = 0; n < json_array_size(leading); n++) {
+        const size_t sample = is_snapshot ? 0 : n;
+        buffer_printf(&follower->row, "%s %.0f", name, number_at(data, "step") + (double)sample);
+        append_value(&follower->row, json_array_get(json_object_get(data, "t"), sample));
+        if (is_snapshot)
+            append_point(&follower->row, monitor, (size_t)number_at(data, "first_point") + n);
         for (size_t c = 0; c < json_array_size(components); c++) {
             const json_t *values = json_object_get(data, text_of(json_array_get(components, c)));
             append_value(&follower->row, json_array_get(values, n));
@@ -77,7 +99,7 @@ static bool take_record(struct follower *follower, const json_t *record, const c
                         struct error *error) {
     struct client *client = follower->client;
     if (text_is(record, "type", "header")) {
-        if (follower->components)
+        if (follower->monitors)
             return true;
         if (!take_header(follower, record, error))
             return false;
@@ -95,8 +117,7 @@ static bool take_record(struct follower *follower, const json_t *record, const c
     }
     if (client->json)
         print_text(line);
-    return client->json || !text_is(record, "type", "data") ||
-           print_samples(follower, record, error);
+    return client->json || !text_is(record, "type", "data") || print_data(follower, record, error);
 }
 
 static bool take_line(struct follower *follower, struct error *error) {
@@ -152,7 +173,7 @@ bool command_follow(struct client *client) {
         ok = http_retry(&client->connection, &client->error);
     buffer_free(&follower.pending);
     buffer_free(&follower.row);
-    json_decref(follower.components);
+    json_decref(follower.monitors);
     json_decref(follower.cursor);
 
     // The stream does not carry warnings.

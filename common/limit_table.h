@@ -15,6 +15,8 @@
     ROW(LIMIT_OBJECTS, "objects", 50000)                                                           \
     ROW(LIMIT_SOURCES, "sources", 10000)                                                           \
     ROW(LIMIT_MONITORS, "monitors", 10000)                                                         \
+    ROW(LIMIT_SNAPSHOTS, "snapshots", 256)                                                         \
+    ROW(LIMIT_SNAPSHOT_COORDINATES, "snapshot_coordinates", 1 << 20)                               \
     ROW(LIMIT_FILE_BYTES, "file_bytes", 1073741824)                                                \
     ROW(LIMIT_JOB_FILES, "job_files", 1000)                                                        \
     ROW(LIMIT_MESH_TRIANGLES, "mesh_triangles", 20000000)                                          \

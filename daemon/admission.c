@@ -102,7 +102,8 @@ static bool check_disk_size(const struct resources *resources, const struct plan
         return true;
     return error_at(error, "too_large", "/run",
                     "the output of %" PRId64 " steps needs %s, and the daemon's whole disk holds "
-                    "%s; shorten the run, or record fewer monitors or components",
+                    "%s; shorten the run, record fewer monitors or components, or give snapshots "
+                    "a larger \"every\" or \"stride\"",
                     plan->steps, in_words(plan->disk_bytes).text, in_words(space.total).text);
 }
 

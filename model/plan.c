@@ -265,7 +265,7 @@ json_t *plan_describe_log(const struct plan *plan) {
     for (int64_t i = 0; i < plan->job.monitor_count; i++) {
         const struct monitor *monitor = &plan->job.monitors[i];
         if (monitor->type->describe &&
-            json_array_append_new(monitors, monitor->type->describe(monitor)) != 0) {
+            json_array_append_new(monitors, monitor->type->describe(monitor, &plan->job)) != 0) {
             json_decref(monitors);
             return NULL;
         }

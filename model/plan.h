@@ -14,7 +14,7 @@ struct plan {
     double dt;                  // in seconds
     int64_t steps;              // a probe has this many samples, unless the fields decay first
     struct problem_shape shape; // for kernels/sizes.h
-    int64_t disk_bytes;         // of the record log and the result file; INT64_MAX on overflow
+    int64_t disk_bytes;         // of the logs and the result file together; INT64_MAX on overflow
     // For the decay rule: the steps after which every source has ended (INT64_MAX if one never
     // does), and the steps that a wave takes to cross the domain in its slowest material.
     int64_t source_steps, transit_steps;
@@ -34,8 +34,8 @@ void plan_destroy(struct plan *plan);
 // "cpml_layers", "time_step_cell", "lines" and "disk_bytes", in SI. NULL if memory is short.
 json_t *plan_to_json(const struct plan *plan);
 
-// What the job's record log will hold, in the form that heads the log: {"dt", "monitors": [{"name",
-// "position", "components"}]}. NULL if memory is short.
+// What the job's record log will hold, in the form that heads the log: {"dt", "monitors"}, with its
+// probes and snapshots. NULL if memory is short.
 json_t *plan_describe_log(const struct plan *plan);
 
 #endif

@@ -5,6 +5,7 @@
 #include "model/constants.h"
 #include "model/monitors/fourier.h"
 #include "model/monitors/monitor.h"
+#include "model/monitors/snapshot.h"
 #include "model/raster/raster.h"
 #include "model/sources/background.h"
 #include "model/sources/incident_line.h"
@@ -40,7 +41,7 @@ static void choose_field_unit(struct setup *setup) {
     setup->energy_scale = EPSILON_0 / 2 * pow(SPEED_OF_LIGHT * setup->plan->dt, 3) * unit * unit;
 }
 
-// The log has the same channels in every run, so streamed monitors are always there.
+// The log has the same channels in every run, so probes are always there.
 static bool assemble_run(struct setup *setup, struct error *error) {
     const struct job *job = &setup->plan->job;
     struct assembly assembly = {.setup = setup, .error = error};
@@ -50,11 +51,12 @@ static bool assemble_run(struct setup *setup, struct error *error) {
             ok = job->sources[i].type->assemble(&job->sources[i], &assembly);
     for (int64_t i = 0; ok && i < job->monitor_count; i++) {
         const struct monitor *monitor = &job->monitors[i];
-        if (monitor->type->describe || monitor_records(monitor, setup->run))
+        if (monitor->type == &probe_monitor || monitor_records(monitor, setup->run))
             ok = monitor->type->assemble(monitor, &assembly);
     }
     key_table_free(&assembly.signal_numbers);
     choose_field_unit(setup);
+    scale_snapshots(setup);
     return ok;
 }
 
@@ -82,6 +84,7 @@ static void free_sites(struct problem *problem) {
     problem->drives = NULL;
     problem->taps = NULL;
     free_fourier_sums(problem);
+    free_frame_series(problem);
 }
 
 static void free_classes(struct problem *problem) {
@@ -98,7 +101,7 @@ static void free_classes(struct problem *problem) {
 static void clear_run(struct setup *setup) {
     struct problem *problem = &setup->problem;
     free_sites(problem);
-    problem->drive_count = problem->tap_count = problem->sum_count = 0;
+    problem->drive_count = problem->tap_count = problem->sum_count = problem->series_count = 0;
     problem->signal_count = problem->channel_count = 0;
     free_spectra(setup);
     free_incident_lines(setup);

@@ -21,6 +21,8 @@ struct setup {
     struct problem problem;
     struct probe_channels *probes;
     int64_t probe_count;
+    // For each of the problem's series, the number of its monitor among the job's snapshots.
+    int32_t snapshot_of_series[LIMIT_SNAPSHOTS * COMPONENTS];
     // A channel of this component times its scale is in V/m or A/m. Multiply in double: the
     // product can lie outside the range of a float.
     double field_scale[COMPONENTS];

@@ -73,9 +73,10 @@ struct drain *drain_start(struct setup *setup, struct engine *engine,
     return NULL;
 }
 
-bool drain_reserve_slot(struct drain *drain, double *waited_seconds, struct error *error) {
+bool drain_wait(struct drain *drain, int64_t batches_left, double *waited_seconds,
+                struct error *error) {
     pthread_mutex_lock(&drain->lock);
-    while (!drain->failed && drain->submitted - drain->recorded >= ENGINE_RING_SLOTS) {
+    while (!drain->failed && drain->submitted - drain->recorded > batches_left) {
         const double start = clock_seconds();
         pthread_cond_wait(&drain->changed, &drain->lock);
         *waited_seconds += clock_seconds() - start;

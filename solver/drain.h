@@ -8,14 +8,15 @@
 
 struct drain;
 
-// The recorder and the setup's spectra are the thread's until drain_finish.
+// The recorder and the setup's spectra are the thread's while it has a batch to record.
 struct drain *drain_start(struct setup *setup, struct engine *engine,
                           struct probe_recorder *recorder, struct reporter *reporter,
                           struct error *error);
 
-// Waits until the next batch's slot in the ring is free, and adds any wait to *waited_seconds.
+// Waits until at most this many batches are left to record, and adds any wait to *waited_seconds.
 // False, with its error, once the thread has failed.
-bool drain_reserve_slot(struct drain *drain, double *waited_seconds, struct error *error);
+bool drain_wait(struct drain *drain, int64_t batches_left, double *waited_seconds,
+                struct error *error);
 
 // One more batch has been submitted.
 void drain_submitted(struct drain *drain);

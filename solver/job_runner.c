@@ -4,7 +4,6 @@
 #include "common/files.h"
 #include "common/log.h"
 #include "model/sources/source.h"
-#include "solver/probes.h"
 #include "solver/protocol.h"
 #include "solver/results/results.h"
 #include "solver/stepper.h"
@@ -34,7 +33,9 @@ struct runner {
     size_t input_size;
     struct plan *plan;
     struct setup *setup;
+    struct record_description *description;
     struct record_writer *log;
+    struct snapshot_writer *snapshots;
     struct engine *engine;
     struct results *results;
 };
@@ -109,16 +110,22 @@ static bool build_problem(struct runner *runner, struct error *error) {
 }
 
 // The worker of a daemon that was killed may hold the folder's lock for a moment more.
-static bool open_log(struct runner *runner, struct error *error) {
+static bool open_logs(struct runner *runner, struct error *error) {
+    const char *folder = runner->order->folder;
+    runner->description = record_description_take_json(plan_describe_log(runner->plan), error);
+    if (!runner->description)
+        return false;
     expect_disk_work(runner);
     const double deadline = clock_seconds() + DISK_STALL_SECONDS;
     while (not_cancelled(runner, error)) {
-        runner->log = probes_open_log(runner->setup, runner->order->folder, error);
+        runner->log = record_writer_open(folder, runner->description, error);
         if (runner->log || !has_code(error, "locked") || clock_seconds() > deadline)
             break;
         usleep(WORKER_NOTICE_MS * 1000);
     }
-    return runner->log != NULL;
+    runner->snapshots =
+        runner->log ? snapshot_writer_open(folder, runner->description, error) : NULL;
+    return runner->snapshots != NULL;
 }
 
 static bool create_engine(struct runner *runner, struct error *error) {
@@ -139,7 +146,7 @@ static bool create_engine(struct runner *runner, struct error *error) {
 static bool set_up(struct runner *runner, struct error *error) {
     const double start = clock_seconds();
     const bool ok = read_input(runner, error) && build_problem(runner, error) &&
-                    open_log(runner, error) && create_engine(runner, error);
+                    open_logs(runner, error) && create_engine(runner, error);
     runner->status.stats.setup_seconds = clock_seconds() - start;
     return ok;
 }
@@ -200,13 +207,16 @@ static bool make_run(struct runner *runner, struct error *error) {
         .setup = runner->setup,
         .engine = runner->engine,
         .is_cuda = runner->device->is_cuda,
+        .blocking = (runner->device->options.without & WITHOUT_RING) != 0,
         .log = runner->log,
+        .snapshots = runner->snapshots,
         .reporter = runner->reporter,
         .cancel = &runner->order->cancel,
         .status = &runner->status,
     };
     enum watch_verdict verdict;
-    if (!stepper_run(&run, &verdict, error))
+    if (!stepper_run(&run, &verdict, error) ||
+        !snapshot_writer_seal(runner->snapshots, runner->setup->run, error))
         return false;
     runner->ran_to_last_step |= verdict == WATCH_RUNNING;
     runner->worst_decay = fmax(runner->worst_decay, runner->status.decay);
@@ -226,19 +236,13 @@ static bool step(struct runner *runner, struct error *error) {
     bool ok = make_run(runner, error);
     while (ok && runner->setup->run + 1 < job_run_count(&runner->plan->job))
         ok = set_up_next_run(runner, error) && make_run(runner, error);
-    if (ok) {
-        runner->status.phase = PHASE_EXPORT;
-        runner->status.decay = runner->worst_decay;
-    }
-
+    if (!ok)
+        return false;
+    runner->status.phase = PHASE_EXPORT;
+    runner->status.decay = runner->worst_decay;
     expect_disk_work(runner);
     const double start = clock_seconds();
-    struct error sync_error;
-    if (ok)
-        ok = record_writer_seal(runner->log, error);
-    else if ((has_code(error, "cancelled") || has_code(error, "diverged")) &&
-             !record_writer_sync(runner->log, &sync_error))
-        log_warning("%s", sync_error.message);
+    ok = record_writer_seal(runner->log, error);
     runner->status.stats.sync_seconds = clock_seconds() - start;
     return ok;
 }
@@ -264,12 +268,27 @@ static bool export_results(struct runner *runner, struct error *error) {
     const double start = clock_seconds();
     struct result_writer *writer =
         result_writer_open(runner->order->folder, runner->input, runner->input_size, error);
-    const bool ok = writer && result_writer_add_probes(writer, error) &&
-                    results_export(runner->results, writer, error) &&
-                    publish(runner, writer, error);
+    const bool ok =
+        writer && result_writer_add_probes(writer, error) &&
+        result_writer_add_snapshots(writer, runner->description, &runner->order->cancel, error) &&
+        results_export(runner->results, writer, error) && publish(runner, writer, error);
     result_writer_close(writer);
+    struct error removal;
+    if (ok && !snapshot_writer_remove(runner->snapshots, &removal))
+        log_warning("%s", removal.message);
     runner->status.stats.export_seconds = clock_seconds() - start;
     return ok;
+}
+
+// A job that stopped early has only its logs to show.
+static void sync_logs(struct runner *runner) {
+    expect_disk_work(runner);
+    const double start = clock_seconds();
+    struct error error;
+    if (!snapshot_writer_sync(runner->snapshots, &error) ||
+        !record_writer_sync(runner->log, &error))
+        log_warning("%s", error.message);
+    runner->status.stats.sync_seconds += clock_seconds() - start;
 }
 
 static struct job_end end_of_failure(const struct runner *runner, const struct error *error) {
@@ -296,6 +315,8 @@ bool run_job(const struct device *device, const struct order *order, FILE *out) 
     struct error error = {0};
     const bool ok =
         set_up(&runner, &error) && step(&runner, &error) && export_results(&runner, &error);
+    if (!ok && runner.snapshots && (has_code(&error, "cancelled") || has_code(&error, "diverged")))
+        sync_logs(&runner);
     const struct job_end end =
         ok ? (struct job_end){.state = "succeeded", .stop_reason = stop_reason(&runner)}
            : end_of_failure(&runner, &error);
@@ -307,6 +328,8 @@ bool run_job(const struct device *device, const struct order *order, FILE *out) 
         return false;
 
     // Freeing gigabytes takes a while, and nobody need wait for it.
+    snapshot_writer_close(runner.snapshots);
+    free(runner.description);
     if (runner.engine)
         engine_destroy(runner.engine);
     results_destroy(runner.results);

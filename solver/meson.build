@@ -1,4 +1,5 @@
-solver_sources = files('build_id.c', 'device.c', 'divergence.c', 'drain.c', 'host.c', 'inbox.c', 'job_runner.c',
+solver_sources = files('build_id.c', 'device.c', 'divergence.c', 'drain.c', 'frame_drain.c',
+  'host.c', 'inbox.c', 'job_runner.c',
   'probes.c', 'reporter.c', 'stepper.c', 'survey.c', 'watch.c', 'winners.c')
 subdir('results')
 

@@ -23,15 +23,6 @@ struct probe_recorder {
     int64_t record_steps, filled_steps, logged_steps;
 };
 
-struct record_writer *probes_open_log(const struct setup *setup, const char *folder,
-                                      struct error *error) {
-    struct record_description *description =
-        record_description_take_json(plan_describe_log(setup->plan), error);
-    struct record_writer *log = description ? record_writer_open(folder, description, error) : NULL;
-    free(description);
-    return log;
-}
-
 struct probe_recorder *probe_recorder_create(const struct setup *setup, struct record_writer *log) {
     struct probe_recorder *recorder = calloc(1, sizeof *recorder);
     if (!recorder)
@@ -103,7 +94,7 @@ bool probe_recorder_add(struct probe_recorder *recorder, const struct engine_out
     return true;
 }
 
-bool probe_recorder_finish(struct probe_recorder *recorder, struct error *error) {
+bool probe_recorder_flush(struct probe_recorder *recorder, struct error *error) {
     return recorder->filled_steps == 0 || append_record(recorder, error);
 }
 

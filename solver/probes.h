@@ -9,10 +9,6 @@
 #include "model/setup.h"
 #include "storage/records/writer.h"
 
-// Opens the folder's log for the setup's probes. Errors are those of record_writer_open.
-struct record_writer *probes_open_log(const struct setup *setup, const char *folder,
-                                      struct error *error);
-
 struct probe_recorder;
 
 // NULL if memory is short.
@@ -23,8 +19,8 @@ void probe_recorder_destroy(struct probe_recorder *recorder);
 bool probe_recorder_add(struct probe_recorder *recorder, const struct engine_output *batch,
                         struct error *error);
 
-// Appends the last, short record of a run that has reached its end.
-bool probe_recorder_finish(struct probe_recorder *recorder, struct error *error);
+// Appends the samples in hand as a short record, such as the last of a run.
+bool probe_recorder_flush(struct probe_recorder *recorder, struct error *error);
 
 int64_t probe_recorder_logged_steps(const struct probe_recorder *recorder);
 

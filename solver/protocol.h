@@ -29,7 +29,7 @@
 //
 // To the worker. "run" may be sent ahead of "ready", but not while another job has yet to "end".
 // The folder holds the submitted bytes as WORKER_INPUT_FILE, and the uploads that they name in
-// WORKER_FILES_FOLDER. The worker adds the record log and
+// WORKER_FILES_FOLDER. The worker adds the logs and
 // the result file. A job that was interrupted is simply run again: the records in its log stay,
 // and their repeats are dropped. A "cancel" for any job but the running one is ignored.
 //     {"type": "run", "version": 1, "job": 7, "folder": "/absolute/path"}

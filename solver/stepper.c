@@ -5,6 +5,7 @@
 #include "model/sources/source.h"
 #include "solver/divergence.h"
 #include "solver/drain.h"
+#include "solver/frame_drain.h"
 #include "solver/survey.h"
 
 #include <assert.h>
@@ -28,6 +29,7 @@ struct stepper {
     struct probe_recorder *recorder;
     struct field_change *change; // if the run has a decay rule
     struct drain *drain;
+    struct frame_drain *frame_drain;
     double *signals;
 
     int64_t submitted_steps;
@@ -39,6 +41,8 @@ struct stepper {
 };
 
 static int64_t batch_steps(const struct stepper *stepper) {
+    if (stepper->run->blocking)
+        return size_max(engine_report_of(stepper->run->engine)->steps_per_pass, 1);
     const int64_t steps = (int64_t)fmin(BATCH_SECONDS / stepper->step_seconds, WATCH_CHECK_STEPS);
     return watch_even_interval(size_max(steps, stepper->run->is_cuda ? ENGINE_STEP_QUANTUM : 1));
 }
@@ -60,13 +64,29 @@ static bool submit_batch(struct stepper *stepper, struct error *error) {
     const int64_t end =
         size_min((first / length + 1) * length, size_min(check, next_halt(stepper)));
     setup_signals(run->setup, first, end - first, stepper->signals);
-    if (!drain_reserve_slot(stepper->drain, &run->status->stats.output_wait_seconds, error) ||
+    if (!drain_wait(stepper->drain, ENGINE_RING_SLOTS - 1, &run->status->stats.output_wait_seconds,
+                    error) ||
         !engine_submit(run->engine, end - first, stepper->signals, end == check, error))
         return false;
     drain_submitted(stepper->drain);
     stepper->measures_energy[stepper->submitted++ % CUDA_BATCHES_IN_FLIGHT] = end == check;
     stepper->submitted_steps = end;
     return true;
+}
+
+// Takes the writers' news. A blocking run also waits here until all its output is written.
+static bool attend_to_output(struct stepper *stepper, struct error *error) {
+    const struct stepper_run *run = stepper->run;
+    double *waited = &run->status->stats.output_wait_seconds;
+    if (!run->blocking)
+        return frame_drain_wait(stepper->frame_drain, 0, waited, error);
+    if (!drain_wait(stepper->drain, 0, waited, error))
+        return false;
+    // The drain is idle, so the recorder is free.
+    const double start = clock_seconds();
+    const bool ok = probe_recorder_flush(stepper->recorder, error);
+    *waited += clock_seconds() - start;
+    return ok && frame_drain_wait(stepper->frame_drain, stepper->submitted_steps, waited, error);
 }
 
 static bool finish_batch(struct stepper *stepper, struct error *error) {
@@ -77,7 +97,8 @@ static bool finish_batch(struct stepper *stepper, struct error *error) {
     stepper->releases_problem = false;
 
     struct engine_output output;
-    if (!engine_wait(run->engine, stepper->finished, &output, error))
+    if (!engine_wait(run->engine, stepper->finished, &output, error) ||
+        !attend_to_output(stepper, error))
         return false;
     struct job_stats *stats = &run->status->stats;
     stats->steps += output.steps;
@@ -103,7 +124,7 @@ static bool look_at_fields(struct stepper *stepper, struct error *error) {
 
 static bool advance(struct stepper *stepper, struct error *error) {
     const struct stepper_run *run = stepper->run;
-    const int64_t most_in_flight = run->is_cuda ? CUDA_BATCHES_IN_FLIGHT : 1;
+    const int64_t most_in_flight = run->is_cuda && !run->blocking ? CUDA_BATCHES_IN_FLIGHT : 1;
     bool ok = true;
     while (ok) {
         const int64_t in_flight = stepper->submitted - stepper->finished;
@@ -128,6 +149,26 @@ static bool advance(struct stepper *stepper, struct error *error) {
     return false;
 }
 
+// Joins a writer's outcome to the run's. Nothing may hide a fault, after which the process has to
+// end.
+static bool join_outcome(bool ok, struct error *error, bool written, const struct error *why_not) {
+    if (!written && (ok || strcmp(error->code, "device_fault") != 0))
+        *error = *why_not;
+    return ok && written;
+}
+
+static bool advance_with_frames(struct stepper *stepper, struct error *error) {
+    const struct stepper_run *run = stepper->run;
+    stepper->frame_drain = frame_drain_start(run, error);
+    if (!stepper->frame_drain)
+        return false;
+    const bool ok = advance(stepper, error);
+    struct error why_not;
+    const bool written =
+        frame_drain_finish(stepper->frame_drain, &run->status->stats.output_wait_seconds, &why_not);
+    return join_outcome(ok, error, written, &why_not);
+}
+
 static bool advance_and_record(struct stepper *stepper, struct error *error) {
     const struct stepper_run *run = stepper->run;
     stepper->drain = drain_start(run->setup, run->engine, stepper->recorder, run->reporter, error);
@@ -139,15 +180,11 @@ static bool advance_and_record(struct stepper *stepper, struct error *error) {
     run->status->decay = NAN;
     report(stepper);
     stepper->start_time = clock_seconds() - run->status->stats.stepping_seconds;
-    bool ok = advance(stepper, error);
-    // Nothing may hide a fault, after which the process has to end.
-    struct error drain_error;
-    if (!drain_finish(stepper->drain, &drain_error)) {
-        if (ok || strcmp(error->code, "device_fault") != 0)
-            *error = drain_error;
-        ok = false;
-    }
-    ok = ok && probe_recorder_finish(stepper->recorder, error);
+    bool ok = advance_with_frames(stepper, error);
+    struct error why_not;
+    const bool written = drain_finish(stepper->drain, &why_not);
+    ok = join_outcome(ok, error, written, &why_not) &&
+         probe_recorder_flush(stepper->recorder, error);
     run->status->stats.stepping_seconds = clock_seconds() - stepper->start_time;
     return ok;
 }

@@ -1,5 +1,5 @@
 // GET /v1/jobs/ID/results and /results/MONITOR. They come from results.h5 if the job has
-// succeeded, and else from its record log: the probes' samples so far.
+// succeeded, and else from its logs: the probes' samples and the snapshots' frames so far.
 //
 // These calls, and producer_read on a result, may wait for the disk or scan the log: make them on
 // helper threads, any number at once. A result's producer is never PRODUCER_WAITING.

@@ -6,6 +6,7 @@
 #include "common/checked.h"
 #include "common/error_json.h"
 #include "storage/records/reader.h"
+#include "storage/results/snapshot_tail.h"
 #include "storage/results/source.h"
 
 #include <stdlib.h>
@@ -24,13 +25,16 @@ struct stream {
     struct stream_view view;
     int64_t job, from;
     struct record_description *description;
-    bool *wanted;          // for each monitor
+    bool *wanted;          // for each probe, and after them for each snapshot
     int64_t *header_index; // for each monitor that is wanted
 
     struct record_reader *reader;
     enum record_log_state state;
-    struct record_cursor cursor; // its offset is 0 if there is none
+    struct stream_cursor cursor; // after all that has been written
     bool placed;                 // the reader has found the log, and the cursor in it
+    bool reads_probes;
+    struct record record; // waits for the pieces before it; there is none unless it has samples
+    struct snapshot_tail *snapshots;
 
     json_t *header, *progress, *end; // records that are yet to be written
 };
@@ -44,20 +48,18 @@ static enum record_status place_reader(struct stream *stream, struct error *erro
         record_reader_describe(stream->reader, stream->state, &logged, error);
     if (status == RECORD_FOUND && !record_description_equal(logged, stream->description)) {
         error_format(error, "log_mismatch", "",
-                     "the job runs with other probes than this header named: open a new stream");
+                     "the job runs with other monitors than this header named: open a new stream");
         return RECORD_FAILED;
     }
-    if (status == RECORD_FOUND && stream->cursor.offset > 0)
-        status = record_reader_seek(stream->reader, stream->state, stream->cursor, error);
+    if (status == RECORD_FOUND && stream->cursor.record.offset > 0)
+        status = record_reader_seek(stream->reader, stream->state, stream->cursor.record, error);
     stream->placed = status == RECORD_FOUND;
     return status;
 }
 
-static void write_record(const struct stream *stream, const struct record *record,
-                         struct buffer *out) {
+static void write_record(struct stream *stream, struct buffer *out) {
+    const struct record *record = &stream->record;
     int64_t skipped = size_max(stream->from - record->first_step, 0);
-    if (!record->samples || skipped >= record->steps)
-        return;
     struct stream_data data = {
         .monitor = &stream->description->monitors[record->monitor],
         .header_index = stream->header_index[record->monitor],
@@ -67,22 +69,62 @@ static void write_record(const struct stream *stream, const struct record *recor
     };
     for (int c = 0; c < data.monitor->component_count; c++)
         data.samples[c] = record->samples + c * record->steps + skipped;
-    record_cursor_format(record->cursor, stream->job, data.cursor);
+    stream->cursor.record = record->cursor;
+    stream_cursor_format(&stream->cursor, stream->job, data.cursor);
     stream->format->data(&stream->view, &data, out);
+    stream->record.samples = NULL;
 }
 
-// RECORD_FOUND if it stopped only because the piece's work is done.
+static void write_piece(struct stream *stream, const struct snapshot_piece *read,
+                        struct buffer *out) {
+    const struct snapshot_place place = read->place;
+    const struct record_snapshot *snapshot = &stream->description->snapshots[place.snapshot];
+    struct stream_piece piece = {
+        .snapshot = snapshot,
+        .header_index = stream->header_index[stream->description->monitor_count + place.snapshot],
+        .step = place.frame * snapshot->every,
+        .first_point = place.piece * SNAPSHOT_PIECE_POINTS,
+        .points = snapshot_piece_points(snapshot, place.piece),
+        .values = read->values,
+    };
+    stream->cursor.has_piece = true;
+    stream->cursor.piece = place;
+    stream_cursor_format(&stream->cursor, stream->job, piece.cursor);
+    stream->format->piece(&stream->view, &piece, out);
+}
+
+// Writes the probes' next record or the snapshots' next piece, or passes over a record. If both are
+// there, the earlier goes first. Neither waits for the other, as the cursor holds both places.
+static enum record_status write_next(struct stream *stream, struct buffer *out,
+                                     struct error *error) {
+    struct record *record = &stream->record;
+    if (stream->reads_probes && !record->samples) {
+        const enum record_status status =
+            record_reader_next(stream->reader, stream->state, stream->wanted, record, error);
+        if (status == RECORD_FOUND && record->first_step + record->steps <= stream->from)
+            record->samples = NULL;
+        if (status != RECORD_NONE && !record->samples)
+            return status;
+    }
+    struct snapshot_piece piece;
+    const enum record_status status = snapshot_tail_next(
+        stream->snapshots, stream->state, record->samples ? record : NULL, &piece, error);
+    if (status == RECORD_FOUND)
+        write_piece(stream, &piece, out);
+    if (status != RECORD_NONE || !record->samples)
+        return status;
+    write_record(stream, out);
+    return RECORD_FOUND;
+}
+
+// RECORD_FOUND if it stopped only because the call's work is done.
 static enum record_status write_records(struct stream *stream, struct buffer *out,
                                         struct error *error) {
     enum record_status status = place_reader(stream, error);
     int64_t limit = record_reader_place(stream->reader).offset + PIECE_LOG_BYTES;
-    while (status == RECORD_FOUND && out->length < BODY_PIECE_BYTES &&
-           record_reader_place(stream->reader).offset < limit) {
-        struct record record;
-        status = record_reader_next(stream->reader, stream->state, stream->wanted, &record, error);
-        if (status == RECORD_FOUND)
-            write_record(stream, &record, out);
-    }
+    while (status == RECORD_FOUND && out->length < BODY_PIECE_BYTES && out->failure == BUFFER_OK &&
+           record_reader_place(stream->reader).offset < limit)
+        status = write_next(stream, out, error);
     return status;
 }
 
@@ -127,6 +169,7 @@ static void destroy(struct producer *producer) {
     json_decref(stream->progress);
     json_decref(stream->end);
     record_reader_close(stream->reader);
+    snapshot_tail_close(stream->snapshots);
     free(stream->header_index);
     free(stream->wanted);
     free(stream->description);
@@ -158,26 +201,64 @@ static bool describe(struct stream *stream, const struct stream_request *request
 
 static bool want_monitor(const char *name, void *context, struct error *error) {
     struct stream *stream = context;
-    int64_t m = record_description_find(stream->description, name);
-    if (m < 0)
+    const int64_t probe = record_description_find(stream->description, name);
+    const int64_t snapshot = record_description_find_snapshot(stream->description, name);
+    if (probe < 0 && snapshot < 0) {
         result_unknown_monitor(error, name);
-    else
-        stream->wanted[m] = true;
-    return m >= 0;
+        return false;
+    }
+    stream->wanted[probe >= 0 ? probe : stream->description->monitor_count + snapshot] = true;
+    stream->reads_probes |= probe >= 0;
+    return true;
 }
 
 static bool choose_monitors(struct stream *stream, const struct stream_request *request,
                             struct error *error) {
-    size_t count = (size_t)stream->description->monitor_count;
+    const size_t probes = (size_t)stream->description->monitor_count;
+    const size_t count = probes + (size_t)stream->description->snapshot_count;
     stream->wanted = calloc(count + 1, sizeof *stream->wanted);
     stream->header_index = calloc(count + 1, sizeof *stream->header_index);
     if (!stream->wanted || !stream->header_index)
         return error_no_memory(error);
-    memset(stream->wanted, request->monitor_count == 0, count);
+    stream->reads_probes = request->monitor_count == 0;
+    memset(stream->wanted, stream->reads_probes, probes);
     for (size_t i = 0; i < request->monitor_count; i++)
         if (!query_each_item(request->monitors[i], want_monitor, stream, error))
             return false;
     return true;
+}
+
+static bool follow_snapshots(struct stream *stream, const char *folder, struct error *error) {
+    const struct record_description *description = stream->description;
+    const struct snapshot_place *after = stream->cursor.has_piece ? &stream->cursor.piece : NULL;
+    stream->snapshots = snapshot_tail_open(folder, description, error);
+    bool ok = stream->snapshots != NULL;
+    for (int64_t s = 0; ok && s < description->snapshot_count; s++) {
+        if (stream->wanted[description->monitor_count + s]) {
+            stream->view.has_snapshot = true;
+            ok = snapshot_tail_add(stream->snapshots, s, stream->from, after, error);
+        }
+    }
+    return ok;
+}
+
+static void show_components(struct stream_view *view, const uint8_t *components, int count) {
+    for (int c = 0; c < count; c++)
+        view->has_component[components[c]] = true;
+}
+
+// Its entry in the header. Its components join the view.
+static json_t *show_monitor(struct stream *stream, int64_t m) {
+    const struct record_description *description = stream->description;
+    if (m < description->monitor_count) {
+        const struct record_monitor *probe = &description->monitors[m];
+        show_components(&stream->view, probe->components, probe->component_count);
+        return record_monitor_to_json(probe);
+    }
+    const struct record_snapshot *snapshot =
+        &description->snapshots[m - description->monitor_count];
+    show_components(&stream->view, snapshot->components, snapshot->component_count);
+    return record_snapshot_to_json(snapshot);
 }
 
 static bool make_header(struct stream *stream, struct error *error) {
@@ -188,14 +269,11 @@ static bool make_header(struct stream *stream, struct error *error) {
     if (!stream->header)
         return error_no_memory(error);
     json_t *monitors = json_object_get(stream->header, "monitors");
-    for (int64_t m = 0; m < description->monitor_count; m++) {
-        const struct record_monitor *monitor = &description->monitors[m];
+    for (int64_t m = 0; m < description->monitor_count + description->snapshot_count; m++) {
         if (!stream->wanted[m])
             continue;
         stream->header_index[m] = (int64_t)json_array_size(monitors);
-        for (int c = 0; c < monitor->component_count; c++)
-            stream->view.has_component[monitor->components[c]] = true;
-        if (json_array_append_new(monitors, record_monitor_to_json(monitor)) != 0)
+        if (json_array_append_new(monitors, show_monitor(stream, m)) != 0)
             return error_no_memory(error);
     }
     return true;
@@ -214,8 +292,9 @@ struct producer *stream_open(const struct stream_request *request, struct error 
     if (choose_format(stream, request->format, error) &&
         query_index("from", request->from, &stream->from, error) &&
         (!request->cursor ||
-         record_cursor_parse(request->cursor, request->job, &stream->cursor, error)) &&
+         stream_cursor_parse(request->cursor, request->job, &stream->cursor, error)) &&
         describe(stream, request, error) && choose_monitors(stream, request, error) &&
+        follow_snapshots(stream, request->folder, error) &&
         place_reader(stream, error) != RECORD_FAILED && make_header(stream, error))
         return &stream->producer;
     producer_free(&stream->producer);

@@ -1,6 +1,6 @@
 // GET /v1/jobs/ID/stream: a header, the log's history, its live tail, and an end.
-// A stream only reads the record log, a few hundred kilobytes a call, so the event loop may drive
-// it. docs/formats.md describes the formats.
+// A stream reads a few hundred kilobytes of the record log a call, or one piece of a
+// snapshot. docs/formats.md describes the formats.
 #ifndef FDTD_API_FORMATS_STREAM_H
 #define FDTD_API_FORMATS_STREAM_H
 
@@ -14,7 +14,7 @@ struct stream_request {
 
     // The query's values as they came, or NULL. They are checked here.
     const char *format, *from, *cursor;
-    const char *const *monitors; // each is a name, or several with commas; none means all
+    const char *const *monitors; // each is a name, or several with commas; none means all probes
     size_t monitor_count;
 };
 

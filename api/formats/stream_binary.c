@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { BINARY_VERSION = 1, KIND_JSON = 1, KIND_DATA = 2, ALIGNMENT = 8 };
+enum { BINARY_VERSION = 1, KIND_JSON = 1, KIND_DATA = 2, KIND_PIECE = 3, ALIGNMENT = 8 };
 
 struct preamble {
     char magic[4];
@@ -22,10 +22,20 @@ struct data_head {
     uint32_t monitor, run;
     int64_t first_step;
     uint32_t steps, components;
-    char cursor[RECORD_CURSOR_BYTES]; // padded with NULs
+    char cursor[STREAM_CURSOR_BYTES]; // padded with NULs
 };
 
-_Static_assert(sizeof(struct data_head) == 64, "this layout is published");
+// The same for a piece of a snapshot. Then come the values, [component][point], and padding.
+struct piece_head {
+    uint32_t monitor, run;
+    int64_t step, first_point;
+    uint32_t points;
+    uint16_t components, value_bytes;
+    char cursor[STREAM_CURSOR_BYTES];
+};
+
+_Static_assert(sizeof(struct data_head) == 96 && sizeof(struct piece_head) == 104,
+               "these layouts are published");
 
 static void write_json(const struct stream_view *view, const json_t *record, struct buffer *out) {
     (void)view;
@@ -65,11 +75,34 @@ static void write_data(const struct stream_view *view, const struct stream_data 
         buffer_append(out, data->samples[c], row_bytes);
 }
 
+static void write_piece(const struct stream_view *view, const struct stream_piece *piece,
+                        struct buffer *out) {
+    (void)view;
+    struct piece_head body = {
+        .monitor = (uint32_t)piece->header_index,
+        .run = (uint32_t)piece->snapshot->run,
+        .step = piece->step,
+        .first_point = piece->first_point,
+        .points = (uint32_t)piece->points,
+        .components = (uint16_t)piece->snapshot->component_count,
+        .value_bytes = (uint16_t)piece->snapshot->value_bytes,
+    };
+    memcpy(body.cursor, piece->cursor, strlen(piece->cursor) + 1);
+    const size_t bytes = (size_t)body.points * body.components * body.value_bytes;
+    const size_t padding = (ALIGNMENT - bytes % ALIGNMENT) % ALIGNMENT;
+    const struct frame_head head = {KIND_PIECE, (uint32_t)(sizeof body + bytes + padding)};
+    buffer_append(out, &head, sizeof head);
+    buffer_append(out, &body, sizeof body);
+    buffer_append(out, piece->values, bytes);
+    buffer_append(out, (const char[ALIGNMENT]){0}, padding);
+}
+
 const struct stream_format stream_binary = {
     .name = "binary",
     .content_type = "application/octet-stream",
     .header = write_header,
     .data = write_data,
+    .piece = write_piece,
     .progress = write_json,
     .end = write_json,
 };

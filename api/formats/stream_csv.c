@@ -1,4 +1,4 @@
-// One row for each monitor and step, and a last one that has only the job's state and error.
+// One row for each point and step, and a last one that has only the job's state and error.
 #include "api/formats/stream_format.h"
 #include "api/formats/text.h"
 
@@ -7,6 +7,7 @@
 static void write_header(const struct stream_view *view, const json_t *record, struct buffer *out) {
     (void)record;
     buffer_append_text(out, "monitor,run,step,t,");
+    buffer_append_text(out, view->has_snapshot ? "z,y,x," : "");
     for (int component = 0; component < RECORD_COMPONENTS; component++)
         if (view->has_component[component])
             buffer_printf(out, "%s,", record_component_name(component));
@@ -22,6 +23,10 @@ static void write_data(const struct stream_view *view, const struct stream_data 
         text_csv_field(out, data->monitor->name);
         buffer_printf(out, ",%" PRId64 ",%" PRId64 ",", data->run, data->first_step + n);
         text_csv_number(out, (double)(data->first_step + n) * view->dt);
+        for (int axis = 2; view->has_snapshot && axis >= 0; axis--) {
+            buffer_append_text(out, ",");
+            text_csv_number(out, data->monitor->position[axis]);
+        }
         for (int component = 0; component < RECORD_COMPONENTS; component++) {
             buffer_append(out, ",", view->has_component[component]);
             if (columns[component])
@@ -29,6 +34,36 @@ static void write_data(const struct stream_view *view, const struct stream_data 
         }
         // A cursor goes on after the whole record, so only its last row may carry it.
         buffer_printf(out, ",%s,,\n", n == data->steps - 1 ? data->cursor : "");
+    }
+}
+
+static void write_point(const struct record_snapshot *snapshot, int64_t point, struct buffer *out) {
+    const int64_t *count = snapshot->count;
+    const int64_t index[3] = {point % count[0], point / count[0] % count[1],
+                              point / count[0] / count[1]};
+    for (int axis = 2; axis >= 0; axis--) {
+        buffer_append_text(out, ",");
+        text_csv_number(out, snapshot->coordinates[axis][index[axis]]);
+    }
+}
+
+static void write_piece(const struct stream_view *view, const struct stream_piece *piece,
+                        struct buffer *out) {
+    const struct record_snapshot *snapshot = piece->snapshot;
+    int columns[RECORD_COMPONENTS] = {-1, -1, -1, -1, -1, -1};
+    for (int c = 0; c < snapshot->component_count; c++)
+        columns[snapshot->components[c]] = c;
+    for (int64_t n = 0; n < piece->points; n++) {
+        text_csv_field(out, snapshot->name);
+        buffer_printf(out, ",%" PRId64 ",%" PRId64 ",", snapshot->run, piece->step);
+        text_csv_number(out, (double)piece->step * view->dt);
+        write_point(snapshot, piece->first_point + n, out);
+        for (int component = 0; component < RECORD_COMPONENTS; component++) {
+            buffer_append(out, ",", view->has_component[component]);
+            if (columns[component] >= 0)
+                text_csv_number(out, stream_piece_value(piece, columns[component], n));
+        }
+        buffer_printf(out, ",%s,,\n", n == piece->points - 1 ? piece->cursor : "");
     }
 }
 
@@ -47,7 +82,7 @@ static void write_member(const json_t *object, const char *key, struct buffer *o
 }
 
 static void write_end(const struct stream_view *view, const json_t *record, struct buffer *out) {
-    buffer_append_text(out, ",,,,");
+    buffer_append_text(out, view->has_snapshot ? ",,,,,,," : ",,,,");
     for (int component = 0; component < RECORD_COMPONENTS; component++)
         buffer_append(out, ",", view->has_component[component]);
     write_member(record, "state", out);
@@ -60,6 +95,7 @@ const struct stream_format stream_csv = {
     .content_type = CSV_CONTENT_TYPE,
     .header = write_header,
     .data = write_data,
+    .piece = write_piece,
     .progress = write_progress,
     .end = write_end,
 };

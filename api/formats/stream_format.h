@@ -10,6 +10,7 @@
 struct stream_view {
     double dt;
     bool has_component[RECORD_COMPONENTS]; // in any of its monitors
+    bool has_snapshot;
 };
 
 // A record of the log, less any samples before from=STEP.
@@ -18,8 +19,24 @@ struct stream_data {
     int64_t header_index; // of the monitor, in the stream's header
     int64_t run, first_step, steps;
     const double *samples[RECORD_COMPONENTS]; // in the monitor's order
-    char cursor[RECORD_CURSOR_BYTES];
+    char cursor[STREAM_CURSOR_BYTES];
 };
+
+// Some points of one frame of a snapshot.
+struct stream_piece {
+    const struct record_snapshot *snapshot;
+    int64_t header_index;
+    int64_t step, first_point, points;
+    const void *values; // [component][point], in the snapshot's precision
+    char cursor[STREAM_CURSOR_BYTES];
+};
+
+static inline double stream_piece_value(const struct stream_piece *piece, int component,
+                                        int64_t point) {
+    const int64_t n = component * piece->points + point;
+    return piece->snapshot->value_bytes == sizeof(float) ? ((const float *)piece->values)[n]
+                                                         : ((const double *)piece->values)[n];
+}
 
 // Header, progress and end records come as the objects that NDJSON shows.
 struct stream_format {
@@ -27,6 +44,8 @@ struct stream_format {
     void (*header)(const struct stream_view *view, const json_t *record, struct buffer *out);
     void (*data)(const struct stream_view *view, const struct stream_data *data,
                  struct buffer *out);
+    void (*piece)(const struct stream_view *view, const struct stream_piece *piece,
+                  struct buffer *out);
     void (*progress)(const struct stream_view *view, const json_t *record, struct buffer *out);
     void (*end)(const struct stream_view *view, const json_t *record, struct buffer *out);
 };

@@ -9,12 +9,17 @@ static void write_line(const struct stream_view *view, const json_t *record, str
     buffer_append_text(out, "\n");
 }
 
+static void begin_data(const char *cursor, const char *monitor, int64_t run, int64_t step,
+                       struct buffer *out) {
+    buffer_printf(out, "{\"type\": \"data\", \"cursor\": \"%s\", \"monitor\": ", cursor);
+    text_json_string(out, monitor);
+    buffer_printf(out, ", \"run\": %" PRId64 ", \"step\": %" PRId64, run, step);
+}
+
 static void write_data(const struct stream_view *view, const struct stream_data *data,
                        struct buffer *out) {
-    buffer_printf(out, "{\"type\": \"data\", \"cursor\": \"%s\", \"monitor\": ", data->cursor);
-    text_json_string(out, data->monitor->name);
-    buffer_printf(out, ", \"run\": %" PRId64 ", \"step\": %" PRId64 ", \"t\": [", data->run,
-                  data->first_step);
+    begin_data(data->cursor, data->monitor->name, data->run, data->first_step, out);
+    buffer_append_text(out, ", \"t\": [");
     for (int64_t n = 0; n < data->steps; n++) {
         buffer_append(out, ",", n > 0);
         text_json_number(out, (double)(data->first_step + n) * view->dt);
@@ -29,11 +34,28 @@ static void write_data(const struct stream_view *view, const struct stream_data 
     buffer_append_text(out, "]}\n");
 }
 
+static void write_piece(const struct stream_view *view, const struct stream_piece *piece,
+                        struct buffer *out) {
+    const struct record_snapshot *snapshot = piece->snapshot;
+    begin_data(piece->cursor, snapshot->name, snapshot->run, piece->step, out);
+    buffer_printf(out, ", \"first_point\": %" PRId64 ", \"t\": [", piece->first_point);
+    text_json_number(out, (double)piece->step * view->dt);
+    for (int c = 0; c < snapshot->component_count; c++) {
+        buffer_printf(out, "], \"%s\": [", record_component_name(snapshot->components[c]));
+        for (int64_t n = 0; n < piece->points; n++) {
+            buffer_append(out, ",", n > 0);
+            text_json_number(out, stream_piece_value(piece, c, n));
+        }
+    }
+    buffer_append_text(out, "]}\n");
+}
+
 const struct stream_format stream_ndjson = {
     .name = "ndjson",
     .content_type = "application/x-ndjson",
     .header = write_line,
     .data = write_data,
+    .piece = write_piece,
     .progress = write_line,
     .end = write_line,
 };

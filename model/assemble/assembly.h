@@ -20,6 +20,7 @@ struct assembly {
     struct key_table added_classes; // in the order in which they follow the rasteriser's
     int64_t class_capacity;
     int64_t drive_capacity, tap_capacity, signal_capacity, probe_capacity, sum_capacity;
+    int64_t series_capacity;
 };
 
 // The signal that drives a component with a waveform. Sources with equal waveforms share one.

@@ -42,6 +42,11 @@ struct lattice_places {
     const void *context;
 };
 
+// False if memory is short. Free the lattice whatever the outcome.
+bool place_lattice(struct lattice *lattice, const struct grid *grid, enum component component,
+                   const struct lattice_places *places);
+void free_lattice(struct lattice *lattice);
+
 // Call this first, and then add the monitor's lattices. NULL if memory is short.
 struct monitor_sums *begin_sums(const struct monitor *monitor, struct assembly *assembly);
 bool add_lattice(const struct monitor *monitor, struct assembly *assembly, enum component component,

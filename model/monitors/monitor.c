@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const struct named_type monitors[] = {
-    {"probe", &probe_monitor},         {"snapshot", NULL},
+    {"probe", &probe_monitor},         {"snapshot", &snapshot_monitor},
     {"spectrum", &spectrum_monitor},   {"flux", &flux_monitor},
     {"far_field", &far_field_monitor}, {"s_parameters", &s_parameters_monitor},
 };
@@ -31,6 +31,17 @@ bool read_components(const struct node *node, enum component components[COMPONEN
         components[*count] = (enum component)row;
     }
     return true;
+}
+
+json_t *describe_components(const enum component *components, int32_t count) {
+    json_t *names = json_array();
+    for (int32_t c = 0; c < count; c++) {
+        if (json_array_append_new(names, json_string(component_names[components[c]])) != 0) {
+            json_decref(names);
+            return NULL;
+        }
+    }
+    return names;
 }
 
 // The name becomes a part of a URL, an item in a query's list and a group in an HDF5 file.

@@ -29,14 +29,14 @@ struct monitor_type {
     bool (*check)(const struct monitor *monitor, struct plan *plan, struct error *error);
     // Adds to the plan's shape and disk bytes, without expanding anything. The steps are known.
     void (*count)(const struct monitor *monitor, struct plan *plan);
-    // Adds its taps or sums to the problem, and its description to the setup.
+    // Adds its taps, sums or frames to the problem, and its description to the setup.
     bool (*assemble)(const struct monitor *monitor, struct assembly *assembly);
     // Its entry in plan_describe_log; NULL if memory is short. Only for a type that is streamed.
-    json_t *(*describe)(const struct monitor *monitor);
+    json_t *(*describe)(const struct monitor *monitor, const struct job *job);
 };
 
-extern const struct monitor_type probe_monitor, spectrum_monitor, flux_monitor, far_field_monitor,
-    s_parameters_monitor;
+extern const struct monitor_type probe_monitor, snapshot_monitor, spectrum_monitor, flux_monitor,
+    far_field_monitor, s_parameters_monitor;
 
 bool read_monitors(const struct node *node);
 void free_monitors(struct job *job);
@@ -54,5 +54,8 @@ static inline bool monitor_records(const struct monitor *monitor, int32_t run) {
 // A list of distinct components. If it is absent, all six.
 bool read_components(const struct node *node, enum component components[COMPONENTS],
                      int32_t *count);
+
+// Their names; NULL if memory is short.
+json_t *describe_components(const enum component *components, int32_t count);
 
 #endif

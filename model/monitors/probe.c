@@ -49,15 +49,10 @@ static bool assemble_probe(const struct monitor *monitor, struct assembly *assem
     return true;
 }
 
-static json_t *describe_probe(const struct monitor *monitor) {
+static json_t *describe_probe(const struct monitor *monitor, const struct job *job) {
+    (void)job;
     const struct probe_channels *probe = monitor->details;
-    json_t *names = json_array();
-    for (int32_t c = 0; c < probe->component_count; c++) {
-        if (json_array_append_new(names, json_string(component_names[probe->components[c]])) != 0) {
-            json_decref(names);
-            return NULL;
-        }
-    }
+    json_t *names = describe_components(probe->components, probe->component_count);
     const double *at = probe->position;
     return json_pack("{s:s, s:[f, f, f], s:o, s:i}", "name", probe->name, "position", at[0], at[1],
                      at[2], "components", names, "run", (int)monitor->run);

@@ -34,6 +34,27 @@ struct monitor_sums *begin_sums(const struct monitor *monitor, struct assembly *
     return assembly_add_spectra(assembly, &monitor->frequencies) ? sums : NULL;
 }
 
+bool place_lattice(struct lattice *lattice, const struct grid *grid, enum component component,
+                   const struct lattice_places *places) {
+    *lattice = (struct lattice){.component = (int32_t)component};
+    for (int a = 0; a < 3; a++) {
+        struct stencil *points = calloc((size_t)places->count[a], sizeof *points);
+        if (!points)
+            return false;
+        lattice->points[a] = points;
+        lattice->count[a] = places->count[a];
+        for (int64_t i = 0; i < places->count[a]; i++)
+            points[i] = interpolation_stencil(&grid->axes[a], is_centred(component, a),
+                                              places->position(places->context, component, a, i));
+    }
+    return true;
+}
+
+void free_lattice(struct lattice *lattice) {
+    for (int a = 0; a < 3; a++)
+        free(lattice->points[a]);
+}
+
 // Its frequencies are all 0.
 static struct fourier_sum *add_sum(struct assembly *assembly, enum component component,
                                    const struct lattice_places *places, int64_t every,
@@ -42,22 +63,11 @@ static struct fourier_sum *add_sum(struct assembly *assembly, enum component com
     if (!ARRAY_RESERVE(problem->sums, assembly->sum_capacity, problem->sum_count + 1))
         return NULL;
     struct fourier_sum *sum = &problem->sums[problem->sum_count++];
-    *sum = (struct fourier_sum){.lattice.component = (int32_t)component,
-                                .every = every,
+    *sum = (struct fourier_sum){.every = every,
                                 .frequency_count = frequency_count,
                                 .frequencies = calloc((size_t)frequency_count, sizeof(double))};
-    for (int a = 0; a < 3; a++) {
-        const struct grid_axis *axis = &assembly->setup->plan->job.grid.axes[a];
-        struct stencil *points = calloc((size_t)places->count[a], sizeof *points);
-        if (!points)
-            return NULL;
-        sum->lattice.points[a] = points;
-        sum->lattice.count[a] = places->count[a];
-        for (int64_t i = 0; i < places->count[a]; i++)
-            points[i] = interpolation_stencil(axis, is_centred(component, a),
-                                              places->position(places->context, component, a, i));
-    }
-    return sum->frequencies ? sum : NULL;
+    const struct grid *grid = &assembly->setup->plan->job.grid;
+    return sum->frequencies && place_lattice(&sum->lattice, grid, component, places) ? sum : NULL;
 }
 
 bool add_lattice(const struct monitor *monitor, struct assembly *assembly, enum component component,
@@ -107,8 +117,7 @@ bool add_surface(const struct monitor *monitor, struct assembly *assembly, const
 
 void free_fourier_sums(struct problem *problem) {
     for (int64_t i = 0; problem->sums && i < problem->sum_count; i++) {
-        for (int a = 0; a < 3; a++)
-            free(problem->sums[i].lattice.points[a]);
+        free_lattice(&problem->sums[i].lattice);
         free(problem->sums[i].frequencies);
     }
     free(problem->sums);

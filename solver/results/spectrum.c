@@ -1,25 +1,24 @@
 // Arrays of [frequency][z][y][x], one for each component.
-#include "model/monitors/spectrum.h"
-
+#include "model/monitors/field_box.h"
 #include "solver/results/amplitudes.h"
 
 bool collect_spectrum(const struct collection *collection) {
     static const char *const axis_names[3] = {"x", "y", "z"};
-    const struct spectrum *spectrum = collection->monitor->details;
+    const struct field_box *fields = collection->monitor->details;
     const struct grid *grid = &collection->run->setup->plan->job.grid;
     int64_t points = 1;
     for (int a = 2; a >= 0; a--) {
-        const int64_t count = spectrum_count(spectrum, grid, a);
+        const int64_t count = field_box_count(fields, grid, a);
         double *metres = collect_dimension(collection, axis_names[a], "m", count);
         if (!metres)
             return false;
         for (int64_t i = 0; i < count; i++)
-            metres[i] = spectrum_position(spectrum, grid, a, i);
+            metres[i] = field_box_position(fields, grid, a, i);
         points *= count;
     }
     struct amplitude_reader reader = amplitudes_begin(collection);
-    for (int32_t c = 0; c < spectrum->component_count; c++) {
-        const enum component component = spectrum->components[c];
+    for (int32_t c = 0; c < fields->component_count; c++) {
+        const enum component component = fields->components[c];
         double complex *values =
             collect_array(collection, component_names[component],
                           is_electric(component) ? "V/m" : "A/m", RESULT_COMPLEX128, 0xF);

@@ -6,26 +6,47 @@
 #include <string.h>
 #include <zlib.h>
 
-// The leading letter keeps spreadsheets and pandas from taking a cursor for a number.
-void record_cursor_format(struct record_cursor cursor, int64_t job,
-                          char text[RECORD_CURSOR_BYTES]) {
-    const int64_t checked[] = {job, cursor.offset, cursor.checksum};
-    uint32_t check = (uint32_t)crc32(0, (const Bytef *)checked, sizeof checked);
-    (void)snprintf(text, RECORD_CURSOR_BYTES, "r%" PRIx64 "-%08" PRIx32 "-%08" PRIx32,
-                   (uint64_t)cursor.offset, cursor.checksum, check);
+// rOFFSET-CHECKSUM-CHECK, or rOFFSET-CHECKSUM.SNAPSHOT.FRAME.PIECE-CHECK. The leading letter keeps
+// spreadsheets and pandas from taking a cursor for a number.
+void stream_cursor_format(const struct stream_cursor *cursor, int64_t job,
+                          char text[STREAM_CURSOR_BYTES]) {
+    const struct snapshot_place *place = &cursor->piece;
+    int length = sprintf(text, "r%" PRIx64 "-%08" PRIx32, (uint64_t)cursor->record.offset,
+                         cursor->record.checksum);
+    if (cursor->has_piece)
+        length +=
+            sprintf(text + length, ".%" PRIx16 ".%" PRIx32 ".%" PRIx64, (uint16_t)place->snapshot,
+                    (uint32_t)place->frame, (uint64_t)place->piece);
+    const uLong check =
+        crc32(crc32(0, (const Bytef *)&job, sizeof job), (const Bytef *)text, (uInt)length);
+    (void)sprintf(text + length, "-%08" PRIx32, (uint32_t)check);
 }
 
-bool record_cursor_parse(const char *text, int64_t job, struct record_cursor *cursor,
+// The number after a mark, or 0 if there is no such mark.
+static uint64_t read_field(const char **text, char mark) {
+    if (**text != mark)
+        return 0;
+    char *rest;
+    const uint64_t number = strtoull(*text + 1, &rest, 16);
+    *text = rest;
+    return number;
+}
+
+bool stream_cursor_parse(const char *text, int64_t job, struct stream_cursor *cursor,
                          struct error *error) {
-    if (text[0] == 'r') {
-        char *rest;
-        cursor->offset = strtoll(text + 1, &rest, 16);
-        cursor->checksum = *rest == '-' ? (uint32_t)strtoul(rest + 1, NULL, 16) : 0;
-        char expected[RECORD_CURSOR_BYTES];
-        record_cursor_format(*cursor, job, expected);
-        if (cursor->offset > 0 && cursor->offset < INT64_MAX / 2 && strcmp(text, expected) == 0)
-            return true;
-    }
+    // What is cut from a number here makes the texts differ.
+    const uint64_t most = INT64_MAX / 2;
+    const char *rest = text;
+    cursor->record.offset = (int64_t)(read_field(&rest, 'r') & most);
+    cursor->record.checksum = (uint32_t)read_field(&rest, '-');
+    cursor->has_piece = *rest == '.';
+    cursor->piece.snapshot = (uint16_t)read_field(&rest, '.');
+    cursor->piece.frame = (uint32_t)read_field(&rest, '.');
+    cursor->piece.piece = (int64_t)(read_field(&rest, '.') & most);
+    char expected[STREAM_CURSOR_BYTES];
+    stream_cursor_format(cursor, job, expected);
+    if (strcmp(text, expected) == 0)
+        return true;
     return error_set(error, "bad_cursor",
                      "this is not a cursor of job %" PRId64
                      ": copy one from a data record of its stream, or use from=STEP",

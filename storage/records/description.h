@@ -3,16 +3,16 @@
 #define FDTD_STORAGE_RECORDS_DESCRIPTION_H
 
 #include "common/error.h"
+#include "storage/records/snapshot.h"
 
 #include <jansson.h>
 #include <stdint.h>
 
-// Components are numbered Ex, Ey, Ez, Hx, Hy, Hz, from 0.
-enum { RECORD_COMPONENTS = 6 };
-
 const char *record_component_name(int component);
 const char *record_component_units(int component);
+const char *record_axis_name(int axis); // "x", "y" or "z"
 
+// A probe.
 struct record_monitor {
     const char *name;
     double position[3]; // x, y, z in metres
@@ -27,12 +27,16 @@ struct record_description {
     double dt; // seconds
     int64_t monitor_count;
     struct record_monitor *monitors;
+    int64_t snapshot_count;
+    struct record_snapshot *snapshots;
 };
 
 // {"dt", "monitors": [{"name", "type": "probe", "position", "components", "run"}]}, where "run" is
-// optional. NULL if memory is short.
+// optional. After the probes come the snapshots, as {"name", "type": "snapshot", "components",
+// "run", "every", "precision", "shape", "z", "y", "x"}. NULL if memory is short.
 json_t *record_description_to_json(const struct record_description *description);
 json_t *record_monitor_to_json(const struct record_monitor *monitor);
+json_t *record_snapshot_to_json(const struct record_snapshot *snapshot);
 
 // All three return a single block, names included, for free(). The first releases its JSON, and
 // takes NULL to mean that memory was short.
@@ -44,7 +48,9 @@ struct record_description *record_description_copy(const struct record_descripti
 bool record_description_equal(const struct record_description *a,
                               const struct record_description *b);
 
-// The monitor's index, or -1.
+// The index among the probes, or among the snapshots; -1 if there is none.
 int64_t record_description_find(const struct record_description *description, const char *name);
+int64_t record_description_find_snapshot(const struct record_description *description,
+                                         const char *name);
 
 #endif

@@ -103,7 +103,7 @@ static bool recover(struct record_writer *writer, const char *folder,
         recovered = follow_records(writer, reader, error);
     else if (status == RECORD_FOUND)
         error_format(error, "log_mismatch", "",
-                     "%s was begun with another time step or other probes: submit the job again",
+                     "%s was begun with another time step or other monitors: submit the job again",
                      writer->path);
     record_reader_close(reader);
     return recovered;

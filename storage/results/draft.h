@@ -16,4 +16,7 @@ bool result_writer_declare(struct result_writer *writer, const struct result *re
 bool result_writer_put(struct result_writer *writer, int64_t offset, const void *bytes,
                        int64_t size, struct error *error);
 
+// Starts writing these bytes out to the disk, which the final sync would otherwise wait for.
+void result_writer_send(struct result_writer *writer, int64_t offset, int64_t size);
+
 #endif

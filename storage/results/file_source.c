@@ -1,6 +1,6 @@
 // HDF5 is asked only where a monitor's numbers lie; after that the file is read as plain bytes.
 #include "storage/results/hdf5_support.h"
-#include "storage/results/source.h"
+#include "storage/results/snapshot.h"
 
 #include "common/checked.h"
 #include "common/files.h"
@@ -175,14 +175,18 @@ static bool read_monitor(struct file_source *file, const char *name, struct erro
     return read;
 }
 
+bool result_file_read(int fd, const char *path, int64_t offset, int64_t size, void *bytes,
+                      struct error *error) {
+    int64_t got = file_read_at(fd, bytes, (size_t)size, offset, path, error);
+    return got == size || (got >= 0 && damaged(path, error));
+}
+
 static bool read_elements(const struct file_source *file, int64_t offset, int64_t element_bytes,
                           int64_t first, int64_t count, void *values, struct error *error) {
     if (offset < 0)
         return damaged(file->path, error);
-    int64_t size = size_mul(count, element_bytes);
-    int64_t got = file_read_at(file->fd, values, (size_t)size,
-                               size_add(offset, size_mul(first, element_bytes)), file->path, error);
-    return got == size || (got >= 0 && damaged(file->path, error));
+    return result_file_read(file->fd, file->path, size_add(offset, size_mul(first, element_bytes)),
+                            size_mul(count, element_bytes), values, error);
 }
 
 static bool read_coordinate(struct result_source *source, int dimension, int64_t first,
@@ -243,6 +247,33 @@ struct result_source *result_file_open(const char *folder, const char *monitor,
         return &file->source;
     close_file(&file->source);
     return NULL;
+}
+
+bool result_file_locate(const char *folder, const struct record_snapshot *snapshot,
+                        int64_t offsets[RECORD_COMPONENTS], int64_t *frames, struct error *error) {
+    struct file_source *file =
+        (struct file_source *)result_file_open(folder, snapshot->name, error);
+    if (!file)
+        return false;
+    const struct result *result = &file->source.result;
+    *frames = result->dimensions[0].length;
+    bool agrees = result->array_count == snapshot->component_count;
+    for (int c = 0; agrees && c < result->array_count; c++) {
+        const struct result_array *array = &result->arrays[c];
+        offsets[c] = file->layout.arrays[c];
+        agrees = offsets[c] >= 0 && result_element_bytes(array->element) == snapshot->value_bytes &&
+                 result_array_length(result, array) == size_mul(*frames, snapshot_points(snapshot));
+    }
+    if (!agrees)
+        damaged(file->path, error);
+    close_file(&file->source);
+    return agrees;
+}
+
+bool result_file_exists(const char *folder) {
+    char path[PATH_MAX];
+    struct error too_long;
+    return file_path(path, folder, RESULT_FILE_NAME, &too_long) && access(path, F_OK) == 0;
 }
 
 static herr_t list_monitor(hid_t monitors, const char *name, const H5L_info_t *info, void *list) {

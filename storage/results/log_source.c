@@ -1,5 +1,5 @@
 #include "storage/results/probe.h"
-#include "storage/results/source.h"
+#include "storage/results/snapshot.h"
 
 #include "common/checked.h"
 
@@ -85,19 +85,16 @@ static void close_log(struct result_source *source) {
 }
 
 static bool find_probe(struct log_source *log, enum record_log_state state,
-                       const struct record_description *planned, const char *name,
+                       const struct record_description *description, bool logged, const char *name,
                        struct error *error) {
-    const struct record_description *description;
-    bool logged;
-    if (!describe(log->reader, state, planned, &description, &logged, error))
-        return false;
     int64_t m = record_description_find(description, name);
     if (m < 0) {
         result_unknown_monitor(error, name);
         return false;
     }
-    log->description = record_description_copy(
-        &(struct record_description){description->dt, 1, &description->monitors[m]}, error);
+    const struct record_description alone = {
+        .dt = description->dt, .monitor_count = 1, .monitors = &description->monitors[m]};
+    log->description = record_description_copy(&alone, error);
     log->wanted = calloc((size_t)description->monitor_count, sizeof *log->wanted);
     int64_t *steps = calloc((size_t)description->monitor_count, sizeof *steps);
     bool found = (log->description && log->wanted && steps) || error_no_memory(error);
@@ -121,24 +118,36 @@ struct result_source *result_log_open(const char *folder, enum record_log_state 
     log->source = (struct result_source){
         .read_coordinate = read_times, .read_array = read_samples, .close = close_log};
     log->reader = record_reader_open(folder, error);
-    if (log->reader && find_probe(log, state, planned, monitor, error))
-        return &log->source;
+    struct result_source *source = NULL;
+    const struct record_description *description;
+    bool logged;
+    if (log->reader && describe(log->reader, state, planned, &description, &logged, error)) {
+        const int64_t snapshot = record_description_find_snapshot(description, monitor);
+        if (snapshot >= 0)
+            source = snapshot_source_open(folder, description, snapshot, error);
+        else if (find_probe(log, state, description, logged, monitor, error))
+            return &log->source;
+    }
     close_log(&log->source);
-    return NULL;
+    return source;
 }
 
-static json_t *list_probes(const struct record_description *description, struct error *error) {
+static bool list_monitor(json_t *list, const char *name, const char *type) {
+    return json_array_append_new(list, json_pack("{ss ss}", "name", name, "type", type)) == 0;
+}
+
+static json_t *list_monitors(const struct record_description *description, struct error *error) {
     json_t *list = json_array();
-    for (int64_t m = 0; list && m < description->monitor_count; m++) {
-        const char *name = description->monitors[m].name;
-        if (json_array_append_new(list, json_pack("{ss ss}", "name", name, "type", "probe")) != 0) {
-            json_decref(list);
-            list = NULL;
-        }
-    }
-    if (!list)
-        (void)error_no_memory(error);
-    return list;
+    bool listed = list != NULL;
+    for (int64_t m = 0; listed && m < description->monitor_count; m++)
+        listed = list_monitor(list, description->monitors[m].name, "probe");
+    for (int64_t s = 0; listed && s < description->snapshot_count; s++)
+        listed = list_monitor(list, description->snapshots[s].name, "snapshot");
+    if (listed)
+        return list;
+    json_decref(list);
+    (void)error_no_memory(error);
+    return NULL;
 }
 
 json_t *result_log_list(const char *folder, enum record_log_state state,
@@ -147,7 +156,7 @@ json_t *result_log_list(const char *folder, enum record_log_state state,
     const struct record_description *description;
     bool logged;
     json_t *list = reader && describe(reader, state, planned, &description, &logged, error)
-                       ? list_probes(description, error)
+                       ? list_monitors(description, error)
                        : NULL;
     record_reader_close(reader);
     return list;

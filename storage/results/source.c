@@ -5,7 +5,7 @@ void result_unknown_monitor(struct error *error, const char *name) {
     error_format(
         error, "unknown_monitor", "",
         "the job has no data of a monitor named \"%s\"; its results route lists the names. "
-        "Only probes are streamed, or have data before the job has succeeded",
+        "Only probes and snapshots are streamed, or have data before the job has succeeded",
         text ? name : "?");
     json_decref(text);
 }

@@ -198,6 +198,11 @@ bool result_writer_put(struct result_writer *writer, int64_t offset, const void 
     return file_write_at(writer->fd, bytes, (size_t)size, offset, writer->path, error);
 }
 
+void result_writer_send(struct result_writer *writer, int64_t offset, int64_t size) {
+    // Only a hint: the sync reports whatever went wrong.
+    (void)sync_file_range(writer->fd, offset, size, SYNC_FILE_RANGE_WRITE);
+}
+
 bool result_writer_add(struct result_writer *writer, const struct result *result,
                        struct error *error) {
     struct result_layout layout = {0};

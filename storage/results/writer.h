@@ -15,7 +15,10 @@
 #define FDTD_STORAGE_RESULTS_WRITER_H
 
 #include "common/error.h"
+#include "storage/records/description.h"
 #include "storage/results/result.h"
+
+#include <stdatomic.h>
 
 struct result_writer;
 
@@ -24,6 +27,12 @@ struct result_writer *result_writer_open(const char *folder, const char *input, 
 
 // Adds every probe in the folder's record log, which must be sealed. Memory stays bounded.
 bool result_writer_add_probes(struct result_writer *writer, struct error *error);
+
+// The same for the snapshots, whose logs must be sealed. That may take long, so it fails with
+// "cancelled" once *cancel is set.
+bool result_writer_add_snapshots(struct result_writer *writer,
+                                 const struct record_description *description,
+                                 const atomic_bool *cancel, struct error *error);
 
 // Adds a monitor whose values are all in memory.
 bool result_writer_add(struct result_writer *writer, const struct result *result,

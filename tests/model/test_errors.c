@@ -110,7 +110,6 @@ static const struct {
      "greater"},
     {WAVEFORM("'type': 'samples', 'dt': 1, 'values': [0, null]"), "invalid_job",
      "/sources/0/waveform/values/1", "not null"},
-    {WITH("'monitors': [{'type': 'snapshot'}]"), "not_supported", "/monitors/0/type", "snapshot"},
     {PROBE("'name': 'p', 'at': [1, 10.1, 1]"), "invalid_job", "/monitors/0/at", "spans 0 to 10"},
     {PROBE("'name': 'p', 'at': [1, 1, 1], 'components': ['Ex', 'ex']"), "invalid_job",
      "/monitors/0/components/1", "repeats"},

@@ -166,6 +166,11 @@ FEATURES = {
     "sine": Feature("waveform", sine, 0.01),
     "samples": Feature("waveform", samples(), 0.01),
     "probe": Feature("monitor", monitors({"name": "probe", "type": "probe", "at": BEHIND}), 1e-6),
+    "snapshot": Feature(
+        "monitor",
+        monitors({"name": "movie", "type": "snapshot", "min": BEHIND, "max": BEHIND, "every": 3}),
+        1e-6,
+    ),
     "flux": Feature("monitor", monitors(spectral("flux", "flux", **cube(5))), 1e-6),
     "far_field": Feature(
         "monitor",
@@ -271,11 +276,12 @@ def measure(daemon, *names):
 
 
 def check_laws(names, results, measures):
-    if "probe" in results and not {"sine", "samples"} & set(names):
-        t = np.array(results["probe"]["t"])
+    series = results.get("probe") or results.get("movie")
+    if series and not {"sine", "samples"} & set(names):
+        t = np.array(series["t"])
         square = (np.pi * (HERTZ * t - np.sqrt(2))) ** 2
         turns = np.exp(-1j * OMEGA * t)
-        sums = np.array([results["probe"][c] for c in COMPONENTS], float) @ turns
+        sums = np.array([np.ravel(series[c]) for c in COMPONENTS], float) @ turns
         steady = sums / ((1 - 2 * square) * np.exp(-square) @ turns)
         assert distance(in_volts(steady), measures["behind"]) < 0.01
     if "flux" in results:

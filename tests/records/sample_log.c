@@ -18,7 +18,8 @@ static struct record_monitor monitors[SAMPLE_MONITORS] = {
     {"all", {1, 2, 3}, 6, {0, 1, 2, 3, 4, 5}, .has_run = false},
 };
 
-const struct record_description sample_description = {1e-12 / 3, SAMPLE_MONITORS, monitors};
+const struct record_description sample_description = {
+    .dt = 1e-12 / 3, .monitor_count = SAMPLE_MONITORS, .monitors = monitors};
 char sample_folder[PATH_MAX];
 struct error sample_error;
 

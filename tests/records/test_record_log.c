@@ -201,17 +201,21 @@ START_TEST(a_cursor_waits_for_its_record_to_be_replayed) {
 }
 
 START_TEST(a_mistyped_cursor_or_another_jobs_is_refused) {
-    char text[RECORD_CURSOR_BYTES];
-    record_cursor_format((struct record_cursor){INT64_C(1) << 40, 0xfedcba98}, 7, text);
-    struct record_cursor cursor;
-    ck_assert_succeeds(record_cursor_parse(text, 7, &cursor, &sample_error));
-    ck_assert(cursor.offset == INT64_C(1) << 40 && cursor.checksum == 0xfedcba98);
-    ck_assert_fails(record_cursor_parse(text, 8, &cursor, &sample_error), "bad_cursor");
+    const struct stream_cursor given = {
+        {INT64_C(1) << 61, 0xfedcba98}, _i, {0xffff, 0xffffffff, INT64_C(1) << 61}};
+    char text[STREAM_CURSOR_BYTES];
+    stream_cursor_format(&given, 7, text);
+    struct stream_cursor cursor;
+    ck_assert_succeeds(stream_cursor_parse(text, 7, &cursor, &sample_error));
+    ck_assert(cursor.record.offset == INT64_C(1) << 61 && cursor.record.checksum == 0xfedcba98);
+    ck_assert_int_eq(cursor.has_piece, _i);
+    ck_assert(!_i || memcmp(&cursor.piece, &given.piece, sizeof given.piece) == 0);
+    ck_assert_fails(stream_cursor_parse(text, 8, &cursor, &sample_error), "bad_cursor");
     for (size_t at = strlen(text); at-- > 0;) {
         text[at] ^= 1;
-        ck_assert_fails(record_cursor_parse(text, 7, &cursor, &sample_error), "bad_cursor");
+        ck_assert_fails(stream_cursor_parse(text, 7, &cursor, &sample_error), "bad_cursor");
         text[at] = '\0';
-        ck_assert_fails(record_cursor_parse(text, 7, &cursor, &sample_error), "bad_cursor");
+        ck_assert_fails(stream_cursor_parse(text, 7, &cursor, &sample_error), "bad_cursor");
     }
 }
 
@@ -228,6 +232,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_newer_or_foreign_log_is_refused_untouched);
     tcase_add_test(tests, a_full_disk_is_reported_and_loses_nothing);
     tcase_add_test(tests, a_cursor_waits_for_its_record_to_be_replayed);
-    tcase_add_test(tests, a_mistyped_cursor_or_another_jobs_is_refused);
+    tcase_add_loop_test(tests, a_mistyped_cursor_or_another_jobs_is_refused, 0, 2);
     return suite;
 }

@@ -1,6 +1,5 @@
 // The run loop on the CPU engine: with problems spoilt by hand, and queued as on a card.
 #include "common/files.h"
-#include "solver/probes.h"
 #include "solver/stepper.h"
 #include "storage/records/frame.h"
 #include "tests/support/check_main.h"
@@ -85,11 +84,14 @@ static void run_trial(struct trial trial, struct outcome *outcome) {
     const atomic_bool cancel = false;
     const struct engine_options options = {.kind = ENGINE_CPU, .cpu_threads = 1};
     struct job_status status = {.decay = NAN, .stats.cells = trial.pretended_cells};
+    struct record_description *description =
+        record_description_take_json(plan_describe_log(plan), &error);
+    ck_assert_ptr_nonnull(description);
     const struct stepper_run run = {
         .setup = setup,
         .engine = engine_create(&problem, &options, &error),
         .is_cuda = trial.queue_batches,
-        .log = probes_open_log(setup, folder, &error),
+        .log = record_writer_open(folder, description, &error),
         .reporter = reporter_start(messages, 1, &cancel),
         .cancel = &cancel,
         .status = &status,
@@ -101,6 +103,7 @@ static void run_trial(struct trial trial, struct outcome *outcome) {
     reporter_end(run.reporter, (struct job_end){.state = "succeeded"});
     ck_assert_int_eq(fclose(messages), 0);
     record_writer_close(run.log);
+    free(description);
     engine_destroy(run.engine);
     setup_destroy(setup);
     plan_destroy(plan);

@@ -1,0 +1,183 @@
+// XDMF 2: a series in time of rectilinear grids, each of which reads its slab of the HDF5 arrays.
+#include "client/xdmf.h"
+
+#include "client/fields.h"
+#include "client/job.h"
+#include "client/output.h"
+#include "common/files.h"
+
+#include <inttypes.h>
+
+enum { FRAME_TEXT_BYTES = 1 << 20 };
+
+struct movie {
+    json_t *result;        // with no frames, but all else
+    struct buffer dataset; // "FILE:/monitors/NAME/", as XML
+    char shape[64];        // of a frame: "nz ny nx"
+    double dt;
+    int value_bytes;
+};
+
+static void append_xml(struct buffer *out, const char *text) {
+    for (; *text; text++) {
+        if (strchr("<>&\"", *text))
+            buffer_printf(out, "&#%d;", *text);
+        else
+            buffer_append(out, text, 1);
+    }
+}
+
+static size_t axis_length(const struct movie *movie, const char *axis) {
+    return json_array_size(json_object_get(movie->result, axis));
+}
+
+static void append_geometry(const struct movie *movie, struct buffer *out) {
+    static const char *const axes[] = {"x", "y", "z"};
+    buffer_printf(out, "<Topology TopologyType=\"3DRectMesh\" Dimensions=\"%s\"/>\n", movie->shape);
+    buffer_append_text(out, "<Geometry GeometryType=\"VXVYVZ\">\n");
+    for (int a = 0; a < 3; a++)
+        buffer_printf(out,
+                      "<DataItem Format=\"HDF\" NumberType=\"Float\" Precision=\"8\" "
+                      "Dimensions=\"%zu\">%s%s</DataItem>\n",
+                      axis_length(movie, axes[a]), movie->dataset.data, axes[a]);
+    buffer_append_text(out, "</Geometry>\n");
+}
+
+// A slab is three rows: its start, its stride and its count.
+static void append_component(const struct movie *movie, const char *name, long long frame,
+                             struct buffer *out) {
+    buffer_printf(out,
+                  "<Attribute Name=\"%s\" AttributeType=\"Scalar\" Center=\"Node\">\n"
+                  "<DataItem ItemType=\"HyperSlab\" NumberType=\"Float\" Precision=\"%d\" "
+                  "Dimensions=\"%s\">\n"
+                  "<DataItem Format=\"XML\" NumberType=\"Int\" Dimensions=\"3 4\">"
+                  "%lld 0 0 0 1 1 1 1 1 %s</DataItem>\n"
+                  "<DataItem Format=\"HDF\" NumberType=\"Float\" Precision=\"%d\" "
+                  "Dimensions=\"%lld %s\">%s%s</DataItem>\n"
+                  "</DataItem>\n</Attribute>\n",
+                  name, movie->value_bytes, movie->shape, frame, movie->shape, movie->value_bytes,
+                  integer_at(movie->result, "frames"), movie->shape, movie->dataset.data, name);
+}
+
+static void append_frame(const struct movie *movie, long long frame, struct buffer *out) {
+    const long long step = frame * integer_at(movie->result, "every");
+    buffer_printf(out, "<Grid Name=\"step %lld\" GridType=\"Uniform\">\n<Time Value=\"%.17g\"/>\n",
+                  step, (double)step * movie->dt);
+    append_geometry(movie, out);
+    const char *name;
+    json_t *axes;
+    json_object_foreach (json_object_get(movie->result, "axes"), name, axes)
+        append_component(movie, name, frame, out);
+    buffer_append_text(out, "</Grid>\n");
+}
+
+static bool put(struct buffer *text, struct output *output, struct error *error) {
+    const bool ok =
+        buffer_check(text, error) && output_write(output, text->data, text->length, error);
+    buffer_clear(text);
+    return ok;
+}
+
+static bool write_movie(const struct movie *movie, struct output *output, struct error *error) {
+    struct buffer text = buffer_create(FRAME_TEXT_BYTES);
+    buffer_append_text(&text, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                              "<Xdmf Version=\"2.0\">\n<Domain>\n<Grid Name=\"");
+    append_xml(&text, text_at(movie->result, "name"));
+    buffer_append_text(&text, "\" GridType=\"Collection\" CollectionType=\"Temporal\">\n");
+    bool ok = true;
+    for (long long frame = 0; ok && frame < integer_at(movie->result, "frames"); frame++) {
+        append_frame(movie, frame, &text);
+        ok = put(&text, output, error);
+    }
+    buffer_append_text(&text, "</Grid>\n</Domain>\n</Xdmf>\n");
+    ok = ok && put(&text, output, error) && output_commit(output, error);
+    buffer_free(&text);
+    return ok;
+}
+
+static json_t *fetch_outline(struct client *client, const char *monitor) {
+    struct buffer path = buffer_create(PATH_BYTES);
+    buffer_printf(&path, "/v1/jobs/%" PRId64 "/results/", client->job);
+    path_append_escaped(&path, monitor);
+    path_append_query(&path, "to", "0");
+    const struct request request = {.method = "GET", .path = path.data, .repeatable = true};
+    json_t *result = buffer_check(&path, &client->error)
+                         ? http_json(&client->connection, &request, &client->error)
+                         : NULL;
+    buffer_free(&path);
+    return result;
+}
+
+static const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool write_sidecar(struct client *client, const json_t *plan, const char *monitor,
+                          const char *result_path, const char *path) {
+    struct movie movie = {.result = fetch_outline(client, monitor),
+                          .dataset = buffer_create(FRAME_TEXT_BYTES),
+                          .dt = number_at(plan, "dt"),
+                          .value_bytes = text_is(plan, "precision", "double") ? 8 : 4};
+    if (!movie.result)
+        return false;
+    (void)snprintf(movie.shape, sizeof movie.shape, "%zu %zu %zu", axis_length(&movie, "z"),
+                   axis_length(&movie, "y"), axis_length(&movie, "x"));
+    // A reader takes what comes before the first of two colons for a kind of storage.
+    buffer_append_text(&movie.dataset, strchr(base_name(result_path), ':') ? "FILE:" : "");
+    append_xml(&movie.dataset, base_name(result_path));
+    buffer_append_text(&movie.dataset, ":/monitors/");
+    append_xml(&movie.dataset, monitor);
+    buffer_append_text(&movie.dataset, "/");
+    struct output output;
+    const bool ok = output_open(&output, path, &client->error) &&
+                    buffer_check(&movie.dataset, &client->error) &&
+                    write_movie(&movie, &output, &client->error);
+    output_close(&output);
+    buffer_free(&movie.dataset);
+    json_decref(movie.result);
+    return ok;
+}
+
+// Returns `paths`' new item. `monitor` may be NULL.
+static const char *add_path(json_t *paths, const char *result_path, const char *monitor) {
+    const char *dot = strrchr(base_name(result_path), '.');
+    const bool has_ending = dot && (strcmp(dot, ".h5") == 0 || strcmp(dot, ".hdf5") == 0);
+    struct buffer text = buffer_create(PATH_BYTES);
+    buffer_append(&text, result_path,
+                  has_ending ? (size_t)(dot - result_path) : strlen(result_path));
+    buffer_printf(&text, "%s%s.xdmf", monitor ? "." : "", monitor ? monitor : "");
+    json_t *path = text.failure == BUFFER_OK ? json_string_nocheck(text.data) : NULL;
+    buffer_free(&text);
+    return json_array_append_new(paths, path) == 0 ? json_string_value(path) : NULL;
+}
+
+json_t *xdmf_write_sidecars(struct client *client, const json_t *job, const char *result_path) {
+    json_t *list = job_request(client, "GET", "/results");
+    if (!list)
+        return NULL;
+    const json_t *monitors = json_object_get(list, "monitors");
+    size_t snapshots = 0;
+    for (size_t m = 0; m < json_array_size(monitors); m++)
+        snapshots += text_is(json_array_get(monitors, m), "type", "snapshot");
+    json_t *paths = json_array();
+    bool ok = paths || error_no_memory(&client->error);
+    for (size_t m = 0; ok && m < json_array_size(monitors); m++) {
+        if (!text_is(json_array_get(monitors, m), "type", "snapshot"))
+            continue;
+        const char *name = text_at(json_array_get(monitors, m), "name");
+        if (strchr(name, ':')) {
+            print_note("no XDMF for \"%s\": ParaView cannot read a snapshot with ':' in its name",
+                       name);
+            continue;
+        }
+        const char *path = add_path(paths, result_path, snapshots > 1 ? name : NULL);
+        ok = path ? write_sidecar(client, json_object_get(job, "plan"), name, result_path, path)
+                  : error_no_memory(&client->error);
+    }
+    json_decref(list);
+    if (ok)
+        return paths;
+    json_decref(paths);
+    return NULL;
+}

@@ -1,0 +1,12 @@
+// The snapshots' part in a run's problem.
+#ifndef FDTD_MODEL_MONITORS_SNAPSHOT_H
+#define FDTD_MODEL_MONITORS_SNAPSHOT_H
+
+#include "model/setup.h"
+
+// Makes the frames SI, once the run's field_scale is known.
+void scale_snapshots(struct setup *setup);
+
+void free_frame_series(struct problem *problem);
+
+#endif

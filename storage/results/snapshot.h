@@ -1,0 +1,28 @@
+// A snapshot of the logs, seen as a result. Private to this folder.
+#ifndef FDTD_STORAGE_RESULTS_SNAPSHOT_H
+#define FDTD_STORAGE_RESULTS_SNAPSHOT_H
+
+#include "storage/results/source.h"
+
+// Its dimensions are t, z, y and x. Borrows the snapshot's name and coordinates. The caller
+// releases result->attributes.
+bool snapshot_describe(const struct record_snapshot *snapshot, int64_t frames,
+                       struct result *result, struct error *error);
+
+// Holds the frames that the snapshot has now. Keeps no pointer to its arguments.
+struct result_source *snapshot_source_open(const char *folder,
+                                           const struct record_description *description,
+                                           int64_t snapshot, struct error *error);
+
+// Where the arrays of a snapshot begin in the result file, and how many frames they have.
+bool result_file_locate(const char *folder, const struct record_snapshot *snapshot,
+                        int64_t offsets[RECORD_COMPONENTS], int64_t *frames, struct error *error);
+
+// Reads all of these bytes from the open result file, or fails.
+bool result_file_read(int fd, const char *path, int64_t offset, int64_t size, void *bytes,
+                      struct error *error);
+
+// Whether the folder has a result file.
+bool result_file_exists(const char *folder);
+
+#endif
