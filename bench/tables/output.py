@@ -58,7 +58,14 @@ def make(session: Session) -> None:
     times = ["stepping_seconds", "output_wait_seconds", "sync_seconds", "export_seconds"]
     titles = [key.replace("_seconds", " s").replace("_", " ") for key in times]
     print_head(
-        "output", "way", "steps", "Gcell/s", *titles, "MB", "of the disk's rate", "with sync"
+        "output",
+        "way",
+        "steps",
+        "Gcell/s",
+        *titles,
+        "MB",
+        "of the disk's rate",
+        "to a synced result",
     )
     rows = [(name, "no output", named("cube-250"), run) for name, run in silent.items()]
     for name, document in jobs.items():
@@ -66,6 +73,8 @@ def make(session: Session) -> None:
         rows += [(name, way, document, runs[name]) for way, runs in ways.items() if name in runs]
     for name, way, document, run in rows:
         size = sample_bytes(document, run)
+        # Frames are synced once, in the result file, so that is within the export.
+        seconds = run.stepping_seconds + run.stats["sync_seconds"] + run.stats["export_seconds"]
         print_row(
             name,
             way,
@@ -74,5 +83,5 @@ def make(session: Session) -> None:
             *(f"{run.stats[key]:.3f}" for key in times),
             digits(size / 1e6),
             f"{size / run.stepping_seconds / unsynced:.0%}",
-            f"{size / (run.stepping_seconds + run.stats['sync_seconds']) / synced:.0%}",
+            f"{size / seconds / synced:.0%}",
         )
