@@ -8,3 +8,8 @@ foreach name, own_dep : solver_tests
   test('solver-' + name, executable('test_' + name, 'test_' + name + '.c',
     dependencies: [check_main_dep, solver_dep, own_dep]), timeout: 120)
 endforeach
+
+# The emulated engines come first, so the linker takes them in place of the real ones.
+test('solver-frame-drain', executable('test_frame_drain', 'test_frame_drain.c',
+  link_with: emulated_engines, link_args: '-Wl,--wrap=pwritev64',
+  dependencies: [check_main_dep, solver_dep]), timeout: 300)
