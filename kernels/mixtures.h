@@ -14,12 +14,14 @@ extern "C" {
 
 // A tag is the number of a mixture, and these flags. Tag 0 is vacuum.
 #define TAG_MIXTURE 0x03ffffffU
-#define TAG_UNEVEN 0x04000000U // its lanes differ, or it has one of the three events below
+#define TAG_UNEVEN 0x04000000U // its lanes may differ
 #define TAG_MAGNETIC 0x08000000U
 #define TAG_POLES 0x10000000U
 #define TAG_DRIVE_E 0x20000000U
 #define TAG_DRIVE_H 0x40000000U
 #define TAG_TAP 0x80000000U
+#define TAG_DRIVE (TAG_DRIVE_E | TAG_DRIVE_H)
+#define TAG_EVENT (TAG_DRIVE | TAG_TAP)
 
 // Stands for vacuum in mixture 0, which the problem need not have a class for.
 #define CLASS_VACUUM UINT32_MAX

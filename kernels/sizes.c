@@ -87,6 +87,12 @@ struct problem_shape problem_shape_of(const struct problem *problem) {
     return shape;
 }
 
+// Buffers of up to 8 MB are still in the card's cache when a pass reads them.
+int event_depth(int64_t events) {
+    const int64_t step_bytes = size_mul(events + 1, (int64_t)sizeof(float[COMPONENTS][CUDA_LANES]));
+    return (int)size_min(size_max((8 << 20) / step_bytes, MAX_PASS_STEPS), ENGINE_MAX_BATCH_STEPS);
+}
+
 // What the sweep's blocks carry between their levels, on a card as large as an H100.
 static int64_t carry_vectors(const struct problem_shape *shape, const struct layout *layout) {
     enum { THREADS = 132 * 384 };
@@ -126,7 +132,9 @@ int64_t engine_memory_along(enum engine_kind kind, const struct problem_shape *s
         {shape->pole_states, copies * 3 * real},
         {groups, (shape->pole_states > 0 ? 2 : 1) * (int64_t)sizeof(uint32_t)},
         {mixtures, MIXTURE_VECTORS * vector},
-        {event_groups, kind == ENGINE_CPU ? 0 : (MIXTURE_VECTORS + 4 * COMPONENTS) * vector},
+        {event_groups, kind == ENGINE_CPU
+                           ? 0
+                           : (MIXTURE_VECTORS + event_depth(event_groups) * COMPONENTS) * vector},
         {shape->drive_count, real + (int64_t)(sizeof(int32_t) + sizeof(struct site) / 2)},
         {shape->tap_count, sizeof(struct tap_term)},
         {shape->signal_count, ENGINE_MAX_BATCH_STEPS * real},

@@ -42,6 +42,9 @@ void shape_add_frames(struct problem_shape *shape, int component, const int64_t 
 bool frames_worth_tapping(const int64_t cells[3], int component, const int64_t count[3],
                           int64_t every);
 
+// For how many steps a card buffers the drives and taps of this many groups.
+int event_depth(int64_t events);
+
 // The bytes of each slot of the frames' ring, on the device and again on the host.
 int64_t frame_slot_bytes(const struct problem_shape *shape);
 

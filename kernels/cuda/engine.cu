@@ -24,7 +24,6 @@ class CudaEngine : public engine {
             throw failure;
         upload_grid();
         stepper_ = make_stepper(options);
-        events_->reserve(memory_);
         stepper_->tune(options.trial_seconds, report, stream());
         frames_ = std::make_unique<FrameOutput<real>>(tables_, grid_, options, memory_);
         frames = frames_->ring();
@@ -49,7 +48,7 @@ class CudaEngine : public engine {
         for (int64_t done = 0; done < steps;) {
             const int count = tables_steps_to_sample(
                 &tables_, steps_done_,
-                size_min(events_->depth(report.steps_per_pass), steps - done));
+                size_min(grid_.depth - grid_.depth % report.steps_per_pass, steps - done));
             events_->prepare(count, signals_ + done * signal_count_, stream());
             frames_->before_steps(steps_done_, stepper_->state(), stream());
             stepper_->advance(count, stream());
@@ -99,6 +98,13 @@ class CudaEngine : public engine {
         grid_.tags = memory_.upload<uint32_t>(tables_.mixtures.tags);
         for (const int field : {FIELD_E, FIELD_H})
             grid_.mixtures[field] = memory_.upload<Vector<real>>(packed.fields[field]);
+        const Vector<real> *common =
+            static_cast<const Vector<real> *>(packed.fields[FIELD_E].data) +
+            (grid_.common.tag & TAG_MIXTURE) * MIXTURE_VECTORS;
+        for (int axis = 0; axis < 3; axis++) {
+            grid_.common.keep[axis] = common[MIXTURE_KEEP + axis].lane[0];
+            grid_.common.gain[axis] = common[MIXTURE_GAIN + axis].lane[0];
+        }
         grid_.term_ranges = memory_.upload<term_range>(packed.term_ranges);
         grid_.terms = memory_.upload<Vector<real>>(packed.terms);
         grid_.pole_offsets = memory_.upload<uint32_t>(packed.pole_offsets);

@@ -1,17 +1,14 @@
 #include "kernels/cuda/events.cuh"
 
-#include "kernels/tuning/tiles.h"
 #include "kernels/weighted_sums.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace {
 
 constexpr int THREADS = 128;
-
-// Buffers of up to this size are still in the card's cache when the pass reads them.
-constexpr int64_t BUFFER_BYTES = 8 << 20;
 
 // The step is blockIdx.y in both kernels.
 template <class real>
@@ -70,14 +67,24 @@ void each_framed_group(const tables &packed, Visit visit) {
     }
 }
 
+// Vacuum's, if no group is even.
+uint32_t commonest_even_tag(const uint32_t *tags, const std::vector<int64_t> &groups) {
+    std::map<uint32_t, int64_t> counts = {{0, 0}};
+    for (const int64_t group : groups)
+        if (!(tags[group] & TAG_UNEVEN))
+            counts[tags[group] & ~TAG_EVENT]++;
+    return std::max_element(counts.begin(), counts.end(),
+                            [](const auto &a, const auto &b) { return a.second < b.second; })
+        ->first;
+}
+
 // Events go in the order: driven, both, tapped. So each buffer serves one range of them.
 template <class real>
 void number_events(tables &packed, Grid<real> &grid) {
     uint32_t *tags = static_cast<uint32_t *>(packed.mixtures.tags.data);
-    const uint32_t DRIVEN = TAG_DRIVE_E | TAG_DRIVE_H;
     std::vector<int64_t> groups;
     const auto flag = [&](int64_t group, uint32_t event) {
-        if (!(tags[group] & (DRIVEN | TAG_TAP)))
+        if (!(tags[group] & TAG_EVENT))
             groups.push_back(group);
         tags[group] |= event;
     };
@@ -88,12 +95,18 @@ void number_events(tables &packed, Grid<real> &grid) {
               [&](const site &, int64_t group) { flag(group, TAG_TAP); });
     each_framed_group(packed, [&](int64_t group) { flag(group, TAG_TAP); });
 
+    grid.common.tag = commonest_even_tag(tags, groups);
     const auto single_out = [&](bool driven, bool tapped) {
-        error failure;
-        for (const int64_t group : groups)
-            if (!!(tags[group] & DRIVEN) == driven && !!(tags[group] & TAG_TAP) == tapped &&
-                !mixtures_single_out(&packed.mixtures, group, &failure))
+        for (const int64_t group : groups) {
+            const uint32_t tag = tags[group];
+            if (!!(tag & TAG_DRIVE) != driven || !!(tag & TAG_TAP) != tapped)
+                continue;
+            error failure;
+            if (!mixtures_single_out(&packed.mixtures, group, &failure))
                 throw failure;
+            if ((tag & ~TAG_EVENT) == grid.common.tag)
+                tags[group] &= ~TAG_UNEVEN;
+        }
     };
     grid.drives.first_mixture = packed.mixtures.count;
     single_out(true, false);
@@ -136,15 +149,10 @@ Events<real>::Events(tables &packed, const problem &source, Grid<real> &grid, Me
         terms[n].value = values[terms[n].value];
     taps_ = {memory.upload<int64_t>(packed.taps.first_terms),
              memory.upload<tap_term>(packed.taps.terms), source.channel_count};
-}
 
-template <class real>
-void Events<real>::reserve(Memory &memory) {
-    const int64_t step_bytes =
-        (grid_.drives.step_vectors() + grid_.taps.step_vectors() + 1) * sizeof(Vector<real>);
-    depth_ = std::clamp<int64_t>(BUFFER_BYTES / step_bytes, MAX_PASS_STEPS, ENGINE_MAX_BATCH_STEPS);
-    for (EventBuffer<real> *buffer : {&grid_.drives, &grid_.taps})
-        buffer->vectors = memory.filled<Vector<real>>(depth_ * buffer->step_vectors());
+    grid.depth = event_depth(grid.drives.count + grid.taps.count);
+    for (EventBuffer<real> *buffer : {&grid.drives, &grid.taps})
+        buffer->vectors = memory.filled<Vector<real>>(grid.depth * buffer->step_vectors());
 }
 
 template <class real>

@@ -8,16 +8,10 @@
 template <class real>
 class Events {
   public:
-    // Flags the groups, gives each a mixture of its own, and says so in the grid's buffers.
+    // Flags the groups, gives each a mixture of its own, and allocates the grid's buffers.
     Events(tables &packed, const problem &source, Grid<real> &grid, Memory &memory);
 
-    void reserve(Memory &memory);
-
-    // The most steps, in whole passes, that may run between prepare() and gather().
-    int depth(int steps_per_pass) const {
-        return depth_ - depth_ % steps_per_pass;
-    }
-
+    // Around at most the grid's depth of steps.
     void prepare(int steps, const real *signals, cudaStream_t stream) const;
     void gather(int steps, double *channels, cudaStream_t stream) const;
 
@@ -36,10 +30,9 @@ class Events {
     };
 
   private:
-    Grid<real> &grid_;
+    const Grid<real> &grid_;
     Drives drives_;
     Taps taps_;
-    int depth_ = 0;
 };
 
 #endif

@@ -30,6 +30,18 @@ struct EventBuffer {
     }
 };
 
+// The material that most events lie in, such as the background of a plane wave. It reaches kernels
+// in constant memory, and events in it keep their TAG_UNEVEN clear to say so.
+template <class real>
+struct CommonMaterial {
+    uint32_t tag;
+    real keep[3], gain[3];
+};
+
+DEVICE_INLINE bool is_common_event(uint32_t tag) {
+    return (tag & TAG_EVENT) && !(tag & TAG_UNEVEN);
+}
+
 template <class real>
 struct Grid {
     struct layout layout;
@@ -40,6 +52,8 @@ struct Grid {
     const Vector<real> *terms;
     const uint32_t *pole_offsets;
     EventBuffer<real> drives, taps;
+    int depth; // the steps that those two hold
+    CommonMaterial<real> common;
 
     DEVICE_INLINE const real *profile(int axis, int field, int quantity) const {
         return profiles + profile_start(&layout, axis, field, quantity);

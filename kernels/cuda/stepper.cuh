@@ -20,7 +20,7 @@ inline int64_t state_vectors(const tables &packed) {
     return size_add(packed.layout.pole_start, packed.coefficients.pole_vectors);
 }
 
-// They keep the reference to the grid, whose event buffers may be filled in later.
+// They keep the reference to the grid.
 template <class real>
 std::unique_ptr<Stepper<real>> make_two_pass(const Grid<real> &grid, const tables &packed,
                                              Memory &memory);

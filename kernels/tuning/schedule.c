@@ -16,8 +16,7 @@ static uint8_t survey_span(const uint32_t *tags, const uint32_t *below, struct r
         changes |= tags[column] ^ below[column];
     }
     return (changes || (flags & ~TAG_MIXTURE) ? TERRAIN_MIXED : 0) |
-           (flags & (TAG_DRIVE_E | TAG_DRIVE_H) ? TERRAIN_DRIVES : 0) |
-           (flags & TAG_POLES ? TERRAIN_POLES : 0);
+           (flags & TAG_DRIVE ? TERRAIN_DRIVES : 0) | (flags & TAG_POLES ? TERRAIN_POLES : 0);
 }
 
 bool terrain_survey(struct array *terrain, const struct tables *tables, struct error *error) {
@@ -202,17 +201,20 @@ static int longest_first(const void *left, const void *right) {
     return (a->number > b->number) - (a->number < b->number);
 }
 
-// Plays a pass, in which each block takes the next piece as soon as it is free.
+// Plays a pass, in which each block takes the next piece as soon as it is free. While some stand
+// idle, the others have more of the memory's bandwidth, so idle time counts only in part.
 static double play(const struct piece *pieces, int64_t count, double *free_at, int blocks) {
     double end = 0;
+    double work = 0;
     for (int64_t n = 0; n < count; n++) {
         int first = 0;
         for (int block = 1; block < blocks; block++)
             first = free_at[block] < free_at[first] ? block : first;
         free_at[first] += pieces[n].cost;
+        work += pieces[n].cost;
         end = free_at[first] > end ? free_at[first] : end;
     }
-    return end;
+    return work / blocks + COST_IDLE * (end - work / blocks);
 }
 
 bool schedule_create(struct schedule *schedule, const struct tiling *tiling, int segment_cost,

@@ -62,6 +62,8 @@ class March {
                     iterate<Zone::SIDES>();
                 while (k_ < steady_end && calm_);
         }
+        __pipeline_commit();
+        __pipeline_wait_prior(0);
     }
 
   private:
@@ -168,6 +170,32 @@ class March {
         __pipeline_commit();
     }
 
+    // Drives and mixtures are too sparse to stage, so the caches are asked for them instead: L2 a
+    // plane ahead, and L1 a level ahead.
+    template <class Ask>
+    DEVICE_INLINE static void each_sector(const Quad *six_vectors, Ask ask) {
+        UNROLLED for (int vector = 0; vector < COMPONENTS; vector += 2) ask(six_vectors + vector);
+    }
+
+    DEVICE_INLINE void prefetch_drives() const {
+        if (coming_tag_ & TAG_DRIVE) {
+            UNROLLED for (int level = 0; level < STEPS; level++)
+                each_sector(grid_.drives.of(coming_tag_, pass_.first_step + level),
+                            [](const Quad *at) { prefetch(at); });
+        }
+    }
+
+    // An asynchronous copy is the only way into L1 that needs no register.
+    DEVICE_INLINE void warm_for(int level, uint32_t tag) const {
+        const auto warm = [&](const void *at) {
+            __pipeline_memcpy_async(&tile_.discarded[threadIdx.x], at, sizeof(uint32_t));
+        };
+        if (tag & TAG_DRIVE)
+            each_sector(grid_.drives.of(tag, pass_.first_step + level), warm);
+        if (level == 0 && (tag & TAG_UNEVEN))
+            each_sector(grid_.mixture(FIELD_E, tag), warm);
+    }
+
     // ---- Starting a segment ----
 
     DEVICE_INLINE void load_profiles() {
@@ -230,7 +258,7 @@ class March {
 
     // Such a vector is at `home` in the state, and at `vector` of the carry between levels.
     DEVICE_INLINE Quad take(int level, int64_t home, int vector) const {
-        return level == 0 ? load_constant(pass_.in + home) : load(carried(level, vector));
+        return level == 0 ? load_constant(pass_.in + home) : load_once(carried(level, vector));
     }
 
     DEVICE_INLINE void pass_on(int level, int64_t home, int vector, const Quad &value) const {
@@ -296,13 +324,14 @@ class March {
             const Quad *term = grid_.terms + n * TERM_VECTORS;
             const Quad of_p = load_constant(term + TERM_DP), of_q = load_constant(term + TERM_DQ);
             const bool second_order = of_p.lane[TERM_ORDER] == 2;
+            Quad p[3];
+            EACH_AXIS p[axis] = take(level, home + done + axis, CPML_VALUES + done + axis);
             EACH_AXIS {
                 const int at = done + axis;
-                Quad p = take(level, home + at, CPML_VALUES + at);
                 Quad q = second_order ? take(level, home + at + 3, CPML_VALUES + at + 3) : splat(0);
-                polarise(p, q, of_p, of_q, load_constant(term + TERM_WEIGHTS + axis), e[axis],
+                polarise(p[axis], q, of_p, of_q, load_constant(term + TERM_WEIGHTS + axis), e[axis],
                          current[axis]);
-                pass_on(level, home + at, CPML_VALUES + at, p);
+                pass_on(level, home + at, CPML_VALUES + at, p[axis]);
                 if (second_order)
                     pass_on(level, home + at + 3, CPML_VALUES + at + 3, q);
             }
@@ -312,15 +341,16 @@ class March {
 
     DEVICE_INLINE void serve_event(int level, int field, Quad (&values)[3]) const {
         const uint32_t tag = tags_[level];
-        const int step = pass_.first_step + level;
         if (tag & drive_flag(field)) {
             EACH_AXIS {
-                const Quad drive = load_constant(grid_.drives.of(tag, step) + 3 * field + axis);
+                const Quad drive = load_constant(grid_.drives.of(tag, pass_.first_step + level) +
+                                                 3 * field + axis);
                 EACH_LANE values[axis].lane[n] += drive.lane[n];
             }
         }
         if ((tag & TAG_TAP) && owns(level)) {
-            EACH_AXIS store(grid_.taps.of(tag, step) + 3 * field + axis, values[axis]);
+            EACH_AXIS store(grid_.taps.of(tag, pass_.first_step + level) + 3 * field + axis,
+                            values[axis]);
         }
     }
 
@@ -390,8 +420,6 @@ class March {
             known_gain_[axis] = even ? gain.lane[0] : known_gain_[axis];
         }
         known_tag_ = even ? tag : known_tag_;
-        if (tag & (TAG_DRIVE_E | TAG_TAP))
-            serve_event(level, FIELD_E, e);
     }
 
     template <Zone ZONE>
@@ -410,12 +438,21 @@ class March {
         }
         if (has<ZONE>(level, RICH ? TAG_POLES : 0))
             update_poles(level, plane, e, current);
-        if (ZONE >= Zone::MIXED && tags_[level] != known_tag_)
-            return apply_mixture(level, current, e);
-        EACH_AXIS {
-            EACH_LANE e[axis].lane[n] = ampere(e[axis].lane[n], known_keep_[axis],
-                                               known_gain_[axis], current[axis].lane[n]);
+        if (ZONE >= Zone::MIXED && is_common_event(tags_[level])) {
+            known_tag_ = grid_.common.tag;
+            EACH_AXIS known_keep_[axis] = grid_.common.keep[axis],
+                      known_gain_[axis] = grid_.common.gain[axis];
         }
+        if (ZONE >= Zone::MIXED && tags_[level] != known_tag_ && !is_common_event(tags_[level])) {
+            apply_mixture(level, current, e);
+        } else {
+            EACH_AXIS {
+                EACH_LANE e[axis].lane[n] = ampere(e[axis].lane[n], known_keep_[axis],
+                                                   known_gain_[axis], current[axis].lane[n]);
+            }
+        }
+        if (has<ZONE>(level, TAG_DRIVE_E | TAG_TAP))
+            serve_event(level, FIELD_E, e);
     }
 
     // Takes E of the next plane and H of this one, and gives E of this plane and H of the one
@@ -427,6 +464,9 @@ class March {
         const bool works =
             ZONE != Zone::ANY ||
             (plane != NOWHERE && k_ - level >= tile_.segment.planes.begin - STEPS + level);
+        if (ZONE >= Zone::MIXED)
+            warm_for((level + 1) % STEPS,
+                     level + 1 < STEPS ? tags_[(level + 1) % STEPS] : coming_tag_);
         Quad held[3] = {load(&tile_.e[level][0][threadIdx.x]), held_ey_[level],
                         load(&tile_.e[level][1][threadIdx.x])};
         if (works) {
@@ -466,6 +506,8 @@ class March {
             ZONE < Zone::MIXED ? known_tag_ : tags_[level - 1];
         tags_[0] = coming_tag_;
         coming_tag_ = tile_.staged_tag[threadIdx.x];
+        if (ZONE >= Zone::MIXED)
+            prefetch_drives();
         if (ZONE != Zone::ANY || k_ + 1 < end())
             fetch<ZONE>(k_ + 1);
         UNROLLED for (int level = 0; level < STEPS; level++) run_level<ZONE>(level, e, h);
@@ -487,33 +529,5 @@ class March {
     uint32_t tags_[STEPS], coming_tag_, known_tag_;
     float known_keep_[3], known_gain_[3];
 };
-
-// Each block takes segments until none is left.
-template <class Shared, bool RICH>
-__global__ void __launch_bounds__(Shared::threads, 1) sweep(const __grid_constant__ Pass pass) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-    if constexpr (sizeof(Shared) > 64 * 1024) // these cards cannot run it, so it is not compiled
-        return;
-#endif
-    Shared &tile = *static_cast<Shared *>(block_memory());
-    if (threadIdx.x < TILE_COLUMNS) {
-        for (auto &level : tile.e)
-            for (auto &component : level)
-                store(&component[Shared::threads + threadIdx.x], splat(0));
-        for (auto &buffer : tile.h)
-            for (auto &component : buffer)
-                store(&component[threadIdx.x], splat(0));
-    }
-    for (unsigned number = blockIdx.x; number < pass.segment_count; number = tile.ticket) {
-        if (threadIdx.x == 0)
-            tile.segment = pass.segments[number];
-        __syncthreads();
-        March<Shared, RICH>(pass, tile).run();
-
-        if (threadIdx.x == 0)
-            tile.ticket = gridDim.x + atomicInc(pass.tickets, pass.segment_count - 1);
-        __syncthreads();
-    }
-}
 
 #endif

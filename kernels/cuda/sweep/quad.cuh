@@ -20,6 +20,12 @@ DEVICE_INLINE Quad load_constant(const Quad *from) {
     return {{four.x, four.y, four.z, four.w}};
 }
 
+// Past L1, which is left to the coefficients.
+DEVICE_INLINE Quad load_once(const Quad *from) {
+    const float4 four = __ldcg(reinterpret_cast<const float4 *>(from));
+    return {{four.x, four.y, four.z, four.w}};
+}
+
 DEVICE_INLINE void store(Quad *to, const Quad &quad) {
     *reinterpret_cast<float4 *>(to) =
         make_float4(quad.lane[0], quad.lane[1], quad.lane[2], quad.lane[3]);

@@ -3,11 +3,12 @@
 #include "kernels/cuda/sweep/ladder.cuh"
 
 #include <algorithm>
+#include <cmath>
 
 namespace {
 
-// A trial is at least two passes, and long enough for the card's timer.
-constexpr double SHORTEST_TRIAL_SECONDS = 300e-6;
+// A shorter trial would mostly time cold caches.
+constexpr double SHORTEST_TRIAL_SECONDS = 1e-3;
 
 class Sweep final : public Stepper<float> {
   public:
@@ -37,12 +38,12 @@ class Sweep final : public Stepper<float> {
         for (size_t n = 0; n < contenders.size() && n < ENGINE_MAX_TRIALS; n++) {
             const Rung &rung = contenders[n];
             const double pass_seconds = rung.step_seconds * rung.shape.steps;
-            const int passes = std::clamp(SHORTEST_TRIAL_SECONDS / pass_seconds, 2.0, 16.0);
+            const int passes = std::min(std::ceil(SHORTEST_TRIAL_SECONDS / pass_seconds), 8.0);
+            const double seconds = (passes + (passes > 1)) * pass_seconds;
             // One trial alone would decide nothing.
-            if (contenders.size() == 1 ||
-                (n == 0 ? 2 : 1) * (passes + 1) * pass_seconds > budget_seconds)
+            if (contenders.size() == 1 || (n == 0 ? 2 : 1) * seconds > budget_seconds)
                 break;
-            budget_seconds -= (passes + 1) * pass_seconds;
+            budget_seconds -= seconds;
             report.trials[report.trial_count++] = {rung.shape.steps, rung.shape.rows,
                                                    rung.segment_cost, time(rung, passes, stream)};
             best = report.trials[n].step_seconds < report.trials[best].step_seconds ? n : best;
@@ -81,14 +82,15 @@ class Sweep final : public Stepper<float> {
         return pass_.first_step;
     }
 
-    // Seconds for each step, after one pass to warm the caches.
+    // Seconds for each step. If there are several passes, one more goes first to warm the caches.
     double time(const Rung &rung, int passes, cudaStream_t stream) {
         const Event start = make_timer(), end = make_timer();
-        for (int pass = 0; pass <= passes; pass++) {
+        for (int pass = passes > 1 ? -1 : 0; pass < passes; pass++) {
+            if (pass == 0)
+                check(cudaEventRecord(start.get(), stream), "time a pass");
             run(rung, 0, rung.shape.steps, stream);
-            if (pass == 0 || pass == passes)
-                check(cudaEventRecord((pass == 0 ? start : end).get(), stream), "time a pass");
         }
+        check(cudaEventRecord(end.get(), stream), "time a pass");
         check_launch();
         return seconds_between(start, end) / (passes * rung.shape.steps);
     }

@@ -78,6 +78,7 @@ template <class Value>
 Value __ldg(const Value *from) {
     return *from;
 }
+#define __ldcg __ldg
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 inline unsigned atomicInc(unsigned *counter, unsigned last) {
