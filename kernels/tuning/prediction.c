@@ -7,11 +7,11 @@
 
 // Registers allow the sweep this many warps on a multiprocessor. A plain level takes the second
 // number of cycles with all of them, and LATENCY_WARPS more would halve its share of waiting.
-enum { SWEEP_WARPS = 12, PLAIN_LEVEL_CYCLES = 1100, LATENCY_WARPS = 12, WARP = 32 };
+enum { SWEEP_WARPS = 12, PLAIN_LEVEL_CYCLES = 1070, LATENCY_WARPS = 12, WARP = 32 };
 
-static const double LAUNCH_SECONDS = 4e-6;
+static const double LAUNCH_SECONDS = 2.7e-6;
 // Of the memory's peak rate, for reads and writes in stretches of a kilobyte or two.
-static const double SWEEP_MEMORY_SHARE = 0.72, TWO_PASS_MEMORY_SHARE = 0.75;
+static const double SWEEP_MEMORY_SHARE = 0.65, TWO_PASS_MEMORY_SHARE = 0.77;
 // The rest of a rim is found in the cache, where its owner has just put it.
 static const double RIM_MISS_SHARE = 0.5;
 // One core on data in its cache, and all cores on main memory.
@@ -97,7 +97,7 @@ struct candidate predict_two_pass(const struct problem_shape *shape, int rotatio
                                   .traffic = traffic_of(shape, 1)};
     candidate.traffic.fields *= 1.5; // each pass also reads the other field
     const double cells = cell_count(shape);
-    const double cycles = 6 * cells * candidate.computed_per_stored / card->multiprocessors;
+    const double cycles = 7.5 * cells * candidate.computed_per_stored / card->multiprocessors;
     combine(&candidate, cycles / card->clock_hertz,
             cells * state_bytes(&candidate.traffic) /
                 (TWO_PASS_MEMORY_SHARE * card->bytes_per_second),
@@ -129,11 +129,12 @@ static double level_cost(const struct problem_shape *shape, const struct layout 
     const double x = absorbing_share(layout, tile, 0);
     const double y = absorbing_share(layout, tile, 1);
     const double cells_to_fill = tiles * layout->cells[2] * tile.rows;
-    const double driven = fmin(1, (double)shape->drive_count / 10 / cells_to_fill);
+    const double driven = fmin(1, (double)shape->drive_count / 2 / cells_to_fill);
     const double surfaces = (double)shape->interface_cells / 2 / cells_to_fill;
     const double mixed = fmin(1, driven + surfaces + pole_share(shape));
     return 1 + COST_SIDES * (x + y - x * y) + COST_X_CPML * x + COST_Y_CPML * y +
-           COST_MIXED * mixed + COST_DRIVES * driven + COST_POLES * pole_share(shape) +
+           COST_MIXED * mixed + COST_DRIVES * driven +
+           (COST_POLES + (tile.steps == MAX_PASS_STEPS ? COST_SPILLS : 0)) * pole_share(shape) +
            (COST_Z_CPML + COST_UNSTEADY) * slab_size(layout->slabs[2]) / layout->cells[2];
 }
 
@@ -146,9 +147,9 @@ static double pass_cost(const struct layout *layout, struct tile_shape tile, dou
         const double pieces = fmin(fmax(floor(2.0 * rounds * blocks / tiles) / 2, 1), planes);
         const double beyond =
             layout->periodic[2] ? tile.steps : fmin(tile.steps, planes - planes / pieces);
-        least = fmin(least, rounds * (COST_START +
-                                      COST_UNSTEADY * tile.steps * fmin(tile.steps + 1, planes) +
-                                      level * tile.steps * (planes / pieces + beyond)));
+        least = fmin(least,
+                     rounds * (COST_START + COST_RAMP * tile.steps * fmin(tile.steps + 1, planes) +
+                               level * (tile.steps + COST_FETCH) * (planes / pieces + beyond)));
     }
     return least;
 }
@@ -183,10 +184,14 @@ bool predict_sweep(const struct problem_shape *shape, int rotation, const struct
                                  (SWEEP_WARPS + LATENCY_WARPS) / card->clock_hertz;
     const double levels = pass_cost(&layout, tile, across * down,
                                     level_cost(shape, &layout, tile, across * down), blocks);
+    // Frames that end a pass early cost whole trips through memory.
+    const double trip_seconds = cell_count(shape) * traffic_of(shape, 1).fields /
+                                (SWEEP_MEMORY_SHARE * card->bytes_per_second);
     combine(candidate, levels * level_seconds / tile.steps,
             cell_count(shape) * state_bytes(&candidate->traffic) /
                 (SWEEP_MEMORY_SHARE * card->bytes_per_second),
-            LAUNCH_SECONDS / tile.steps + between_passes(shape, &candidate->traffic, card));
+            LAUNCH_SECONDS / tile.steps + shape->extra_passes * trip_seconds +
+                between_passes(shape, &candidate->traffic, card));
     return true;
 }
 

@@ -112,7 +112,7 @@ void tiling_free(struct tiling *tiling) {
 static float piece_cost(const struct tiling *tiling, int64_t tile, struct range planes) {
     const int steps = tiling->shape.steps;
     const float *costs = tile_costs(tiling, tile);
-    float cost = (float)(COST_START + COST_UNSTEADY * steps * (steps + 1));
+    float cost = (float)(COST_START + COST_RAMP * steps * (steps + 1));
     for (int reach = 0; reach < steps; reach++)
         cost += costs[size_min(planes.end + reach, tiling->layout->cells[2])] -
                 costs[size_max(planes.begin - reach - 1, 0)];
