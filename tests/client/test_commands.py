@@ -44,8 +44,8 @@ def test_run_saves_the_daemons_file(ctl, daemon):
 def test_run_keeps_earlier_results(ctl):
     assert "saved results.h5" in ctl("run", "-", job=small_job()).stderr
     first = (ctl.folder / "results.h5").read_bytes()
-    again = ctl("run", "-", job=small_job(70))
-    assert "succeeded: 70 steps" in again.stderr
+    again = ctl("run", "-", job=small_job(170))
+    assert "succeeded: 170 steps" in again.stderr
     assert not set(again.stderr) & set("\r\x1b")
     assert ctl.files() == ["results-2.h5", "results.h5"]
     assert (ctl.folder / "results.h5").read_bytes() == first

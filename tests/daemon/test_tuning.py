@@ -97,7 +97,8 @@ def test_a_forced_tile_that_a_jobs_cpml_overfills_is_refused(start_scripted):
     validate(daemon, cavity())
     error = daemon.post("/v1/jobs", open_box([40, 40, 40])).error(422)
     assert error["code"] == "not_supported" and "30000 bytes" in error["message"]
-    assert daemon.post("/v1/jobs", open_box([50_000] * 3)).error(422)["code"] == "too_large"
+    for size in ([999_000] * 3, [999_000, 999_000, 20], [20, 20_000, 20_000]):
+        assert daemon.post("/v1/jobs", open_box(size)).error(422)["code"] == "too_large"
 
 
 def test_the_workers_tuning_replaces_the_prediction_and_is_stored(start_scripted):
