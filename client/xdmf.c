@@ -2,9 +2,8 @@
 #include "client/xdmf.h"
 
 #include "client/fields.h"
-#include "client/job.h"
 #include "client/output.h"
-#include "common/files.h"
+#include "client/terminal.h"
 
 #include <inttypes.h>
 
@@ -153,29 +152,21 @@ static const char *add_path(json_t *paths, const char *result_path, const char *
 }
 
 json_t *xdmf_write_sidecars(struct client *client, const json_t *job, const char *result_path) {
-    json_t *list = job_request(client, "GET", "/results");
-    if (!list)
-        return NULL;
-    const json_t *monitors = json_object_get(list, "monitors");
-    size_t snapshots = 0;
-    for (size_t m = 0; m < json_array_size(monitors); m++)
-        snapshots += text_is(json_array_get(monitors, m), "type", "snapshot");
+    const json_t *plan = json_object_get(job, "plan");
+    const json_t *names = json_object_get(plan, "snapshots");
     json_t *paths = json_array();
     bool ok = paths || error_no_memory(&client->error);
-    for (size_t m = 0; ok && m < json_array_size(monitors); m++) {
-        if (!text_is(json_array_get(monitors, m), "type", "snapshot"))
-            continue;
-        const char *name = text_at(json_array_get(monitors, m), "name");
+    for (size_t s = 0; ok && s < json_array_size(names); s++) {
+        const char *name = text_of(json_array_get(names, s));
         if (strchr(name, ':')) {
             print_note("no XDMF for \"%s\": ParaView cannot read a snapshot with ':' in its name",
                        name);
             continue;
         }
-        const char *path = add_path(paths, result_path, snapshots > 1 ? name : NULL);
-        ok = path ? write_sidecar(client, json_object_get(job, "plan"), name, result_path, path)
+        const char *path = add_path(paths, result_path, json_array_size(names) > 1 ? name : NULL);
+        ok = path ? write_sidecar(client, plan, name, result_path, path)
                   : error_no_memory(&client->error);
     }
-    json_decref(list);
     if (ok)
         return paths;
     json_decref(paths);

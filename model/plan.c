@@ -234,6 +234,18 @@ static json_t *chosen_lines(const struct grid *grid) {
     return axes;
 }
 
+static json_t *snapshot_names(const struct job *job) {
+    json_t *names = json_array();
+    for (int64_t i = 0; i < job->monitor_count; i++) {
+        if (job->monitors[i].type == &snapshot_monitor &&
+            json_array_append_new(names, json_string(job->monitors[i].name)) != 0) {
+            json_decref(names);
+            return NULL;
+        }
+    }
+    return names;
+}
+
 json_t *plan_to_json(const struct plan *plan) {
     double low[3], high[3], narrowest[3], widest[3], narrowest_at[3];
     for (int a = 0; a < 3; a++) {
@@ -246,7 +258,7 @@ json_t *plan_to_json(const struct plan *plan) {
     }
     const int64_t(*layers)[2] = plan->shape.layers;
     return json_pack("{s:o, s:f, s:I, s:i, s:f, s:s, s:{s:o, s:o}, s:{s:o, s:o}, s:[o, o, o],"
-                     " s:{s:o, s:o}, s:o, s:I}",
+                     " s:{s:o, s:o}, s:o, s:o, s:I}",
                      "cells",
                      json_pack("[I, I, I]", (json_int_t)plan->cells[0], (json_int_t)plan->cells[1],
                                (json_int_t)plan->cells[2]),
@@ -257,7 +269,8 @@ json_t *plan_to_json(const struct plan *plan) {
                      triple(narrowest), "max", triple(widest), "cpml_layers", pair(layers[0]),
                      pair(layers[1]), pair(layers[2]), "time_step_cell", "min",
                      triple(narrowest_at), "size", triple(narrowest), "lines",
-                     chosen_lines(&plan->job.grid), "disk_bytes", (json_int_t)plan->disk_bytes);
+                     chosen_lines(&plan->job.grid), "snapshots", snapshot_names(&plan->job),
+                     "disk_bytes", (json_int_t)plan->disk_bytes);
 }
 
 json_t *plan_describe_log(const struct plan *plan) {

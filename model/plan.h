@@ -31,7 +31,8 @@ struct plan *plan_create(const char *text, size_t length, const char *files_fold
 void plan_destroy(struct plan *plan);
 
 // An object with "cells", "dt", "steps", "duration", "precision", "domain", "cell_size",
-// "cpml_layers", "time_step_cell", "lines" and "disk_bytes", in SI. NULL if memory is short.
+// "cpml_layers", "time_step_cell", "lines", "snapshots" (their names) and "disk_bytes", in SI. NULL
+// if memory is short.
 json_t *plan_to_json(const struct plan *plan);
 
 // What the job's record log will hold, in the form that heads the log: {"dt", "monitors"}, with its

@@ -2,6 +2,7 @@
 
 #include "common/checked.h"
 #include "common/clock.h"
+#include "kernels/sampling.h"
 #include "model/sources/source.h"
 #include "solver/divergence.h"
 #include "solver/drain.h"
@@ -21,6 +22,7 @@ static_assert((int)WATCH_CHECK_STEPS <= (int)ENGINE_MAX_BATCH_STEPS, "a check ma
 
 static const double BATCH_SECONDS = 0.4; // at most, where a step allows it: cancel waits for it
 static const double CPU_CELLS_PER_SECOND = 1e8, CUDA_CELLS_PER_SECOND = 1e10; // until measured
+static const double FRAME_POINTS_PER_SECOND = 1e8; // sampled and written, likewise
 static const double GRACE_FACTOR = 50; // how much slower than that a busy machine may get
 
 struct stepper {
@@ -189,6 +191,16 @@ static bool advance_and_record(struct stepper *stepper, struct error *error) {
     return ok;
 }
 
+static double assume_step_seconds(const struct stepper_run *run) {
+    double seconds = (double)run->status->stats.cells /
+                     (run->is_cuda ? CUDA_CELLS_PER_SECOND : CPU_CELLS_PER_SECOND);
+    const struct problem *problem = &run->setup->problem;
+    for (int64_t i = 0; i < problem->series_count; i++)
+        seconds += (double)lattice_points(&problem->series[i].lattice) /
+                   (double)problem->series[i].every / FRAME_POINTS_PER_SECOND;
+    return seconds;
+}
+
 bool stepper_run(const struct stepper_run *run, enum watch_verdict *verdict, struct error *error) {
     const struct plan *plan = run->setup->plan;
     const struct problem *problem = &run->setup->problem;
@@ -203,8 +215,7 @@ bool stepper_run(const struct stepper_run *run, enum watch_verdict *verdict, str
         .recorder = probe_recorder_create(run->setup, run->log),
         .change = may_decay ? field_change_create(problem) : NULL,
         .signals = calloc(problem->signal_count + 1, sizeof(double[ENGINE_MAX_BATCH_STEPS])),
-        .assumed_step_seconds = (double)run->status->stats.cells /
-                                (run->is_cuda ? CUDA_CELLS_PER_SECOND : CPU_CELLS_PER_SECOND),
+        .assumed_step_seconds = assume_step_seconds(run),
     };
     stepper.step_seconds = stepper.assumed_step_seconds;
     const bool ok = stepper.recorder && stepper.signals && (stepper.change || !may_decay)
