@@ -40,9 +40,11 @@ REAL_INLINE real pole_increment(real from_p, real p, real from_q, real q, real f
     return fma(from_p, p, fma(from_q, q, from_u * u));
 }
 
+#ifndef EQUATIONS_ON_VECTORS // C has no choice between vectors
 // eps or mu, since keep = (eps - sigma/2) gain and gain = 1/(eps + sigma/2).
 REAL_INLINE real energy_weight(real keep, real gain) {
     return gain > 0 ? (1 + keep) / (2 * gain) : 1;
 }
+#endif
 
 #endif

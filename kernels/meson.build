@@ -3,14 +3,26 @@ sizes_dep = declare_dependency(
     'tuning/tuner.c', dependencies: common_dep),
   dependencies: common_dep)
 
-cpu_rows = []
-cpu_rows_args = []
+# The CPU engine picks one of these instruction sets when it starts.
+instruction_sets = {'portable': []}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {'avx2': ['-mavx2', '-mfma'], 'avx512': ['-mavx512f', '-mfma']}
+endif
+cpu_rows_builds = [] # of [source, arguments]
 foreach real : ['float', 'double']
-  args = ['-DREAL=' + real, '-DROUTINES=cpu_routines_' + real, '-fno-trapping-math']
-  cpu_rows_args += [args]
+  cpu_rows_builds += [[files('cpu/readings.c'),
+    ['-DREAL=' + real, '-DREADINGS=cpu_readings_' + real, '-fno-trapping-math']]]
+  foreach name, flags : instruction_sets
+    cpu_rows_builds += [[files('cpu/update.c'),
+      ['-DREAL=' + real, '-DUPDATE_ROW=cpu_update_@0@_@1@'.format(real, name)] + flags]]
+  endforeach
+endforeach
+cpu_rows = []
+foreach build : cpu_rows_builds
   # Sanitizers would make these loops too slow for any physics. The engines' test has a checked copy.
-  cpu_rows += static_library('cpu_rows_' + real, 'cpu/rows.c', dependencies: [common_dep, openmp_dep],
-    c_args: args + '-fno-sanitize=all', override_options: ['optimization=3'])
+  cpu_rows += static_library('cpu_rows_@0@'.format(cpu_rows.length()), build[0],
+    dependencies: [common_dep, openmp_dep], c_args: build[1] + '-fno-sanitize=all',
+    override_options: ['optimization=2'])
 endforeach
 
 # All but the CUDA code, which the tests also link in its emulated form.

@@ -13,7 +13,8 @@
 struct cpu_engine {
     struct engine base;
     struct cpu_grid grid;
-    const struct cpu_routines *routines;
+    cpu_updater *update_row;
+    const struct cpu_readings *readings;
     enum precision precision;
     int threads;
     int64_t steps_done, batches;
@@ -58,7 +59,7 @@ static void add_to_sum(const struct cpu_engine *engine, const struct sum_entry *
         const int64_t count = size_min(STRETCH, points - first);
         double samples[STRETCH];
         for (int64_t n = 0; n < count; n++)
-            samples[n] = engine->routines->sample(&engine->grid, &lattice, first + n);
+            samples[n] = engine->readings->sample(&engine->grid, &lattice, first + n);
         for (int64_t f = 0; f < sum->frequency_count; f++) {
             double *values =
                 (double *)engine->grid.sums.data + 2 * (sum->first_value + f * points + first);
@@ -79,7 +80,7 @@ static double measure_energy(const struct cpu_engine *engine) {
         const unsigned mode = denormals_flush();
 #pragma omp for
         for (int64_t row = 0; row < rows; row++)
-            energies[row] = engine->routines->row_energy(&engine->grid, (int)(row % cells[1]),
+            energies[row] = engine->readings->row_energy(&engine->grid, (int)(row % cells[1]),
                                                          (int)(row / cells[1]));
         denormals_restore(mode);
     }
@@ -112,7 +113,7 @@ static void sample_frames(struct cpu_engine *engine, enum field field) {
             const unsigned mode = denormals_flush();
 #pragma omp for
             for (int64_t n = 0; n < points; n++)
-                engine->routines->sample_frame(&engine->grid, &task, n, values);
+                engine->readings->sample_frame(&engine->grid, &task, n, values);
             denormals_restore(mode);
         }
     }
@@ -126,9 +127,9 @@ static void run_pass(struct cpu_engine *engine, int64_t first, int steps, const 
         store_real(grid->signals.data, engine->precision, n,
                    signals[first * grid->signal_count + n]);
     sample_frames(engine, FIELD_E);
-    cpu_run_pass(grid, engine->routines, steps, engine->threads);
+    cpu_run_pass(grid, engine->update_row, steps, engine->threads);
     for (int step = 0; step < steps; step++)
-        engine->routines->gather_channels(grid, step,
+        engine->readings->gather_channels(grid, step,
                                           channels + (first + step) * grid->channel_count);
     engine->steps_done += steps;
     sample_frames(engine, FIELD_H);
@@ -171,7 +172,7 @@ static bool read_fields(struct engine *base, const struct lattice *lattice, doub
     const struct cpu_engine *engine = (struct cpu_engine *)base;
 #pragma omp parallel for num_threads(engine->threads)
     for (int64_t point = 0; point < lattice_points(lattice); point++)
-        values[point] = engine->routines->sample(&engine->grid, lattice, point);
+        values[point] = engine->readings->sample(&engine->grid, lattice, point);
     return true;
 }
 
@@ -189,7 +190,7 @@ static bool allocate(struct cpu_engine *engine, const struct engine_options *opt
     struct cpu_grid *grid = &engine->grid;
     const struct tables *tables = &grid->tables;
     const struct layout *layout = &tables->layout;
-    const int64_t real = real_bytes(engine->precision);
+    const int64_t real = grid->real_bytes;
     const struct frame_ring_size frames = frame_ring_size_for(tables, options);
     const struct {
         struct array *array;
@@ -222,6 +223,15 @@ static bool allocate(struct cpu_engine *engine, const struct engine_options *opt
     return engine->base.frames != NULL;
 }
 
+// A step reads before it writes, so it would fault twice on each fresh page, and with the other
+// threads waiting for it.
+static void claim_pages(const struct array *array, int threads) {
+    enum { PAGE_BYTES = 4096 };
+#pragma omp parallel for num_threads(threads) schedule(static)
+    for (int64_t byte = 0; byte < array->bytes; byte += PAGE_BYTES)
+        ((char *)array->data)[byte] = 0;
+}
+
 static bool set_up(struct cpu_engine *engine, const struct problem *problem,
                    const struct engine_options *options, struct error *error) {
     struct tables *tables = &engine->grid.tables;
@@ -231,11 +241,24 @@ static bool set_up(struct cpu_engine *engine, const struct problem *problem,
         return false;
     engine->threads = cpu_useful_threads(
         &tables->layout, options->cpu_threads > 0 ? options->cpu_threads : omp_get_max_threads());
-    engine->grid.blocks_steps = cpu_blocks_steps(&tables->layout);
     report->steps_per_pass = options->steps_per_pass > 0
                                  ? (int)size_min(options->steps_per_pass, CPU_PASS_STEPS)
                                  : CPU_PASS_STEPS;
-    return allocate(engine, options, error);
+    if (!allocate(engine, options, error))
+        return false;
+    claim_pages(&engine->grid.state, engine->threads);
+    return true;
+}
+
+static cpu_updater *fastest_updater(enum precision precision) {
+    const bool single = precision == PRECISION_SINGLE;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f"))
+        return single ? cpu_update_float_avx512 : cpu_update_double_avx512;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return single ? cpu_update_float_avx2 : cpu_update_double_avx2;
+#endif
+    return single ? cpu_update_float_portable : cpu_update_double_portable;
 }
 
 struct engine *cpu_engine_create(const struct problem *problem,
@@ -249,8 +272,10 @@ struct engine *cpu_engine_create(const struct problem *problem,
     }
     engine->base.methods = &methods;
     engine->precision = problem->precision;
-    engine->routines =
-        problem->precision == PRECISION_DOUBLE ? &cpu_routines_double : &cpu_routines_float;
+    engine->update_row = fastest_updater(problem->precision);
+    engine->readings =
+        problem->precision == PRECISION_DOUBLE ? &cpu_readings_double : &cpu_readings_float;
+    engine->grid.real_bytes = real_bytes(problem->precision);
     engine->grid.signal_count = problem->signal_count;
     engine->grid.channel_count = problem->channel_count;
     if (!set_up(engine, problem, options, error)) {

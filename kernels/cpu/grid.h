@@ -1,4 +1,4 @@
-// The CPU engine's data, and the routines that are compiled once for each precision.
+// The CPU engine's data, and the routines that are compiled for each precision and instruction set.
 #ifndef FDTD_KERNELS_CPU_GRID_H
 #define FDTD_KERNELS_CPU_GRID_H
 
@@ -12,7 +12,7 @@ struct cpu_progress {
 
 struct cpu_grid {
     struct tables tables;
-    int64_t signal_count, channel_count;
+    int64_t signal_count, channel_count, real_bytes;
     struct array state;
     struct array zero_row; // stands for the rows outside the grid
     struct array signals;  // real [step of the pass][signal]
@@ -20,20 +20,30 @@ struct cpu_grid {
     struct array sums;     // double [value][real, imaginary]
     struct array held;     // real: the earlier samples of H frames
     struct array progress; // for each thread
-    bool blocks_steps;     // see cpu_blocks_steps
 };
 
-// Rows [begin, end) of one plane.
-struct cpu_rows {
-    int begin, end, k;
-};
+// Where a row's fields, and its CPML state along an axis, begin among the reals of the state.
+SHARED_INLINE int64_t cpu_row_offset(const struct cpu_grid *grid, int j, int k) {
+    return layout_group(&grid->tables.layout, 0, j, k) * COMPONENTS * CPU_LANES;
+}
+
+SHARED_INLINE int64_t cpu_cpml_offset(const struct cpu_grid *grid, int axis, int j, int k) {
+    const struct layout *layout = &grid->tables.layout;
+    return (layout_cpml_plane(layout, axis, k) +
+            layout_cpml_group(layout, axis, 0, j) * CPML_VALUES) *
+           CPU_LANES;
+}
 
 enum cpu_update { UPDATE_H = 1, UPDATE_E = 2, UPDATE_BOTH = 3 };
 
-struct cpu_routines {
-    // Takes each row in turn through this step of the pass, and serves its drives and taps.
-    void (*update_rows)(const struct cpu_grid *grid, struct cpu_rows rows, enum cpu_update update,
-                        int step);
+// Takes a row through this step of the pass, and serves its drives and taps.
+typedef void cpu_updater(const struct cpu_grid *grid, enum cpu_update update, int j, int k,
+                         int step);
+
+cpu_updater cpu_update_float_portable, cpu_update_float_avx2, cpu_update_float_avx512;
+cpu_updater cpu_update_double_portable, cpu_update_double_avx2, cpu_update_double_avx512;
+
+struct cpu_readings {
     void (*gather_channels)(const struct cpu_grid *grid, int step, double *channels);
     double (*row_energy)(const struct cpu_grid *grid, int j, int k);
     double (*sample)(const struct cpu_grid *grid, const struct lattice *lattice, int64_t point);
@@ -42,6 +52,6 @@ struct cpu_routines {
                          void *values);
 };
 
-extern const struct cpu_routines cpu_routines_float, cpu_routines_double;
+extern const struct cpu_readings cpu_readings_float, cpu_readings_double;
 
 #endif

@@ -7,34 +7,66 @@
 #include "kernels/cpu/passes.h"
 
 #include "kernels/cpu/denormals.h"
+#include "kernels/cpu/prefetch.h"
 #include "kernels/cpu/threads.h"
 
 #include <omp.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <unistd.h>
+
+#ifdef __x86_64__
+#define SPIN_PAUSE() __builtin_ia32_pause()
+#else
+#define SPIN_PAUSE() __asm__ volatile("yield")
+#endif
 
 struct pass {
     const struct cpu_grid *grid;
-    const struct cpu_routines *routines;
+    cpu_updater *update_row;
     int steps;
     int strips;
 };
 
-// As many rows as stay in a core's cache, in a whole number of strips for each thread.
+// A whole number for each thread. Narrower strips would hand over more rows than they keep.
 static int strip_count(const struct cpu_grid *grid, int steps, int threads) {
+    enum { LEAST_ROWS = 4 };
     const struct layout *layout = &grid->tables.layout;
-    const int64_t cache_bytes = size_max(sysconf(_SC_LEVEL2_CACHE_SIZE), 512 << 10);
-    const int64_t planes = size_min(steps + 2, layout->cells[2]);
-    const int64_t fitting = cache_bytes * 2 / 3 / (grid->zero_row.bytes * planes);
+    const int64_t width = size_max(cpu_cached_rows(layout, grid->real_bytes, steps), LEAST_ROWS);
     const int64_t rows = layout->cells[1] + steps - 1;
-    return (int)size_min(size_ceil_div(rows, size_max(fitting, 4) * threads) * threads, rows);
+    return (int)size_min(size_ceil_div(rows, width * threads) * threads, rows);
 }
 
-// Each thread counts the fronts that it has finished, over all its strips.
+// Each thread counts the fronts that it has finished, over all its strips. A wait is mostly shorter
+// than a front, and a system call can cost as much, so it yields only when the other has stalled.
 static void wait_until(const struct cpu_progress *progress, int64_t fronts) {
-    while (atomic_load_explicit(&progress->fronts, memory_order_acquire) < fronts)
-        (void)sched_yield();
+    enum { SPINS = 4000 };
+    for (int64_t n = 0; atomic_load_explicit(&progress->fronts, memory_order_acquire) < fronts;
+         n++) {
+        if (n < SPINS)
+            SPIN_PAUSE();
+        else
+            (void)sched_yield();
+    }
+}
+
+// One step of the strip's rows [begin, end) at one front. Meanwhile it fetches what is new to this
+// core: its share of a plane ahead, and the row that the strip before hands over to the next step.
+static void run_stretch(const struct pass *pass, int begin, int end, int front, int step) {
+    const struct cpu_grid *grid = pass->grid;
+    const int first = (int)size_max(begin - step, 0);
+    const int last = (int)size_min(end - step, grid->tables.layout.cells[1]);
+    if (first >= last)
+        return;
+    struct prefetch_queue queue = {0};
+    const int ahead = end + 1 - begin;
+    prefetch_add_rows(&queue, grid, begin + ahead * step / pass->steps,
+                      begin + ahead * (step + 1) / pass->steps, front + 2);
+    prefetch_add_rows(&queue, grid, begin - step - 2, begin - step - 1, front - step - 1);
+    const int64_t lines = size_ceil_div(queue.lines, last - first);
+    for (int j = first; j < last; j++) {
+        prefetch_lines(&queue, lines);
+        pass->update_row(grid, UPDATE_BOTH, j, front - step, step);
+    }
 }
 
 static void run_strip(const struct pass *pass, int strip, int threads) {
@@ -49,11 +81,8 @@ static void run_strip(const struct pass *pass, int strip, int threads) {
             wait_until(&progress[(strip - 1) % threads],
                        (strip - 1) / threads * fronts + front + 1);
         for (int step = (int)size_max(front - cells[2] + 1, 0); step < pass->steps && step <= front;
-             step++) {
-            const struct cpu_rows stretch = {(int)size_max(begin - step, 0),
-                                             (int)size_min(end - step, cells[1]), front - step};
-            pass->routines->update_rows(pass->grid, stretch, UPDATE_BOTH, step);
-        }
+             step++)
+            run_stretch(pass, begin, end, front, step);
         atomic_store_explicit(&progress[strip % threads].fronts,
                               strip / threads * fronts + front + 1, memory_order_release);
     }
@@ -69,23 +98,32 @@ static void run_strips(struct pass pass) {
         run_strip(&pass, strip, threads);
 }
 
-// The plain way: H everywhere, then E.
+// One step at a time, with a range of rows for each thread. A row whose next along y or z is not
+// later in that range is a seam. Its H goes first, and then nothing else depends on the order.
 static void run_steps(const struct pass *pass) {
     const struct layout *layout = &pass->grid->tables.layout;
+    const int across = layout->cells[1];
+    const int64_t rows = (int64_t)across * layout->cells[2];
+    const int64_t begin = rows * omp_get_thread_num() / omp_get_num_threads();
+    const int64_t end = rows * (omp_get_thread_num() + 1) / omp_get_num_threads();
     for (int half = 0; half < 2 * pass->steps; half++) {
-#pragma omp for collapse(2) schedule(static)
-        for (int k = 0; k < layout->cells[2]; k++)
-            for (int j = 0; j < layout->cells[1]; j++)
-                pass->routines->update_rows(pass->grid, (struct cpu_rows){j, j + 1, k},
-                                            half % 2 ? UPDATE_E : UPDATE_H, half / 2);
+        int j = (int)(begin % across), k = (int)(begin / across);
+        for (int64_t row = begin; row < end; row++) {
+            const bool seam = row + across >= end || (layout->periodic[1] && j == across - 1);
+            if (half % 2)
+                pass->update_row(pass->grid, seam ? UPDATE_E : UPDATE_BOTH, j, k, half / 2);
+            else if (seam)
+                pass->update_row(pass->grid, UPDATE_H, j, k, half / 2);
+            j = j + 1 < across ? j + 1 : 0;
+            k += j == 0;
+        }
+#pragma omp barrier
     }
 }
 
-void cpu_run_pass(const struct cpu_grid *grid, const struct cpu_routines *routines, int steps,
-                  int threads) {
-    const struct pass pass = {.grid = grid, .routines = routines, .steps = steps};
-    // Strips start one after another, so many threads need a long march.
-    const bool in_strips = grid->blocks_steps && grid->tables.layout.cells[2] + steps > threads;
+void cpu_run_pass(const struct cpu_grid *grid, cpu_updater *update_row, int steps, int threads) {
+    const struct pass pass = {.grid = grid, .update_row = update_row, .steps = steps};
+    const bool in_strips = cpu_blocks_steps(&grid->tables.layout, steps, threads);
 #pragma omp parallel num_threads(threads)
     {
         const unsigned mode = denormals_flush();

@@ -14,8 +14,9 @@ static const double LAUNCH_SECONDS = 2.7e-6;
 static const double SWEEP_MEMORY_SHARE = 0.65, TWO_PASS_MEMORY_SHARE = 0.77;
 // The rest of a rim is found in the cache, where its owner has just put it.
 static const double RIM_MISS_SHARE = 0.5;
-// One core on data in its cache, and all cores on main memory.
-static const double CORE_CELLS_PER_SECOND = 0.9e9, HOST_BYTES_PER_SECOND = 60e9;
+// One core on data in its cache; then one core, and all cores, on data beyond it.
+static const double CORE_CELLS_PER_SECOND = 0.95e9;
+static const double CORE_BYTES_PER_SECOND = 22e9, HOST_BYTES_PER_SECOND = 100e9;
 // The steps between two samples of a typical Fourier sum, and between two sums of the energy.
 static const double FOURIER_STEPS = 24, ENERGY_STEPS = 96;
 
@@ -61,21 +62,37 @@ static double pole_share(const struct problem_shape *shape) {
     return (double)shape->pole_states / cell_count(shape);
 }
 
+// How often, for each step, the state comes into a core's cache. Each step of a strip hands one row
+// over to the next strip.
+static double cpu_trips(const struct layout *layout, int64_t real, int threads) {
+    const double cached = (double)cpu_cached_rows(layout, real, CPU_PASS_STEPS);
+    const double rows = layout->cells[1];
+    if (cached * fmin(CPU_PASS_STEPS + 2, layout->cells[2]) * threads >=
+        rows * layout->cells[2] / 2)
+        return 0;
+    if (!cpu_blocks_steps(layout, CPU_PASS_STEPS, threads))
+        return 1;
+    return 1.0 / CPU_PASS_STEPS + 1 / fmax(fmin(cached, (rows + CPU_PASS_STEPS) / threads), 2.5);
+}
+
 struct candidate predict_cpu(const struct problem_shape *shape, int rotation, int threads) {
     const struct layout layout = layout_make(ENGINE_CPU, shape, rotation);
     const double cells = cell_count(shape);
-    // Starting a row costs as much as three groups.
-    struct candidate candidate = {
-        .kind = ENGINE_CPU,
-        .row_axis = rotation + 1,
-        .computed_per_stored = (layout.slabs[0].end + 3.0) * CPU_LANES / layout.cells[0],
-        .traffic = traffic_of(shape, cpu_blocks_steps(&layout) ? 0.25 : 1.5)};
+    const int64_t real = real_bytes(shape->precision);
+    const int cores = cpu_useful_threads(&layout, threads);
+    // Starting a row costs about as much as a group.
+    struct candidate candidate = {.kind = ENGINE_CPU,
+                                  .row_axis = rotation + 1,
+                                  .computed_per_stored =
+                                      (layout.slabs[0].end + 1.0) * CPU_LANES / layout.cells[0],
+                                  .traffic = traffic_of(shape, cpu_trips(&layout, real, cores))};
     const double work = cells * candidate.computed_per_stored *
-                            (1 + cpml_share(shape) / 2 + pole_share(shape) / 2) *
-                            (double)real_bytes(shape->precision) / sizeof(float) +
+                            (1 + cpml_share(shape) / 2 + pole_share(shape) / 2) * (double)real /
+                            sizeof(float) +
                         4 * (double)shape->drive_count + (double)shape->fourier_values / 8;
-    combine(&candidate, work / CORE_CELLS_PER_SECOND / cpu_useful_threads(&layout, threads),
-            cells * state_bytes(&candidate.traffic) / HOST_BYTES_PER_SECOND, 0);
+    const double bytes = cells * state_bytes(&candidate.traffic);
+    combine(&candidate, (work / CORE_CELLS_PER_SECOND + bytes / CORE_BYTES_PER_SECOND) / cores,
+            bytes / HOST_BYTES_PER_SECOND, 0);
     return candidate;
 }
 

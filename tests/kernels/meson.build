@@ -14,9 +14,9 @@ endforeach
 emulator_args = ['-ffp-contract=off', '-fno-strict-aliasing', '-Wno-unknown-pragmas', '-U_FORTIFY_SOURCE',
   '-fcf-protection=none', '--param=asan-stack=0', '-g1']
 checked_rows = []
-foreach args : cpu_rows_args
-  checked_rows += static_library('checked_rows_@0@'.format(checked_rows.length()), '../../kernels/cpu/rows.c',
-    c_args: args, dependencies: [common_dep, openmp_dep])
+foreach build : cpu_rows_builds
+  checked_rows += static_library('checked_rows_@0@'.format(checked_rows.length()), build[0],
+    c_args: build[1], dependencies: [common_dep, openmp_dep])
 endforeach
 emulated_engines = static_library('emulated_engines', emulated_sources,
   link_whole: [engine_core, checked_rows],
