@@ -32,6 +32,12 @@ class Run:
         return float(self.stats["stepping_seconds"])
 
     @property
+    def worker_seconds(self) -> float:
+        """What `estimated_seconds` stands for."""
+        phases = ("setup", "stepping", "results", "sync", "export")
+        return sum(float(self.stats[f"{phase}_seconds"]) for phase in phases)
+
+    @property
     def rate(self) -> float:
         """Gcell/s, CPML included."""
         return self.cells * int(self.stats["steps"]) / self.stepping_seconds / 1e9
@@ -74,4 +80,5 @@ def plan_of(server: Server, document: Document) -> dict[str, Any]:
 def steps_lasting(server: Server, document: Document, seconds: float) -> int:
     """By the daemon's estimate, in whole passes of any engine."""
     plan = plan_of(server, document)
-    return 12 * max(2, round(seconds / float(plan["estimated_seconds"]) * int(plan["steps"]) / 12))
+    step_seconds: float = plan["estimate"]["stepping_seconds"] / plan["steps"]
+    return 12 * max(2, round(seconds / step_seconds / 12))

@@ -85,7 +85,7 @@ def make(session: Session) -> None:
         chosen = session.measure_each(server, jobs)
     forced = search(session, on_card, jobs)
     titles = ["chosen", "Gcell/s", "best", "Gcell/s", "out of", "chosen / best", "estimate / truth"]
-    print_head("cells", *titles)
+    print_head("cells", *titles, "for stepping alone")
     for shape, run in chosen.items():
         with session.attempt(str(shape)):
             rivals = [runs[shape] for runs in forced if shape in runs]
@@ -98,7 +98,8 @@ def make(session: Session) -> None:
                 digits(best.rate),
                 len(rivals),
                 f"{run.rate / best.rate:.2f}",
-                f"{run.plan['estimated_seconds'] / run.stepping_seconds:.2f}",
+                f"{run.plan['estimated_seconds'] / run.worker_seconds:.2f}",
+                f"{run.plan['estimate']['stepping_seconds'] / run.stepping_seconds:.2f}",
             )
 
     capped = [session.measure_with(["--shared-memory", str(kb << 10)], jobs) for kb in CAPS_KB]
