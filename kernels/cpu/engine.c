@@ -52,14 +52,12 @@ static void add_to_sum(const struct cpu_engine *engine, const struct sum_entry *
         phasors[f][1] = sin(angle);
     }
 
-    enum { STRETCH = 256 }; // points whose samples serve all frequencies
     const int64_t points = lattice_points(&lattice);
-#pragma omp parallel for num_threads(engine->threads) if (points > STRETCH)
-    for (int64_t first = 0; first < points; first += STRETCH) {
-        const int64_t count = size_min(STRETCH, points - first);
-        double samples[STRETCH];
-        for (int64_t n = 0; n < count; n++)
-            samples[n] = engine->readings->sample(&engine->grid, &lattice, first + n);
+#pragma omp parallel for num_threads(engine->threads) if (points > CPU_STRETCH)
+    for (int64_t first = 0; first < points; first += CPU_STRETCH) {
+        const int64_t count = size_min(CPU_STRETCH, points - first);
+        double samples[CPU_STRETCH];
+        engine->readings->sample(&engine->grid, &lattice, first, count, samples);
         for (int64_t f = 0; f < sum->frequency_count; f++) {
             double *values =
                 (double *)engine->grid.sums.data + 2 * (sum->first_value + f * points + first);
@@ -108,11 +106,11 @@ static void sample_frames(struct cpu_engine *engine, enum field field) {
                 return;
             values = (char *)engine->frame_memory.data + frame_ring_add(ring, task.fragment);
         }
-#pragma omp parallel num_threads(engine->threads) if (points > 1000)
+#pragma omp parallel num_threads(engine->threads) if (points > 16L * CPU_STRETCH)
         {
             const unsigned mode = denormals_flush();
 #pragma omp for
-            for (int64_t n = 0; n < points; n++)
+            for (int64_t n = 0; n < points; n += CPU_STRETCH)
                 engine->readings->sample_frame(&engine->grid, &task, n, values);
             denormals_restore(mode);
         }
@@ -170,9 +168,11 @@ static bool read_fields(struct engine *base, const struct lattice *lattice, doub
                         struct error *error) {
     (void)error;
     const struct cpu_engine *engine = (struct cpu_engine *)base;
+    const int64_t points = lattice_points(lattice);
 #pragma omp parallel for num_threads(engine->threads)
-    for (int64_t point = 0; point < lattice_points(lattice); point++)
-        values[point] = engine->readings->sample(&engine->grid, lattice, point);
+    for (int64_t first = 0; first < points; first += CPU_STRETCH)
+        engine->readings->sample(&engine->grid, lattice, first,
+                                 size_min(CPU_STRETCH, points - first), values + first);
     return true;
 }
 

@@ -43,12 +43,16 @@ typedef void cpu_updater(const struct cpu_grid *grid, enum cpu_update update, in
 cpu_updater cpu_update_float_portable, cpu_update_float_avx2, cpu_update_float_avx512;
 cpu_updater cpu_update_double_portable, cpu_update_double_avx2, cpu_update_double_avx512;
 
+// The most points of a lattice that a thread samples in one go.
+enum { CPU_STRETCH = 256 };
+
 struct cpu_readings {
     void (*gather_channels)(const struct cpu_grid *grid, int step, double *channels);
     double (*row_energy)(const struct cpu_grid *grid, int j, int k);
-    double (*sample)(const struct cpu_grid *grid, const struct lattice *lattice, int64_t point);
-    // Point n of a task. `values` are the fragment's, or NULL if it only holds.
-    void (*sample_frame)(const struct cpu_grid *grid, const struct frame_task *task, int64_t n,
+    void (*sample)(const struct cpu_grid *grid, const struct lattice *lattice, int64_t first,
+                   int64_t count, double *samples);
+    // A stretch of a task's points. `values` are the fragment's, or NULL if it only holds.
+    void (*sample_frame)(const struct cpu_grid *grid, const struct frame_task *task, int64_t first,
                          void *values);
 };
 

@@ -63,22 +63,64 @@ VECTORISED static double row_energy(const struct cpu_grid *grid, int j, int k) {
     return sum;
 }
 
-static double sample(const struct cpu_grid *grid, const struct lattice *lattice, int64_t point) {
-    return lattice_sample(grid->state.data, (struct tapped_groups){0}, &grid->tables.layout,
-                          lattice, point);
+// A row of points has the same samples along y and z, so their places are found once.
+static void sample_row(const real *values, const int64_t strides[3], const struct stencil *x,
+                       const struct stencil *y, const struct stencil *z, int64_t count,
+                       double *samples) {
+    for (int64_t n = 0; n < count; n++)
+        samples[n] = 0;
+    for (int corner = 0; corner < 4; corner++) {
+        const int j = corner & 1, k = corner >> 1;
+        if (y->weight[j] == 0 || z->weight[k] == 0)
+            continue;
+        const real *line = values + y->index[j] * strides[1] + z->index[k] * strides[2];
+        for (int64_t n = 0; n < count; n++) {
+            for (int i = 0; i < 2; i++) {
+                const double weight = x[n].weight[i] * y->weight[j] * z->weight[k];
+                if (weight != 0)
+                    samples[n] += weight * line[x[n].index[i] * strides[0]];
+            }
+        }
+    }
 }
 
-static void sample_frame(const struct cpu_grid *grid, const struct frame_task *task, int64_t n,
+// Gives the bits of lattice_sample.
+static void sample(const struct cpu_grid *grid, const struct lattice *lattice, int64_t first,
+                   int64_t count, double *samples) {
+    const struct layout *layout = &grid->tables.layout;
+    int64_t strides[3]; // along the problem's axes
+    for (int axis = 0; axis < 3; axis++)
+        strides[layout_problem_axis(layout, axis)] =
+            axis == 0 ? 1 : cpu_row_offset(grid, axis == 1, axis == 2);
+    const real *values =
+        (const real *)grid->state.data +
+        field_value(layout, (struct tapped_groups){0}, lattice->component, (struct cell_place){0});
+    for (int64_t done = 0, length; done < count; done += length) {
+        const int64_t row = (first + done) / lattice->count[0];
+        const int64_t i = (first + done) % lattice->count[0];
+        length = size_min(lattice->count[0] - i, count - done);
+        sample_row(values, strides, lattice->points[0] + i,
+                   lattice->points[1] + row % lattice->count[1],
+                   lattice->points[2] + row / lattice->count[1], length, samples + done);
+    }
+}
+
+static void sample_frame(const struct cpu_grid *grid, const struct frame_task *task, int64_t first,
                          void *values) {
     const struct series_entry *series = task->series;
     const struct lattice lattice = unpack_lattice(&series->lattice, grid->tables.stencils.data);
-    const int64_t point = task->fragment.first_point + n;
-    real *held =
-        lattice.component >= HX ? (real *)grid->held.data + series->first_held + point : NULL;
-    const real value =
-        frame_value((real)sample(grid, &lattice, point), held, task->hold, series->scale);
-    if (values)
-        ((real *)values)[n] = value;
+    const int64_t point = task->fragment.first_point + first;
+    const int64_t count = size_min(CPU_STRETCH, task->fragment.point_count - first);
+    double samples[CPU_STRETCH] = {0};
+    sample(grid, &lattice, point, count, samples);
+    for (int64_t n = 0; n < count; n++) {
+        real *held = lattice.component >= HX
+                         ? (real *)grid->held.data + series->first_held + point + n
+                         : NULL;
+        const real value = frame_value((real)samples[n], held, task->hold, series->scale);
+        if (values)
+            ((real *)values)[first + n] = value;
+    }
 }
 
 const struct cpu_readings READINGS = {gather_channels, row_energy, sample, sample_frame};

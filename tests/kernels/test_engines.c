@@ -141,11 +141,15 @@ END_TEST
 START_TEST(the_cpu_gives_the_same_bits_in_strips) {
     struct random random = {4000 + (uint64_t)_i};
     struct problem problem = empty_problem((const int64_t[]){150, 45, 17});
+    if (_i >= 4) { // a periodic y or z is shared out in another way
+        problem.axes[_i - 3].periodic = true;
+        problem.axes[_i - 3].e.inverse_spacing[0] = 0.5;
+    }
     random_fill(&random, &problem, false);
     struct engine_options options = {.kind = ENGINE_CPU, .cpu_threads = 1, .steps_per_pass = 1};
     struct outcome want;
     ck_assert(engine_outcome(&want, &problem, &options, STEPS, &random));
-    options = (struct engine_options){.kind = ENGINE_CPU, .cpu_threads = 1 + _i};
+    options = (struct engine_options){.kind = ENGINE_CPU, .cpu_threads = 1 + _i % 4 + 2 * (_i / 4)};
     ck_assert(compare(_i, &problem, &options, &want, &random));
     outcome_release(&want);
     problem_release(&problem);
@@ -161,7 +165,7 @@ Suite *test_suite(void) {
                         seeds > 32 ? 8 : 2);
     tcase_add_loop_test(cases, large_frames_pass_through_the_ring_whole, 0,
                         seeds > 32 ? ENGINE_KINDS : 1);
-    tcase_add_loop_test(cases, the_cpu_gives_the_same_bits_in_strips, 0, 4);
+    tcase_add_loop_test(cases, the_cpu_gives_the_same_bits_in_strips, 0, 6);
     Suite *suite = suite_create("engines");
     suite_add_tcase(suite, cases);
     return suite;
