@@ -23,7 +23,7 @@ enum {
     // Batches and Fourier intervals that are multiples of this never shorten a pass of the sweep.
     ENGINE_STEP_QUANTUM = 12,
     ENGINE_FRAGMENT_POINTS = 1 << 16,
-    ENGINE_MAX_TRIALS = 8,
+    ENGINE_MAX_TRIALS = 12,
 };
 
 // What the tuner needs to know of a card.

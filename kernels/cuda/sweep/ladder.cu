@@ -9,7 +9,7 @@ namespace {
 
 // The model can be this wrong about which of two ways is faster.
 constexpr double MODEL_DOUBT = 1.3;
-constexpr int CUTS_TO_PLAY = 7, CUTS_TO_TIME = 4;
+constexpr int CUTS_TO_PLAY = 7, CUTS_TO_TIME = 6;
 
 class Planner {
   public:
