@@ -60,7 +60,7 @@ START_TEST(a_grid_past_two_to_the_31_values_is_right) {
     struct error error;
     int64_t free_bytes = 0;
     ck_assert_msg(engine_open_cuda_device(0, &free_bytes, &error), "%s", error.message);
-    struct problem large = corner_problem(free_bytes > 45e9 ? 904 : 720);
+    struct problem large = corner_problem(free_bytes > 45000000000 ? 904 : 720);
     ck_assert(problem_cells(&large) * COMPONENTS > 1L << 31);
     struct engine *engine =
         engine_create(&large, &(struct engine_options){.kind = kinds[_i]}, &error);
