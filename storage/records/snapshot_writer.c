@@ -9,14 +9,13 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { FRAGMENTS_PER_WRITE = IOV_MAX / 2, MOST_RESERVED_BYTES = 64 << 20 };
+enum { FRAGMENTS_PER_WRITE = IOV_MAX / 2 };
 
 struct track {
     char path[PATH_MAX];
     int fd;
     const struct record_snapshot *snapshot;
     int64_t given, stored; // fragments; a replay gives those again that are stored
-    int64_t reserved;      // the disk has blocks for the bytes up to here
 };
 
 struct snapshot_writer {
@@ -28,11 +27,6 @@ struct snapshot_writer {
     struct iovec parts[2 * FRAGMENTS_PER_WRITE];
     struct track tracks[];
 };
-
-// Also gives back the blocks that were reserved beyond.
-static bool cut(const struct track *track, int64_t size, struct error *error) {
-    return ftruncate(track->fd, size) == 0 || file_error(error, "cut", track->path);
-}
 
 static bool recover(struct track *track, struct error *error) {
     void *values = malloc((size_t)fragment_value_bytes(track->snapshot, 0));
@@ -46,7 +40,8 @@ static bool recover(struct track *track, struct error *error) {
     const int64_t end = fragment_offset(track->snapshot, track->stored);
     // Truncating to nothing, even an empty file, makes ext4 write it out when it is closed.
     return finding != FRAGMENT_UNREADABLE &&
-           (lseek(track->fd, 0, SEEK_END) == end || cut(track, end, error));
+           (lseek(track->fd, 0, SEEK_END) == end || ftruncate(track->fd, end) == 0 ||
+            file_error(error, "cut", track->path));
 }
 
 static bool open_track(struct snapshot_writer *writer, const char *folder, struct error *error) {
@@ -81,21 +76,11 @@ struct snapshot_writer *snapshot_writer_open(const char *folder,
     return NULL;
 }
 
-// Writing into blocks that are already allocated is a fifth faster. It takes at most as much again
-// as the log holds, which the plan counts anyway. It is only a hint: the write reports a full disk.
-static void reserve(struct track *track, int64_t offset, int64_t end) {
-    if (end <= track->reserved)
-        return;
-    track->reserved = end + size_min(end, MOST_RESERVED_BYTES);
-    (void)fallocate(track->fd, FALLOC_FL_KEEP_SIZE, offset, track->reserved - offset);
-}
-
 static bool flush(struct snapshot_writer *writer, struct track *track, struct error *error) {
     int64_t offset = fragment_offset(track->snapshot, track->stored);
     struct iovec *part = writer->parts, *end = part + 2 * (size_t)writer->gathered;
     track->stored += writer->gathered;
     writer->gathered = 0;
-    reserve(track, offset, fragment_offset(track->snapshot, track->stored));
     while (part < end) {
         const ssize_t count = pwritev(track->fd, part, (int)(end - part), offset);
         if (count < 0 && errno != EINTR)
@@ -160,9 +145,8 @@ static bool seal_track(const struct track *track, struct error *error) {
                          "%s does not end where its run did: submit the job again", track->path);
     const struct fragment_head seal = {FRAGMENT_MAGIC, FRAGMENT_VERSION, FRAGMENT_SEAL,
                                        track->stored, 0};
-    const int64_t offset = fragment_offset(track->snapshot, track->stored);
-    return file_write_at(track->fd, &seal, sizeof seal, offset, track->path, error) &&
-           cut(track, offset + (int64_t)sizeof seal, error);
+    return file_write_at(track->fd, &seal, sizeof seal,
+                         fragment_offset(track->snapshot, track->stored), track->path, error);
 }
 
 bool snapshot_writer_seal(struct snapshot_writer *writer, int64_t run, struct error *error) {
@@ -172,15 +156,10 @@ bool snapshot_writer_seal(struct snapshot_writer *writer, int64_t run, struct er
     return true;
 }
 
-static bool sync_track(const struct track *track, struct error *error) {
-    return cut(track, lseek(track->fd, 0, SEEK_END), error) &&
-           (fdatasync(track->fd) == 0 || file_error(error, "sync", track->path));
-}
-
 bool snapshot_writer_sync(struct snapshot_writer *writer, struct error *error) {
     for (int64_t s = 0; s < writer->track_count; s++)
-        if (!sync_track(&writer->tracks[s], error))
-            return false;
+        if (fdatasync(writer->tracks[s].fd) != 0)
+            return file_error(error, "sync", writer->tracks[s].path);
     return true;
 }
 
