@@ -4,7 +4,8 @@
 //
 // For curved surfaces only the cross through the face's middle counts, since its corners would
 // fatten them. The cross's arms are the edge's links to its four neighbours of H, so no field can
-// pass through metal, however thin.
+// pass through metal, however thin. The cross alone would make a thick body act half a cell too
+// large, so an edge that only juts out of one is left free.
 #include "model/raster/metal.h"
 
 #include "model/material.h"
@@ -13,6 +14,8 @@
 
 // Metal that is wider than this many cells holds together without its centre line.
 static const double widest_wire = 3;
+// Metal that goes on to this many cells from an edge stops the field without that edge.
+static const double thick_metal = 2;
 
 struct query {
     const struct scene *scene;
@@ -21,6 +24,7 @@ struct query {
     struct box face;   // it may reach beyond the domain
     struct box inside; // what stands for it in the domain
     double middle[3];
+    double length; // of the edge; 0 along an invariant axis
     // The metal in question, and the later layers that may carve it, the top one first.
     int32_t metal;
     int32_t *carvers;
@@ -45,6 +49,8 @@ static void locate_face(struct query *query, const int64_t cell[3]) {
         query->face.high[a] = high;
         query->inside.low[a] = clamp(low, first + inset, last - inset);
         query->inside.high[a] = clamp(high, first + inset, last - inset);
+        if (a == query->axis && !query->scene->invariant[a])
+            query->length = grid_width(axis, index);
         query->middle[a] = a == query->axis ? query->inside.low[a] : grid_line(axis, index);
     }
 }
@@ -163,6 +169,32 @@ static void choose_places(const struct query *query, const struct box *part, int
     places->count = high > low ? 2 : 1;
 }
 
+// Whether the arm meets only the slanted surface of thick metal, and the edge's outer end is
+// further from that surface than the arm is long, both measured along its normal. Where a later
+// object is near, the metal may be thinner than its own shape.
+static bool edge_juts_out(const struct query *query, const struct ray *arm) {
+    if (query->carver_count > 0 || query->scene->layers[query->metal].object.rectilinear)
+        return false;
+    const int along = arm->axis;
+    const double middle = query->middle[along], width = box_extent(&query->face, along);
+    struct ray ray = *arm;
+    ray.from = middle - thick_metal * width;
+    ray.to = middle + thick_metal * width;
+    struct trace *trace = query->trace;
+    trace_start(trace, &ray, MATERIAL_VACUUM, query->metal);
+    scene_paint_uncut(query->scene, query->metal, trace);
+    if (trace->count != 2)
+        return false;
+    const struct crossing *surface = &trace->pieces[1].start;
+    const bool above = trace->pieces[1].material == MATERIAL_PEC;
+    if (above != (surface->at > middle))
+        return false;
+    const double overlap =
+        above ? query->face.high[along] - surface->at : surface->at - query->face.low[along];
+    return overlap * fabs(surface->normal[along]) <
+           query->length / 2 * fabs(surface->normal[query->axis]);
+}
+
 static bool body_claims(struct query *query, const struct stack *stack, int32_t position) {
     struct box part;
     bool flat[3];
@@ -182,7 +214,7 @@ static bool body_claims(struct query *query, const struct stack *stack, int32_t 
         ray.point[query->axis] = part.low[query->axis];
         for (int i = 0; i < places.count; i++) {
             ray.point[across] = places.at[i];
-            if (metal_is_left(query, &ray, solid))
+            if (metal_is_left(query, &ray, solid) && !edge_juts_out(query, &ray))
                 return true;
         }
     }

@@ -241,6 +241,18 @@ void scene_paint(const struct scene *scene, int32_t number, struct trace *trace)
     layer->object.shape->trace(&layer->object, trace);
 }
 
+void scene_paint_uncut(const struct scene *scene, int32_t number, struct trace *trace) {
+    const struct layer *layer = &scene->layers[number];
+    const struct ray *ray = &trace->ray;
+    const double shift = layer->shift[ray->axis];
+    trace->brush = (struct brush){
+        {ray->axis, {0}, ray->from - shift, ray->to - shift}, number, shift, -INFINITY, INFINITY};
+    for (int a = 0; a < 3; a++)
+        if (a != ray->axis)
+            trace->brush.ray.point[a] = own_coordinate(scene, layer, a, ray->point[a]);
+    layer->object.shape->trace(&layer->object, trace);
+}
+
 // The borders of the strips, in rising order.
 struct cuts {
     int count;

@@ -67,6 +67,8 @@ struct stack scene_narrow(const struct scene *scene, const struct stack *wider,
 
 // Paints a layer onto the trace, if the ray meets it. No ray may run along an invariant axis.
 void scene_paint(const struct scene *scene, int32_t number, struct trace *trace);
+// Paints all of the layer's object, also what a periodic face cuts off.
+void scene_paint_uncut(const struct scene *scene, int32_t number, struct trace *trace);
 
 static inline void scene_mark_hit(const struct scene *scene, int32_t layer) {
     atomic_bool *hit = &scene->hits[scene->layers[layer].object.index];

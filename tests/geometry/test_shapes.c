@@ -93,6 +93,20 @@ START_TEST(no_field_leaks_through_a_slanted_plate) {
 }
 END_TEST
 
+// From the thickness at which it claims all that it meets, to that at which it leaves edges free.
+START_TEST(nor_through_a_thicker_one) {
+    struct buffer plate = buffer_create(200);
+    buffer_printf(&plate,
+                  "'shape': 'box', 'material': 'pec', " CORNERS("-20, -20, %f", "30, 30, %f"),
+                  5.9 - 0.05 * _i, 6.1 + 0.05 * _i);
+    struct setup *setup = turned_at_random(plate.data, _i, 50);
+    ck_assert(!field_gets_through(setup, (int[]){6, 6, 1}, (int[]){6, 6, 11}));
+    ck_assert(field_gets_through(setup, (int[]){6, 6, 1}, (int[]){6, 6, 2}));
+    drop_setup(setup);
+    buffer_free(&plate);
+}
+END_TEST
+
 START_TEST(a_plate_through_the_nodes_is_closed_too) {
     struct setup *setup = build_scene(
         CUBE, SHAPE("box", "pec", CORNERS("-20, -20, 6", "30, 30, 6") TURN("'x'", "45")));
@@ -190,6 +204,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, equivalent_shapes_give_equal_cells, 0, COUNT_OF(equivalent));
     tcase_add_loop_test(tests, a_turned_concave_prism_keeps_its_volume, 0, 4);
     tcase_add_loop_test(tests, no_field_leaks_through_a_slanted_plate, 0, 16);
+    tcase_add_loop_test(tests, nor_through_a_thicker_one, 0, 20);
     tcase_add_test(tests, a_plate_through_the_nodes_is_closed_too);
     tcase_add_loop_test(tests, a_turned_thin_box_is_an_unbroken_wire, 0, 12);
     tcase_add_test(tests, a_narrow_slanted_track_conducts);

@@ -326,9 +326,9 @@ def test_a_metal_sphere_in_a_dielectric_echoes_a_slanted_wave_as_mie_says(daemon
         )
     ).values()
     assert np.allclose(back["theta"] + back["phi"], [60, -130])
-    # A staircase scatters like a body that is about half a cell larger.
+    # A staircase scatters like a body that is about a third of a cell larger.
     for hertz, rcs in zip(HERTZ, real(back, "rcs").ravel(), strict=True):
-        bounds = [sphere_rcs(a * MM, None, hertz * np.sqrt(2), [180])[0, 0] for a in (6, 6.7)]
+        bounds = [sphere_rcs(a * MM, None, hertz * np.sqrt(2), [180])[0, 0] for a in (6, 6.45)]
         assert min(bounds) < rcs < max(bounds)
     # The optical theorem holds for the staircase itself. E is along -phi there.
     k = 2 * np.pi * np.sqrt(2) * np.array(HERTZ) / C0
