@@ -240,6 +240,8 @@ bool advise_on_objects(struct plan *plan) {
                              !reaches_face(&job->objects[i], face % 2 ? face - 1 : face + 1);
     for (int64_t i = 0; i < job->object_count; i++) {
         const struct object *object = &job->objects[i];
+        if (object->shape->advise)
+            object->shape->advise(object, &plan->warnings);
         if (advise_if_void(plan, object))
             continue;
         if (object->material == MATERIAL_PEC)

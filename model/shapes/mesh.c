@@ -4,11 +4,14 @@
 #include "model/shapes/facets.h"
 #include "model/shapes/flats.h"
 #include "model/shapes/seal.h"
+#include "model/warnings.h"
 
 #include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+
+static const double most_domains_across = 10;
 
 // In the file's own coordinates.
 struct summary {
@@ -16,6 +19,7 @@ struct summary {
     struct box bounds;
     double area;
     uint64_t imbalance;
+    bool ambiguous; // it has several shells, and does not tell solids from cavities
     struct flats flats[3];
 };
 static_assert(sizeof(struct summary) <= MOST_SUMMARY_BYTES, "a summary must be remembered whole");
@@ -87,10 +91,11 @@ static bool survey_sheet(struct upload *upload, void *context) {
 
 // Only a file that needs sealing is ever held in memory here.
 static bool survey_solid(struct upload *upload, void *context) {
-    const struct summary *summary = context;
+    struct summary *summary = context;
     struct surface surface = {0};
     const bool ok =
         survey_sheet(upload, context) && (summary->imbalance == 0 || read_sealed(upload, &surface));
+    summary->ambiguous = surface.by_parity && surface.shell_count > 1;
     free(surface.triangles);
     return ok;
 }
@@ -185,6 +190,35 @@ static bool find_mesh_planes(struct object *object) {
     return true;
 }
 
+// An STL has no unit, so a size that is far from the grid's is most likely a wrong scale.
+static void advise_on_mesh(const struct object *object, struct warnings *warnings) {
+    const struct mesh *mesh = object->details;
+    const struct job *job = object->job;
+    const struct object_label label = object_label(job, object->index);
+    bool tiny = true, vast = true;
+    double size = 0;
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &job->grid.axes[a];
+        const double extent = box_extent(&object->bounds, a);
+        if (grid_is_invariant(axis))
+            continue;
+        tiny &= extent < grid_width_at(axis, box_centre(&object->bounds, a));
+        vast &= extent > most_domains_across * (axis->high - axis->low);
+        size = greater(size, extent);
+    }
+    if (tiny || vast)
+        warn(warnings, "mesh_scale", label.path,
+             "%s is %.3g %s across, which is %s. If its file is in other units, give a \"scale\"",
+             label.name, size / job->unit, job->unit_name,
+             tiny ? "less than a cell" : "far more than the domain");
+    if (mesh->summary.ambiguous)
+        warn(warnings, "mesh_ambiguous", label.path,
+             "%s has several shells whose triangles face both ways, so wherever two of them "
+             "overlap is taken to be a cavity. If it should be solid there, export the mesh with "
+             "its faces turned outwards",
+             label.name);
+}
+
 // An STL has about seven digits. A corner that is within them of a line or a centre is put on it,
 // so that the mesh touches the faces and sheets that it was drawn to touch.
 static double snap(const struct grid_axis *axis, double x, double rounding) {
@@ -254,6 +288,7 @@ const struct shape_type mesh_shape = {
     .trace = facets_trace,
     .area = area_of_mesh,
     .find_planes = find_mesh_planes,
+    .advise = advise_on_mesh,
     .load = load_mesh,
     .unload = unload_mesh,
 };

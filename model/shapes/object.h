@@ -52,6 +52,8 @@ struct wire {
     double radius;
 };
 
+struct warnings;
+
 struct shape_type {
     const char *const *keys;
     size_t details_size;
@@ -72,6 +74,8 @@ struct shape_type {
     bool (*find_planes)(struct object *object);
     // If it gives a wire, that stays an unbroken chain of edges when made of pec.
     bool (*wire)(const struct object *object, struct wire *wire);
+    // Warns of what only this shape can get wrong.
+    void (*advise)(const struct object *object, struct warnings *warnings);
     // Frees what the details point to, also after `read` has failed.
     void (*release)(struct object *object);
     // A plan keeps nothing of a file but a summary. Before `cover` and `trace`, a copy of the

@@ -420,6 +420,7 @@ static bool write_surface(const struct sealer *sealer, struct surface *surface) 
         imbalance += triangle_imbalance(&surface->triangles[t]);
     }
     surface->count = ok ? count : 0;
+    surface->shell_count = shells.count;
     surface->by_parity |= imbalance != 0;
     free(shells.members);
     free(shells.ends);

@@ -9,6 +9,7 @@ struct surface {
     int64_t count, capacity;
     // Set by sealing, if the order of the corners does not tell the inside from the outside.
     bool by_parity;
+    int64_t shell_count; // set by sealing
 };
 
 // The sum of this over a surface is 0 if each edge is run through equally often in both directions,

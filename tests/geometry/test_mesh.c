@@ -198,6 +198,26 @@ START_TEST(solids_may_touch_overlap_and_be_hollow) {
 }
 END_TEST
 
+START_TEST(shells_that_face_neither_way_are_named) {
+    add_box(3, 3, 3, 7, 7, 7);
+    flip(0, count, 2);
+    upload_binary(count, 0);
+    assert_warnings(CUBE, MESH("glass", ""), "");
+    add_box(5, 5, 5, 9, 9, 9);
+    upload_binary(count, 0);
+    assert_warnings(CUBE, MESH("glass", ""), "mesh_ambiguous ");
+}
+END_TEST
+
+START_TEST(a_mesh_in_other_units_is_named) {
+    add_box(-3, -3, -3, 3, 3, 3);
+    upload_binary(count, 0);
+    assert_warnings(CUBE, MESH("glass", ", 'offset': [6, 6, 6]"), "");
+    assert_warnings(CUBE, MESH("glass", ", 'offset': [6, 6, 6], 'scale': 0.0254"), "mesh_scale ");
+    assert_warnings(CUBE, MESH("glass", ", 'offset': [6, 6, 6], 'scale': 25.4"), "mesh_scale ");
+}
+END_TEST
+
 START_TEST(a_fine_mesh_of_a_ball_is_the_sphere) {
     add_ball(1, 35);
     assert_same_cells(
@@ -352,6 +372,8 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_box_with_a_harmless_flaw_is_still_the_box, CLEAN, FLAWS);
     tcase_add_test(tests, a_mesh_is_scaled_then_moved_then_turned);
     tcase_add_loop_test(tests, solids_may_touch_overlap_and_be_hollow, 0, 3);
+    tcase_add_test(tests, shells_that_face_neither_way_are_named);
+    tcase_add_test(tests, a_mesh_in_other_units_is_named);
     tcase_add_test(tests, a_fine_mesh_of_a_ball_is_the_sphere);
     tcase_add_test(tests, rays_through_edges_and_corners_count_once);
     tcase_add_test(tests, a_mesh_touches_what_it_misses_only_by_rounding);
