@@ -31,17 +31,6 @@ static double clearance(const struct box *box, const struct box *inner, const st
     return least;
 }
 
-static struct box total_field_box(const struct source *source, const struct grid *grid) {
-    int64_t lines[3][2];
-    plane_wave_lines(source, grid, lines);
-    struct box box;
-    for (int a = 0; a < 3; a++) {
-        box.low[a] = grid_line(&grid->axes[a], lines[a][0]);
-        box.high[a] = grid_line(&grid->axes[a], lines[a][1]);
-    }
-    return box;
-}
-
 static bool check_source(const struct monitor *monitor, const struct source *source,
                          struct plan *plan, struct error *error) {
     const struct far_field *far = monitor->details;

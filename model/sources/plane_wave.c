@@ -3,6 +3,7 @@
 
 #include "model/constants.h"
 #include "model/material.h"
+#include "model/shapes/object.h"
 #include "model/sources/incidence.h"
 
 #include <math.h>
@@ -166,6 +167,41 @@ void plane_wave_lines(const struct source *source, const struct grid *grid, int6
     }
 }
 
+struct box total_field_box(const struct source *source, const struct grid *grid) {
+    int64_t lines[3][2];
+    plane_wave_lines(source, grid, lines);
+    struct box box;
+    for (int a = 0; a < 3; a++) {
+        box.low[a] = grid_line(&grid->axes[a], lines[a][0]);
+        box.high[a] = grid_line(&grid->axes[a], lines[a][1]);
+    }
+    return box;
+}
+
+static bool lies_beyond_a_face(const struct source *source, const struct box *bounds) {
+    const struct plane_wave *wave = source->details;
+    for (int a = 0; a < 3; a++)
+        if ((wave->injects[a][0] && bounds->high[a] < source->bounds.low[a]) ||
+            (wave->injects[a][1] && bounds->low[a] > source->bounds.high[a]))
+            return true;
+    return false;
+}
+
+static void advise_on_unlit(const struct source *source, struct plan *plan) {
+    const struct job *job = &plan->job;
+    for (int64_t i = 0; i < job->object_count; i++) {
+        const struct object *object = &job->objects[i];
+        if (!lies_beyond_a_face(source, &object->bounds) || object_void_reason(object, &job->grid))
+            continue;
+        const struct object_label label = object_label(job, i);
+        warn(&plan->warnings, "plane_wave_misses", label.path,
+             "%s lies outside the box of the plane wave %s, so only the scattered field reaches "
+             "it: to light it, enlarge that box",
+             label.name, source->path);
+        return;
+    }
+}
+
 static void advise_on_face(const struct source *source, struct plan *plan, int a, int side) {
     const struct plane_wave *wave = source->details;
     const struct grid_axis *axis = &plan->job.grid.axes[a];
@@ -183,6 +219,13 @@ static void advise_on_face(const struct source *source, struct plan *plan, int a
              "this oblique plane wave's box runs into the CPML at %c%c, where it may leak at about "
              "-40 dB. For weak scatterers, move that face a few cells inwards",
              letter, sign);
+    else if (outwards == 0 && !injects && axis->faces[side] == FACE_CPML &&
+             fabs(wave->polarization[a]) < 1 - transverse_tolerance)
+        warn(&plan->warnings, "plane_wave_leak", source->path,
+             "the plane wave runs along the CPML at %c%c, which eats into it: the error is about "
+             "-55 dB after one wavelength, and -10 dB after ten. For layers, make the %c faces "
+             "\"periodic\"; otherwise move that face of the box a few cells inwards",
+             letter, sign, letter);
     else if (outwards > 0 && injects && is_wall)
         warn(&plan->warnings, "plane_wave_wall", source->path,
              "the plane wave ends before the wall at %c%c, which so reflects only the scattered "
@@ -266,6 +309,8 @@ static bool plan_plane_wave(const struct source *source, struct plan *plan, stru
     for (int face = 0; face < 6; face++)
         advise_on_face(source, plan, face / 2, face % 2);
     advise_on_grading(&incidence, plan);
+    if (source == job_plane_wave(&plan->job)) // once, however many waves there are
+        advise_on_unlit(source, plan);
     count_drives(&incidence, &plan->shape);
     plan_source_end(plan, source->waveform.end + incidence.seconds);
     return true;

@@ -17,5 +17,6 @@ const struct source *job_plane_wave(const struct job *job);
 // The lines, by axis and side, that bound the total field. E on them is total, and H half a cell
 // outside is scattered.
 void plane_wave_lines(const struct source *source, const struct grid *grid, int64_t lines[3][2]);
+struct box total_field_box(const struct source *source, const struct grid *grid);
 
 #endif

@@ -264,9 +264,49 @@ def test_material_on_a_face_that_only_the_cells_show_fails_the_job(daemon):
         (with_wave(OBLIQUE, max=[9, 9, 12]), "plane_wave_leak"),
         (BASE | {"boundary": {"z+": "pec"}}, "plane_wave_wall"),
         (with_wave(BASE, min=[3, 0, 3]) | {"boundary": {"y-": "pec"}}, "plane_wave_wall"),
+        (with_wave(BASE, min=[3, 0, 3]), "plane_wave_leak"),
     ],
-    ids=["no way in", "oblique in the CPML", "ends before a wall", "E along a pec wall"],
+    ids=["no way in", "oblique in CPML", "ends before a wall", "E along pec", "E along CPML"],
 )
 def test_a_doubtful_wave_is_warned_of(daemon, job, code):
     warnings = daemon.post("/v1/validate", job).expect().json()["warnings"]
     assert [(w["code"], w["path"]) for w in warnings] == [(code, "/sources/0")]
+
+
+@pytest.mark.parametrize(("polarization", "warned"), [([0, 0, 1], True), ([0, 1, 0], False)])
+def test_a_long_way_beside_the_cpml_leaks_only_if_warned_of(daemon, polarization, warned):
+    job = lit((200, 10, 0), (1, 0, 0), polarization, [3, 0, 0], [197, 10, 0])
+    warnings = daemon.post("/v1/validate", job).expect().json()["warnings"]
+    assert {w["code"] for w in warnings} == ({"plane_wave_leak"} if warned else set())
+    job["run"] = {"duration": 1.2e-9}
+    job["monitors"] = [{"name": "p", "type": "probe", "at": [199, 5, 0]}]
+    behind = daemon.solve(job)["p"]
+    leak = np.abs([behind["Ey"], behind["Ez"]]).max() / job["sources"][0].get("amplitude", 1)
+    assert leak > 0.01 if warned else leak < 1e-5
+
+
+def test_an_object_outside_the_box_is_named(daemon):
+    job = BASE | {"objects": [BAR | {"min": [2, 2, 10], "max": [10, 10, 10]}]}
+    (warning,) = daemon.post("/v1/validate", job).expect().json()["warnings"]
+    assert (warning["code"], warning["path"]) == ("plane_wave_misses", "/objects/0")
+    assert '"bar"' in warning["message"]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "mixed"),
+    [
+        ((2, 2, 2), (10, 10, 10), False),
+        ((4, 4, 4), (8, 8, 8), False),
+        ((0, 0, 2), (12, 12, 2), False),
+        ((3, 3, 6), (9, 9, 6), False),
+        ((3, 3, 3), (9, 9, 9), True),
+        ((2, 2, 2), (10, 10, 9.5), True),
+        ((2, 2, 6), (10, 10, 10), True),
+        ((0, 0, 6), (12, 12, 6), True),
+        ((4, 4, 3.5), (8, 8, 3.5), True),
+    ],
+)
+def test_a_flux_that_mixes_total_and_scattered_field_is_named(daemon, low, high, mixed):
+    flux = {"name": "f", "type": "flux", "min": low, "max": high, "frequencies": [7e9]}
+    warnings = daemon.post("/v1/validate", BASE | {"monitors": [flux]}).expect().json()["warnings"]
+    assert [(w["code"], w["path"]) for w in warnings] == [("flux_mixed", "/monitors/0")] * mixed
