@@ -14,8 +14,13 @@ __device__ __forceinline__ void *block_memory() {
     return memory;
 }
 
+// Into L1 or L2.
+template <int CACHE>
 __device__ __forceinline__ void prefetch(const void *address) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+    if (CACHE == 1)
+        asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+    else
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 #endif
 

@@ -162,16 +162,15 @@ int tiling_segment_cost(const struct tiling *tiling, int64_t most) {
 struct piece {
     struct segment segment;
     double cost;
-    int64_t number;
+    int64_t rank[3]; // by falling cost, by first plane, and by tile
 };
 
 // Iteration k works on planes k - steps + 1 to k, and fetches from the next two.
-static struct piece cut(const struct tiling *tiling, int64_t tile, struct range planes,
-                        int64_t number) {
+static struct piece cut(const struct tiling *tiling, int64_t tile, struct range planes) {
     const struct slab ends = tiling->layout->slabs[2];
     const int steps = tiling->shape.steps;
-    struct piece piece = {((const struct segment *)tiling->tiles.data)[tile],
-                          piece_cost(tiling, tile, planes), number};
+    struct piece piece = {
+        ((const struct segment *)tiling->tiles.data)[tile], piece_cost(tiling, tile, planes), {0}};
     piece.segment.planes = planes;
     piece.segment.steady = (struct range){
         (int)size_max(planes.begin, ends.low) + steps - 1,
@@ -187,18 +186,31 @@ static int64_t split(const struct tiling *tiling, int limit, struct piece *piece
             least_limit(tiling, tile, tile + 1, piece_count(tiling, tile, tile + 1, limit));
         for (struct range planes = {0, 0}; planes.end < tiling->layout->cells[2]; count++) {
             planes = (struct range){planes.end, piece_end(tiling, tile, planes.end, even)};
-            pieces[count] = cut(tiling, tile, planes, count);
+            pieces[count] = cut(tiling, tile, planes);
         }
     }
     return count;
 }
 
-static int longest_first(const void *left, const void *right) {
-    const struct piece *a = left;
-    const struct piece *b = right;
-    if (a->cost != b->cost)
-        return a->cost > b->cost ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
+// Pieces of about the same cost count as equal, and keep their order in space.
+static void rank_pieces(struct piece *pieces, int64_t count) {
+    const double SAME_COST = 1.15;
+    enum { SAME_PLANES = 32 };
+    double most = 0;
+    for (int64_t n = 0; n < count; n++)
+        most = fmax(most, pieces[n].cost);
+    for (int64_t n = 0; n < count; n++) {
+        pieces[n].rank[0] = (int64_t)(log(most / pieces[n].cost) / log(SAME_COST));
+        pieces[n].rank[1] = (pieces[n].segment.planes.begin + SAME_PLANES / 4) / SAME_PLANES;
+        pieces[n].rank[2] = n;
+    }
+}
+
+static int by_rank(const void *left, const void *right) {
+    const int64_t *a = ((const struct piece *)left)->rank;
+    const int64_t *b = ((const struct piece *)right)->rank;
+    const int key = a[0] != b[0] ? 0 : a[1] != b[1] ? 1 : 2;
+    return (a[key] > b[key]) - (a[key] < b[key]);
 }
 
 // Plays a pass, in which each block takes the next piece as soon as it is free. While some stand
@@ -230,7 +242,8 @@ bool schedule_create(struct schedule *schedule, const struct tiling *tiling, int
     if (allocated) {
         struct piece *list = pieces.data;
         schedule->count = split(tiling, segment_cost, list);
-        qsort(list, (size_t)schedule->count, sizeof *list, longest_first);
+        rank_pieces(list, schedule->count);
+        qsort(list, (size_t)schedule->count, sizeof *list, by_rank);
         for (int64_t n = 0; n < schedule->count; n++)
             ((struct segment *)schedule->segments.data)[n] = list[n].segment;
         schedule->cost = play(list, schedule->count, free_at.data, blocks);

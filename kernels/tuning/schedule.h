@@ -1,7 +1,7 @@
 // Cuts a grid into the segments of a pass, so that all blocks finish at about the same time.
 //
-// Blocks take segments longest first. Neighbouring tiles are cut alike, so that they run side by
-// side and find each other's rims in the cache.
+// Blocks take segments longest first. Neighbouring tiles are cut alike and follow each other, so
+// that they run side by side and find each other's rims in the cache.
 #ifndef FDTD_KERNELS_TUNING_SCHEDULE_H
 #define FDTD_KERNELS_TUNING_SCHEDULE_H
 

@@ -62,7 +62,7 @@ struct span span_at(const struct layout *layout, struct tile_shape shape, int ax
 // A block's shared memory is a fixed part, then a pool for the x and y CPML of the planes in
 // flight.
 #define TILE_FIXED_BYTES(steps, rows)                                                              \
-    (TILE_COLUMNS * ((rows)*104 + ((rows) + 1) * 32 * ((steps) + ((steps) % 2 ? (steps) : 2))) +   \
+    (TILE_COLUMNS * ((rows)*100 + ((rows) + 1) * 32 * ((steps) + ((steps) % 2 ? (steps) : 2))) +   \
      5632)
 int tile_shared_bytes(const struct layout *layout, struct tile_shape shape);
 

@@ -62,8 +62,6 @@ class March {
                     iterate<Zone::SIDES>();
                 while (k_ < steady_end && calm_);
         }
-        __pipeline_commit();
-        __pipeline_wait_prior(0);
     }
 
   private:
@@ -141,7 +139,7 @@ class March {
         }
         if (ZONE == Zone::ANY && slab_has(layout_.slabs[2], plane)) {
             UNROLLED for (int value = 0; value < CPML_VALUES; value++)
-                prefetch(pass_.in + cpml_at(2, plane) + value * NEXT);
+                prefetch<2>(pass_.in + cpml_at(2, plane) + value * NEXT);
         }
     }
 
@@ -172,28 +170,26 @@ class March {
 
     // Drives and mixtures are too sparse to stage, so the caches are asked for them instead: L2 a
     // plane ahead, and L1 a level ahead.
-    template <class Ask>
-    DEVICE_INLINE static void each_sector(const Quad *six_vectors, Ask ask) {
-        UNROLLED for (int vector = 0; vector < COMPONENTS; vector += 2) ask(six_vectors + vector);
+    template <int CACHE>
+    DEVICE_INLINE static void prefetch_six(const Quad *vectors) {
+        UNROLLED for (int vector = 0; vector < COMPONENTS; vector += 2)
+            prefetch<CACHE>(vectors + vector);
     }
 
     DEVICE_INLINE void prefetch_drives() const {
         if (coming_tag_ & TAG_DRIVE) {
             UNROLLED for (int level = 0; level < STEPS; level++)
-                each_sector(grid_.drives.of(coming_tag_, pass_.first_step + level),
-                            [](const Quad *at) { prefetch(at); });
+                prefetch_six<2>(grid_.drives.of(coming_tag_, pass_.first_step + level));
         }
     }
 
-    // An asynchronous copy is the only way into L1 that needs no register.
-    DEVICE_INLINE void warm_for(int level, uint32_t tag) const {
-        const auto warm = [&](const void *at) {
-            __pipeline_memcpy_async(&tile_.discarded[threadIdx.x], at, sizeof(uint32_t));
-        };
+    DEVICE_INLINE void prefetch_after(int level) const {
+        const int next = (level + 1) % STEPS;
+        const uint32_t tag = next == 0 ? coming_tag_ : tags_[next];
         if (tag & TAG_DRIVE)
-            each_sector(grid_.drives.of(tag, pass_.first_step + level), warm);
-        if (level == 0 && (tag & TAG_UNEVEN))
-            each_sector(grid_.mixture(FIELD_E, tag), warm);
+            prefetch_six<1>(grid_.drives.of(tag, pass_.first_step + next));
+        if (next == 0 && (tag & TAG_UNEVEN))
+            prefetch_six<1>(grid_.mixture(FIELD_E, tag));
     }
 
     // ---- Starting a segment ----
@@ -465,8 +461,7 @@ class March {
             ZONE != Zone::ANY ||
             (plane != NOWHERE && k_ - level >= tile_.segment.planes.begin - STEPS + level);
         if (ZONE >= Zone::MIXED)
-            warm_for((level + 1) % STEPS,
-                     level + 1 < STEPS ? tags_[(level + 1) % STEPS] : coming_tag_);
+            prefetch_after(level);
         Quad held[3] = {load(&tile_.e[level][0][threadIdx.x]), held_ey_[level],
                         load(&tile_.e[level][1][threadIdx.x])};
         if (works) {

@@ -42,7 +42,7 @@ struct alignas(128) Tile {
     alignas(128) Quad e[STEPS][2][threads + TILE_COLUMNS];
     // A row of zeros, then the new Hx and Hz.
     Quad h[h_buffers][2][TILE_COLUMNS + threads];
-    uint32_t staged_tag[threads], discarded[threads];
+    uint32_t staged_tag[threads];
     Quad x_profile[2][3][TILE_COLUMNS]; // [field][quantity]
     float2 y_cpml[2][ROWS];             // keep and gain
     float z_spacing[MAX_SEGMENT_PLANES + 3 * STEPS][2];

@@ -67,7 +67,9 @@ Value __shfl_up_sync(unsigned, Value value, int distance) {
 void __pipeline_memcpy_async(void *to, const void *from, size_t bytes);
 void __pipeline_wait_prior(int);
 inline void __pipeline_commit() {}
-inline void prefetch(const void *) {}
+
+template <int CACHE>
+void prefetch(const void *) {}
 
 template <class Value>
 void __stcs(Value *to, Value value) {
