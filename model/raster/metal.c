@@ -14,8 +14,6 @@
 
 // Metal that is wider than this many cells holds together without its centre line.
 static const double widest_wire = 3;
-// Metal that goes on to this many cells from an edge stops the field without that edge.
-static const double thick_metal = 2;
 
 struct query {
     const struct scene *scene;
@@ -24,7 +22,7 @@ struct query {
     struct box face;   // it may reach beyond the domain
     struct box inside; // what stands for it in the domain
     double middle[3];
-    double length; // of the edge; 0 along an invariant axis
+    int64_t index[3]; // as the grid counts its lines and cells
     // The metal in question, and the later layers that may carve it, the top one first.
     int32_t metal;
     int32_t *carvers;
@@ -49,8 +47,7 @@ static void locate_face(struct query *query, const int64_t cell[3]) {
         query->face.high[a] = high;
         query->inside.low[a] = clamp(low, first + inset, last - inset);
         query->inside.high[a] = clamp(high, first + inset, last - inset);
-        if (a == query->axis && !query->scene->invariant[a])
-            query->length = grid_width(axis, index);
+        query->index[a] = index;
         query->middle[a] = a == query->axis ? query->inside.low[a] : grid_line(axis, index);
     }
 }
@@ -169,30 +166,36 @@ static void choose_places(const struct query *query, const struct box *part, int
     places->count = high > low ? 2 : 1;
 }
 
-// Whether the arm meets only the slanted surface of thick metal, and the edge's outer end is
-// further from that surface than the arm is long, both measured along its normal. Where a later
-// object is near, the metal may be thinner than its own shape.
+// Whether the metal has only one surface within METAL_DEPTH_CELLS of the edge, along an arm.
+static bool metal_is_thick(const struct query *query, const struct ray *arm) {
+    const struct grid_axis *axis = &query->scene->job->grid.axes[arm->axis];
+    struct ray ray = *arm;
+    ray.from = grid_line(axis, query->index[arm->axis] - METAL_DEPTH_CELLS);
+    ray.to = grid_line(axis, query->index[arm->axis] + METAL_DEPTH_CELLS);
+    trace_start(query->trace, &ray, MATERIAL_VACUUM, query->metal);
+    scene_paint_uncut(query->scene, query->metal, query->trace);
+    return query->trace->count == 2;
+}
+
+// Whether the arm, which has just been traced, meets only the slanted surface of thick metal, and
+// the edge's outer end is further from that surface than the arm is long, both measured along its
+// normal. Where a later object is near, the metal may be thinner than its own shape.
 static bool edge_juts_out(const struct query *query, const struct ray *arm) {
-    if (query->carver_count > 0 || query->scene->layers[query->metal].object.rectilinear)
+    const struct trace *trace = query->trace;
+    if (trace->count != 2 || query->carver_count > 0 ||
+        query->scene->layers[query->metal].object.flat)
         return false;
     const int along = arm->axis;
-    const double middle = query->middle[along], width = box_extent(&query->face, along);
-    struct ray ray = *arm;
-    ray.from = middle - thick_metal * width;
-    ray.to = middle + thick_metal * width;
-    struct trace *trace = query->trace;
-    trace_start(trace, &ray, MATERIAL_VACUUM, query->metal);
-    scene_paint_uncut(query->scene, query->metal, trace);
-    if (trace->count != 2)
-        return false;
     const struct crossing *surface = &trace->pieces[1].start;
     const bool above = trace->pieces[1].material == MATERIAL_PEC;
-    if (above != (surface->at > middle))
-        return false;
     const double overlap =
         above ? query->face.high[along] - surface->at : surface->at - query->face.low[along];
-    return overlap * fabs(surface->normal[along]) <
-           query->length / 2 * fabs(surface->normal[query->axis]);
+    const struct grid_axis *axis = &query->scene->job->grid.axes[query->axis];
+    const double length = grid_is_invariant(axis) ? 0 : grid_width(axis, query->index[query->axis]);
+    return above == (surface->at > query->middle[along]) &&
+           overlap * fabs(surface->normal[along]) <
+               length / 2 * fabs(surface->normal[query->axis]) &&
+           metal_is_thick(query, arm);
 }
 
 static bool body_claims(struct query *query, const struct stack *stack, int32_t position) {

@@ -153,7 +153,7 @@ static bool read_mesh(const struct node *node, struct object *object) {
         const double other = mesh->summary.bounds.high[a] * mesh->scale[a] + mesh->offset[a];
         object->bounds.low[a] = lesser(one, other);
         object->bounds.high[a] = greater(one, other);
-        object->flat |= one == other;
+        object->flat |= mesh->open || one == other;
     }
     return count_triangles(node, object);
 }
@@ -243,8 +243,7 @@ static bool build_facets(struct object *object, const struct surface *surface) {
         room.high[a] += rounding;
     }
     const enum inside solid = surface->by_parity ? INSIDE_ODD : INSIDE_WOUND;
-    object->loaded =
-        facets_create(&room, surface->count, mesh->open || object->flat ? INSIDE_NOTHING : solid);
+    object->loaded = facets_create(&room, surface->count, object->flat ? INSIDE_NOTHING : solid);
     if (surface->count > 0)
         object->bounds = EMPTY_BOX;
     for (int64_t t = 0; object->loaded && t < surface->count; t++) {

@@ -46,6 +46,10 @@ struct object {
 // What covers a region: one of these, or else the material that fills all of it.
 enum { COVER_NONE = -2, COVER_PART = -1 };
 
+// Metal that goes on for this many cells from an edge stops the field without that edge. So rays
+// through solid pec may reach as far beyond the region that was last covered.
+enum { METAL_DEPTH_CELLS = 2 };
+
 // The centre line of a long, thin shape.
 struct wire {
     double from[3], to[3];

@@ -258,12 +258,13 @@ END_TEST
 
 START_TEST(a_thin_metal_wall_stays_closed) {
     add_ball(4, 8);
-    if (_i < 2) {
-        add_ball(_i ? 4 : 3.99, 8);
+    static const double inner_radii[] = {3.99, 4, 0, 3.4, 2.9, 2.3};
+    if (_i != 2) {
+        add_ball(inner_radii[_i], 8);
         flip(count / 2, count, 1);
     }
-    struct setup *setup = build_mesh(_i < 2 ? MESH("pec", ", 'offset': [6, 6, 6]")
-                                            : MESH("pec", ", 'offset': [6, 6, 6], 'open': true"));
+    struct setup *setup = build_mesh(_i != 2 ? MESH("pec", ", 'offset': [6, 6, 6]")
+                                             : MESH("pec", ", 'offset': [6, 6, 6], 'open': true"));
     ck_assert(!field_gets_through(setup, (int[]){6, 6, 6}, (int[]){1, 1, 1}));
     ck_assert(field_gets_through(setup, (int[]){6, 6, 6}, (int[]){5, 5, 5}));
     drop_setup(setup);
@@ -377,7 +378,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_fine_mesh_of_a_ball_is_the_sphere);
     tcase_add_test(tests, rays_through_edges_and_corners_count_once);
     tcase_add_test(tests, a_mesh_touches_what_it_misses_only_by_rounding);
-    tcase_add_loop_test(tests, a_thin_metal_wall_stays_closed, 0, 3);
+    tcase_add_loop_test(tests, a_thin_metal_wall_stays_closed, 0, 6);
     tcase_add_test(tests, an_open_surface_is_a_sheet_of_metal);
     tcase_add_test(tests, a_mesh_offers_its_flat_faces_to_the_grid);
     tcase_add_test(tests, a_hole_is_located);
