@@ -3,6 +3,7 @@
 #include "model/constants.h"
 #include "model/material.h"
 
+#include <complex.h>
 #include <math.h>
 
 // A chain of pec edges acts as a round wire of about this radius, in cells.
@@ -94,6 +95,35 @@ static void advise_on_metal(struct plan *plan, int64_t index) {
         advise_on_sheet(plan, index, thin[1] + 2 * thin[2]);
     if (object->shape != &cylinder_shape)
         advise_on_faces(plan, index, thin);
+}
+
+// The least share of a good conductor makes a sample's whole average conduct, which on a curved
+// surface fattens the body.
+static void advise_on_conductor(struct plan *plan, const struct object *object) {
+    const struct job *job = &plan->job;
+    const struct material *material = &job->materials[object->material];
+    const double frequency = plan->band.centre;
+    bool is_curved = false;
+    double cell = 0;
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &job->grid.axes[a];
+        if (grid_is_invariant(axis))
+            continue;
+        is_curved |= !object->rectilinear && object->planes[a].count == 0;
+        cell = greater(cell, grid_width_at(axis, box_centre(&object->bounds, a)));
+    }
+    if (!is_curved || job->source_count == 0 || material_index(material, frequency) > 0)
+        return;
+    const double extinction = fabs(cimag(csqrt(material_response(material, EX, frequency))));
+    const double skin_depth = SPEED_OF_LIGHT / (2 * M_PI * frequency * extinction);
+    if (skin_depth > cell)
+        return;
+    const struct object_label label = object_label(job, object->index);
+    warn(&plan->warnings, "curved_conductor", label.path,
+         "%s is curved or slanted, and the skin depth of \"%s\" is only %.2g cells, so it acts up "
+         "to "
+         "a cell too large and its loss is wrong. Make it \"pec\"",
+         label.name, material->name, skin_depth / cell);
 }
 
 // Faces are numbered x-, x+, y-, ... The gap is negative for an object that passes through.
@@ -246,6 +276,8 @@ bool advise_on_objects(struct plan *plan) {
             continue;
         if (object->material == MATERIAL_PEC)
             advise_on_metal(plan, i);
+        else
+            advise_on_conductor(plan, object);
         if (!object->loose_bounds)
             advise_on_gaps(plan, object, &plan->warnings);
         advise_on_seams(plan, object, reached);

@@ -163,3 +163,15 @@ def test_the_auto_grid_lands_on_the_inner_edges_of_a_mesh_of_foil(daemon):
     lines = daemon.post("/v1/validate", job).expect().json()["plan"]["lines"]
     for axis, edge in ("x", 3.25), ("y", 3.5):
         assert np.abs(np.array(lines[axis]) / MM - edge).min() < 1e-5
+
+
+@pytest.mark.parametrize(
+    ("shape", "sigma", "warned"), [("sphere", 6e7, True), ("sphere", 1, False), ("box", 6e7, False)]
+)
+def test_a_curved_conductor_with_an_unresolved_skin_is_named(daemon, shape, sigma, warned):
+    keys = {"box": {"min": [4] * 3, "max": [8] * 3}, "sphere": {"center": [6] * 3, "radius": 2}}
+    job = scene((12, 12, 12), [dipole((2, 2, 2))], (3, 3, 3), 1e-9)
+    job["materials"] = {"metal": {"sigma": sigma}}
+    job["objects"] = [{"shape": shape, "material": "metal"} | keys[shape]]
+    found = warnings_of(daemon.post("/v1/validate", job).expect().json())
+    assert ("curved_conductor" in found) == warned
