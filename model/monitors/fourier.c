@@ -28,6 +28,15 @@ bool find_steady_state(const struct monitor *monitor, const struct plan *plan,
     return true;
 }
 
+bool leaves_static_field(const struct monitor *monitor, const struct job *job) {
+    for (int64_t i = 0; i < job->source_count; i++) {
+        const struct source *source = &job->sources[i];
+        if (source->run == monitor->run && source->type->is_current && source->waveform.has_dc)
+            return true;
+    }
+    return false;
+}
+
 bool read_monitor_box(const struct node *node, bool required, struct box *box) {
     const struct node min = node_member(node, "min"), max = node_member(node, "max");
     const struct grid *grid = &node->reader->job->grid;
@@ -48,8 +57,9 @@ bool read_monitor_box(const struct node *node, bool required, struct box *box) {
 
 void count_fourier_points(const struct monitor *monitor, struct plan *plan, int64_t points) {
     struct steady_state steady;
-    const int64_t each = size_max(monitor->frequencies.count,
-                                  find_steady_state(monitor, plan, &steady) ? STEADY_SAMPLES : 0);
+    const int64_t each =
+        size_max(monitor->frequencies.count + leaves_static_field(monitor, &plan->job),
+                 find_steady_state(monitor, plan, &steady) ? STEADY_SAMPLES : 0);
     plan->shape.fourier_values = size_add(plan->shape.fourier_values, size_mul(points, each));
 }
 

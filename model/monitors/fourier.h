@@ -25,6 +25,11 @@ struct steady_state {
 bool find_steady_state(const struct monitor *monitor, const struct plan *plan,
                        struct steady_state *steady);
 
+// A current with a mean leaves a static field, so its sums would never settle. Each lattice then
+// has a second sum, at half the sampling rate. The waves have nothing there, so it holds only that
+// field.
+bool leaves_static_field(const struct monitor *monitor, const struct job *job);
+
 // "min" and "max", which must lie in the domain. Those that are absent default to its corners.
 bool read_monitor_box(const struct node *node, bool required, struct box *box);
 

@@ -30,7 +30,9 @@ struct monitor_sums *begin_sums(const struct monitor *monitor, struct assembly *
     struct monitor_sums *sums = &setup->monitor_sums[monitor - job->monitors];
     sums->first = setup->problem.sum_count;
     sums->driven = driven_frequency(setup, monitor);
-    sums->every = sampling_interval(setup->plan, monitor->frequencies.highest, sums->driven);
+    const double highest =
+        greater(monitor->frequencies.highest, leaves_static_field(monitor, job) ? sums->driven : 0);
+    sums->every = sampling_interval(setup->plan, highest, sums->driven);
     return assembly_add_spectra(assembly, &monitor->frequencies) ? sums : NULL;
 }
 
@@ -87,6 +89,12 @@ bool add_lattice(const struct monitor *monitor, struct assembly *assembly, enum 
         return error_no_memory(assembly->error);
     for (int64_t f = 0; f < sum->frequency_count; f++)
         sum->frequencies[f] = series_at(&monitor->frequencies, f) * plan->dt;
+    if (!leaves_static_field(monitor, &plan->job))
+        return true;
+    sum = add_sum(assembly, component, places, every, 1);
+    if (!sum)
+        return error_no_memory(assembly->error);
+    sum->frequencies[0] = 0.5 / (double)every;
     return true;
 }
 

@@ -27,11 +27,40 @@ static bool read_sum(struct amplitude_reader *reader, double complex *values) {
                            collection->error);
 }
 
+// Continues the sums for ever over the static field F that is left. With z(t) = exp(-j 2 pi f t),
+// and the next sample due at T, that adds F z(T) / (1 - z(every)). At half the sampling rate the
+// endless sum is 0, so the sum so far is -F z(T) / 2, which gives F.
+static bool add_static_tail(struct amplitude_reader *reader, enum component component,
+                            int64_t points, double complex *values) {
+    const struct finished_run *run = reader->collection->run;
+    const struct series *frequencies = &reader->collection->monitor->frequencies;
+    const int64_t every = reader->sums->every;
+    const double next =
+        (double)(run->steps - run->steps % every + every) - (is_electric(component) ? 0 : 0.5);
+    const double complex to_static = -2 * cexp(I * M_PI * next / (double)every);
+    double complex *alternating = calloc((size_t)points, sizeof *alternating);
+    if (!alternating)
+        return error_no_memory(reader->collection->error);
+    const bool ok = read_sum(reader, alternating);
+    for (int64_t f = 0; ok && f < frequencies->count; f++) {
+        const double omega = 2 * M_PI * series_at(frequencies, f) * run->setup->plan->dt;
+        const double complex tail =
+            cexp(-I * omega * next) / (1 - cexp(-I * omega * (double)every));
+        for (int64_t i = 0; i < points; i++)
+            values[f * points + i] += creal(to_static * alternating[i]) * tail;
+    }
+    free(alternating);
+    return ok;
+}
+
 static bool read_transform(struct amplitude_reader *reader, enum component component,
                            int64_t points, double complex *values) {
     const struct setup *setup = reader->collection->run->setup;
     const struct series *frequencies = &reader->collection->monitor->frequencies;
     if (!read_sum(reader, values))
+        return false;
+    if (leaves_static_field(reader->collection->monitor, &setup->plan->job) &&
+        !add_static_tail(reader, component, points, values))
         return false;
     const double interval = (double)reader->sums->every * setup->plan->dt;
     for (int64_t f = 0; f < frequencies->count; f++) {

@@ -4,13 +4,14 @@
 static const struct {
     const char *waveform;
     double monitored;
-    double top; // where its spectrum has fallen to 1e-6 of its peak
+    double top;    // where its spectrum has fallen to 1e-6 of its peak
+    bool has_mean; // its static field is then measured above that
 } bands[] = {
-    {"'type': 'ricker', 'frequency': 1e9", 2e9, 4.2e9},
-    {"'type': 'ricker', 'frequency': 1e8", 1e8, 4.2e8},
-    {"'type': 'gaussian', 'width': 1e-10", 1e9, 1.18e10},
-    {"'type': 'pulse', 'fmin': 1e9, 'fmax': 7e9", 6e9, 1.13e10},
-    {"'type': 'pulse', 'fmin': 5.9e9, 'fmax': 6.1e9", 6e9, 6.24e9},
+    {"'type': 'ricker', 'frequency': 1e9", 2e9, 4.2e9, false},
+    {"'type': 'ricker', 'frequency': 1e8", 1e8, 4.2e8, false},
+    {"'type': 'gaussian', 'width': 1e-10", 1e9, 1.18e10, true},
+    {"'type': 'pulse', 'fmin': 1e9, 'fmax': 7e9", 6e9, 1.13e10, false},
+    {"'type': 'pulse', 'fmin': 5.9e9, 'fmax': 6.1e9", 6e9, 6.24e9, false},
 };
 
 // In hertz.
@@ -26,7 +27,8 @@ static double sampling_rate(const char *waveform, double monitored) {
 }
 
 START_TEST(the_rate_is_little_more_than_the_band_needs) {
-    const double needed = bands[_i].monitored + bands[_i].top;
+    const double needed =
+        (bands[_i].has_mean ? bands[_i].top : bands[_i].monitored) + bands[_i].top;
     const double rate = sampling_rate(bands[_i].waveform, bands[_i].monitored);
     ck_assert_msg(rate >= needed && rate < 1.15 * needed, "%g Hz, for %g", rate, needed);
 }

@@ -120,6 +120,21 @@ def test_a_plane_counts_exactly_its_own_area(daemon, sides):
     assert np.allclose([part / 0.65, box / 2], whole, rtol=2e-4, atol=0)
 
 
+@pytest.mark.parametrize("component", ["Ez", "Hx"])
+@pytest.mark.parametrize("run", [{"steps": 371}, {"steps": 3000, "decay": 1e-8}])
+def test_a_static_residue_does_not_spoil_the_spectra(daemon, component, run):
+    def measured(waveform):
+        source = dipole((6, 6.2, 5.7), component, waveform)
+        boxes = [monitor(kind, (2, 2, 2), (10, 10, 10)) for kind in ("flux", "spectrum")]
+        results = daemon.solve(job((12, 12, 12), [source], *boxes) | {"run": run})
+        return real(results["flux"], "power"), phasor(results["spectrum"], component)
+
+    power, field = measured({"type": "gaussian", "width": 3e-11})
+    clean_power, clean_field = measured(RICKER)
+    assert np.allclose(power, clean_power, rtol=0.01, atol=0)
+    assert np.abs(field - clean_field).max() < 1e-3 * np.abs(clean_field).max()
+
+
 def test_a_line_source_radiates_its_power_per_metre(daemon):
     document = job((20, 20, 0), [dipole((10, 9, 0))], monitor("flux", (3, 2.5, 0), (17.2, 16, 0)))
     power = daemon.solve(document)["flux"]["power"]
