@@ -39,7 +39,7 @@ cuda_objects = files('cuda/absent.c')
 cuda_deps = []
 if nvcc.found()
   archs = get_option('gpu_archs')
-  nvcc_args = ['-std=c++17', '-O3', '-lineinfo', '--fmad=false', '--ftz=true',
+  nvcc_args = ['-std=c++17', '-O3', '-lineinfo', '--threads=0', '--fmad=false', '--ftz=true',
     '-I' + meson.project_source_root(), '-DOLDEST_ARCHITECTURE=' + archs[0],
     '-Xcompiler=-fPIC,-Wall,-Wextra', '-gencode=arch=compute_@0@,code=compute_@0@'.format(archs[-1])]
   if get_option('werror')

@@ -13,6 +13,7 @@
 #include "model/raster/blend.h"
 
 #include <complex.h>
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -167,6 +168,7 @@ static bool set_component(struct palette *palette, struct cell_class *class, int
         eps += weight * material->relative[c];
         half_loss += weight * material->loss[c] * palette->plan->dt / 2;
         for (int32_t p = 0; is_electric(c) && p < material->pole_count; p++) {
+            assert(palette->terms);
             const struct term *term = &palette->terms[medium->first_term + p];
             eps += weight * term->weight * (1 + rounding_margin);
             if (!add_share(palette, class, c, (int32_t)term->pole, weight * term->weight))
