@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/files.h"
 #include "common/log.h"
+#include "model/shapes/upload.h"
 #include "model/sources/source.h"
 #include "solver/protocol.h"
 #include "solver/results/results.h"
@@ -17,6 +18,7 @@
 
 // The slowest that work which cannot be divided may go, before the daemon calls it a hang.
 static const double SETUP_SECONDS_PER_CELL = 1e-6, SETUP_SECONDS_PER_CELL_AND_OBJECT = 2e-8;
+static const double SETUP_SECONDS_PER_UPLOAD_BYTE = 1e-6; // a triangle has 50 or more
 static const double DISK_BYTES_PER_SECOND = 1e6, DISK_STALL_SECONDS = 60;
 
 struct runner {
@@ -31,6 +33,7 @@ struct runner {
 
     char *input;
     size_t input_size;
+    double upload_seconds; // allowed for one reading of its meshes and voxels
     struct plan *plan;
     struct setup *setup;
     struct record_description *description;
@@ -54,7 +57,8 @@ static void expect_setup_work(const struct runner *runner) {
         SETUP_SECONDS_PER_CELL +
         SETUP_SECONDS_PER_CELL_AND_OBJECT * (double)runner->plan->job.object_count;
     reporter_progress(runner->reporter, &runner->status,
-                      seconds_per_cell * (double)runner->status.stats.cells);
+                      runner->upload_seconds +
+                          seconds_per_cell * (double)runner->status.stats.cells);
 }
 
 static void expect_disk_work(const struct runner *runner) {
@@ -94,6 +98,10 @@ static bool build_problem(struct runner *runner, struct error *error) {
     char files[PATH_MAX];
     if (!file_path(files, runner->order->folder, WORKER_FILES_FOLDER, error))
         return false;
+    // Planning reads the uploads too, so their triangles and voxels are not counted yet.
+    runner->upload_seconds = SETUP_SECONDS_PER_UPLOAD_BYTE *
+                             (double)upload_bytes_named(runner->input, runner->input_size, files);
+    reporter_progress(runner->reporter, &runner->status, runner->upload_seconds);
     runner->plan = plan_create(runner->input, runner->input_size, files, error);
     if (!runner->plan)
         return false;

@@ -1,5 +1,6 @@
 #include "model/shapes/upload.h"
 
+#include "common/checked.h"
 #include "common/files.h"
 
 #include <errno.h>
@@ -10,6 +11,7 @@
 #include <sys/stat.h>
 
 enum { ID_DIGITS = 64, PREFIX_LENGTH = sizeof FILE_ID_PREFIX - 1 };
+static const char HEX_DIGITS[] = "0123456789abcdef";
 
 bool read_file_id(const struct node *node, struct object *object) {
     const struct node file = node_member(node, "file");
@@ -18,12 +20,28 @@ bool read_file_id(const struct node *node, struct object *object) {
         return false;
     if (strncmp(id, FILE_ID_PREFIX, PREFIX_LENGTH) != 0 ||
         strlen(id) != PREFIX_LENGTH + ID_DIGITS ||
-        strspn(id + PREFIX_LENGTH, "0123456789abcdef") != ID_DIGITS)
+        strspn(id + PREFIX_LENGTH, HEX_DIGITS) != ID_DIGITS)
         return node_fail(&file, "must be the id of an upload (\"" FILE_ID_PREFIX "\" and 64 hex "
                                 "digits), since the server opens no paths: upload the file with "
                                 "POST /v1/files, or submit with fdtdctl, which does that for you");
     object->file = id;
     return true;
+}
+
+int64_t upload_bytes_named(const char *text, size_t length, const char *folder) {
+    const char *end = text + length;
+    int64_t bytes = 0;
+    while ((text = memmem(text, (size_t)(end - text), FILE_ID_PREFIX, PREFIX_LENGTH))) {
+        text += PREFIX_LENGTH;
+        char digits[ID_DIGITS + 1] = "", path[PATH_MAX];
+        memcpy(digits, text, (size_t)size_min(ID_DIGITS, end - text));
+        struct error ignored; // reading the job will tell what is wrong
+        struct stat status;
+        if (strspn(digits, HEX_DIGITS) == ID_DIGITS && file_path(path, folder, digits, &ignored) &&
+            stat(path, &status) == 0)
+            bytes = size_add(bytes, status.st_size);
+    }
+    return bytes;
 }
 
 void upload_report(const struct upload *upload, const char *code, const char *format, ...) {

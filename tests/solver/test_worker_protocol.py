@@ -210,6 +210,19 @@ def test_a_cancel_ends_a_set_up_that_does_not_return(worker):
     assert worker.process.wait(PATIENCE) == 1
 
 
+def test_large_uploads_get_time_before_they_are_read(worker):
+    files = worker.folder(1) / "files"
+    files.mkdir()
+    endless, large = "a" * 64, "b" * 64
+    os.mkfifo(files / endless)
+    (files / large).touch()
+    os.truncate(files / large, 10**9)
+    mesh = {"shape": "mesh", "material": "pec"}
+    worker.start(1, job(objects=[mesh | {"file": f"sha256:{name}"} for name in (endless, large)]))
+    progress = worker.until(lambda message: message.get("work"))
+    assert progress["phase"] == "setup" and progress["grace_seconds"] > 600
+
+
 def test_exits_in_mid_job_when_its_input_closes(worker):
     worker.start(1, job(ENDLESS))
     worker.until(lambda message: message.get("step"))
@@ -234,6 +247,21 @@ def test_a_second_run_mends_the_log_to_the_same_bytes(worker, document, kept):
     (worker.folder(1) / "probes.log").write_bytes(whole[: int(kept * len(whole))])
     assert worker.run(1, document)["state"] == "succeeded"
     assert worker.log(1) == whole
+
+
+@pytest.mark.parametrize("name", ["probes.log", "snapshot-0.log"])
+def test_a_newer_log_is_refused_untouched(worker, name):
+    film = {"name": "film", "type": "snapshot", "every": 1000, "components": ["Ez"]}
+    worker.start(1, job(ENDLESS, monitors=[*job()["monitors"], film]))
+    worker.until(lambda message: message.get("step"))
+    worker.send(type="cancel", job=1)
+    worker.end()
+    log = worker.folder(1) / name
+    newer = bytearray(log.read_bytes())
+    newer[4] += 1  # The version follows the magic number.
+    log.write_bytes(newer)
+    assert worker.run(1, None)["error"]["code"] == "newer_format"
+    assert log.read_bytes() == newer
 
 
 def test_waits_for_the_folders_lock_and_claims_no_work_meanwhile(worker):
