@@ -85,18 +85,37 @@ struct winner_key winner_key_of(const struct winners *winners, const char *card_
 
 // The file
 
-// Its list, or NULL if it has none that this version can read.
-static json_t *load(const char *folder) {
+// NULL unless it is JSON.
+static json_t *read_file(const char *folder) {
     char path[PATH_MAX];
     struct error ignored;
     struct stat status;
     if (!file_path(path, folder, WINNERS_FILE, &ignored) || stat(path, &status) != 0 ||
         !S_ISREG(status.st_mode) || status.st_size > MOST_FILE_BYTES)
         return NULL;
-    json_t *file = json_load_file(path, 0, NULL);
+    return json_load_file(path, 0, NULL);
+}
+
+static json_int_t version_of(const json_t *file) {
+    return json_integer_value(json_object_get(file, "version"));
+}
+
+static bool may_replace(const char *folder, struct error *error) {
+    json_t *file = read_file(folder);
+    const json_int_t version = version_of(file);
+    json_decref(file);
+    return version <= WINNERS_VERSION ||
+           error_set(error, "newer_format",
+                     "%s/" WINNERS_FILE " has version %lld, and this program knows only %d: "
+                     "upgrade it, or delete the file",
+                     folder, version, WINNERS_VERSION);
+}
+
+// Its list, or NULL if it has none that this version can read.
+static json_t *load(const char *folder) {
+    json_t *file = read_file(folder);
     json_t *list = json_object_get(file, "winners");
-    const bool readable = json_integer_value(json_object_get(file, "version")) == WINNERS_VERSION &&
-                          json_is_array(list);
+    const bool readable = version_of(file) == WINNERS_VERSION && json_is_array(list);
     list = readable ? json_incref(list) : NULL;
     json_decref(file);
     return list;
@@ -195,7 +214,7 @@ void winners_save(struct winners *winners) {
     struct error error;
     const int folder = open(winners->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (((folder >= 0 && lock_soon(folder)) || file_error(&error, "lock", winners->folder)) &&
-        rewrite(winners, &error))
+        may_replace(winners->folder, &error) && rewrite(winners, &error))
         winners->unsaved = false;
     else
         log_warning("the winner of the trials is not saved: %s", error.message);

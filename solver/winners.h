@@ -5,7 +5,8 @@
 //                                 "segment_cost": 310}, ...]}
 // The key names the build, the card, the job's shape and the forced settings. The file is only a
 // cache: one that is damaged or of another version counts as empty, and nothing here can fail a
-// job. It is replaced by a rename, with a lock on the folder, so several workers may share it.
+// job. Unless it is newer, it is replaced by a rename, with a lock on the folder, so several
+// workers may share it.
 #ifndef FDTD_SOLVER_WINNERS_H
 #define FDTD_SOLVER_WINNERS_H
 

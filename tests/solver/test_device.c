@@ -186,12 +186,23 @@ static void edit_file(int how) {
     json_decref(file);
 }
 
-START_TEST(a_damaged_or_newer_file_is_ignored) {
+START_TEST(a_newer_file_is_left_untouched) {
+    expect_job("timed");
+    edit_file(0);
+    json_t *before = json_load_file(winners_path, 0, NULL);
+    expect_job("timed");
+    json_t *after = json_load_file(winners_path, 0, NULL);
+    ck_assert(json_equal(before, after));
+    json_decref(before);
+    json_decref(after);
+}
+
+START_TEST(a_damaged_file_is_ignored) {
     expect_job("timed");
     if (_i == 0)
         ck_assert_int_eq(truncate(winners_path, 60), 0);
     else
-        edit_file(_i - 1);
+        edit_file(_i);
     expect_job("timed");
     expect_job("remembered");
 }
@@ -252,7 +263,8 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, takes_the_sweep_where_it_can, 0, COUNT_OF(choices));
     tcase_add_test(tests, a_winner_serves_further_runs_and_other_workers);
     tcase_add_loop_test(tests, another_job_card_setting_or_build_is_timed_anew, 0, CHANGES);
-    tcase_add_loop_test(tests, a_damaged_or_newer_file_is_ignored, 0, 6);
+    tcase_add_test(tests, a_newer_file_is_left_untouched);
+    tcase_add_loop_test(tests, a_damaged_file_is_ignored, 0, 5);
     tcase_add_test(tests, a_folder_that_cannot_be_written_fails_no_job);
     tcase_add_test(tests, the_oldest_winner_makes_room);
     tcase_add_test(tests, workers_that_save_at_once_lose_nothing);
