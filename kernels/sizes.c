@@ -112,8 +112,11 @@ static int64_t sum_of_products(const int64_t (*factors)[2], size_t count) {
 
 // The state and the tags are exact, since engines allocate them by the same layout. The rest
 // depends on how the geometry falls into groups.
-int64_t engine_memory_along(enum engine_kind kind, const struct problem_shape *shape,
-                            int row_axis) {
+int64_t engine_memory_with(const struct engine_options *options,
+                           const struct problem_shape *shape) {
+    const enum engine_kind kind = options->kind;
+    const int row_axis = options->row_axis;
+    const bool dense = options->without & WITHOUT_SPARSE;
     for (int axis = 0; axis < 3; axis++)
         if (shape->cells[axis] > INT32_MAX / 64)
             return INT64_MAX;
@@ -123,7 +126,8 @@ int64_t engine_memory_along(enum engine_kind kind, const struct problem_shape *s
     const int64_t vector = layout.lanes * real;
     const int64_t copies = kind == ENGINE_CUDA_SWEEP ? 2 : 1;
     const int64_t groups = size_mul(layout.plane_groups, layout.cells[2]);
-    const int64_t mixtures = size_min(groups, shape->interface_cells / 4);
+    const int64_t mixtures =
+        size_add(size_min(groups, shape->interface_cells / 4), dense ? groups : 0);
     const int64_t event_groups = size_min(
         groups, size_add(size_add(shape->drive_count, shape->tap_count) / 8,
                          kind == ENGINE_CUDA_SWEEP ? shape->tapped_cells / CUDA_LANES : 0));
@@ -131,7 +135,8 @@ int64_t engine_memory_along(enum engine_kind kind, const struct problem_shape *s
         {layout.pole_start, copies * vector},
         {shape->pole_states, copies * 3 * real},
         {groups, (shape->pole_states > 0 ? 2 : 1) * (int64_t)sizeof(uint32_t)},
-        {mixtures, MIXTURE_VECTORS * vector},
+        {mixtures, (shape->magnetic ? 2 : 1) * vector * MIXTURE_VECTORS},
+        {dense ? shape->pole_states : 0, TERM_VECTORS * real},
         {event_groups, kind == ENGINE_CPU
                            ? 0
                            : (MIXTURE_VECTORS + event_depth(event_groups) * COMPONENTS) * vector},
@@ -149,7 +154,7 @@ int64_t engine_memory_along(enum engine_kind kind, const struct problem_shape *s
 }
 
 int64_t engine_memory_estimate(enum engine_kind kind, const struct problem_shape *shape) {
-    return engine_memory_along(kind, shape, 0);
+    return engine_memory_with(&(struct engine_options){.kind = kind}, shape);
 }
 
 int64_t problem_memory_estimate(const struct problem_shape *shape) {

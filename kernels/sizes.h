@@ -19,6 +19,7 @@ struct problem_shape {
     int64_t cells[3];
     int64_t layers[3][2];
     bool periodic[3];
+    bool magnetic;           // H has coefficients too
     int64_t interface_cells; // cells whose class differs from a neighbour's
     int64_t pole_states;     // the sum, over all cells, of the orders of their poles
     int64_t drive_count, tap_count, signal_count, channel_count;
@@ -48,14 +49,15 @@ int event_depth(int64_t events);
 // The bytes of each slot of the frames' ring, on the device and again on the host.
 int64_t frame_slot_bytes(const struct problem_shape *shape);
 
-// Exact, but for interface_cells and pole_states, which are 0.
+// Exact, but for magnetic, interface_cells and pole_states, which are 0.
 struct problem_shape problem_shape_of(const struct problem *problem);
 
 // Bytes on the engine's own device; INT64_MAX if that overflows. ENGINE_CUDA_SWEEP is single
 // precision only.
 int64_t engine_memory_estimate(enum engine_kind kind, const struct problem_shape *shape);
-// The same with this axis along rows: 1, 2 or 3, or 0 for the engine's own choice.
-int64_t engine_memory_along(enum engine_kind kind, const struct problem_shape *shape, int row_axis);
+// The same with these options' engine, axis along rows and storage.
+struct engine_options;
+int64_t engine_memory_with(const struct engine_options *options, const struct problem_shape *shape);
 
 // Bytes of host memory that the problem itself takes, whatever the engine.
 int64_t problem_memory_estimate(const struct problem_shape *shape);

@@ -150,6 +150,8 @@ static void plan_grid(struct plan *plan) {
             surface += surface_in_cells(&job->objects[i], &job->grid);
     plan->shape.interface_cells = (int64_t)lesser(interface_thickness * surface, all_cells);
     plan->shape.precision = job->run.precision;
+    for (int64_t m = 0; m < job->material_count; m++)
+        plan->shape.magnetic |= job->materials[m].used && material_is_magnetic(&job->materials[m]);
 }
 
 static void plan_pole_states(struct plan *plan) {

@@ -86,8 +86,7 @@ void decision_recall(struct decision *decision, const struct engine_trial *winne
 }
 
 int64_t decision_memory_bytes(const struct decision *decision) {
-    const struct engine_options *options = &decision->tuning.options;
-    return engine_memory_along(options->kind, &decision->request.shape, options->row_axis);
+    return engine_memory_with(&decision->tuning.options, &decision->request.shape);
 }
 
 const struct candidate *decision_candidate(const struct decision *decision) {

@@ -27,6 +27,7 @@ if ON_A_CARD:
         "--shared-memory 101376",
         *(f"--steps-per-pass {steps} --tile-rows {rows}" for steps, rows in TILES),
     ]
+DEBYE = {"type": "debye", "delta_eps": 1, "tau": 1e-11}
 
 
 def mixed_job():
@@ -39,7 +40,7 @@ def mixed_job():
         "boundary": {"y": "periodic", "z-": "pmc", "default": {"type": "cpml", "layers": 4}},
         "run": {"steps": 131},
         "materials": {
-            "soil": {"eps": 2, "poles": [{"type": "debye", "delta_eps": 1, "tau": 1e-11}]},
+            "soil": {"eps": 2, "poles": [DEBYE]},
             "ferrite": {"mu": 2, "sigma": 0.1},
         },
         "objects": [
@@ -69,6 +70,19 @@ def unforced(shared_daemon):
     samples = json.loads(found["rx"])["Ez"]
     assert None not in samples and max(map(abs, samples)) > 0
     return found
+
+
+@pytest.mark.parametrize("material", [{"eps": 2}, {"mu": 2}, {"poles": [DEBYE]}], ids=str)
+def test_the_plan_counts_the_memory_of_dense_storage(start_daemon, material):
+    job = mixed_job() | {"materials": {"filler": material}, "background": "filler", "objects": []}
+    job |= {"run": {"steps": 1}, "monitors": []}
+    planned, used = [], []
+    for daemon in (start_daemon(), start_daemon("--without", "sparse")):
+        status = daemon.run(job)
+        planned.append(status["plan"]["memory_bytes"])
+        used.append(status["stats"]["memory_bytes"])
+    assert planned[1] - planned[0] == pytest.approx(used[1] - used[0], rel=0.2)
+    assert used[1] > used[0]
 
 
 @pytest.fixture(scope="module")
