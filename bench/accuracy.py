@@ -2,17 +2,17 @@
 """Solves problems with known answers on three grids, and prints the table of docs/accuracy.md."""
 
 import argparse
-import json
 import math
 import os
 import sys
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 sys.path.append(os.fspath(Path(__file__).resolve().parents[1] / "tests" / "physics"))
 
 from accuracy_studies import STUDIES, Document, Solver
 from connection import DaemonError, Server, private_daemon
+from measuring import finished_job
 
 RESOLUTIONS = (10, 20, 40)
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "accuracy.md"
@@ -24,20 +24,10 @@ def solver_on(server: Server) -> Solver:
         for shape in document.get("objects", []):
             if "file" in shape:
                 shape["file"] = server.json("POST", "/v1/files", shape["file"])["id"]
-        job = server.json("POST", "/v1/jobs", json.dumps(document).encode())
-        route = f"/v1/jobs/{job['id']}"
-        try:
-            while not job["ended"]:
-                job = server.json("GET", f"{route}?wait=60")
-            if job["state"] != "succeeded":
-                raise DaemonError(f"job {job['state']}: {job['error']}")
+        with finished_job(server, document) as job:
+            route = f"/v1/jobs/{job['id']}/results"
             names = [monitor["name"] for monitor in document["monitors"]]
-            return {name: server.json("GET", f"{route}/results/{name}") for name in names}
-        finally:
-            with suppress(DaemonError):
-                if not job["ended"]:
-                    server.request("POST", f"{route}/cancel")
-                server.request("DELETE", route)
+            return {name: server.json("GET", f"{route}/{name}") for name in names}
 
     return solve
 
