@@ -11,8 +11,8 @@
 #include "kernels/cpu/threads.h"
 
 #include <omp.h>
-#include <sched.h>
 #include <stdatomic.h>
+#include <time.h>
 
 #ifdef __x86_64__
 #define SPIN_PAUSE() __builtin_ia32_pause()
@@ -37,15 +37,16 @@ static int strip_count(const struct cpu_grid *grid, int steps, int threads) {
 }
 
 // Each thread counts the fronts that it has finished, over all its strips. A wait is mostly shorter
-// than a front, and a system call can cost as much, so it yields only when the other has stalled.
-static void wait_until(const struct cpu_progress *progress, int64_t fronts) {
-    enum { SPINS = 4000 };
+// than a front, and a system call can cost as much, so it sleeps only when the other has stalled.
+// To yield instead would give a whole time slice to any other program that wants the core.
+static void wait_until(const struct cpu_progress *progress, int64_t fronts, int64_t usual_fronts) {
+    enum { SPINS = 4000, NAP_NANOSECONDS = 10000 };
     for (int64_t n = 0; atomic_load_explicit(&progress->fronts, memory_order_acquire) < fronts;
          n++) {
-        if (n < SPINS)
+        if (n < SPINS * usual_fronts)
             SPIN_PAUSE();
         else
-            (void)sched_yield();
+            (void)nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
     }
 }
 
@@ -77,9 +78,10 @@ static void run_strip(const struct pass *pass, int strip, int threads) {
     const int64_t fronts = cells[2] + pass->steps - 1;
     struct cpu_progress *progress = pass->grid->progress.data;
     for (int front = 0; front < fronts; front++) {
+        // As a pass starts, the wait is for a front of each strip before.
         if (strip > 0)
-            wait_until(&progress[(strip - 1) % threads],
-                       (strip - 1) / threads * fronts + front + 1);
+            wait_until(&progress[(strip - 1) % threads], (strip - 1) / threads * fronts + front + 1,
+                       front == 0 && strip < threads ? strip : 1);
         for (int step = (int)size_max(front - cells[2] + 1, 0); step < pass->steps && step <= front;
              step++)
             run_stretch(pass, begin, end, front, step);
