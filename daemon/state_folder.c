@@ -7,6 +7,7 @@
 #include "common/upload_id.h"
 #include "solver/protocol.h"
 #include "storage/jobs/upload_table.h"
+#include "storage/records/writer.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -196,6 +197,9 @@ static int remove_item(const char *path, const struct stat *status, int kind, st
 void state_folder_remove_job(const struct state_folder *folder, int64_t id) {
     char path[PATH_MAX];
     state_folder_job_path(folder, id, path);
+    struct error error;
+    if (!record_log_remove(path, &error))
+        log_warning("%s", error.message);
     if (nftw(path, remove_item, 4, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
         log_warning("cannot remove %s: %s", path, strerror(errno));
 }

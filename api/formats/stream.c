@@ -136,6 +136,13 @@ static void write_failure(const struct stream *stream, const struct error *error
     json_decref(end);
 }
 
+static void write_deleted(const struct stream *stream, struct buffer *out) {
+    json_t *end =
+        json_pack("{ss ss sn sn}", "type", "end", "state", "deleted", "stop_reason", "error");
+    stream->format->end(&stream->view, end, out);
+    json_decref(end);
+}
+
 static void drop(json_t **record) {
     json_decref(*record);
     *record = NULL;
@@ -153,6 +160,11 @@ static enum producer_status fill(struct producer *producer, struct buffer *out,
     drop(&stream->progress);
     if (status == RECORD_FOUND)
         return PRODUCER_MORE;
+    // Frames are read from files that are not held open, so deleting the job takes the rest away.
+    if (stream->view.has_snapshot && record_reader_log_is_gone(stream->reader)) {
+        write_deleted(stream, out);
+        return PRODUCER_FINISHED;
+    }
     if (status == RECORD_FAILED) {
         write_failure(stream, error, out);
         return PRODUCER_FAILED;

@@ -50,6 +50,10 @@ void record_reader_close(struct record_reader *reader) {
     free(reader);
 }
 
+bool record_reader_log_is_gone(const struct record_reader *reader) {
+    return reader->fd >= 0 && access(reader->path, F_OK) != 0 && errno == ENOENT;
+}
+
 static enum finding refill(struct record_reader *reader, int64_t offset, int64_t size,
                            struct error *error) {
     if (reader->fd < 0)

@@ -50,6 +50,9 @@ enum record_status record_reader_next(struct record_reader *reader, enum record_
 enum record_status record_reader_seek(struct record_reader *reader, enum record_log_state state,
                                       struct record_cursor cursor, struct error *error);
 
+// Whether the log has been removed since it was found. It can still be read.
+bool record_reader_log_is_gone(const struct record_reader *reader);
+
 // Goes back to the first record.
 void record_reader_rewind(struct record_reader *reader);
 

@@ -233,3 +233,9 @@ void record_writer_close(struct record_writer *writer) {
     free(writer->tracks);
     free(writer);
 }
+
+bool record_log_remove(const char *folder, struct error *error) {
+    char path[PATH_MAX];
+    return file_path(path, folder, RECORD_LOG_NAME, error) &&
+           (unlink(path) == 0 || errno == ENOENT || file_error(error, "remove", path));
+}

@@ -34,4 +34,7 @@ bool record_writer_seal(struct record_writer *writer, struct error *error);
 // Releases the lock, so call it after the results are published. Accepts NULL.
 void record_writer_close(struct record_writer *writer);
 
+// The first step in deleting a job's folder, so that a reader who misses a file can tell why.
+bool record_log_remove(const char *folder, struct error *error);
+
 #endif

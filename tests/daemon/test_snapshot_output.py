@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import re
 import resource
@@ -11,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support.daemon import wait_until
-from support.jobs import cavity, next_of, samples
+from support.jobs import cavity, next_of, samples, wait_for_steps
 from support.movies import (
     assert_stream_equals,
     data_of,
@@ -152,6 +153,22 @@ def test_frames_are_live_and_outlast_a_cancel(daemon):
         log.write(b"!")
     with daemon.stream(job_id, "?monitor=all") as stream:
         assert next_of(stream, "end")["error"]["code"] == "damaged_log"
+
+
+@pytest.mark.parametrize("steps", [300, 50_000], ids=["succeeded", "cancelled"])
+def test_a_reader_whose_frames_are_deleted_is_told_so(daemon, steps):
+    job_id = daemon.submit(filmed_cavity(steps, snapshot("all", "Ez", "Hx", stride=2)))
+    if steps > 300:
+        wait_for_steps(daemon, job_id, 300)
+        daemon.post(f"/v1/jobs/{job_id}/cancel").expect()
+    daemon.wait(job_id)
+    # A unix socket holds far less than these frames.
+    with daemon.open("GET", f"/v1/jobs/{job_id}/stream?monitor=all", unix=True) as stream:
+        assert json.loads(stream.readline())["type"] == "header"
+        daemon.request("DELETE", f"/v1/jobs/{job_id}").expect(204)
+        wait_until(lambda: not folder(daemon, job_id).exists(), "the files to go")
+        records = [json.loads(line) for line in stream.read().splitlines()]
+    assert len(data_of(records)) < 300 and records[-1]["state"] == "deleted"
 
 
 def test_a_stream_opened_early_follows_the_frames_into_the_result_file(daemon):
