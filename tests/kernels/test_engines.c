@@ -34,7 +34,7 @@ static struct engine_options random_options(struct random *random, enum engine_k
         .steps_per_pass = kind == ENGINE_CPU ? (int)random_below(random, 13) : 0,
         .frame_path = (enum frame_path)random_below(random, 3),
         .without = random_below(random, 2) ? 0 : (unsigned)random_below(random, 16),
-        .trial_seconds = random_below(random, 3) ? 0 : 1e-3,
+        .trial_seconds = random_below(random, 3) ? 0 : 3e-3,
     };
 }
 

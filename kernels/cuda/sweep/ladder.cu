@@ -114,11 +114,12 @@ Ladder make_ladder(const tables &packed, const engine_options &options, Memory &
     const std::vector<Rung> tiles = planner.tiles();
     Ladder ladder;
     for (const Rung &tile : tiles) {
-        const bool first = ladder.contenders.empty();
-        const bool timed = options.trial_seconds > 0;
-        if (tile_allowed(tile.shape, &options) &&
-            (first ||
-             (timed && tile.step_seconds < MODEL_DOUBT * ladder.contenders[0].step_seconds)))
+        if (!tile_allowed(tile.shape, &options))
+            continue;
+        // One trial alone would decide nothing.
+        const bool timed = 2 * tile.trial_seconds() <= options.trial_seconds;
+        if (ladder.contenders.empty() ||
+            (timed && tile.step_seconds < MODEL_DOUBT * ladder.contenders[0].step_seconds))
             for (const Rung &cut : planner.cuts(tile, timed ? CUTS_TO_TIME : 1))
                 ladder.contenders.push_back(cut);
     }

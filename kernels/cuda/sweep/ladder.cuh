@@ -5,6 +5,9 @@
 #include "kernels/cuda/resources.cuh"
 #include "kernels/cuda/sweep/tile.cuh"
 
+#include <algorithm>
+#include <cmath>
+
 // A tile, with its segments on the card.
 struct Rung {
     tile_shape shape;
@@ -17,6 +20,15 @@ struct Rung {
 
     int threads() const {
         return TILE_COLUMNS * shape.rows;
+    }
+
+    // A trial of under a millisecond would mostly time cold caches. It has several passes then, and
+    // one more goes before them.
+    int trial_passes() const {
+        return std::min(std::ceil(1e-3 / (step_seconds * shape.steps)), 8.0);
+    }
+    double trial_seconds() const {
+        return (trial_passes() + (trial_passes() > 1)) * step_seconds * shape.steps;
     }
 };
 

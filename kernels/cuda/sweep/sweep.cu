@@ -3,12 +3,8 @@
 #include "kernels/cuda/sweep/ladder.cuh"
 
 #include <algorithm>
-#include <cmath>
 
 namespace {
-
-// A shorter trial would mostly time cold caches.
-constexpr double SHORTEST_TRIAL_SECONDS = 1e-3;
 
 class Sweep final : public Stepper<float> {
   public:
@@ -37,15 +33,11 @@ class Sweep final : public Stepper<float> {
         size_t best = 0;
         for (size_t n = 0; n < contenders.size() && n < ENGINE_MAX_TRIALS; n++) {
             const Rung &rung = contenders[n];
-            const double pass_seconds = rung.step_seconds * rung.shape.steps;
-            const int passes = std::min(std::ceil(SHORTEST_TRIAL_SECONDS / pass_seconds), 8.0);
-            const double seconds = (passes + (passes > 1)) * pass_seconds;
-            // One trial alone would decide nothing.
-            if (contenders.size() == 1 || (n == 0 ? 2 : 1) * seconds > budget_seconds)
+            if (contenders.size() == 1 || rung.trial_seconds() > budget_seconds)
                 break;
-            budget_seconds -= seconds;
+            budget_seconds -= rung.trial_seconds();
             report.trials[report.trial_count++] = {rung.shape.steps, rung.shape.rows,
-                                                   rung.segment_cost, time(rung, passes, stream)};
+                                                   rung.segment_cost, time(rung, stream)};
             best = report.trials[n].step_seconds < report.trials[best].step_seconds ? n : best;
         }
         std::swap(contenders[0], contenders[best]);
@@ -82,8 +74,9 @@ class Sweep final : public Stepper<float> {
         return pass_.first_step;
     }
 
-    // Seconds for each step. If there are several passes, one more goes first to warm the caches.
-    double time(const Rung &rung, int passes, cudaStream_t stream) {
+    // Seconds for each step.
+    double time(const Rung &rung, cudaStream_t stream) {
+        const int passes = rung.trial_passes();
         const Event start = make_timer(), end = make_timer();
         for (int pass = passes > 1 ? -1 : 0; pass < passes; pass++) {
             if (pass == 0)
