@@ -138,6 +138,17 @@ static bool write_sidecar(struct client *client, const json_t *plan, const char 
     return ok;
 }
 
+// ParaView takes a backslash in a file's name for the end of a folder's.
+static void append_file_part(struct buffer *out, const char *monitor) {
+    buffer_append_text(out, ".");
+    for (; *monitor; monitor++) {
+        if (*monitor == '\\')
+            buffer_append_text(out, "%5C");
+        else
+            buffer_append(out, monitor, 1);
+    }
+}
+
 // Returns `paths`' new item. `monitor` may be NULL.
 static const char *add_path(json_t *paths, const char *result_path, const char *monitor) {
     const char *dot = strrchr(base_name(result_path), '.');
@@ -145,7 +156,9 @@ static const char *add_path(json_t *paths, const char *result_path, const char *
     struct buffer text = buffer_create(PATH_BYTES);
     buffer_append(&text, result_path,
                   has_ending ? (size_t)(dot - result_path) : strlen(result_path));
-    buffer_printf(&text, "%s%s.xdmf", monitor ? "." : "", monitor ? monitor : "");
+    if (monitor)
+        append_file_part(&text, monitor);
+    buffer_append_text(&text, ".xdmf");
     json_t *path = text.failure == BUFFER_OK ? json_string_nocheck(text.data) : NULL;
     buffer_free(&text);
     return json_array_append_new(paths, path) == 0 ? json_string_value(path) : NULL;

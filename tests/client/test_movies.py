@@ -9,9 +9,13 @@ MOVIES = [
     snapshot("volume", "Ez", "Hy", every=20, stride=[2, 3, 4]),
     snapshot("across z", "Ez", every=7, min=[0, 0, 5], max=[20, 18, 5]),
     snapshot("x <é&>", "Ez", every=30, min=[7, 0, 0], max=[7, 18, 16]),
-    snapshot("line", "Hx", every=59, min=[7, 0, 4], max=[7, 18, 4]),
+    snapshot("line\\1", "Hx", every=59, min=[7, 0, 4], max=[7, 18, 4]),
     snapshot("still", "Hx", every=60),
 ]
+
+
+def sidecar(name):
+    return f"run 9:30.{name}.xdmf".replace("\\", "%5C")
 
 
 @pytest.fixture(scope="module", params=["single", "double"])
@@ -23,7 +27,7 @@ def saved(request, shared_daemon, tmp_path_factory):
     job["run"]["precision"] = request.param
     answer = client.json("run", "-", "-o", "run 9:30.h5", job=job)
     names = [movie["name"] for movie in MOVIES]
-    assert answer["xdmf"] == [f"run 9:30.{name}.xdmf" for name in names]
+    assert answer["xdmf"] == [sidecar(name) for name in names]
     return client.folder, {name: load_frames(shared_daemon, answer["id"], name) for name in names}
 
 
@@ -59,7 +63,7 @@ def test_vtk_plays_each_snapshot(saved):
     folder, movies = saved
     for name, frames in movies.items():
         reader = xdmf.vtkXdmfReader()
-        reader.SetFileName(str(folder / f"run 9:30.{name}.xdmf"))
+        reader.SetFileName(str(folder / sidecar(name)))
         reader.UpdateInformation()
         key = pipeline.vtkStreamingDemandDrivenPipeline.TIME_STEPS()
         times = reader.GetOutputInformation(0).Get(key)
