@@ -11,6 +11,8 @@ static const double FOURIER_VALUE_SECONDS = 40e-9, THREAD_YIELD = 0.6;
 // Starting an engine, and getting and clearing its memory.
 static const double CPU_START_SECONDS = 1e-3, CARD_START_SECONDS = 10e-3;
 static const double HOST_CLEAR_BYTES_PER_SECOND = 1e9, CARD_CLEAR_BYTES_PER_SECOND = 200e9;
+// Cutting the sweep's work into segments, unless the settings say how.
+static const double CUTTING_SECONDS = 25e-3;
 // A local solid-state disk, with the sync; and the result file, with an array for each channel.
 static const double DISK_BYTES_PER_SECOND = 1e9, PUBLISH_SECONDS = 5e-3, CHANNEL_SECONDS = 10e-6;
 
@@ -28,7 +30,9 @@ static double setup_seconds(const struct decision *decision, double runs) {
     const double start = decision->request.card
                              ? CARD_START_SECONDS + bytes / CARD_CLEAR_BYTES_PER_SECOND
                              : CPU_START_SECONDS + bytes / HOST_CLEAR_BYTES_PER_SECOND;
-    return (raster + runs * pack) / speed_up(decision) + runs * start;
+    const struct engine_options *options = &decision->tuning.options;
+    const bool cuts = options->kind == ENGINE_CUDA_SWEEP && options->segment_cost == 0;
+    return (raster + runs * pack) / speed_up(decision) + runs * (start + cuts * CUTTING_SECONDS);
 }
 
 static double output_seconds(const struct plan *plan, const struct decision *decision,

@@ -142,10 +142,11 @@ static int64_t piece_count(const struct tiling *tiling, int64_t first_tile, int6
     return count;
 }
 
+// That makes at most `most` pieces, or else `high`.
 static int least_limit(const struct tiling *tiling, int64_t first_tile, int64_t end_tile,
-                       int64_t most) {
+                       int64_t most, int high) {
     int low = 1;
-    for (int high = MOST_COST; low < high;) {
+    while (low < high) {
         const int middle = (low + high) / 2;
         if (piece_count(tiling, first_tile, end_tile, middle) <= most)
             high = middle;
@@ -156,7 +157,7 @@ static int least_limit(const struct tiling *tiling, int64_t first_tile, int64_t 
 }
 
 int tiling_segment_cost(const struct tiling *tiling, int64_t most) {
-    return least_limit(tiling, 0, tiling->count, most);
+    return least_limit(tiling, 0, tiling->count, most, MOST_COST);
 }
 
 struct piece {
@@ -183,7 +184,7 @@ static int64_t split(const struct tiling *tiling, int limit, struct piece *piece
     int64_t count = 0;
     for (int64_t tile = 0; tile < tiling->count; tile++) {
         const int even =
-            least_limit(tiling, tile, tile + 1, piece_count(tiling, tile, tile + 1, limit));
+            least_limit(tiling, tile, tile + 1, piece_count(tiling, tile, tile + 1, limit), limit);
         for (struct range planes = {0, 0}; planes.end < tiling->layout->cells[2]; count++) {
             planes = (struct range){planes.end, piece_end(tiling, tile, planes.end, even)};
             pieces[count] = cut(tiling, tile, planes);
@@ -213,18 +214,28 @@ static int by_rank(const void *left, const void *right) {
     return (a[key] > b[key]) - (a[key] < b[key]);
 }
 
+// In a heap of times, with the earliest first.
+static void delay_first(double *heap, int count, double delay) {
+    const double time = heap[0] + delay;
+    int at = 0;
+    for (int child = 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && heap[child + 1] < heap[child];
+        if (heap[child] >= time)
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = time;
+}
+
 // Plays a pass, in which each block takes the next piece as soon as it is free. While some stand
 // idle, the others have more of the memory's bandwidth, so idle time counts only in part.
 static double play(const struct piece *pieces, int64_t count, double *free_at, int blocks) {
     double end = 0;
     double work = 0;
     for (int64_t n = 0; n < count; n++) {
-        int first = 0;
-        for (int block = 1; block < blocks; block++)
-            first = free_at[block] < free_at[first] ? block : first;
-        free_at[first] += pieces[n].cost;
+        end = fmax(end, free_at[0] + pieces[n].cost);
         work += pieces[n].cost;
-        end = free_at[first] > end ? free_at[first] : end;
+        delay_first(free_at, blocks, pieces[n].cost);
     }
     return work / blocks + COST_IDLE * (end - work / blocks);
 }
