@@ -12,8 +12,8 @@
 #include "model/material.h"
 #include "model/raster/blend.h"
 
-#include <complex.h>
 #include <assert.h>
+#include <complex.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
