@@ -32,6 +32,7 @@ static void get_system(struct request *request) {
 static const struct route routes[] = {
     {"GET", "/v1/health", .step = get_health},
     {"GET", "/v1/system", .step = get_system},
+    {"GET", "/metrics", .step = get_metrics},
     {"POST", "/v1/validate", .step = validate_job},
     {"POST", "/v1/jobs", .step = submit_job},
     {"GET", "/v1/jobs", .step = list_jobs, .query = "state, owner, limit, before"},
@@ -56,7 +57,6 @@ static const struct route routes[] = {
     {"DELETE", "/v1/tokens/?", .not_built = "access by tokens"},
     {"POST", "/v1/devices/?/drain", .not_built = "draining a device"},
     {"POST", "/v1/devices/?/resume", .not_built = "resuming a device"},
-    {"GET", "/metrics", .not_built = "the metrics page"},
     {"GET", "/v1/openapi.json", .not_built = "the OpenAPI description"},
     {"GET", "/v1/job.schema.json", .not_built = "the job's JSON Schema"},
     {"GET", "/", .not_built = "the dashboard"},

@@ -21,5 +21,6 @@ request_step begin_upload, finish_upload, get_upload, delete_upload; // route_fi
 request_step get_stream;                                             // route_stream.c
 request_step list_results, get_result;                               // route_results.c
 request_step get_result_file;                                        // route_result_file.c
+request_step get_metrics;                                            // route_metrics.c
 
 #endif

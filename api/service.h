@@ -3,6 +3,7 @@
 #ifndef FDTD_API_SERVICE_H
 #define FDTD_API_SERVICE_H
 
+#include "common/buffer.h"
 #include "storage/jobs/store.h"
 
 #include <limits.h>
@@ -76,5 +77,8 @@ bool service_queue_place(struct service *service, int64_t id, int64_t *position,
 
 // The body of GET /v1/system. NULL if memory is short.
 json_t *service_describe(struct service *service);
+
+// Appends the body of GET /metrics.
+bool service_write_metrics(struct service *service, struct buffer *page, struct error *error);
 
 #endif

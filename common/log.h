@@ -4,7 +4,8 @@
 
 enum log_level { LOG_LEVEL_ERROR = 3, LOG_LEVEL_WARNING = 4, LOG_LEVEL_INFO = 6 };
 
-// Control characters become '?', so that a user's text cannot forge a line.
+// Control characters and bytes that are not UTF-8 become '?', so that a user's text can neither
+// forge a line nor make the journal show it as a blob.
 void log_line(enum log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #define log_error(...) log_line(LOG_LEVEL_ERROR, __VA_ARGS__)

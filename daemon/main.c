@@ -24,6 +24,9 @@ enum { EXIT_USAGE = 2 };
 #define FAREWELL_SECONDS 3.0
 
 struct daemon {
+    int argc;
+    char **argv;
+    struct settings settings;
     struct service *service;
     int signals;
     struct watch signal_watch;
@@ -38,6 +41,7 @@ static bool prepare_process(struct daemon *daemon, struct error *error) {
     sigemptyset(&handled);
     sigaddset(&handled, SIGTERM);
     sigaddset(&handled, SIGINT);
+    sigaddset(&handled, SIGHUP);
     sigaddset(&handled, SIGCHLD);
     // An ignored SIGCHLD is inherited, and would reap the workers unseen.
     if (signal(SIGPIPE, SIG_IGN) == SIG_ERR || signal(SIGXFSZ, SIG_IGN) == SIG_ERR ||
@@ -52,20 +56,34 @@ static bool prepare_process(struct daemon *daemon, struct error *error) {
     return daemon->signals >= 0 || file_error(error, "set up", "signals");
 }
 
+// Without systemd this does nothing, and with it a lost message shows as systemd's own timeout.
+static void notify(const char *state) {
+    (void)sd_notify(0, state);
+}
+
+static void reload(struct daemon *daemon) {
+    struct error error;
+    notify("RELOADING=1");
+    const bool ok = settings_reload(&daemon->settings, daemon->argc, daemon->argv, &error);
+    daemon->service->reload_failed = !ok;
+    if (ok)
+        log_info("settings reloaded from %s", daemon->settings.config);
+    else
+        log_error("settings not reloaded, so nothing has changed: %s", error.message);
+    notify(ok ? "READY=1\nSTATUS=" : "READY=1\nSTATUS=The last reload was refused; see the log");
+}
+
 static void on_signal(void *context) {
     struct daemon *daemon = context;
     struct signalfd_siginfo info;
     while (read(daemon->signals, &info, sizeof info) == sizeof info) {
         if (info.ssi_signo == SIGCHLD)
             scheduler_reap(daemon->service->scheduler);
-        else
+        else if (info.ssi_signo != SIGHUP)
             daemon->stop_wanted = true;
+        else if (!daemon->stop_wanted)
+            reload(daemon);
     }
-}
-
-// Without systemd this does nothing, and with it a lost message shows as systemd's own timeout.
-static void notify(const char *state) {
-    (void)sd_notify(0, state);
 }
 
 static void turn(struct daemon *daemon) {
@@ -124,38 +142,38 @@ static void stop(struct daemon *daemon) {
         turn(daemon);
 }
 
-static bool serve(const struct settings *settings, struct error *error) {
-    struct daemon daemon = {0};
-    if (!prepare_process(&daemon, error))
+static bool serve(struct daemon *daemon, struct error *error) {
+    if (!prepare_process(daemon, error))
         return false;
-    daemon.service = service_open(settings, error);
+    daemon->service = service_open(&daemon->settings, error);
     struct listeners listeners = {0};
-    const bool started = daemon.service && start_serving(&daemon, &listeners, error);
-    while (started && !daemon.stop_wanted)
-        turn(&daemon);
+    const bool started = daemon->service && start_serving(daemon, &listeners, error);
+    while (started && !daemon->stop_wanted)
+        turn(daemon);
     if (started)
-        stop(&daemon);
+        stop(daemon);
     listeners_close(&listeners);
-    if (daemon.service)
-        service_close(daemon.service);
-    close(daemon.signals);
+    if (daemon->service)
+        service_close(daemon->service);
+    close(daemon->signals);
     return started;
 }
 
 int main(int argc, char **argv) {
-    struct settings settings = {0};
+    struct daemon daemon = {.argc = argc, .argv = argv};
+    struct settings *settings = &daemon.settings;
     struct error error;
     int status = EXIT_SUCCESS;
-    if (!settings_read(&settings, argc, argv, &error))
+    if (!settings_read(settings, argc, argv, &error))
         status = EXIT_USAGE;
-    else if (settings.help)
+    else if (settings->help)
         settings_print_help();
-    else if (settings.version)
+    else if (settings->version)
         printf("fdtdd %s\n", FDTD_VERSION);
-    else if (!serve(&settings, &error))
+    else if (!serve(&daemon, &error))
         status = EXIT_FAILURE;
     if (status != EXIT_SUCCESS)
         log_error("%s", error.message);
-    settings_free(&settings);
+    settings_free(settings);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "daemon/service.h"
 
+#include "common/clock.h"
 #include "common/limit_table.h"
 #include "daemon/scheduler.h"
 
@@ -32,6 +33,7 @@ struct service *service_open(const struct settings *settings, struct error *erro
     service->disk_claims =
         (struct disk_claims){.resources = &service->resources, .lock = PTHREAD_MUTEX_INITIALIZER};
     service->loop.epoll = -1;
+    service->started = clock_date();
     if (!state_folder_open(&service->resources.folder, settings->state, error)) {
         free(service);
         return NULL;

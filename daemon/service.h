@@ -14,6 +14,8 @@ struct service {
     struct api *api;
     struct ledger *ledger;
     struct scheduler *scheduler;
+    int64_t started;    // milliseconds since 1970
+    bool reload_failed; // the last one, of the settings
 };
 
 // Takes the state folder, finds the devices and recovers the queue. The settings must outlive it.

@@ -3,6 +3,7 @@
 #include "common/checked.h"
 #include "common/endpoints.h"
 #include "common/files.h"
+#include "common/log.h"
 #include "tuning/choices.h"
 
 #include <ctype.h>
@@ -10,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 enum kind { TEXT, LIST, CHOICE, NUMBER, SWITCH, FORCED, NOT_BUILT };
 
@@ -17,6 +19,7 @@ struct setting {
     const char *name;
     enum kind kind;
     bool flag_only;
+    bool reloads; // only if the loop's thread alone reads it, and keeps no copy
     size_t offset;
     const char *value; // its placeholder in the help; for a CHOICE, the choices between bars
     const char *help;
@@ -25,7 +28,8 @@ struct setting {
 };
 
 #define AT(member) .offset = offsetof(struct settings, member)
-#define FORCED_ROW(name, member, values, most, help) {name, FORCED, AT(forced), values, help},
+#define FORCED_ROW(name, member, values, most, help)                                               \
+    {name, FORCED, AT(forced.member), values, help},
 
 static const struct setting table[] = {
     {"state", TEXT, AT(state), "DIR",
@@ -39,13 +43,13 @@ static const struct setting table[] = {
     {"threads", NUMBER, AT(threads), "N", "for each worker; 0 shares the cores among them",
      .preset = "0", .most = 4096},
     {"allow-host", LIST, AT(allowed_hosts), "NAME",
-     "a name besides localhost that Host and Origin may carry, as behind a proxy"},
+     "a name besides localhost that Host and Origin may carry, as behind a proxy", .reloads = true},
     {"worker-idle-seconds", NUMBER, AT(worker_idle_seconds), "N",
      "a worker without a job ends after this time, and frees its card", .preset = "30",
-     .most = 86400},
+     .most = 86400, .reloads = true},
     {"worker-hang-seconds", NUMBER, AT(worker_hang_seconds), "N",
      "a worker that makes no progress for this time is killed", .preset = "30", .least = 1,
-     .most = 86400},
+     .most = 86400, .reloads = true},
     {.name = "require-token", .kind = NOT_BUILT},
     {"config", TEXT, AT(config), "FILE", "reads lines of NAME = VALUE; a flag wins over the file",
      .flag_only = true},
@@ -122,7 +126,7 @@ static bool apply(struct settings *settings, const struct setting *row, const ch
     case NUMBER:
         return set_number(place, row, text, error);
     case FORCED:
-        return choice_read(place, (int)(row - table) - FIRST_FORCED, text, error);
+        return choice_read(&settings->forced, (int)(row - table) - FIRST_FORCED, text, error);
     case SWITCH:
         *(bool *)place = true;
         return true;
@@ -231,10 +235,74 @@ void settings_free(struct settings *settings) {
     }
 }
 
+static size_t value_bytes(const struct setting *row) {
+    switch (row->kind) {
+    case TEXT:
+    case CHOICE:
+        return sizeof(char *);
+    case LIST:
+        return (SETTING_LIST_ITEMS + 1) * sizeof(char *);
+    case NUMBER:
+    case FORCED:
+        return sizeof(int);
+    case SWITCH:
+        return sizeof(bool);
+    case NOT_BUILT:
+        break;
+    }
+    return 0;
+}
+
+static bool same_value(const struct setting *row, const void *one, const void *other) {
+    if (row->kind != TEXT && row->kind != CHOICE && row->kind != LIST)
+        return memcmp(one, other, value_bytes(row)) == 0;
+    char *const *ours = one;
+    char *const *theirs = other;
+    for (size_t i = 0; i < value_bytes(row) / sizeof(char *); i++)
+        if (ours[i] && theirs[i] ? strcmp(ours[i], theirs[i]) != 0 : ours[i] != theirs[i])
+            return false;
+    return true;
+}
+
+// Swaps the values, so that the old one is freed with the rest of `fresh`.
+static void take_change(struct settings *settings, struct settings *fresh,
+                        const struct setting *row) {
+    char *ours = (char *)settings + row->offset;
+    char *theirs = (char *)fresh + row->offset;
+    if (same_value(row, ours, theirs))
+        return;
+    if (!row->reloads) {
+        log_warning("%s keeps its old value; restart the daemon to change it", row->name);
+        return;
+    }
+    for (size_t i = 0; i < value_bytes(row); i++) {
+        const char old = ours[i];
+        ours[i] = theirs[i];
+        theirs[i] = old;
+    }
+    log_info("%s has changed", row->name);
+}
+
+bool settings_reload(struct settings *settings, int argc, char **argv, struct error *error) {
+    if (!settings->config)
+        return bad_setting(error, "there is no settings file; name one with --config");
+    // A pipe would hold up the loop, or read as empty and so put everything back to its default.
+    struct stat status;
+    if (stat(settings->config, &status) == 0 && !S_ISREG(status.st_mode))
+        return bad_setting(error, "%s is not a regular file", settings->config);
+    struct settings fresh = {0};
+    const bool ok = settings_read(&fresh, argc, argv, error);
+    for (const struct setting *row = table; ok && row < table + SETTINGS; row++)
+        take_change(settings, &fresh, row);
+    settings_free(&fresh);
+    return ok;
+}
+
 void settings_print_help(void) {
     printf("usage: fdtdd [OPTION]...\n\n"
            "Queues FDTD simulations, runs them on this host's GPUs or CPU, and serves them over\n"
-           "HTTP. It stays in the foreground and logs to stderr.\n\n");
+           "HTTP. It stays in the foreground and logs to stderr. SIGHUP reads the file of\n"
+           "--config again, for the settings marked (reloaded); the others need a restart.\n\n");
     for (const struct setting *row = table; row < table + SETTINGS; row++) {
         if (row->kind == NOT_BUILT)
             continue;
@@ -244,6 +312,6 @@ void settings_print_help(void) {
                row->kind == LIST ? "  (may be repeated)" : "", row->help);
         if (row->preset)
             printf(" (default: %s)", row->preset);
-        printf("\n");
+        printf("%s\n", row->reloads ? " (reloaded)" : "");
     }
 }

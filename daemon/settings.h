@@ -25,6 +25,10 @@ struct settings {
 bool settings_read(struct settings *settings, int argc, char **argv, struct error *error);
 void settings_free(struct settings *settings);
 
+// Reads the same flags and their file again, and logs what differs. Settings that can change do so
+// in place; after a failure none has. Belongs to the event loop's thread.
+bool settings_reload(struct settings *settings, int argc, char **argv, struct error *error);
+
 void settings_print_help(void);
 
 #endif

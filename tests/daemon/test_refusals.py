@@ -163,7 +163,6 @@ def test_routes_that_are_not_built_are_refused_by_name(daemon):
         ("POST", "/v1/jobs/1/resume", "resuming"),
         ("GET", "/v1/tokens", "tokens"),
         ("POST", "/v1/devices/cuda0/drain", "draining"),
-        ("GET", "/metrics", "metrics"),
         ("GET", "/v1/openapi.json", "OpenAPI"),
         ("GET", "/v1/job.schema.json", "Schema"),
         ("GET", "/", "dashboard"),
