@@ -101,7 +101,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     } else if (*piece_size > 0) {
         piece_received(request, piece, piece_size);
         may_answer = false;
-    } else if (!request->routed && !request->status) {
+    } else if (!request->routed && !request->status && !request->abandoned) {
         body_received(request);
         if (!request->status)
             request_suspend(request);
@@ -123,15 +123,18 @@ static void completed(void *context, struct MHD_Connection *connection, void **s
     *state = NULL;
 }
 
-struct api *api_create(struct service *service, char *const *allowed_hosts, struct error *error) {
+struct api *api_create(struct service *service, struct access_rules rules, struct error *error) {
     struct api *api = calloc(1, sizeof *api);
     if (!api) {
         (void)error_no_memory(error);
         return NULL;
     }
     api->hub.service = service;
-    api->hub.allowed_hosts = allowed_hosts;
-    return api;
+    api->hub.rules = rules;
+    if (tokens_load(&api->hub.tokens, service_store(service), error))
+        return api;
+    api_destroy(api);
+    return NULL;
 }
 
 int api_serve(struct api *api, int socket, struct error *error) {
@@ -239,5 +242,6 @@ void api_destroy(struct api *api) {
     api_run(api);
     for (size_t i = 0; i < api->server_count; i++)
         MHD_stop_daemon(api->servers[i]);
+    tokens_free(&api->hub.tokens);
     free(api);
 }

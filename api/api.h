@@ -2,13 +2,14 @@
 #ifndef FDTD_API_API_H
 #define FDTD_API_API_H
 
+#include "api/caller.h"
 #include "api/service.h"
 
 struct api;
 
-// `allowed_hosts` are the names besides loopback's by which clients may call us. NULL ends the
-// list, which must outlive the API.
-struct api *api_create(struct service *service, char *const *allowed_hosts, struct error *error);
+// Reads the tokens from the store, which no helper may be using yet. What the rules point to must
+// outlive the API.
+struct api *api_create(struct service *service, struct access_rules rules, struct error *error);
 
 // Serves a listening socket, and takes it over. Gives a descriptor that is readable when api_run
 // has work to do, or -1.

@@ -2,39 +2,105 @@
 
 #include "common/checked.h"
 #include "common/clock.h"
+#include "common/endpoints.h"
 #include "common/files.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #define NAME_LIFE_SECONDS 60.0
+#define BEARER "Bearer"
+#define BLANKS " \t"
+#define HOW_TO_GET_A_TOKEN "get one on the daemon's host, with fdtdctl token create"
 
-bool caller_identify(struct caller *caller, int socket, const struct user_names *names,
-                     struct error *error) {
-    // The domain comes first, because SO_PEERCRED also succeeds on TCP.
-    int domain;
-    if (getsockopt(socket, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof domain}) != 0)
-        return file_error(error, "identify", "the caller");
-    if (domain != AF_UNIX) {
-        *caller = (struct caller){.name = ANONYMOUS};
-        return true;
-    }
+static bool identify_user(struct caller *caller, int socket, const struct user_names *names,
+                          struct error *error) {
     struct ucred peer;
     if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0)
         return file_error(error, "identify", "the caller");
-    *caller = (struct caller){
-        .is_local_user = true, .is_admin = peer.uid == 0 || peer.uid == geteuid(), .uid = peer.uid};
+    caller->uid = peer.uid;
+    caller->is_admin = peer.uid == 0 || peer.uid == geteuid();
     const struct user_name *known = &names->items[peer.uid % COUNT_OF(names->items)];
     if (known->uid == peer.uid && clock_seconds() < known->expires)
         memcpy(caller->name, known->name, sizeof caller->name);
     return true;
 }
 
-static bool suits_an_owner(const char *name) {
+static bool identify_bearer(struct caller *caller, const char *text, const struct tokens *tokens,
+                            struct error *error) {
+    text += strspn(text, BLANKS);
+    size_t length = strlen(text);
+    while (length > 0 && strchr(BLANKS, text[length - 1]))
+        length--;
+    const struct token *token = tokens_find(tokens, text, length);
+    if (!token)
+        return error_set(error, "unauthorized",
+                         "this token is unknown, or was revoked; " HOW_TO_GET_A_TOKEN);
+    memcpy(caller->name, token->owner, sizeof caller->name);
+    caller->token_id = token->id;
+    caller->read_only = token->read_only;
+    return true;
+}
+
+bool caller_identify(struct caller *caller, int socket, const char *authorization,
+                     const struct tokens *tokens, const struct user_names *names,
+                     struct error *error) {
+    // The domain comes first, because SO_PEERCRED also succeeds on TCP.
+    int domain;
+    if (getsockopt(socket, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof domain}) != 0)
+        return file_error(error, "identify", "the caller");
+    struct sockaddr_storage peer = {0};
+    *caller = (struct caller){.on_unix_socket = domain == AF_UNIX,
+                              .on_loopback = getpeername(socket, (struct sockaddr *)&peer,
+                                                         &(socklen_t){sizeof peer}) == 0 &&
+                                             endpoint_is_loopback((const struct sockaddr *)&peer)};
+    // Any other scheme is meant for a proxy.
+    if (authorization && strncasecmp(authorization, BEARER, strlen(BEARER)) == 0)
+        return identify_bearer(caller, authorization + strlen(BEARER), tokens, error);
+    if (caller->on_unix_socket)
+        return identify_user(caller, socket, names, error);
+    memcpy(caller->name, ANONYMOUS, sizeof ANONYMOUS);
+    return true;
+}
+
+bool caller_let_in(const struct caller *caller, const struct access_rules *rules,
+                   enum access access, bool changes, struct error *error) {
+    const bool anonymous = !caller->on_unix_socket && !caller->token_id;
+    if (anonymous && access != FOR_ANYONE && (*rules->require_token || !caller->on_loopback))
+        return error_set(error, "unauthorized",
+                         "this daemon needs a token on TCP, in \"Authorization: Bearer TOKEN\" or "
+                         "FDTD_TOKEN; " HOW_TO_GET_A_TOKEN);
+    if (anonymous && access == FOR_NAMED)
+        return error_set(error, "forbidden",
+                         "this is not for anonymous callers; call on the daemon's unix socket "
+                         "(fdtdctl, or curl --unix-socket)");
+    return !changes || !caller->read_only ||
+           error_set(error, "forbidden",
+                     "a token of scope \"read\" changes nothing; use one of scope \"full\"");
+}
+
+bool caller_check(struct caller *caller, const struct access_rules *rules, enum access access,
+                  struct error *error) {
+    for (char *const *admin = rules->admins; *admin; admin++)
+        if (strcmp(*admin, caller->name) == 0 && strcmp(*admin, ANONYMOUS) != 0)
+            caller->is_admin = true;
+    return access != FOR_ADMINS || caller->is_admin ||
+           error_set(error, "forbidden",
+                     "only an admin may do this, and you are %s; call as root on the daemon's unix "
+                     "socket, or as one whom the setting \"admin\" names",
+                     caller->name);
+}
+
+bool caller_name_suits(const char *name) {
+    for (const char *c = name; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            return false;
     json_t *text = json_string(name);
     const bool is_utf8 = text != NULL;
     json_decref(text);
@@ -49,7 +115,7 @@ bool caller_look_up_name(struct caller *caller, struct error *error) {
     if (errno != 0 && errno != ENOENT)
         return file_error(error, "look up", "the caller's user name");
     // No user's name has a colon in it.
-    if (found && suits_an_owner(found->pw_name))
+    if (found && caller_name_suits(found->pw_name))
         (void)snprintf(caller->name, sizeof caller->name, "%s", found->pw_name);
     else
         (void)snprintf(caller->name, sizeof caller->name, "uid:%u", caller->uid);
@@ -65,4 +131,8 @@ void caller_remember_name(const struct caller *caller, struct user_names *names)
 bool caller_may_use(const struct caller *caller, const struct job_record *job) {
     return caller->is_admin || strcmp(job->owner, caller->name) == 0 ||
            strcmp(job->owner, ANONYMOUS) == 0;
+}
+
+struct uploaders caller_uploaders(const struct caller *caller) {
+    return (struct uploaders){caller->is_admin ? NULL : caller->name, ANONYMOUS};
 }

@@ -2,19 +2,37 @@
 #ifndef FDTD_API_CALLER_H
 #define FDTD_API_CALLER_H
 
-#include "common/error.h"
-#include "storage/jobs/job_record.h"
+#include "api/tokens.h"
+#include "storage/jobs/upload_table.h"
 
 #include <sys/types.h>
 
 // Everyone who is not known by name. What is theirs is open to all.
 #define ANONYMOUS "anonymous"
 
+// These point into the settings, and are read for each request. NULL ends a list.
+struct access_rules {
+    char *const *allowed_hosts; // the names besides loopback's by which clients may call us
+    char *const *admins;
+    const bool *require_token;
+};
+
 struct caller {
     char name[JOB_OWNER_SIZE]; // the owner of the jobs that they submit
-    bool is_local_user;        // on a unix socket
-    bool is_admin;
-    uid_t uid; // of a local user
+    bool on_unix_socket, on_loopback;
+    bool is_admin; // not settled until caller_check
+    bool read_only;
+    uid_t uid;        // on a unix socket
+    int64_t token_id; // or 0
+};
+
+// Whom a route serves.
+enum access {
+    FOR_OWNER, // of the job that its path names, or else all who are let in
+    FOR_ALL,   // who are let in
+    FOR_NAMED, // all but the anonymous
+    FOR_ADMINS,
+    FOR_ANYONE, // even those who are not let in
 };
 
 // Names that were looked up lately, as that can mean asking a directory server. Starts as zeros.
@@ -26,9 +44,23 @@ struct user_names {
     } items[64];
 };
 
-// Leaves the name empty if it has to be looked up.
-bool caller_identify(struct caller *caller, int socket, const struct user_names *names,
+// `authorization` is that header, or NULL. A bearer token wins over a unix socket's user, and one
+// that is not known fails with "unauthorized". Leaves the name empty if it has to be looked up.
+bool caller_identify(struct caller *caller, int socket, const char *authorization,
+                     const struct tokens *tokens, const struct user_names *names,
                      struct error *error);
+
+// All that can be decided without the name, and so before a request's body. `changes` says whether
+// the request would change anything. Fails with "unauthorized" or "forbidden".
+bool caller_let_in(const struct caller *caller, const struct access_rules *rules,
+                   enum access access, bool changes, struct error *error);
+
+// The rest, once the name is known, but for caller_may_use. Fails with "forbidden".
+bool caller_check(struct caller *caller, const struct access_rules *rules, enum access access,
+                  struct error *error);
+
+// Whether a name can be that of a caller who is not anonymous.
+bool caller_name_suits(const char *name);
 
 // The first may block; any thread may call it.
 bool caller_look_up_name(struct caller *caller, struct error *error);
@@ -36,5 +68,8 @@ void caller_remember_name(const struct caller *caller, struct user_names *names)
 
 // Whether they may read a job's input and results, and change it.
 bool caller_may_use(const struct caller *caller, const struct job_record *job);
+
+// Those whose uploads they may read, use and delete.
+struct uploaders caller_uploaders(const struct caller *caller);
 
 #endif

@@ -37,10 +37,10 @@ static bool is_listed(const char *authority, char *const *allowed) {
 }
 
 bool origin_check(const struct request *request, struct error *error) {
-    char *const *allowed = request->hub->allowed_hosts;
+    char *const *allowed = request->hub->rules.allowed_hosts;
     const char *host = request_header(request, MHD_HTTP_HEADER_HOST);
     // On a unix socket, clients make up a host's name to have a URL.
-    if (host && !request->caller.is_local_user && !is_loopback(host) && !is_listed(host, allowed))
+    if (host && !request->caller.on_unix_socket && !is_loopback(host) && !is_listed(host, allowed))
         return error_set(error, "foreign_host",
                          "Host \"%.200s\" is not this daemon's; call it localhost, or start it "
                          "with --allow-host",

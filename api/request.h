@@ -24,7 +24,8 @@ typedef bool request_work(struct request *request);
 // What all requests share.
 struct request_hub {
     struct service *service;
-    char *const *allowed_hosts;
+    struct access_rules rules;
+    struct tokens tokens;
     struct user_names user_names;
     struct request *first; // all that are under way
     int long_lived;        // streams and waits

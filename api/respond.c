@@ -19,7 +19,9 @@ static const struct {
     {"bad_query", 400},
     {"bad_cursor", 400},
     {"bad_header", 400},
+    {"bad_body", 400},
     {"not_supported", 400},
+    {"unauthorized", 401},
     {"forbidden", 403},
     {"foreign_host", 403},
     {"foreign_origin", 403},
@@ -36,10 +38,13 @@ static const struct {
     {"invalid_job", 422},
     {"incomplete_matrix", 422},
     {"queue_full", 429},
+    {"queue_quota", 429},
     {"too_many_streams", 429},
+    {"too_many_tokens", 429},
     {"out_of_memory", 503},
     {"stopping", 503},
     {"disk_full", 507},
+    {"disk_quota", 507},
 };
 
 unsigned error_status(const struct error *error) {
@@ -135,6 +140,8 @@ void respond_error_as(struct request *request, unsigned status, const struct err
         json = error_to_json(&plain);
     }
     respond_json(request, status, json_pack("{s:o}", "error", json));
+    if (status == MHD_HTTP_UNAUTHORIZED)
+        respond_header(request, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer realm=\"fdtdd\"");
     if (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE)
         respond_header(request, MHD_HTTP_HEADER_RETRY_AFTER, "5");
 }

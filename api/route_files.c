@@ -121,7 +121,9 @@ static bool publish_draft(struct request *request) {
     struct service *service = request->hub->service;
     struct error *error = &request->error;
     char path[PATH_MAX];
-    if (!path_of(upload, path, error))
+    if (!service_check_upload_quota(service, request->caller.name, upload->id.text, upload->bytes,
+                                    error) ||
+        !path_of(upload, path, error))
         return false;
     if (rename(upload->draft, path) != 0)
         return file_error(error, "rename", upload->draft);
@@ -149,6 +151,7 @@ void finish_upload(struct request *request) {
 
 // GET and DELETE
 
+// Another's upload looks like none: that somebody has a certain file is private too.
 static bool find_upload(struct request *request) {
     struct upload *upload = request->extra;
     struct error *error = &request->error;
@@ -157,9 +160,10 @@ static bool find_upload(struct request *request) {
                          "an upload's id is \"" UPLOAD_ID_PREFIX "\" and %d lower-case hex digits",
                          UPLOAD_ID_DIGITS);
     bool found;
-    return store_has_upload(service_store(request->hub->service), upload->id.text, &found, error) &&
+    return store_has_upload_from(service_store(request->hub->service), upload->id.text,
+                                 caller_uploaders(&request->caller), &found, error) &&
            (found ||
-            error_set(error, "not_found", "there is no upload %s; POST the file to /v1/files",
+            error_set(error, "not_found", "you have no upload %s; POST the file to /v1/files",
                       upload->id.text));
 }
 
@@ -191,9 +195,10 @@ void get_upload(struct request *request) {
         request_defer(request, LANE_STORE, open_upload, send_content);
 }
 
-static bool check_unused(struct store *store, const char *id, struct error *error) {
+static bool check_unused(struct store *store, const char *id, struct uploaders uploaders,
+                         struct error *error) {
     int64_t job;
-    return store_find_use(store, id, &job, error) &&
+    return store_find_use(store, id, uploaders, &job, error) &&
            (!job ||
             error_set(error, "file_in_use",
                       "job %" PRId64 " uses this upload; delete the jobs that do first", job));
@@ -201,25 +206,20 @@ static bool check_unused(struct store *store, const char *id, struct error *erro
 
 static bool withdraw_upload(struct request *request) {
     const struct upload *upload = request->extra;
-    const struct caller *caller = &request->caller;
+    const struct uploaders uploaders = caller_uploaders(&request->caller);
     const char *id = upload->id.text;
     struct store *store = service_store(request->hub->service);
     struct error *error = &request->error;
-    bool withdrawn;
     bool kept;
     char path[PATH_MAX];
-    if (!find_upload(request) || !path_of(upload, path, error) || !check_unused(store, id, error) ||
-        !store_withdraw_upload(store, id, caller->is_admin ? NULL : caller->name, ANONYMOUS,
-                               &withdrawn, error) ||
+    if (!find_upload(request) || !path_of(upload, path, error) ||
+        !check_unused(store, id, uploaders, error) ||
+        !store_withdraw_upload(store, id, uploaders, error) ||
         !store_has_upload(store, id, &kept, error))
         return false;
     if (!kept && unlink(path) != 0)
         log_warning("cannot remove %s: %s", path, strerror(errno));
-    return withdrawn ||
-           error_set(error, "forbidden",
-                     "someone else uploaded this file, and you are %s; call as its uploader, on "
-                     "the daemon's unix socket (curl --unix-socket)",
-                     caller->name);
+    return true;
 }
 
 void delete_upload(struct request *request) {

@@ -1,5 +1,6 @@
 // POST /v1/validate and POST /v1/jobs.
 #include "api/job_json.h"
+#include "api/query.h"
 #include "api/routes.h"
 #include "common/limit_table.h"
 
@@ -41,9 +42,13 @@ static void validated(struct request *request) {
                                parts[JOB_WARNINGS], "tuning", parts[JOB_TUNING]));
 }
 
+static void admit_to_validate(struct request *request) {
+    request_defer(request, LANE_PLANS, admit, validated);
+}
+
 void validate_job(struct request *request) {
     take_body(request);
-    request_defer(request, LANE_PLANS, admit, validated);
+    request_check_uploads(request, admit_to_validate);
 }
 
 static void submitted(void *context, const struct error *failure) {
@@ -65,6 +70,10 @@ static void queue_admitted(struct request *request) {
                    (struct reply){submitted, request});
 }
 
+static void admit_to_queue(struct request *request) {
+    request_defer(request, LANE_PLANS, admit, queue_admitted);
+}
+
 // A repeat gets its job even if that would not be admitted today.
 static bool find_repeat(struct request *request) {
     return store_find_repeat(service_store(request->hub->service), request->caller.name,
@@ -75,14 +84,17 @@ static void admit_unless_repeated(struct request *request) {
     if (request->job.id)
         submitted(request, NULL);
     else
-        request_defer(request, LANE_PLANS, admit, queue_admitted);
+        request_check_uploads(request, admit_to_queue);
 }
 
 void submit_job(struct request *request) {
     take_body(request);
     const char *key = request_header(request, "Idempotency-Key");
     request->input.idempotency_key = key;
-    if (!key)
+    if (!query_integer(request, "priority", -LIMIT_PRIORITY, LIMIT_PRIORITY, &request->job.priority,
+                       &request->error))
+        respond_error(request, &request->error);
+    else if (!key)
         admit_unless_repeated(request);
     else if (!key[0] || strlen(key) > LIMIT_IDEMPOTENCY_KEY_BYTES)
         respond_failure(request, "bad_header",

@@ -7,9 +7,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
-
-enum access { FOR_OWNER, FOR_ALL }; // of a route whose path names a job
 
 struct route {
     const char *method; // GET includes HEAD
@@ -18,6 +15,7 @@ struct route {
     request_step *begin; // before the body, if that is not to be held in memory
     const char *query;
     enum access access;
+    bool only_reads;       // although its method is not GET
     const char *not_built; // what the route is for, if it has no step
 };
 
@@ -30,11 +28,11 @@ static void get_system(struct request *request) {
 }
 
 static const struct route routes[] = {
-    {"GET", "/v1/health", .step = get_health},
+    {"GET", "/v1/health", .step = get_health, .access = FOR_ANYONE},
     {"GET", "/v1/system", .step = get_system},
     {"GET", "/metrics", .step = get_metrics},
-    {"POST", "/v1/validate", .step = validate_job},
-    {"POST", "/v1/jobs", .step = submit_job},
+    {"POST", "/v1/validate", .step = validate_job, .only_reads = true},
+    {"POST", "/v1/jobs", .step = submit_job, .query = "priority"},
     {"GET", "/v1/jobs", .step = list_jobs, .query = "state, owner, limit, before"},
     {"GET", "/v1/jobs/#", .step = get_job, .query = "wait", .access = FOR_ALL},
     {"DELETE", "/v1/jobs/#", .step = delete_job},
@@ -48,15 +46,15 @@ static const struct route routes[] = {
     {"POST", "/v1/files", .step = finish_upload, .begin = begin_upload},
     {"GET", "/v1/files/?", .step = get_upload},
     {"DELETE", "/v1/files/?", .step = delete_upload},
+    {"POST", "/v1/tokens", .step = create_token, .access = FOR_NAMED},
+    {"GET", "/v1/tokens", .step = list_tokens, .query = "owner", .access = FOR_NAMED},
+    {"DELETE", "/v1/tokens/?", .step = revoke_token, .access = FOR_NAMED},
+    {"POST", "/v1/devices/?/drain", .step = drain_device, .access = FOR_ADMINS},
+    {"POST", "/v1/devices/?/resume", .step = resume_device, .access = FOR_ADMINS},
 
     {"POST", "/v1/jobs/#/pause", .not_built = "pausing a job"},
     {"POST", "/v1/jobs/#/resume", .not_built = "resuming a job"},
-    {"POST", "/v1/preview", .not_built = "the preview"},
-    {"POST", "/v1/tokens", .not_built = "access by tokens"},
-    {"GET", "/v1/tokens", .not_built = "access by tokens"},
-    {"DELETE", "/v1/tokens/?", .not_built = "access by tokens"},
-    {"POST", "/v1/devices/?/drain", .not_built = "draining a device"},
-    {"POST", "/v1/devices/?/resume", .not_built = "resuming a device"},
+    {"POST", "/v1/preview", .not_built = "the preview", .only_reads = true},
     {"GET", "/v1/openapi.json", .not_built = "the OpenAPI description"},
     {"GET", "/v1/job.schema.json", .not_built = "the job's JSON Schema"},
     {"GET", "/", .not_built = "the dashboard"},
@@ -118,8 +116,8 @@ static void enter_job_route(struct request *request) {
         request->route->step(request);
     else
         respond_failure(request, "forbidden",
-                        "job %" PRId64 " belongs to %s, and you are %s; call as its owner, on the "
-                        "daemon's unix socket (fdtdctl, or curl --unix-socket)",
+                        "job %" PRId64 " belongs to %s, and you are %s; call as its owner, with "
+                        "a token or on the daemon's unix socket (fdtdctl, or curl --unix-socket)",
                         request->job_id, request->job.owner, request->caller.name);
 }
 
@@ -129,7 +127,10 @@ static bool load_job(struct request *request) {
 }
 
 static void enter_route(struct request *request) {
-    if (!request->job_id)
+    if (!caller_check(&request->caller, &request->hub->rules, request->route->access,
+                      &request->error))
+        respond_error(request, &request->error);
+    else if (!request->job_id)
         request->route->step(request);
     else if (service_recent_job(request->hub->service, request->job_id))
         enter_job_route(request);
@@ -146,29 +147,24 @@ static void caller_looked_up(struct request *request) {
     enter_route(request);
 }
 
-// Ignoring one would leave its holder's jobs open to every local user.
-static bool has_bearer_token(const struct request *request) {
-    const char *value = request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
-    return value && strncasecmp(value, "Bearer", strlen("Bearer")) == 0;
-}
-
 void route_begin(struct request *request) {
+    const struct request_hub *hub = request->hub;
     struct error *error = &request->error;
-    if (!caller_identify(&request->caller, request_socket(request), &request->hub->user_names,
-                         error) ||
+    if (!caller_identify(&request->caller, request_socket(request),
+                         request_header(request, MHD_HTTP_HEADER_AUTHORIZATION), &hub->tokens,
+                         &hub->user_names, error) ||
         !origin_check(request, error)) {
         respond_error(request, error);
-        return;
-    }
-    if (has_bearer_token(request)) {
-        respond_failure(request, "not_supported",
-                        "access by tokens is not supported by this version; send no token, and "
-                        "use the unix socket to be known by name");
         return;
     }
     if (!find_route(request))
         return;
     const struct route *route = request->route;
+    const bool changes = strcmp(route->method, "GET") != 0 && !route->only_reads;
+    if (!caller_let_in(&request->caller, &hub->rules, route->access, changes, error)) {
+        respond_error(request, error);
+        return;
+    }
     if (route->not_built) {
         error_format(error, "not_supported", "",
                      "%s is not supported by fdtdd " FDTD_VERSION "; its API starts at /v1/system",

@@ -12,12 +12,18 @@ void route_begin(struct request *request);
 // goes on to the route's own step.
 void route_request(struct request *request);
 
+// Refuses request->input if it names an upload that is not the caller's to use, just as if there
+// were none. Takes request->extra.
+void request_check_uploads(struct request *request, request_step *then);
+
 // Sets request->description to what the job's log holds, or will hold.
 void request_describe_log(struct request *request, request_step *then);
 
 request_step validate_job, submit_job;                               // route_submit.c
 request_step list_jobs, get_job, get_input, cancel_job, delete_job;  // route_jobs.c
 request_step begin_upload, finish_upload, get_upload, delete_upload; // route_files.c
+request_step create_token, list_tokens, revoke_token;                // route_tokens.c
+request_step drain_device, resume_device;                            // route_devices.c
 request_step get_stream;                                             // route_stream.c
 request_step list_results, get_result;                               // route_results.c
 request_step get_result_file;                                        // route_result_file.c

@@ -32,5 +32,7 @@ bool command_get(struct client *client);
 bool command_cancel(struct client *client);
 bool command_delete(struct client *client);
 bool command_system(struct client *client);
+bool command_device(struct client *client);
+bool command_token(struct client *client);
 
 #endif

@@ -23,9 +23,9 @@ static const struct command {
     unsigned options;
     const char *summary;
 } commands[] = {
-    {"run", command_run, "FILE", 1, 1, WAITS | OPTION_BIT(OUTPUT) | OPTION_BIT(KEY),
+    {"run", command_run, "FILE", 1, 1, WAITS | OPTION_BIT(OUTPUT) | OPTION_BIT(KEY) | OPTION_BIT(PRIORITY),
      "submit a job, show its progress, and save its results as HDF5"},
-    {"submit", command_submit, "FILE", 1, 1, OPTION_BIT(RETRY) | OPTION_BIT(KEY),
+    {"submit", command_submit, "FILE", 1, 1, OPTION_BIT(RETRY) | OPTION_BIT(KEY) | OPTION_BIT(PRIORITY),
      "queue a job, and print its id"},
     {"validate", command_validate, "FILE", 1, 1, OPTION_BIT(EXPLAIN),
      "check a job and size it, without queueing it"},
@@ -42,10 +42,13 @@ static const struct command {
     {"cancel", command_cancel, "ID", 1, 1, 0, "stop a job; its samples so far stay readable"},
     {"delete", command_delete, "ID", 1, 1, 0, "remove a job and its results"},
     {"system", command_system, "", 0, 0, 0, "show the daemon's devices, queue and limits"},
+    {"device", command_device, "ACTION DEVICE", 2, 2, 0,
+     "for admins: drain a device to lend it to other work, or resume it"},
+    {"token", command_token, "ACTION [NAME|ID]", 1, 2, OPTION_BIT(SCOPE) | OPTION_BIT(OWNER),
+     "manage your bearer tokens: create [NAME], list, or revoke ID"},
     {.name = "pause"},
     {.name = "resume"},
     {.name = "preview"},
-    {.name = "token"},
     {.name = "dashboard"},
 };
 

@@ -1,5 +1,6 @@
 #include "common/endpoints.h"
 
+#include <netinet/in.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -28,4 +29,14 @@ char *endpoint_socket(void) {
         path = NULL;
     free(state);
     return path;
+}
+
+bool endpoint_is_loopback(const struct sockaddr *address) {
+    if (address->sa_family == AF_INET6) {
+        const struct in6_addr *ip = &((const struct sockaddr_in6 *)address)->sin6_addr;
+        return IN6_IS_ADDR_LOOPBACK(ip) ||
+               (IN6_IS_ADDR_V4MAPPED(ip) && ip->s6_addr[12] == IN_LOOPBACKNET);
+    }
+    return address->sa_family == AF_INET &&
+           ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24U == IN_LOOPBACKNET;
 }

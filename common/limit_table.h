@@ -31,7 +31,9 @@
     ROW(LIMIT_FOURIER_VALUES, "fourier_values", 1000000000)                                        \
     ROW(LIMIT_WARNINGS, "warnings", 100)                                                           \
     ROW(LIMIT_QUEUED_JOBS, "queued_jobs", 10000)                                                   \
+    ROW(LIMIT_PRIORITY, "priority", 100)                                                           \
     ROW(LIMIT_IDEMPOTENCY_KEY_BYTES, "idempotency_key_bytes", 255)                                 \
+    ROW(LIMIT_OWNER_TOKENS, "owner_tokens", 100)                                                   \
     ROW(LIMIT_JOB_ATTEMPTS, "job_attempts", 5)                                                     \
     ROW(LIMIT_DISK_RESERVE_BYTES, "disk_reserve_bytes", 64 << 20)                                  \
     ROW(LIMIT_IDLE_SECONDS, "idle_connection_seconds", 300)                                        \

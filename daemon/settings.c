@@ -13,7 +13,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-enum kind { TEXT, LIST, CHOICE, NUMBER, SWITCH, FORCED, NOT_BUILT };
+enum kind { TEXT, LIST, CHOICE, NUMBER, SWITCH, FORCED };
 
 struct setting {
     const char *name;
@@ -50,7 +50,28 @@ static const struct setting table[] = {
     {"worker-hang-seconds", NUMBER, AT(worker_hang_seconds), "N",
      "a worker that makes no progress for this time is killed", .preset = "30", .least = 1,
      .most = 86400, .reloads = true},
-    {.name = "require-token", .kind = NOT_BUILT},
+    {"require-token", SWITCH, AT(require_token), "",
+     "lets nobody in on TCP without a bearer token", .reloads = true},
+    {"admin", LIST, AT(admins), "NAME",
+     "a user or a token's owner who may read and change everything", .reloads = true},
+    {"usage-half-life-seconds", NUMBER, AT(usage_half_life_seconds), "N",
+     "an owner's device time counts half after this long",
+     .preset = "3600", .least = 1, .most = INT_MAX, .reloads = true},
+    {"overtake-seconds", NUMBER, AT(overtake_seconds), "N",
+     "a job short of a card's memory is overtaken this long before the card is emptied for it",
+     .preset = "600", .least = 1, .most = INT_MAX, .reloads = true},
+    {"quota-queued-jobs", NUMBER, AT(quota_queued_jobs), "N",
+     "for each owner; 0 for no quota",
+     .preset = "0", .most = INT_MAX, .reloads = true},
+    {"quota-disk-megabytes", NUMBER, AT(quota_disk_megabytes), "N",
+     "for each owner's jobs and uploads; 0 for no quota",
+     .preset = "0", .most = INT_MAX, .reloads = true},
+    {"retention-days", NUMBER, AT(retention_days), "N",
+     "deletes jobs this long after their end; 0 keeps them",
+     .preset = "0", .most = 36500, .reloads = true},
+    {"retention-megabytes", NUMBER, AT(retention_megabytes), "N",
+     "deletes the oldest ended jobs while all take more than this; 0 keeps them",
+     .preset = "0", .most = INT_MAX, .reloads = true},
     {"config", TEXT, AT(config), "FILE", "reads lines of NAME = VALUE; a flag wins over the file",
      .flag_only = true},
     {"help", SWITCH, AT(help), "", "prints this text", .flag_only = true},
@@ -107,8 +128,16 @@ static bool set_number(int *place, const struct setting *row, const char *text,
     return true;
 }
 
+// Its name alone means yes.
+static bool set_switch(bool *place, const struct setting *row, const char *text,
+                       struct error *error) {
+    *place = !text[0] || strcasecmp(text, "yes") == 0 || strcasecmp(text, "true") == 0;
+    return *place || strcasecmp(text, "no") == 0 || strcasecmp(text, "false") == 0 ||
+           bad_setting(error, "%s must be yes or no, not \"%s\"", row->name, text);
+}
+
 static bool takes_value(const struct setting *row) {
-    return row->kind != SWITCH && row->kind != NOT_BUILT;
+    return row->kind != SWITCH;
 }
 
 static bool apply(struct settings *settings, const struct setting *row, const char *text,
@@ -128,14 +157,9 @@ static bool apply(struct settings *settings, const struct setting *row, const ch
     case FORCED:
         return choice_read(&settings->forced, (int)(row - table) - FIRST_FORCED, text, error);
     case SWITCH:
-        *(bool *)place = true;
-        return true;
-    default:
-        return error_set(error, "not_supported",
-                         "%s is not supported by this version; to know every caller, listen on a "
-                         "unix socket alone",
-                         row->name);
+        break;
     }
+    return set_switch(place, row, text, error);
 }
 
 static bool read_flags(struct settings *settings, int argc, char **argv, bool given[SETTINGS],
@@ -247,8 +271,6 @@ static size_t value_bytes(const struct setting *row) {
         return sizeof(int);
     case SWITCH:
         return sizeof(bool);
-    case NOT_BUILT:
-        break;
     }
     return 0;
 }
@@ -304,8 +326,6 @@ void settings_print_help(void) {
            "HTTP. It stays in the foreground and logs to stderr. SIGHUP reads the file of\n"
            "--config again, for the settings marked (reloaded); the others need a restart.\n\n");
     for (const struct setting *row = table; row < table + SETTINGS; row++) {
-        if (row->kind == NOT_BUILT)
-            continue;
         if (row == table + FIRST_FORCED)
             printf("\nThe tuner makes these choices for each job. None changes a result.\n\n");
         printf("  --%s %s%s\n      %s", row->name, row->value,

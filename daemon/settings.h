@@ -15,9 +15,14 @@ struct settings {
     char *devices[SETTING_LIST_ITEMS + 1];
     struct engine_options forced; // by the choices of tuning/choices.h
     char *allowed_hosts[SETTING_LIST_ITEMS + 1];
+    char *admins[SETTING_LIST_ITEMS + 1];
+    bool require_token;
     int threads;
     int worker_idle_seconds;
     int worker_hang_seconds;
+    int usage_half_life_seconds, overtake_seconds;
+    int quota_queued_jobs, quota_disk_megabytes; // 0 for none
+    int retention_days, retention_megabytes;     // 0 for no limit
     bool help, version;
 };
 

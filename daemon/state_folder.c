@@ -151,6 +151,24 @@ static bool remove_stray_uploads(const struct state_folder *folder, struct store
     return ok;
 }
 
+// What the daemon creates is private from the start, but a copy or a restored backup may not be.
+// The folder itself keeps its mode, as it may be the way to a socket.
+static bool keep_private(const struct state_folder *folder, struct error *error) {
+    static const char *const names[] = {"jobs.db",      "jobs.db-wal",  "jobs.db-shm", "jobs",
+                                        UPLOADS_FOLDER, "winners.json", "lock"};
+    struct stat status;
+    if (stat(folder->path, &status) == 0 && (status.st_mode & (S_IWGRP | S_IWOTH)))
+        log_warning("other users can replace the files in %s; chmod go-w it", folder->path);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char path[PATH_MAX];
+        path_of(folder, names[i], path);
+        if (stat(path, &status) == 0 && (status.st_mode & (S_IRWXG | S_IRWXO)) &&
+            chmod(path, status.st_mode & S_IRWXU) != 0)
+            return file_error(error, "keep other users out of", path);
+    }
+    return true;
+}
+
 struct store *state_folder_open_store(const struct state_folder *folder, struct error *error) {
     char path[PATH_MAX];
     path_of(folder, "jobs.db", path);
@@ -158,7 +176,7 @@ struct store *state_folder_open_store(const struct state_folder *folder, struct 
     if (!store)
         error_format(error, error->code, "", "%s: %s", path, error->message);
     else if (remove_orphans(folder, store, error) && remove_stray_uploads(folder, store, error) &&
-             file_sync(folder->path, error))
+             keep_private(folder, error) && file_sync(folder->path, error))
         return store;
     store_close(store);
     return NULL;

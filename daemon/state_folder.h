@@ -25,7 +25,8 @@ struct state_folder {
 bool state_folder_open(struct state_folder *folder, const char *path, struct error *error);
 void state_folder_close(struct state_folder *folder);
 
-// Opens the job store, and removes the jobs' folders and the uploads that are not in it.
+// Opens the job store, removes the jobs' folders and the uploads that are not in it, and closes the
+// rest to other users.
 struct store *state_folder_open_store(const struct state_folder *folder, struct error *error);
 
 void state_folder_job_path(const struct state_folder *folder, int64_t id, char path[PATH_MAX]);

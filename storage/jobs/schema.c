@@ -26,6 +26,10 @@ static const char *const migrations[] = {
     "  job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,"
     "  upload TEXT NOT NULL REFERENCES uploads, PRIMARY KEY (job, upload)"
     ") STRICT;"
+    "CREATE TABLE tokens ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, hash TEXT NOT NULL UNIQUE, owner TEXT NOT NULL,"
+    "  name TEXT NOT NULL, scope TEXT NOT NULL, created INTEGER NOT NULL"
+    ") STRICT;"
     "CREATE INDEX uses_by_upload ON uses (upload, job);"
     "CREATE INDEX jobs_by_state ON jobs (state, id);"
     "CREATE INDEX jobs_by_owner ON jobs (owner, id);"
@@ -34,6 +38,15 @@ static const char *const migrations[] = {
     "  WHERE idempotency_key IS NOT NULL;",
 
     "ALTER TABLE jobs ADD COLUMN tuning TEXT;",
+
+    "ALTER TABLE jobs ADD COLUMN priority INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE jobs ADD COLUMN disk_bytes INTEGER NOT NULL DEFAULT 0;"
+    "CREATE INDEX disk_by_owner ON jobs (owner, disk_bytes);"
+    "CREATE INDEX disk_by_end ON jobs (ended, disk_bytes) WHERE ended > 0;"
+    "CREATE TABLE usage ("
+    "  owner TEXT PRIMARY KEY NOT NULL, milliseconds INTEGER NOT NULL, date INTEGER NOT NULL"
+    ") STRICT;"
+    "CREATE TABLE drained (device TEXT PRIMARY KEY NOT NULL) STRICT;",
 };
 
 enum { SCHEMA_VERSION = COUNT_OF(migrations) };

@@ -41,8 +41,33 @@ bool store_has_upload(struct store *store, const char *id, bool *found, struct e
     return statement_end(&query);
 }
 
-bool store_find_use(struct store *store, const char *id, int64_t *job, struct error *error) {
-    struct statement query = begin(store, "SELECT job FROM uses WHERE upload = ?1", id, error);
+// Whether a row's owner is among those that begin_for binds.
+#define AMONG_UPLOADERS "(?2 IS NULL OR owner IN (?2, ?3))"
+
+static struct statement begin_for(struct store *store, const char *sql, const char *id,
+                                  struct uploaders uploaders, struct error *error) {
+    struct statement query = begin(store, sql, id, error);
+    statement_bind_text(&query, 2, uploaders.owner);
+    statement_bind_text(&query, 3, uploaders.other_owner);
+    return query;
+}
+
+bool store_has_upload_from(struct store *store, const char *id, struct uploaders uploaders,
+                           bool *found, struct error *error) {
+    struct statement query =
+        begin_for(store, "SELECT 1 FROM uploaders WHERE upload = ?1 AND " AMONG_UPLOADERS, id,
+                  uploaders, error);
+    *found = statement_next_row(&query);
+    return statement_end(&query);
+}
+
+bool store_find_use(struct store *store, const char *id, struct uploaders uploaders, int64_t *job,
+                    struct error *error) {
+    struct statement query =
+        begin_for(store,
+                  "SELECT job FROM uses JOIN jobs ON id = job WHERE upload = ?1 AND owner NOT IN "
+                  "(SELECT owner FROM uploaders WHERE upload = ?1 AND NOT " AMONG_UPLOADERS ")",
+                  id, uploaders, error);
     *job = statement_next_row(&query) ? sqlite3_column_int64(query.handle, 0) : 0;
     return statement_end(&query);
 }
@@ -55,16 +80,13 @@ static bool delete_if_unowned(struct store *store, const char *id, struct error 
     return statement_execute(&query);
 }
 
-bool store_withdraw_upload(struct store *store, const char *id, const char *owner,
-                           const char *other_owner, bool *withdrawn, struct error *error) {
+bool store_withdraw_upload(struct store *store, const char *id, struct uploaders uploaders,
+                           struct error *error) {
     if (!database_run(store->db, "BEGIN IMMEDIATE", error))
         return false;
-    struct statement query = begin(
-        store, "DELETE FROM uploaders WHERE upload = ?1 AND (?2 IS NULL OR owner IN (?2, ?3))", id,
-        error);
-    statement_bind_text(&query, 2, owner);
-    statement_bind_text(&query, 3, other_owner);
-    const bool ok = statement_execute(&query);
-    *withdrawn = sqlite3_changes(store->db) > 0;
-    return database_finish(store->db, ok && delete_if_unowned(store, id, error), error);
+    struct statement query =
+        begin_for(store, "DELETE FROM uploaders WHERE upload = ?1 AND " AMONG_UPLOADERS, id,
+                  uploaders, error);
+    return database_finish(store->db,
+                           statement_execute(&query) && delete_if_unowned(store, id, error), error);
 }

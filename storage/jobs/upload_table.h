@@ -12,12 +12,21 @@ bool store_add_upload(struct store *store, const char *id, int64_t bytes, const 
 
 bool store_has_upload(struct store *store, const char *id, bool *found, struct error *error);
 
-// Sets *job to a job that uses the upload, or to 0.
-bool store_find_use(struct store *store, const char *id, int64_t *job, struct error *error);
+// Two owners, or everyone if the first is NULL.
+struct uploaders {
+    const char *owner, *other_owner;
+};
 
-// Takes back what `owner` and `other_owner` added, or with a NULL `owner` what anyone did, and says
-// whether there was any such. The upload goes with its last owner, which fails while it is in use.
-bool store_withdraw_upload(struct store *store, const char *id, const char *owner,
-                           const char *other_owner, bool *withdrawn, struct error *error);
+bool store_has_upload_from(struct store *store, const char *id, struct uploaders uploaders,
+                           bool *found, struct error *error);
+
+// Sets *job to a job that needs what these uploaders added, or to 0. One whose owner has added the
+// upload too does not.
+bool store_find_use(struct store *store, const char *id, struct uploaders uploaders, int64_t *job,
+                    struct error *error);
+
+// Takes back what they added. The upload goes with its last owner, which fails while it is in use.
+bool store_withdraw_upload(struct store *store, const char *id, struct uploaders uploaders,
+                           struct error *error);
 
 #endif

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import random
 import resource
 import signal
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.callers import holder
 from support.daemon import PATIENCE, wait_until
 from support.jobs import cavity, endless_job, next_of
 
@@ -35,10 +37,10 @@ def begin_upload(daemon, length, *headers):
     return client
 
 
-def voxel_job(daemon, side):
+def voxel_job(daemon, side, **options):
     array = io.BytesIO()
     np.save(array, np.zeros((side, side, side), np.int8))
-    file_id = upload(daemon, array.getvalue())
+    file_id = upload(daemon, array.getvalue(), **options)
     block = {"shape": "voxels", "file": file_id, "materials": ["glass"]}
     blocks = [block | {"min": [x, 2, 2], "max": [x + 4, 6, 6]} for x in (8, 14)]
     return file_id, cavity(50, materials={"glass": {"eps": 2}}, objects=blocks)
@@ -116,12 +118,56 @@ def test_half_an_upload_leaves_nothing_and_a_whole_one_stays(start_daemon, how):
 
 def test_a_caller_deletes_only_their_own_upload(daemon):
     path = "/v1/files/" + upload(daemon, b"ours", unix=True)
-    assert daemon.request("DELETE", path).error(403)["code"] == "forbidden"
+    assert daemon.request("DELETE", path).error(404)["code"] == "not_found"
     upload(daemon, b"ours")
     daemon.request("DELETE", path).expect(204)
     daemon.get(path, unix=True).expect()
     daemon.request("DELETE", path, unix=True).expect(204)
     daemon.get(path, unix=True).error(404)
+
+
+def test_anothers_upload_looks_like_none(daemon):
+    ada, bob = holder(daemon, "ada"), holder(daemon, "bob")
+    file_id, job = voxel_job(daemon, 4, **ada)
+    escaped = json.dumps(job).replace("sha256:", "\\u0073ha256:").encode()
+    as_mesh = job | {"objects": [{"shape": "mesh", "file": file_id, "material": "glass"}]}
+
+    def refusals():
+        errors = [daemon.get(f"/v1/files/{file_id}", **bob).error(404)]
+        for document in (job, escaped, as_mesh):
+            for route in ("/v1/validate", "/v1/jobs"):
+                errors.append(daemon.post(route, document, **bob).error(422))
+        return errors
+
+    while_it_exists = refusals()
+    daemon.post("/v1/validate", escaped, **ada).expect()
+    daemon.request("DELETE", f"/v1/files/{file_id}", **ada).expect(204)
+    assert refusals() == while_it_exists
+
+
+def test_two_who_sent_the_same_bytes_do_not_meet(daemon):
+    ada, bob = holder(daemon, "ada"), holder(daemon, "bob")
+    voxel_job(daemon, 5, **ada)
+    file_id, job = voxel_job(daemon, 5, **bob)
+    path = f"/v1/files/{file_id}"
+    job_id = daemon.submit(job, **bob)
+    daemon.request("DELETE", path, **bob).error(409)
+    daemon.request("DELETE", path, **ada).expect(204)
+    daemon.get(path, **ada).error(404)
+    daemon.get(path, **bob).expect()
+    daemon.request("DELETE", path, unix=True).error(409)
+    assert daemon.wait(job_id)["state"] == "succeeded"
+
+
+def test_the_state_is_closed_to_other_users_even_after_a_careless_copy(start_daemon):
+    daemon = start_daemon()
+    daemon.run(voxel_job(daemon, 2)[1])
+    assert [path for path in daemon.state.rglob("*") if path.stat().st_mode & 0o077] == []
+    daemon.stop(signal.SIGKILL)
+    for path in daemon.state.iterdir():
+        path.chmod(0o755)
+    daemon.start()
+    assert [path for path in daemon.state.iterdir() if path.stat().st_mode & 0o077] == []
 
 
 def test_an_upload_is_kept_while_any_job_uses_it(daemon):

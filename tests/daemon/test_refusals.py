@@ -161,8 +161,6 @@ def test_routes_that_are_not_built_are_refused_by_name(daemon):
         ("POST", "/v1/preview?z=0", "preview"),
         ("POST", "/v1/jobs/1/pause", "pausing"),
         ("POST", "/v1/jobs/1/resume", "resuming"),
-        ("GET", "/v1/tokens", "tokens"),
-        ("POST", "/v1/devices/cuda0/drain", "draining"),
         ("GET", "/v1/openapi.json", "OpenAPI"),
         ("GET", "/v1/job.schema.json", "Schema"),
         ("GET", "/", "dashboard"),
@@ -175,12 +173,6 @@ def test_a_sweep_point_is_refused_by_name(daemon):
     job_id = daemon.run(cavity(10) | {"monitors": probes(1)})["id"]
     error = daemon.get(f"/v1/jobs/{job_id}/results/p0?point=0").error(400)
     assert error["code"] == "not_supported" and "sweep" in error["message"]
-
-
-def test_a_bearer_token_is_not_ignored(daemon):
-    reply = daemon.post("/v1/jobs", cavity(), headers={"Authorization": "Bearer secret"})
-    assert reply.error(400)["code"] == "not_supported" and b"secret" not in reply.body
-    assert b"send no token" in reply.body
 
 
 def test_foreign_hosts_and_origins_get_403(start_daemon):

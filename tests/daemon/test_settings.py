@@ -40,7 +40,7 @@ def test_help_and_version():
         (["--steps-per-pass", "2.5"], 2, "auto or a whole number"),
         (["--without", "ring,rings"], 2, 'zones,registers,sparse,ring,trials, not "rings"'),
         (["--device"], 2, "needs a value"),
-        (["--require-token"], 2, "require-token is not supported"),
+        (["--require-token=maybe"], 2, "yes or no"),
         (["--config", "/nonexistent"], 2, "/nonexistent"),
         (["--listen", "3383"], 1, "HOST:PORT"),
         (["--listen", "127.0.0.1:65536"], 1, "HOST:PORT"),
