@@ -1,10 +1,14 @@
 #include "api/job_json.h"
 
+#include "common/clock.h"
 #include "common/error_json.h"
 
 #include <time.h>
 
-static json_t *date_to_json(int64_t milliseconds) {
+// Three centuries; a date must stay within four digits of years.
+#define LONGEST_FORECAST_SECONDS 1e10
+
+json_t *date_to_json(int64_t milliseconds) {
     const time_t seconds = milliseconds / 1000;
     struct tm parts;
     char text[32];
@@ -22,13 +26,14 @@ static json_t *progress_to_json(const struct job_record *job) {
 }
 
 static json_t *place_to_json(const struct request *request, const struct job_record *job) {
-    int64_t position;
-    struct error reason;
-    if (job->state != JOB_QUEUED ||
-        !service_queue_place(request->hub->service, job->id, &position, &reason))
+    struct queue_place place;
+    if (job->state != JOB_QUEUED || !service_find_place(request->hub->service, job->id, &place))
         return json_null();
-    return json_pack("{s:I, s:o}", "position", (json_int_t)position, "reason",
-                     error_to_json(&reason));
+    const bool known = place.wait_seconds < LONGEST_FORECAST_SECONDS;
+    return json_pack("{s:I, s:o, s:o, s:o}", "position", (json_int_t)place.position, "reason",
+                     error_to_json(&place.reason), "estimated_wait_seconds",
+                     known ? json_real(place.wait_seconds) : json_null(), "estimated_start",
+                     date_to_json(known ? clock_date() + (int64_t)(1000 * place.wait_seconds) : 0));
 }
 
 // Takes over both.
@@ -43,9 +48,10 @@ json_t *job_to_json(const struct request *request, const struct job_record *job)
     // The plan, the tuning, the warnings and the error tell of the input.
     static json_t *const hidden[JOB_PARTS];
     json_t *const *own = caller_may_use(&request->caller, job) ? job->parts : hidden;
-    json_t *head = json_pack("{s:I, s:O?, s:s, s:s, s:o}", "id", (json_int_t)job->id, "name",
-                             job->parts[JOB_NAME], "owner", job->owner, "state",
-                             job_state_name(job->state), "queue", place_to_json(request, job));
+    json_t *head =
+        json_pack("{s:I, s:O?, s:s, s:s, s:I, s:o}", "id", (json_int_t)job->id, "name",
+                  job->parts[JOB_NAME], "owner", job->owner, "state", job_state_name(job->state),
+                  "priority", (json_int_t)job->priority, "queue", place_to_json(request, job));
     json_t *rest = json_pack("{s:o, s:o, s:o, s:O?, s:o, s:O?, s:O?, s:o, s:O?, s:O?}", "submitted",
                              date_to_json(job->submitted), "started", date_to_json(job->started),
                              "ended", date_to_json(job->ended), "plan", own[JOB_PLAN], "progress",

@@ -92,7 +92,10 @@ bool query_integer(const struct request *request, const char *name, int64_t leas
     const char *text = query_text(request, name);
     if (!text)
         return true;
-    const char *end = read_digits(text, value);
+    const bool negative = least < 0 && text[0] == '-';
+    const char *end = read_digits(text + negative, value);
+    if (end && negative)
+        *value = -*value;
     if (end && !*end && *value >= least && *value <= most)
         return true;
     return error_set(error, "bad_query",

@@ -8,6 +8,7 @@
 
 #include <limits.h>
 
+struct device;
 struct service;
 
 // Helper threads come in lanes, so that slow work of one kind never holds up another kind.
@@ -71,9 +72,26 @@ void service_cancel(struct service *service, int64_t id);
 // changes again. The pointer holds until the caller returns to the loop.
 const struct job_record *service_recent_job(struct service *service, int64_t id);
 
-// A queued job's position, from 1, and why it waits. False for any other job.
-bool service_queue_place(struct service *service, int64_t id, int64_t *position,
-                         struct error *reason);
+struct queue_place {
+    int64_t position;    // from 1
+    double wait_seconds; // until it should start; INFINITY if that cannot be told
+    struct error reason;
+};
+
+// False for a job that is not queued.
+bool service_find_place(struct service *service, int64_t id, struct queue_place *place);
+
+// For work on LANE_STORE. Fails with "disk_quota" unless the owner may keep this upload.
+bool service_check_upload_quota(struct service *service, const char *owner, const char *id,
+                                int64_t bytes, struct error *error);
+
+// By its id or UUID. NULL if there is none.
+const struct device *service_find_device(const struct service *service, const char *name);
+
+// The first is for work on LANE_STORE. The second follows it, and describes the device.
+bool service_store_drained(struct service *service, const struct device *device, bool drained,
+                           struct error *error);
+json_t *service_set_drained(struct service *service, const struct device *device, bool drained);
 
 // The body of GET /v1/system. NULL if memory is short.
 json_t *service_describe(struct service *service);

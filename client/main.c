@@ -23,10 +23,11 @@ static const struct command {
     unsigned options;
     const char *summary;
 } commands[] = {
-    {"run", command_run, "FILE", 1, 1, WAITS | OPTION_BIT(OUTPUT) | OPTION_BIT(KEY) | OPTION_BIT(PRIORITY),
+    {"run", command_run, "FILE", 1, 1,
+     WAITS | OPTION_BIT(OUTPUT) | OPTION_BIT(KEY) | OPTION_BIT(PRIORITY),
      "submit a job, show its progress, and save its results as HDF5"},
-    {"submit", command_submit, "FILE", 1, 1, OPTION_BIT(RETRY) | OPTION_BIT(KEY) | OPTION_BIT(PRIORITY),
-     "queue a job, and print its id"},
+    {"submit", command_submit, "FILE", 1, 1,
+     OPTION_BIT(RETRY) | OPTION_BIT(KEY) | OPTION_BIT(PRIORITY), "queue a job, and print its id"},
     {"validate", command_validate, "FILE", 1, 1, OPTION_BIT(EXPLAIN),
      "check a job and size it, without queueing it"},
     {"upload", command_upload, "FILE", 1, 1, WAITS,
@@ -67,6 +68,7 @@ static void print_help(const struct command *command) {
     options_print_help(OPTIONS_EVERYWHERE);
     puts("\nA FILE of - is standard input. fdtdctl COMMAND --help shows a command's own options.\n"
          "Without --server or FDTD_SERVER it finds a local daemon. FDTD_TOKEN is a bearer token.\n"
+         "FDTD_CACERT stands for --cacert.\n"
          "Exit status: 0 success, 1 failed, 2 rejected, 3 cancelled, 4 no daemon.");
 }
 
@@ -103,9 +105,12 @@ static bool run_command(struct client *client, const struct command *command) {
     if (retry && !parse_whole_number(retry, "--retry", &retry_seconds, error))
         return false;
     const char *server = options->value[OPTION_SERVER];
+    const char *cacert = options->value[OPTION_CACERT];
+    const struct credentials credentials = {environment("FDTD_TOKEN"),
+                                            cacert ? cacert : environment("FDTD_CACERT")};
     return interrupt_catch(error) &&
-           http_open(&client->connection, server ? server : environment("FDTD_SERVER"),
-                     environment("FDTD_TOKEN"), (double)retry_seconds, error) &&
+           http_open(&client->connection, server ? server : environment("FDTD_SERVER"), credentials,
+                     (double)retry_seconds, error) &&
            command->run(client);
 }
 

@@ -1,9 +1,10 @@
-// The commands that are one request each: list, status, cancel, delete and system.
+// The commands that are one request each: list, status, cancel, delete, system and device.
 #include "client/fields.h"
 #include "client/job.h"
 #include "client/tuning.h"
 
 #include <math.h>
+#include <string.h>
 
 // Shows an answer, as JSON or in words, and frees it. False if there is none.
 static bool show(struct client *client, json_t *answer, void (*in_words)(json_t *answer)) {
@@ -65,6 +66,9 @@ static void describe_job(json_t *job) {
     print_field("owner", text_at(job, "owner"));
     print_field("state", say("%s%s", text_at(job, "state"), say_position(job).text).text);
     print_field("waiting", job_wait_reason(job));
+    print_field("may start", text_at(json_object_get(job, "queue"), "estimated_start"));
+    if (integer_at(job, "priority"))
+        print_field("priority", say("%lld", integer_at(job, "priority")).text);
     print_field("submitted", text_at(job, "submitted"));
     print_field("started", text_at(job, "started"));
     print_field("ended", text_at(job, "ended"));
@@ -123,21 +127,40 @@ static void print_counts(const char *title, json_t *counts) {
         print_line("  %-24s %.0f", key, json_number_value(count));
 }
 
+static void describe_device(json_t *device) {
+    print_line("  %-6s %s, %s, %zu running, %s", text_at(device, "id"), text_at(device, "name"),
+               say_bytes(number_at(device, "memory_bytes")).text,
+               json_array_size(json_object_get(device, "jobs")), text_at(device, "state"));
+}
+
 static void describe_system(json_t *system) {
     print_line("fdtdd %s", text_at(system, "version"));
     print_line("backend: %s (%s)", text_at(system, "backend"), text_at(system, "backend_reason"));
     print_line("devices:");
     const json_t *devices = json_object_get(system, "devices");
-    for (size_t i = 0; i < json_array_size(devices); i++) {
-        const json_t *device = json_array_get(devices, i);
-        print_line("  %-6s %s, %s, %zu running", text_at(device, "id"), text_at(device, "name"),
-                   say_bytes(number_at(device, "memory_bytes")).text,
-                   json_array_size(json_object_get(device, "jobs")));
-    }
+    for (size_t i = 0; i < json_array_size(devices); i++)
+        describe_device(json_array_get(devices, i));
     print_counts("queue", json_object_get(system, "queue"));
     print_counts("limits", json_object_get(system, "limits"));
 }
 
 bool command_system(struct client *client) {
     return show(client, get(client, "/v1/system"), describe_system);
+}
+
+bool command_device(struct client *client) {
+    const char *action = client->options.operands[0];
+    if (strcmp(action, "drain") != 0 && strcmp(action, "resume") != 0)
+        return error_set(&client->error, "usage", "device takes drain or resume, not \"%s\"",
+                         action);
+    struct buffer path = buffer_create(PATH_BYTES);
+    buffer_append_text(&path, "/v1/devices/");
+    path_append_escaped(&path, client->options.operands[1]);
+    buffer_append_text(&path, say("/%s", action).text);
+    const struct request request = {.method = "POST", .path = path.data};
+    json_t *answer = buffer_check(&path, &client->error)
+                         ? http_json(&client->connection, &request, &client->error)
+                         : NULL;
+    buffer_free(&path);
+    return show(client, answer, describe_device);
 }

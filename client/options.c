@@ -31,6 +31,7 @@ static const struct {
     [OPTION_QUIET] = {"quiet", 'q', NULL, "show no progress"},
     [OPTION_EXPLAIN] = {"explain", 0, NULL, "say how the job is run, and why"},
     [OPTION_SERVER] = {"server", 0, "ADDRESS", "a URL, HOST:PORT or unix:PATH"},
+    [OPTION_CACERT] = {"cacert", 0, "FILE", "for https, trust only the certificates in this file"},
     [OPTION_JSON] = {"json", 0, NULL, "answer in JSON on standard output, errors too"},
     [OPTION_HELP] = {"help", 'h', NULL, "show this help"},
     [OPTION_VERSION] = {"version", 0, NULL, "show the version"},

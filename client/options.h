@@ -23,6 +23,7 @@ enum option_id {
     OPTION_QUIET,
     OPTION_EXPLAIN,
     OPTION_SERVER,
+    OPTION_CACERT,
     OPTION_JSON,
     OPTION_HELP,
     OPTION_VERSION,
@@ -31,7 +32,8 @@ enum option_id {
 
 #define OPTION_BIT(name) (1U << OPTION_##name)
 #define OPTIONS_EVERYWHERE                                                                         \
-    (OPTION_BIT(SERVER) | OPTION_BIT(JSON) | OPTION_BIT(HELP) | OPTION_BIT(VERSION))
+    (OPTION_BIT(SERVER) | OPTION_BIT(CACERT) | OPTION_BIT(JSON) | OPTION_BIT(HELP) |               \
+     OPTION_BIT(VERSION))
 
 // These go to the daemon as they are.
 #define SLICE_OPTIONS (OPTION_BIT(FROM) | OPTION_BIT(TO) | OPTION_BIT(COMPONENTS))

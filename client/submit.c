@@ -35,7 +35,12 @@ static json_t *submit(struct client *client) {
     const char *key = client->options.value[OPTION_KEY];
     if (!key)
         key = fresh.text;
-    json_t *job = post_document(client, "/v1/jobs", key);
+    struct buffer path = buffer_create(PATH_BYTES);
+    buffer_append_text(&path, "/v1/jobs");
+    options_to_query(&client->options, OPTION_BIT(PRIORITY), &path);
+    json_t *job =
+        buffer_check(&path, &client->error) ? post_document(client, path.data, key) : NULL;
+    buffer_free(&path);
     client->job = integer_at(job, "id");
     if (!job && client->connection.reached && strcmp(client->error.code, "no_daemon") == 0)
         print_note("the job may have arrived; add --key %s to send it again safely", key);

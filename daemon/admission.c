@@ -207,3 +207,12 @@ bool admission_check_disk(const struct resources *resources, const char *what, i
                      what, in_words(needed).text, in_words(spare).text,
                      promised > 0 ? " beside the running jobs' output" : "");
 }
+
+bool admission_check_quota(const char *what, int64_t needed, int64_t held, int64_t quota,
+                           struct error *error) {
+    return size_add(held, needed) <= quota ||
+           error_set(error, "disk_quota",
+                     "%s needs %s, and your jobs and uploads take %s of your quota of %s; delete "
+                     "some, or make it smaller",
+                     what, in_words(needed).text, in_words(held).text, in_words(quota).text);
+}

@@ -5,6 +5,8 @@
 #include "daemon/devices.h"
 #include "daemon/state_folder.h"
 
+#define MEGABYTE INT64_C(1000000)
+
 struct resources {
     const struct settings *settings;
     struct devices devices;
@@ -31,5 +33,9 @@ int64_t admission_disk_bytes(const struct job_record *record);
 // promised to others.
 bool admission_check_disk(const struct resources *resources, const char *what, int64_t needed,
                           int64_t promised, struct error *error);
+
+// Fails with "disk_quota" unless `what` fits an owner's quota beside the bytes that they hold.
+bool admission_check_quota(const char *what, int64_t needed, int64_t held, int64_t quota,
+                           struct error *error);
 
 #endif

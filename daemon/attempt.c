@@ -14,6 +14,9 @@
 #define FIRST_DELAY_SECONDS 0.5
 #define LONGEST_DELAY_SECONDS 16.0
 
+// The most of a running job's device time that a crash can make the daemon forget.
+#define USAGE_STORE_SECONDS 60.0
+
 static void store_start(void *context) {
     struct attempt *attempt = context;
     struct store *store = attempt->service->store;
@@ -62,6 +65,7 @@ void attempt_begin(struct attempt *attempt, struct entry *entry, struct reply pr
     entry->claimed = true;
     attempt->entry = entry;
     attempt->prepared = prepared;
+    attempt->charged_at = attempt->usage_stored_at = clock_seconds();
     struct job_record *record = &attempt->record;
     job_record_copy(&attempt->before, &entry->record);
     job_record_copy(record, &entry->record);
@@ -77,6 +81,24 @@ void attempt_begin(struct attempt *attempt, struct entry *entry, struct reply pr
 
 static double number(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
+}
+
+void attempt_tick(struct attempt *attempt) {
+    const double now = clock_seconds();
+    attempt->entry->share->used_seconds += now - attempt->charged_at;
+    attempt->charged_at = now;
+    if (now < attempt->usage_stored_at + USAGE_STORE_SECONDS)
+        return;
+    attempt->usage_stored_at = now;
+    ledger_store_usage(attempt->service->ledger, attempt->entry);
+}
+
+// It reads the entry's record, as the attempt's own may be a helper thread's.
+double attempt_seconds_left(const struct attempt *attempt) {
+    if (!attempt->entry)
+        return 0;
+    const json_t *progress = attempt->entry->record.parts[JOB_PROGRESS];
+    return progress ? number(progress, "eta_seconds") : attempt->entry->turn.seconds;
 }
 
 static void take_part(struct job_record *record, enum job_part part, const json_t *message,
@@ -126,6 +148,7 @@ void attempt_tuning(struct attempt *attempt, const json_t *message) {
 }
 
 static void give_back(struct attempt *attempt, const struct job_record *record) {
+    attempt_tick(attempt);
     disk_claims_drop(&attempt->service->disk_claims, attempt->slot);
     ledger_release(attempt->service->ledger, attempt->entry, record);
     attempt->entry = NULL;
@@ -183,6 +206,11 @@ void attempt_refuse(struct attempt *attempt, const struct error *cause) {
     deferral->until = now + deferral->delay;
     deferral->slots |= UINT64_C(1) << (unsigned)attempt->slot;
     deferral->reason = *cause;
+    // A job that got as far as the worker would fit the device if that were empty.
+    double *since =
+        &deferral->short_since[attempt->device - attempt->service->resources.devices.items];
+    if (attempt->ok && *since == 0)
+        *since = now;
     give_back(attempt, &attempt->before);
 }
 

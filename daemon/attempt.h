@@ -13,6 +13,7 @@ struct attempt {
 
     struct entry *entry; // NULL between attempts
     struct job_record before, record;
+    double charged_at, usage_stored_at; // of its owner's device time
 
     // While it is being prepared, these and `record` are the helper threads'.
     struct task task;
@@ -26,6 +27,12 @@ struct attempt {
 // Claims the job, stores that it runs, plans it again for this device and fills its folder. One of
 // the calls that end an attempt must follow the reply, whether that is a failure or not.
 void attempt_begin(struct attempt *attempt, struct entry *entry, struct reply prepared);
+
+// Charges the job's owner for the time that has passed.
+void attempt_tick(struct attempt *attempt);
+
+// How long its job should yet take. 0 between attempts.
+double attempt_seconds_left(const struct attempt *attempt);
 
 // The worker's messages of these types.
 void attempt_progress(struct attempt *attempt, const json_t *message);

@@ -138,6 +138,10 @@ bool devices_choose(struct devices *devices, const struct settings *settings, st
     return ok;
 }
 
+const char *device_identity(const struct device *device) {
+    return device->uuid[0] ? device->uuid : device->id;
+}
+
 int devices_threads(const struct device *device, const struct settings *settings) {
     if (settings->threads > 0 || device->is_cuda || device->slots == 1)
         return settings->threads;

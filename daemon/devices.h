@@ -29,6 +29,9 @@ struct devices {
 // Blocks until the worker has answered.
 bool devices_choose(struct devices *devices, const struct settings *settings, struct error *error);
 
+// What names it over restarts, when cards may be numbered differently.
+const char *device_identity(const struct device *device);
+
 // The threads for each of the device's workers, or 0 to leave that to the worker.
 int devices_threads(const struct device *device, const struct settings *settings);
 

@@ -18,7 +18,8 @@ void entry_set_free(struct entry_set *set) {
     free(set->items);
 }
 
-int64_t entry_set_rank(const struct entry_set *set, int64_t id) {
+// How many of its ids are lower than this one.
+static int64_t entry_set_rank(const struct entry_set *set, int64_t id) {
     int64_t low = 0;
     for (int64_t high = set->count; low < high;) {
         const int64_t middle = low + (high - low) / 2;

@@ -22,8 +22,6 @@ struct entry_set {
 bool entry_set_reserve(struct entry_set *set, int64_t count);
 void entry_set_free(struct entry_set *set);
 
-// How many of its ids are lower than this one.
-int64_t entry_set_rank(const struct entry_set *set, int64_t id);
 struct entry *entry_set_find(const struct entry_set *set, int64_t id);
 
 // The id must not be in the set for the first, and must be for the second.

@@ -1,12 +1,16 @@
 #include "daemon/ledger.h"
 
+#include "common/checked.h"
 #include "common/clock.h"
 #include "common/error_json.h"
 #include "common/limit_table.h"
 #include "common/log.h"
 #include "daemon/entry_set.h"
+#include "storage/jobs/turn_tables.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +22,10 @@ struct ledger {
     struct helpers *helpers;
     struct api *api;
 
-    struct entry_set known, queued;
+    struct entry_set known;
+    struct turns turns;
+    double faded_at;            // when the shares' device time last faded
+    _Atomic int64_t disk_quota; // the setting, in bytes, where LANE_STORE may read it
     int64_t counts[JOB_STATES]; // of all jobs in the store
     int64_t arriving;           // submissions on their way to the store
     int64_t recent[RECENT_JOBS];
@@ -31,6 +38,7 @@ struct change {
     struct task task;
     struct ledger *ledger;
     struct job_record record;
+    struct usage usage; // of its owner
     bool ok;
     struct error error;
     struct reply reply;
@@ -39,7 +47,7 @@ struct change {
     struct job_record *submitted;
     const struct job_input *input;
     struct entry *fresh;
-    bool queue_is_full, repeated;
+    bool has_room, repeated; // without room, `error` says why
 };
 
 // Jobs in memory
@@ -50,24 +58,37 @@ static void free_entry(struct entry *entry) {
     free(entry);
 }
 
-// With room in the sets for it, and for the others that are arriving.
-static struct entry *new_entry(struct ledger *ledger) {
+// With room in the set for it, and for the others that are arriving.
+static struct entry *new_entry(struct ledger *ledger, const char *owner) {
+    struct share *share = turns_share(&ledger->turns, owner);
     const int64_t room = ledger->known.count + ledger->arriving + 1;
-    return entry_set_reserve(&ledger->known, room) && entry_set_reserve(&ledger->queued, room)
-               ? calloc(1, sizeof(struct entry))
-               : NULL;
+    struct entry *entry =
+        share && entry_set_reserve(&ledger->known, room) ? calloc(1, sizeof *entry) : NULL;
+    if (entry)
+        entry->share = share;
+    return entry;
+}
+
+static void join_queue(struct ledger *ledger, struct entry *entry) {
+    const struct job_record *record = &entry->record;
+    entry->turn = (struct turn){
+        .id = record->id,
+        .priority = record->priority,
+        .seconds = json_number_value(json_object_get(record->parts[JOB_PLAN], "estimated_seconds")),
+    };
+    turns_join(&ledger->turns, entry->share, &entry->turn);
 }
 
 static void remember(struct ledger *ledger, struct entry *entry, const struct job_record *queued) {
     job_record_copy(&entry->record, queued);
     entry_set_add(&ledger->known, queued->id, entry);
-    entry_set_add(&ledger->queued, queued->id, entry);
+    join_queue(ledger, entry);
 }
 
 static void forget(struct ledger *ledger, struct entry *entry) {
     entry_set_remove(&ledger->known, entry->record.id);
     if (entry->record.state == JOB_QUEUED)
-        entry_set_remove(&ledger->queued, entry->record.id);
+        turns_leave(&ledger->turns, entry->share, &entry->turn);
     free_entry(entry);
 }
 
@@ -87,12 +108,8 @@ int64_t ledger_count(const struct ledger *ledger, enum job_state state) {
     return ledger->counts[state];
 }
 
-struct entry *ledger_queued(const struct ledger *ledger, int64_t index) {
-    return index < ledger->queued.count ? ledger->queued.items[index].entry : NULL;
-}
-
-int64_t ledger_queue_index(const struct ledger *ledger, int64_t id) {
-    return entry_set_rank(&ledger->queued, id);
+struct turns *ledger_turns(struct ledger *ledger) {
+    return &ledger->turns;
 }
 
 void ledger_show(struct ledger *ledger, struct entry *entry, const struct job_record *record) {
@@ -102,9 +119,9 @@ void ledger_show(struct ledger *ledger, struct entry *entry, const struct job_re
         ledger->counts[before]--;
         ledger->counts[record->state]++;
         if (before == JOB_QUEUED)
-            entry_set_remove(&ledger->queued, record->id);
+            turns_leave(&ledger->turns, entry->share, &entry->turn);
         if (record->state == JOB_QUEUED)
-            entry_set_add(&ledger->queued, record->id, entry);
+            join_queue(ledger, entry);
         if (record->ended)
             keep_as_recent(ledger, record->id);
     }
@@ -156,28 +173,51 @@ static void reply_no_memory(struct reply reply) {
     reply.send(reply.context, &error);
 }
 
+bool ledger_check_disk_quota(const struct ledger *ledger, const char *owner, const char *upload,
+                             int64_t bytes, struct error *error) {
+    const int64_t quota = ledger->disk_quota;
+    int64_t held;
+    return quota == 0 ||
+           (store_owner_bytes(ledger->store, owner, upload, &held, error) &&
+            admission_check_quota(upload ? "the upload" : "the job", bytes, held, quota, error));
+}
+
+static bool check_queue(const struct ledger *ledger, const struct share *share,
+                        struct error *error) {
+    const int quota = ledger->resources->settings->quota_queued_jobs;
+    if (quota > 0 && share->queued + share->arriving >= quota)
+        return error_set(error, "queue_quota",
+                         "each owner may have %d jobs queued, and %s has; submit again when some "
+                         "have run, or cancel some",
+                         quota, share->owner);
+    return ledger->counts[JOB_QUEUED] + ledger->arriving < LIMIT_QUEUED_JOBS ||
+           error_set(error, "queue_full",
+                     "%d jobs are queued already; submit again when some have run",
+                     LIMIT_QUEUED_JOBS);
+}
+
 static void store_submission(void *context) {
     struct change *change = context;
-    struct store *store = change->ledger->store;
+    const struct ledger *ledger = change->ledger;
     struct job_record *record = &change->record;
     struct error *error = &change->error;
-    change->ok = store_find_repeat(store, change->submitted->owner, change->input, record, error);
+    change->ok =
+        store_find_repeat(ledger->store, change->submitted->owner, change->input, record, error);
     change->repeated = record->id != 0;
     if (!change->ok || change->repeated)
         return;
-    if (change->queue_is_full)
-        change->ok = error_set(error, "queue_full",
-                               "%d jobs are queued already; submit again when some have run",
-                               LIMIT_QUEUED_JOBS);
-    else
-        change->ok = admission_check_disk(change->ledger->resources, "the job's output",
-                                          admission_disk_bytes(record), 0, error) &&
-                     store_add(store, record, change->input, error);
+    const int64_t output = admission_disk_bytes(record);
+    record->disk_bytes = size_add(output, (int64_t)change->input->length);
+    change->ok = change->has_room &&
+                 ledger_check_disk_quota(ledger, record->owner, NULL, record->disk_bytes, error) &&
+                 admission_check_disk(ledger->resources, "the job's output", output, 0, error) &&
+                 store_add(ledger->store, record, change->input, error);
 }
 
 static void submission_stored(void *context) {
     struct change *change = context;
     struct ledger *ledger = change->ledger;
+    change->fresh->share->arriving--;
     ledger->arriving--;
     if (change->ok && !change->repeated) {
         remember(ledger, change->fresh, &change->record);
@@ -192,7 +232,7 @@ static void submission_stored(void *context) {
 
 void ledger_submit(struct ledger *ledger, struct job_record *record, const struct job_input *input,
                    struct reply reply) {
-    struct entry *fresh = new_entry(ledger);
+    struct entry *fresh = new_entry(ledger, record->owner);
     struct change *change = fresh ? new_change(ledger, record) : NULL;
     if (!change) {
         free(fresh);
@@ -205,16 +245,44 @@ void ledger_submit(struct ledger *ledger, struct job_record *record, const struc
     change->submitted = record;
     change->input = input;
     change->fresh = fresh;
-    change->queue_is_full = ledger->counts[JOB_QUEUED] + ledger->arriving++ >= LIMIT_QUEUED_JOBS;
+    change->has_room = check_queue(ledger, fresh->share, &change->error);
+    ledger->arriving++;
+    fresh->share->arriving++;
     defer(change, LANE_STORE, store_submission, submission_stored);
+}
+
+static struct change *new_usage_change(struct ledger *ledger, const struct entry *entry,
+                                       const struct job_record *record) {
+    struct change *change = new_change(ledger, record);
+    if (change)
+        change->usage = (struct usage){change->record.owner,
+                                       llround(1000 * entry->share->used_seconds), clock_date()};
+    return change;
+}
+
+static void store_usage(void *context) {
+    struct change *change = context;
+    if (!store_set_usage(change->ledger->store, &change->usage, NULL, &change->error))
+        log_warning("cannot store the device time of %s: %s", change->usage.owner,
+                    change->error.message);
+}
+
+void ledger_store_usage(struct ledger *ledger, const struct entry *entry) {
+    struct change *change = new_usage_change(ledger, entry, &entry->record);
+    if (change)
+        defer(change, LANE_STORE, store_usage, finish);
 }
 
 static void store_record(void *context) {
     struct change *change = context;
     const struct ledger *ledger = change->ledger;
-    change->ok = (change->record.state != JOB_SUCCEEDED ||
-                  state_folder_sync_jobs(&ledger->resources->folder, &change->error)) &&
-                 store_update(ledger->store, &change->record, &change->error);
+    const struct state_folder *folder = &ledger->resources->folder;
+    struct job_record *record = &change->record;
+    if (record->ended)
+        record->disk_bytes = state_folder_job_bytes(folder, record->id);
+    change->ok =
+        (record->state != JOB_SUCCEEDED || state_folder_sync_jobs(folder, &change->error)) &&
+        store_set_usage(ledger->store, &change->usage, record, &change->error);
 }
 
 // A store that cannot be written must not keep a job running. Until its end is stored, a restart
@@ -242,7 +310,8 @@ static void record_stored(void *context) {
 }
 
 void ledger_release(struct ledger *ledger, struct entry *entry, const struct job_record *record) {
-    struct change *change = new_change(ledger, record);
+    ledger->turns.arranged = false;
+    struct change *change = new_usage_change(ledger, entry, record);
     if (change)
         defer(change, LANE_STORE, store_record, record_stored);
     else
@@ -261,7 +330,18 @@ void ledger_cancel(struct ledger *ledger, struct entry *entry) {
     job_record_clear(&record);
 }
 
+static void follow_time_and_settings(struct ledger *ledger) {
+    const struct settings *settings = ledger->resources->settings;
+    const double now = clock_seconds();
+    const double kept = turns_fade(1, now - ledger->faded_at, settings->usage_half_life_seconds);
+    for (struct share *share = ledger->turns.shares; share; share = share->next)
+        share->used_seconds *= kept;
+    ledger->faded_at = now;
+    ledger->disk_quota = settings->quota_disk_megabytes * MEGABYTE;
+}
+
 void ledger_tick(struct ledger *ledger) {
+    follow_time_and_settings(ledger);
     if (ledger->retry_at == 0 || clock_seconds() < ledger->retry_at)
         return;
     ledger->retry_at = 0;
@@ -341,10 +421,20 @@ static bool recover(struct ledger *ledger, struct job_record *record, struct err
 }
 
 static bool load_queued(struct ledger *ledger, struct job_record *record, struct error *error) {
-    struct entry *entry = new_entry(ledger);
+    struct entry *entry = new_entry(ledger, record->owner);
     if (entry)
         remember(ledger, entry, record);
     return entry || error_no_memory(error);
+}
+
+static bool load_usage(void *context, const struct usage *usage, struct error *error) {
+    struct ledger *ledger = context;
+    struct share *share = turns_share(&ledger->turns, usage->owner);
+    if (share)
+        share->used_seconds = turns_fade(1e-3 * (double)usage->milliseconds,
+                                         1e-3 * (double)(clock_date() - usage->date),
+                                         ledger->resources->settings->usage_half_life_seconds);
+    return share || error_no_memory(error);
 }
 
 static bool visit_all(struct ledger *ledger, enum job_state state,
@@ -374,7 +464,9 @@ struct ledger *ledger_open(struct store *store, const struct resources *resource
     }
     *ledger =
         (struct ledger){.store = store, .resources = resources, .helpers = helpers, .api = api};
-    if (visit_all(ledger, JOB_RUNNING, recover, error) &&
+    follow_time_and_settings(ledger);
+    if (store_visit_usage(store, load_usage, ledger, error) &&
+        visit_all(ledger, JOB_RUNNING, recover, error) &&
         visit_all(ledger, JOB_QUEUED, load_queued, error) &&
         store_count(store, ledger->counts, error))
         return ledger;
@@ -388,6 +480,6 @@ void ledger_close(struct ledger *ledger) {
     for (int64_t i = 0; i < ledger->known.count; i++)
         free_entry(ledger->known.items[i].entry);
     entry_set_free(&ledger->known);
-    entry_set_free(&ledger->queued);
+    turns_free(&ledger->turns);
     free(ledger);
 }

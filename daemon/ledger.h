@@ -7,21 +7,29 @@
 #include "api/api.h"
 #include "daemon/admission.h"
 #include "daemon/helpers.h"
+#include "daemon/turns.h"
 
 // Why a job that had its turn is still queued.
 struct deferral {
     struct error reason;
     uint64_t slots; // a bit for each slot that could not take it, and may not try before `until`
     double until, delay;
+    double short_since[SETTING_LIST_ITEMS]; // when each device lacked free memory for it, or 0
 };
 
 struct entry {
+    struct turn turn;         // while it is queued; first, for entry_of
+    struct share *share;      // its owner's
     struct job_record record; // as the API shows it
     bool claimed;             // a slot has it, or a change is on its way to the store
     bool cancel_wanted;
     bool unsaved;              // its end could not be stored yet
     struct deferral *deferral; // or NULL
 };
+
+static inline struct entry *entry_of(struct turn *turn) {
+    return (struct entry *)turn;
+}
 
 struct ledger;
 
@@ -34,9 +42,16 @@ void ledger_close(struct ledger *ledger);
 struct entry *ledger_find(const struct ledger *ledger, int64_t id);
 int64_t ledger_count(const struct ledger *ledger, enum job_state state);
 
-// The queued jobs, oldest first: the one at an index (NULL past the last), and one's index.
-struct entry *ledger_queued(const struct ledger *ledger, int64_t index);
-int64_t ledger_queue_index(const struct ledger *ledger, int64_t id);
+// The owners' shares, with all queued jobs in their lines.
+struct turns *ledger_turns(struct ledger *ledger);
+
+// Stores the device time of the job's owner, as ledger_release also does.
+void ledger_store_usage(struct ledger *ledger, const struct entry *entry);
+
+// The one call for LANE_STORE. Fails with "disk_quota" unless the owner may keep this many bytes
+// more: of the upload with that id, or with a NULL id of a job's output.
+bool ledger_check_disk_quota(const struct ledger *ledger, const char *owner, const char *upload,
+                             int64_t bytes, struct error *error);
 
 // As api/service.h describes them.
 void ledger_submit(struct ledger *ledger, struct job_record *record, const struct job_input *input,
@@ -52,7 +67,7 @@ void ledger_show(struct ledger *ledger, struct entry *entry, const struct job_re
 // Gives up the claim on a job, whose record is queued or has ended: stores it, and then shows it.
 void ledger_release(struct ledger *ledger, struct entry *entry, const struct job_record *record);
 
-// Tries again, now and then, to store the ends that could not be.
+// Lets device time fade, and now and then tries again to store the ends that could not be.
 void ledger_tick(struct ledger *ledger);
 
 // Makes a record one that has ended now. `error` may be NULL.

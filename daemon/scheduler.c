@@ -1,17 +1,50 @@
 #include "daemon/scheduler.h"
 
 #include "common/clock.h"
+#include "common/log.h"
+#include "daemon/retention.h"
 #include "daemon/slot.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+// While no job comes or goes, the queue's order and forecast are kept for this long.
+#define FORECAST_SECONDS 1.0
+
+// A device with several slots might never be empty, and so never have room for a large job. Once
+// such a job has been overtaken for long enough, the device is reserved: it runs empty, and the job
+// has one try alone.
+struct reservation {
+    int64_t job;     // 0 for none
+    double empty_at; // jobs that should end before this may still start
+    bool tried;
+};
+
+struct gate {
+    bool drained;
+    struct reservation reservation;
+};
+
 struct scheduler {
     struct ledger *ledger;
+    const struct resources *resources;
+    struct retention retention;
+    struct gate gates[SETTING_LIST_ITEMS]; // one for each device
+    double arranged_at;
     bool stopping;
     int count;
     struct slot slots[];
 };
+
+static ptrdiff_t index_of(const struct scheduler *scheduler, const struct device *device) {
+    return device - scheduler->resources->devices.items;
+}
+
+static struct gate *gate_of(struct scheduler *scheduler, const struct device *device) {
+    return &scheduler->gates[index_of(scheduler, device)];
+}
 
 struct scheduler *scheduler_create(struct service *service, struct error *error) {
     const struct devices *devices = &service->resources.devices;
@@ -24,6 +57,8 @@ struct scheduler *scheduler_create(struct service *service, struct error *error)
         return NULL;
     }
     scheduler->ledger = service->ledger;
+    scheduler->resources = &service->resources;
+    scheduler->retention.service = service;
     // Round by round, so that every device has one job before any has two.
     for (int round = 0; (size_t)scheduler->count < count; round++) {
         for (int i = 0; i < devices->count; i++) {
@@ -34,6 +69,15 @@ struct scheduler *scheduler_create(struct service *service, struct error *error)
             scheduler->count++;
         }
     }
+    for (int i = 0; i < devices->count; i++) {
+        bool drained;
+        if (!store_is_drained(service->store, device_identity(&devices->items[i]), &drained,
+                              error)) {
+            free(scheduler);
+            return NULL;
+        }
+        scheduler_set_drained(scheduler, &devices->items[i], drained);
+    }
     return scheduler;
 }
 
@@ -43,33 +87,131 @@ void scheduler_destroy(struct scheduler *scheduler) {
     free(scheduler);
 }
 
-// Backends round differently, so a job can replay into its log only on the one that it began on.
-static bool backend_suits(const struct slot *slot, const struct entry *entry) {
-    return !entry->record.backend[0] || strcmp(entry->record.backend, slot->device->backend) == 0;
-}
+// Devices
 
-// The policy: first come, first served, except that a job which cannot run here now lets others by.
-static struct entry *next_job(const struct scheduler *scheduler, const struct slot *slot) {
-    const double now = clock_seconds();
-    struct entry *entry;
-    for (int64_t i = 0; (entry = ledger_queued(scheduler->ledger, i)); i++) {
-        const struct deferral *deferral = entry->deferral;
-        const bool deferred = deferral && (deferral->slots & slot->bit) && now < deferral->until;
-        if (!entry->claimed && !deferred && backend_suits(slot, entry))
-            return entry;
+struct occupancy {
+    int jobs, workers;
+    double seconds_left; // of the longest job
+};
+
+static struct occupancy occupancy_of(const struct scheduler *scheduler,
+                                     const struct device *device) {
+    struct occupancy occupancy = {0};
+    for (int i = 0; i < scheduler->count; i++) {
+        const struct slot *slot = &scheduler->slots[i];
+        if (slot->device != device)
+            continue;
+        occupancy.jobs += slot->attempt.entry != NULL;
+        occupancy.workers += slot->worker.pid != 0;
+        occupancy.seconds_left = fmax(occupancy.seconds_left, attempt_seconds_left(&slot->attempt));
     }
-    return NULL;
+    return occupancy;
 }
 
-int64_t scheduler_place(const struct scheduler *scheduler, const struct entry *entry,
-                        struct error *reason) {
-    const int64_t ahead = ledger_queue_index(scheduler->ledger, entry->record.id);
+bool scheduler_is_drained(const struct scheduler *scheduler, const struct device *device) {
+    return scheduler->gates[index_of(scheduler, device)].drained;
+}
+
+void scheduler_set_drained(struct scheduler *scheduler, const struct device *device, bool drained) {
+    if (scheduler_is_drained(scheduler, device) == drained)
+        return;
+    log_info("device %s %s", device->id,
+             drained ? "takes no jobs until it is resumed" : "takes jobs again");
+    *gate_of(scheduler, device) = (struct gate){.drained = drained};
+    ledger_turns(scheduler->ledger)->arranged = false;
+}
+
+json_t *scheduler_jobs_on(const struct scheduler *scheduler, const struct device *device) {
+    json_t *ids = json_array();
+    for (int i = 0; i < scheduler->count; i++) {
+        const struct entry *entry = scheduler->slots[i].attempt.entry;
+        if (scheduler->slots[i].device == device && entry && entry->record.state == JOB_RUNNING &&
+            json_array_append_new(ids, json_integer(entry->record.id)) != 0) {
+            json_decref(ids);
+            return NULL;
+        }
+    }
+    return ids;
+}
+
+json_t *scheduler_describe_device(const struct scheduler *scheduler, const struct device *device) {
+    const struct occupancy occupancy = occupancy_of(scheduler, device);
+    const char *state = "active";
+    if (scheduler_is_drained(scheduler, device))
+        state = occupancy.jobs || occupancy.workers ? "draining" : "drained";
+    return json_pack("{s:s, s:s, s:s, s:s*, s:I, s:i, s:s, s:o}", "id", device->id, "backend",
+                     device->backend, "name", device->name, "uuid",
+                     device->is_cuda ? device->uuid : NULL, "memory_bytes",
+                     (json_int_t)device->memory_bytes, "slots", device->slots, "state", state,
+                     "jobs", scheduler_jobs_on(scheduler, device));
+}
+
+// The order
+
+// Backends round differently, so a job can replay into its log only on the one that it began on.
+static bool backend_suits(const struct device *device, const struct entry *entry) {
+    return !entry->record.backend[0] || strcmp(entry->record.backend, device->backend) == 0;
+}
+
+static bool is_stalled(const struct scheduler *scheduler, const struct entry *entry) {
+    const struct devices *devices = &scheduler->resources->devices;
+    for (int i = 0; i < devices->count; i++)
+        if (!scheduler->gates[i].drained && backend_suits(&devices->items[i], entry))
+            return entry->deferral != NULL;
+    return true;
+}
+
+// Gives the first turn.
+static struct turn *arrange(struct scheduler *scheduler) {
+    struct turns *turns = ledger_turns(scheduler->ledger);
+    const double now = clock_seconds();
+    if (turns->arranged && now < scheduler->arranged_at + FORECAST_SECONDS)
+        return turns->front;
+    for (struct share *share = turns->shares; share; share = share->next) {
+        share->running_seconds = 0;
+        for (struct turn *turn = share->first; turn; turn = turn->next)
+            turn->stalled = is_stalled(scheduler, entry_of(turn));
+    }
+    double free_in[SETTING_LIST_ITEMS];
+    int open = 0;
+    for (int i = 0; i < scheduler->count; i++) {
+        const struct attempt *attempt = &scheduler->slots[i].attempt;
+        const bool runs = attempt->entry && attempt->entry->record.state == JOB_RUNNING;
+        const double left = runs ? attempt_seconds_left(attempt) : 0;
+        if (runs)
+            attempt->entry->share->running_seconds += left;
+        if (!scheduler_is_drained(scheduler, attempt->device))
+            free_in[open++] = left;
+    }
+    turns_arrange(turns, free_in, open);
+    scheduler->arranged_at = now;
+    return turns->front;
+}
+
+static bool keeps_out(const struct reservation *reservation, const struct entry *entry,
+                      double now) {
+    return reservation->job && reservation->job != entry->record.id &&
+           (reservation->tried || now + entry->turn.seconds > reservation->empty_at);
+}
+
+static void explain(struct scheduler *scheduler, const struct entry *entry, struct error *reason) {
     int suitable = 0;
+    int open = 0;
     int vacant = 0;
-    for (const struct slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->count;
-         slot++) {
-        suitable += backend_suits(slot, entry);
-        vacant += backend_suits(slot, entry) && !slot->attempt.entry;
+    int64_t reserved_for = 0;
+    for (int i = 0; i < scheduler->count; i++) {
+        const struct slot *slot = &scheduler->slots[i];
+        const struct gate *gate = gate_of(scheduler, slot->device);
+        if (!backend_suits(slot->device, entry))
+            continue;
+        suitable++;
+        open += !gate->drained;
+        if (gate->drained || slot->attempt.entry)
+            continue;
+        if (keeps_out(&gate->reservation, entry, clock_seconds()))
+            reserved_for = gate->reservation.job;
+        else
+            vacant++;
     }
     if (scheduler->stopping)
         error_format(reason, "stopping", "",
@@ -79,22 +221,102 @@ int64_t scheduler_place(const struct scheduler *scheduler, const struct entry *e
                      "the job began on the %s backend and can go on only there; start the daemon "
                      "with that backend, or submit the job again",
                      entry->record.backend);
+    else if (open == 0)
+        error_format(reason, "devices_drained", "",
+                     "every device for this job is drained; it waits until an admin resumes one");
     else if (entry->deferral)
         *reason = entry->deferral->reason;
-    else if (ahead < vacant)
+    else if (entry->turn.position <= vacant)
         error_format(reason, "starting", "", "a device is free, and the job is about to start");
+    else if (reserved_for)
+        error_format(reason, "device_reserved", "",
+                     "a device is being emptied for job %" PRId64 ", which has long waited for its "
+                     "memory",
+                     reserved_for);
     else
         error_format(reason, "devices_busy", "", "every device is busy with another job");
-    return ahead + 1;
 }
 
-void scheduler_run(struct scheduler *scheduler) {
-    for (struct slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->count; slot++) {
-        slot_supervise(slot);
-        struct entry *entry = slot_is_free(slot) ? next_job(scheduler, slot) : NULL;
+void scheduler_place(struct scheduler *scheduler, const struct entry *entry,
+                     struct queue_place *place) {
+    (void)arrange(scheduler);
+    place->position = entry->turn.position;
+    place->wait_seconds = scheduler->stopping ? INFINITY : entry->turn.wait_seconds;
+    explain(scheduler, entry, &place->reason);
+}
+
+// Giving out jobs
+
+static void reserve_if_overtaken(struct scheduler *scheduler, const struct device *device,
+                                 const struct entry *entry, double now) {
+    struct reservation *reservation = &gate_of(scheduler, device)->reservation;
+    const double since =
+        entry->deferral ? entry->deferral->short_since[index_of(scheduler, device)] : 0;
+    if (reservation->job || device->slots == 1 || since == 0 ||
+        now < since + scheduler->resources->settings->overtake_seconds)
+        return;
+    *reservation = (struct reservation){
+        .job = entry->record.id, .empty_at = now + occupancy_of(scheduler, device).seconds_left};
+}
+
+// The job that the device is reserved for, if any, after ending a reservation that has served.
+static struct entry *review_reservation(struct scheduler *scheduler, const struct device *device) {
+    struct reservation *reservation = &gate_of(scheduler, device)->reservation;
+    struct entry *entry = ledger_find(scheduler->ledger, reservation->job);
+    if (entry && entry->record.state == JOB_QUEUED && entry->deferral) {
+        if (!reservation->tried || entry->claimed)
+            return entry;
+        // It is another program that holds the memory, so others may go by again.
+        entry->deferral->short_since[index_of(scheduler, device)] = clock_seconds();
+    }
+    *reservation = (struct reservation){0};
+    return NULL;
+}
+
+// The first in order that this slot can run now.
+static struct entry *next_job(struct scheduler *scheduler, const struct slot *slot) {
+    const struct reservation *reservation = &gate_of(scheduler, slot->device)->reservation;
+    const double now = clock_seconds();
+    for (struct turn *turn = arrange(scheduler); turn; turn = turn->behind) {
+        struct entry *entry = entry_of(turn);
+        if (!backend_suits(slot->device, entry))
+            continue;
+        reserve_if_overtaken(scheduler, slot->device, entry, now);
+        const struct deferral *deferral = entry->deferral;
+        const bool deferred = deferral && (deferral->slots & slot->bit) && now < deferral->until;
+        if (!entry->claimed && !deferred && !keeps_out(reservation, entry, now))
+            return entry;
+    }
+    return NULL;
+}
+
+static void fill(struct scheduler *scheduler, struct slot *slot) {
+    struct gate *gate = gate_of(scheduler, slot->device);
+    struct entry *reserver = review_reservation(scheduler, slot->device);
+    const struct occupancy occupancy = occupancy_of(scheduler, slot->device);
+    if (gate->drained) {
+        slot_free_device(slot);
+    } else if (reserver && occupancy.jobs == 0) {
+        slot_free_device(slot); // Even an idle worker holds some of a card's memory.
+        if (occupancy.workers == 0 && !reserver->claimed) {
+            gate->reservation.tried = true;
+            slot_start(slot, reserver);
+        }
+    } else {
+        struct entry *entry = next_job(scheduler, slot);
         if (entry)
             slot_start(slot, entry);
     }
+}
+
+void scheduler_run(struct scheduler *scheduler) {
+    for (int i = 0; i < scheduler->count; i++)
+        slot_supervise(&scheduler->slots[i]);
+    for (int i = 0; i < scheduler->count; i++)
+        if (slot_is_free(&scheduler->slots[i]))
+            fill(scheduler, &scheduler->slots[i]);
+    if (!scheduler->stopping)
+        retention_tick(&scheduler->retention);
 }
 
 void scheduler_reap(struct scheduler *scheduler) {
@@ -113,17 +335,4 @@ bool scheduler_has_stopped(const struct scheduler *scheduler) {
         if (scheduler->slots[i].worker.pid || scheduler->slots[i].attempt.entry)
             return false;
     return scheduler->stopping;
-}
-
-json_t *scheduler_jobs_on(const struct scheduler *scheduler, const struct device *device) {
-    json_t *ids = json_array();
-    for (int i = 0; i < scheduler->count; i++) {
-        const struct entry *entry = scheduler->slots[i].attempt.entry;
-        if (scheduler->slots[i].device == device && entry && entry->record.state == JOB_RUNNING &&
-            json_array_append_new(ids, json_integer(entry->record.id)) != 0) {
-            json_decref(ids);
-            return NULL;
-        }
-    }
-    return ids;
 }

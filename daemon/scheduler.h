@@ -1,4 +1,4 @@
-// Decides which job runs next, and where. All calls belong to the event loop's thread.
+// Gives jobs to slots, in the order of turns.h. All calls belong to the event loop's thread.
 #ifndef FDTD_DAEMON_SCHEDULER_H
 #define FDTD_DAEMON_SCHEDULER_H
 
@@ -19,9 +19,16 @@ void scheduler_reap(struct scheduler *scheduler);
 void scheduler_stop(struct scheduler *scheduler);
 bool scheduler_has_stopped(const struct scheduler *scheduler);
 
-// A queued job's position, from 1, and why it waits.
-int64_t scheduler_place(const struct scheduler *scheduler, const struct entry *entry,
-                        struct error *reason);
+// For a queued job.
+void scheduler_place(struct scheduler *scheduler, const struct entry *entry,
+                     struct queue_place *place);
+
+// A drained device finishes its jobs and takes no more, and its workers end.
+void scheduler_set_drained(struct scheduler *scheduler, const struct device *device, bool drained);
+bool scheduler_is_drained(const struct scheduler *scheduler, const struct device *device);
+
+// As the API shows it. NULL if memory is short.
+json_t *scheduler_describe_device(const struct scheduler *scheduler, const struct device *device);
 
 // An array of the ids of the jobs that run on a device. NULL if memory is short.
 json_t *scheduler_jobs_on(const struct scheduler *scheduler, const struct device *device);

@@ -13,9 +13,14 @@ static bool open_parts(struct service *service, struct error *error) {
         !loop_open(&service->loop, error))
         return false;
     service->helpers = helpers_start(&service->loop, error);
+    const struct settings *settings = resources->settings;
+    const struct access_rules rules = {settings->allowed_hosts, settings->admins,
+                                       &settings->require_token};
     if (service->helpers)
-        service->api = api_create(service, resources->settings->allowed_hosts, error);
-    if (service->api)
+        service->api = api_create(service, rules, error);
+    if (service->api &&
+        (!settings->tls_certificate ||
+         api_use_tls(service->api, settings->tls_certificate, settings->tls_key, error)))
         service->ledger =
             ledger_open(service->store, resources, service->helpers, service->api, error);
     if (service->ledger)
@@ -100,25 +105,12 @@ const struct job_record *service_recent_job(struct service *service, int64_t id)
     return entry ? &entry->record : NULL;
 }
 
-bool service_queue_place(struct service *service, int64_t id, int64_t *position,
-                         struct error *reason) {
-    const struct entry *entry = ledger_find(service->ledger, id);
-    if (!entry || entry->record.state != JOB_QUEUED)
-        return false;
-    *position = scheduler_place(service->scheduler, entry, reason);
-    return true;
-}
-
 static json_t *describe_devices(const struct service *service) {
     const struct devices *devices = &service->resources.devices;
     json_t *list = json_array();
     for (const struct device *device = devices->items; device < devices->items + devices->count;
          device++) {
-        json_t *item = json_pack("{s:s, s:s, s:s, s:s*, s:I, s:i, s:o}", "id", device->id,
-                                 "backend", device->backend, "name", device->name, "uuid",
-                                 device->is_cuda ? device->uuid : NULL, "memory_bytes",
-                                 (json_int_t)device->memory_bytes, "slots", device->slots, "jobs",
-                                 scheduler_jobs_on(service->scheduler, device));
+        json_t *item = scheduler_describe_device(service->scheduler, device);
         if (json_array_append_new(list, item) != 0) {
             json_decref(list);
             return NULL;

@@ -50,28 +50,30 @@ static const struct setting table[] = {
     {"worker-hang-seconds", NUMBER, AT(worker_hang_seconds), "N",
      "a worker that makes no progress for this time is killed", .preset = "30", .least = 1,
      .most = 86400, .reloads = true},
-    {"require-token", SWITCH, AT(require_token), "",
-     "lets nobody in on TCP without a bearer token", .reloads = true},
+    {"require-token", SWITCH, AT(require_token), "", "lets nobody in on TCP without a bearer token",
+     .reloads = true},
+    {"tls-certificate", TEXT, AT(tls_certificate), "FILE",
+     "in PEM, with its chain; every TCP address then serves HTTPS alone"},
+    {"tls-key", TEXT, AT(tls_key), "FILE", "the certificate's key, in PEM, without a password"},
     {"admin", LIST, AT(admins), "NAME",
      "a user or a token's owner who may read and change everything", .reloads = true},
     {"usage-half-life-seconds", NUMBER, AT(usage_half_life_seconds), "N",
-     "an owner's device time counts half after this long",
-     .preset = "3600", .least = 1, .most = INT_MAX, .reloads = true},
+     "an owner's device time counts half after this long", .preset = "3600", .least = 1,
+     .most = INT_MAX, .reloads = true},
     {"overtake-seconds", NUMBER, AT(overtake_seconds), "N",
      "a job short of a card's memory is overtaken this long before the card is emptied for it",
      .preset = "600", .least = 1, .most = INT_MAX, .reloads = true},
-    {"quota-queued-jobs", NUMBER, AT(quota_queued_jobs), "N",
-     "for each owner; 0 for no quota",
+    {"quota-queued-jobs", NUMBER, AT(quota_queued_jobs), "N", "for each owner; 0 for no quota",
      .preset = "0", .most = INT_MAX, .reloads = true},
     {"quota-disk-megabytes", NUMBER, AT(quota_disk_megabytes), "N",
-     "for each owner's jobs and uploads; 0 for no quota",
-     .preset = "0", .most = INT_MAX, .reloads = true},
+     "for each owner's jobs and uploads; 0 for no quota", .preset = "0", .most = INT_MAX,
+     .reloads = true},
     {"retention-days", NUMBER, AT(retention_days), "N",
-     "deletes jobs this long after their end; 0 keeps them",
-     .preset = "0", .most = 36500, .reloads = true},
+     "deletes jobs this long after their end; 0 keeps them", .preset = "0", .most = 36500,
+     .reloads = true},
     {"retention-megabytes", NUMBER, AT(retention_megabytes), "N",
-     "deletes the oldest ended jobs while all take more than this; 0 keeps them",
-     .preset = "0", .most = INT_MAX, .reloads = true},
+     "deletes the oldest ended jobs while all take more than this; 0 keeps them", .preset = "0",
+     .most = INT_MAX, .reloads = true},
     {"config", TEXT, AT(config), "FILE", "reads lines of NAME = VALUE; a flag wins over the file",
      .flag_only = true},
     {"help", SWITCH, AT(help), "", "prints this text", .flag_only = true},
@@ -244,6 +246,8 @@ bool settings_read(struct settings *settings, int argc, char **argv, struct erro
         return true;
     if (settings->config && !read_file(settings, given, error))
         return false;
+    if (!settings->tls_certificate != !settings->tls_key)
+        return bad_setting(error, "tls-certificate and tls-key go together; give both or neither");
     if (!settings->state)
         settings->state = endpoint_state_folder();
     return settings->state || bad_setting(error, "HOME is not set; name a folder with --state");

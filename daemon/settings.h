@@ -17,6 +17,7 @@ struct settings {
     char *allowed_hosts[SETTING_LIST_ITEMS + 1];
     char *admins[SETTING_LIST_ITEMS + 1];
     bool require_token;
+    char *tls_certificate, *tls_key;
     int threads;
     int worker_idle_seconds;
     int worker_hang_seconds;

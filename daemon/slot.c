@@ -220,6 +220,8 @@ static void supervise_job(struct slot *slot) {
 }
 
 void slot_supervise(struct slot *slot) {
+    if (slot->attempt.entry)
+        attempt_tick(&slot->attempt);
     if (slot->stage == SLOT_PREPARED && (slot->stopping || slot->attempt.entry->cancel_wanted)) {
         attempt_abandon(&slot->attempt);
         vacate(slot);
@@ -284,6 +286,10 @@ void slot_close(struct slot *slot) {
 
 bool slot_is_free(const struct slot *slot) {
     return slot->stage == SLOT_EMPTY && !slot->stopping;
+}
+
+void slot_free_device(struct slot *slot) {
+    dismiss(slot);
 }
 
 void slot_stop(struct slot *slot) {

@@ -39,6 +39,9 @@ void slot_close(struct slot *slot);
 bool slot_is_free(const struct slot *slot);
 void slot_start(struct slot *slot, struct entry *entry);
 
+// Sends a free slot's worker away now, and not after its idle time.
+void slot_free_device(struct slot *slot);
+
 // Passes on a cancel, and acts on deadlines.
 void slot_supervise(struct slot *slot);
 

@@ -32,6 +32,8 @@ struct job_record {
     int64_t submitted, started, ended; // milliseconds since 1970, or 0 for not yet
     int64_t attempts;                  // the times it began, less those that were stopped in order
     char backend[16];                  // the one it began on, or empty
+    int64_t priority;                  // among its owner's jobs; higher goes first
+    int64_t disk_bytes;                // as planned, and once it has ended as measured
     json_t *parts[JOB_PARTS];          // NULL where there is nothing yet
 };
 

@@ -11,9 +11,9 @@
 // A record's columns, in the order of enum column and then of enum job_part. Column n is also
 // parameter n + 1.
 #define COLUMNS                                                                                    \
-    "id, owner, state, submitted, started, ended, attempts, backend, "                             \
+    "id, owner, state, submitted, started, ended, attempts, backend, priority, disk_bytes, "       \
     "name, plan, warnings, progress, stats, stop_reason, error, tuning"
-#define CHANGING_VALUES "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16"
+#define CHANGING_VALUES "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18"
 
 enum column {
     ID,
@@ -24,6 +24,8 @@ enum column {
     ENDED,
     ATTEMPTS,
     BACKEND,
+    PRIORITY,
+    DISK_BYTES,
     FIRST_PART,
     AFTER_RECORD = FIRST_PART + JOB_PARTS
 };
@@ -45,6 +47,8 @@ static void bind_record(struct statement *query, const struct job_record *record
     statement_bind_number(query, ENDED + 1, record->ended);
     statement_bind_number(query, ATTEMPTS + 1, record->attempts);
     statement_bind_text(query, BACKEND + 1, record->backend);
+    statement_bind_number(query, PRIORITY + 1, record->priority);
+    statement_bind_number(query, DISK_BYTES + 1, record->disk_bytes);
     for (int part = 0; part < JOB_PARTS; part++)
         statement_bind_json(query, FIRST_PART + part + 1, record->parts[part]);
 }
@@ -56,6 +60,8 @@ static void read_record(struct statement *query, struct job_record *record) {
     record->started = sqlite3_column_int64(query->handle, STARTED);
     record->ended = sqlite3_column_int64(query->handle, ENDED);
     record->attempts = sqlite3_column_int64(query->handle, ATTEMPTS);
+    record->priority = sqlite3_column_int64(query->handle, PRIORITY);
+    record->disk_bytes = sqlite3_column_int64(query->handle, DISK_BYTES);
     (void)snprintf(record->owner, sizeof record->owner, "%s", statement_text(query, OWNER));
     (void)snprintf(record->backend, sizeof record->backend, "%s", statement_text(query, BACKEND));
     bool sound = job_state_from_name(statement_text(query, STATE), &record->state);
@@ -118,7 +124,7 @@ static bool insert_record(struct store *store, const struct job_record *record, 
                           struct error *error) {
     struct statement query = statement_begin(store,
                                              "INSERT INTO jobs (" COLUMNS ", idempotency_key) "
-                                             "VALUES (NULL, ?2, " CHANGING_VALUES ", ?17)",
+                                             "VALUES (NULL, ?2, " CHANGING_VALUES ", ?19)",
                                              error);
     statement_bind_text(&query, OWNER + 1, record->owner);
     bind_record(&query, record);
@@ -179,8 +185,8 @@ bool store_update(struct store *store, const struct job_record *record, struct e
     struct statement query =
         statement_begin(store,
                         "UPDATE jobs SET (state, submitted, started, ended, attempts, "
-                        "backend, name, plan, warnings, progress, stats, stop_reason, error, "
-                        "tuning) = (" CHANGING_VALUES ") WHERE id = ?1",
+                        "backend, priority, disk_bytes, name, plan, warnings, progress, stats, "
+                        "stop_reason, error, tuning) = (" CHANGING_VALUES ") WHERE id = ?1",
                         error);
     statement_bind_number(&query, ID + 1, record->id);
     bind_record(&query, record);

@@ -1,0 +1,61 @@
+// Whose job goes next. This is the policy alone: it reads no clock and touches no file.
+//
+// Each owner has a line of jobs, by priority and then by age. The next job is the first in the line
+// of the owner with the least load: recent device time, plus what their running jobs have yet to
+// take. Each job put in order adds its own estimate to that load, so the lines interleave.
+#ifndef FDTD_DAEMON_TURNS_H
+#define FDTD_DAEMON_TURNS_H
+
+#include "storage/jobs/job_record.h"
+
+// A queued job.
+struct turn {
+    int64_t id, priority;
+    double seconds; // its estimate
+    bool stalled;   // it lacks something other than a free device, so it delays no other job
+
+    // Set by turns_arrange.
+    int64_t position;    // from 1
+    double wait_seconds; // INFINITY if that cannot be told
+    struct turn *behind; // at the next position
+
+    struct turn *previous, *next; // in its owner's line
+};
+
+struct share {
+    char owner[JOB_OWNER_SIZE];
+    double used_seconds;    // of device time; see turns_fade
+    double running_seconds; // that its running jobs have yet to take
+    int64_t queued;         // in its line
+    int64_t arriving;       // submissions that may yet join it
+    struct turn *first, *last;
+    struct share *next;
+
+    // turns_arrange's own.
+    double load;
+    struct turn *head;
+    struct share *rival;
+};
+
+// Starts as all zeros. It owns the shares, which never move, but not the turns.
+struct turns {
+    struct share *shares;
+    struct turn *front; // at position 1
+    bool arranged;      // no job has joined or left since turns_arrange
+};
+
+// Adds the share if it is new. NULL if memory is short.
+struct share *turns_share(struct turns *turns, const char *owner);
+void turns_free(struct turns *turns);
+
+void turns_join(struct turns *turns, struct share *share, struct turn *turn);
+void turns_leave(struct turns *turns, struct share *share, struct turn *turn);
+
+// What is left of device time after `age` seconds: used 2^(-age / half_life).
+double turns_fade(double used, double age, double half_life);
+
+// Puts all jobs in order, in time proportional to jobs times waiting owners. `free_in` has the
+// seconds until each slot is free, and is used up.
+void turns_arrange(struct turns *turns, double *free_in, int slots);
+
+#endif
