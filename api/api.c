@@ -5,27 +5,35 @@
 #include "api/routes.h"
 #include "common/checked.h"
 #include "common/clock.h"
+#include "common/files.h"
 #include "common/limit_table.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     SERVERS = 64,
     // A client that is still sending cannot hear a refusal, so up to this much is read and dropped.
     DROPPED_BODY_BYTES = 16 * LIMIT_BODY_BYTES,
     DRAIN_BYTES = 512 << 10, // of an upload, held in memory between writes
+    PEM_BYTES = 256 << 10,
 };
 
 #define ROLL_CALL_SECONDS 0.5
+
+// In the terms of GnuTLS.
+#define TLS_PRIORITIES "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"
 
 struct api {
     struct request_hub hub;
     struct MHD_Daemon *servers[SERVERS];
     size_t server_count;
     double roll_call_at;
+    char *certificate, *key; // in PEM; NULL without TLS
 };
 
 static int64_t body_limit(const struct request *request) {
@@ -137,21 +145,59 @@ struct api *api_create(struct service *service, struct access_rules rules, struc
     return NULL;
 }
 
-int api_serve(struct api *api, int socket, struct error *error) {
+static bool read_pem(const char *path, char **text, struct error *error) {
+    *text = calloc(1, PEM_BYTES + 1);
+    if (!*text)
+        return error_no_memory(error);
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return file_error(error, "read", path);
+    const int64_t length = file_read_at(fd, *text, PEM_BYTES, 0, path, error);
+    close(fd);
+    return length >= 0 &&
+           (length < PEM_BYTES ||
+            error_set(error, "bad_setting", "%s is too large for a certificate or a key", path));
+}
+
+bool api_use_tls(struct api *api, const char *certificate_path, const char *key_path,
+                 struct error *error) {
+    if (MHD_is_feature_supported(MHD_FEATURE_TLS) != MHD_YES)
+        return error_set(error, "not_supported",
+                         "this host's libmicrohttpd was built without TLS; put a proxy in front");
+    return read_pem(certificate_path, &api->certificate, error) &&
+           read_pem(key_path, &api->key, error);
+}
+
+static struct MHD_Daemon *start_server(struct api *api, int socket, bool tls) {
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, LIMIT_CONNECTIONS, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, LIMIT_IDLE_SECONDS, NULL},
+        {tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, api->certificate},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, api->key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES},
         {MHD_OPTION_END, 0, NULL},
     };
+    return MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (tls ? MHD_USE_TLS : 0), 0,
+                            NULL, NULL, handle, &api->hub, MHD_OPTION_NOTIFY_COMPLETED, completed,
+                            NULL, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+}
+
+static bool is_unix_socket(int socket) {
+    int domain;
+    return getsockopt(socket, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof domain}) == 0 &&
+           domain == AF_UNIX;
+}
+
+int api_serve(struct api *api, int socket, struct error *error) {
+    const bool tls = api->certificate && !is_unix_socket(socket);
     struct MHD_Daemon *server =
-        api->server_count == COUNT_OF(api->servers)
-            ? NULL
-            : MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, handle,
-                               &api->hub, MHD_OPTION_NOTIFY_COMPLETED, completed, NULL,
-                               MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+        api->server_count < COUNT_OF(api->servers) ? start_server(api, socket, tls) : NULL;
     if (!server) {
-        error_format(error, "cannot_listen", "", "cannot start the HTTP server");
+        error_format(error, "cannot_listen", "", "%s",
+                     tls ? "cannot start the HTTPS server; tls-certificate and tls-key must be PEM "
+                           "files that belong together, and the key must have no password"
+                         : "cannot start the HTTP server");
         return -1;
     }
     api->servers[api->server_count++] = server;
@@ -243,5 +289,7 @@ void api_destroy(struct api *api) {
     for (size_t i = 0; i < api->server_count; i++)
         MHD_stop_daemon(api->servers[i]);
     tokens_free(&api->hub.tokens);
+    free(api->certificate);
+    free(api->key);
     free(api);
 }

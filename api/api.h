@@ -11,6 +11,10 @@ struct api;
 // outlive the API.
 struct api *api_create(struct service *service, struct access_rules rules, struct error *error);
 
+// Makes the TCP sockets that are served from now on speak TLS alone. Both files are PEM.
+bool api_use_tls(struct api *api, const char *certificate_path, const char *key_path,
+                 struct error *error);
+
 // Serves a listening socket, and takes it over. Gives a descriptor that is readable when api_run
 // has work to do, or -1.
 int api_serve(struct api *api, int socket, struct error *error);

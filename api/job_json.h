@@ -10,4 +10,7 @@ json_t *job_to_json(const struct request *request, const struct job_record *job)
 // The fields of a stream's progress record.
 json_t *job_progress_to_json(const struct request *request, const struct job_record *job);
 
+// From milliseconds since 1970. 0 gives null.
+json_t *date_to_json(int64_t milliseconds);
+
 #endif

@@ -1,6 +1,8 @@
 #include "api/origin.h"
 
 #include <arpa/inet.h>
+#include <netdb.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -26,6 +28,25 @@ static bool is_loopback(const char *authority) {
             ntohl(address.s_addr) >> 24U == IN_LOOPBACKNET);
 }
 
+// The number that this connection was made to. Unlike a name, no page can make that its own.
+static bool is_own_address(const struct request *request, const char *authority) {
+    struct sockaddr_storage own = {0};
+    socklen_t length = sizeof own;
+    char number[INET6_ADDRSTRLEN], bracketed[INET6_ADDRSTRLEN + 2], name[HOST_BYTES];
+    if (getsockname(request_socket(request), (struct sockaddr *)&own, &length) != 0 ||
+        getnameinfo((struct sockaddr *)&own, length, number, sizeof number, NULL, 0,
+                    NI_NUMERICHOST) != 0)
+        return false;
+    (void)snprintf(bracketed, sizeof bracketed, "[%s]", number);
+    host_name(authority, name);
+    return strcasecmp(name, own.ss_family == AF_INET6 ? bracketed : number) == 0;
+}
+
+static bool is_this_host(const struct request *request, const char *authority) {
+    return is_loopback(authority) ||
+           (!request->caller.on_unix_socket && is_own_address(request, authority));
+}
+
 // A listed name allows every port, and a listed NAME:PORT only that one.
 static bool is_listed(const char *authority, char *const *allowed) {
     char name[HOST_BYTES];
@@ -40,7 +61,8 @@ bool origin_check(const struct request *request, struct error *error) {
     char *const *allowed = request->hub->rules.allowed_hosts;
     const char *host = request_header(request, MHD_HTTP_HEADER_HOST);
     // On a unix socket, clients make up a host's name to have a URL.
-    if (host && !request->caller.on_unix_socket && !is_loopback(host) && !is_listed(host, allowed))
+    if (host && !request->caller.on_unix_socket && !is_this_host(request, host) &&
+        !is_listed(host, allowed))
         return error_set(error, "foreign_host",
                          "Host \"%.200s\" is not this daemon's; call it localhost, or start it "
                          "with --allow-host",
@@ -52,7 +74,7 @@ bool origin_check(const struct request *request, struct error *error) {
     const char *authority = separator ? separator + strlen("://") : "";
     // Another port of localhost is another program's page.
     if (is_listed(authority, allowed) ||
-        (host && strcasecmp(authority, host) == 0 && is_loopback(authority)))
+        (host && strcasecmp(authority, host) == 0 && is_this_host(request, authority)))
         return true;
     return error_set(error, "foreign_origin",
                      "pages from \"%.200s\" may not call this daemon; if it is served under that "

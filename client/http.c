@@ -77,6 +77,7 @@ static bool configure(const struct connection *connection, const struct request 
     CURL *curl = connection->curl;
     const struct address *address = &connection->address;
     const struct buffer *body = request->body;
+    const char *trusted = connection->credentials.trusted_file;
     curl_easy_reset(curl);
 #define SET(option, value) (curl_easy_setopt(curl, CURLOPT_##option, value) == CURLE_OK)
     // NOSIGNAL leaves SIGPIPE alone, so that `follow | head` ends quietly.
@@ -89,6 +90,7 @@ static bool configure(const struct connection *connection, const struct request 
            SET(WRITEFUNCTION, receive) && SET(WRITEDATA, transfer) && SET(NOPROGRESS, 0L) &&
            SET(XFERINFOFUNCTION, stop_if_interrupted) &&
            SET(NOBODY, (long)(strcmp(request->method, "HEAD") == 0)) &&
+           (!trusted || (SET(CAINFO, trusted) && SET(CAPATH, NULL))) &&
            (!request->file || (SET(POST, 1L) && SET(READDATA, request->file) &&
                                SET(POSTFIELDSIZE_LARGE, (curl_off_t)request->file_bytes))) &&
            (!body || (SET(POSTFIELDSIZE_LARGE, (curl_off_t)body->length) &&
@@ -129,6 +131,11 @@ static bool perform(struct connection *connection, struct transfer *transfer) {
         return explain_refusal(connection, &transfer->refusal, transfer->error);
     if (code == CURLE_OK)
         return true;
+    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
+        return error_set(transfer->error, "untrusted",
+                         "cannot trust %s: %s; call it by a name in its certificate, and give that "
+                         "certificate's PEM file with --cacert or FDTD_CACERT",
+                         connection->address.text, curl_easy_strerror(code));
     return error_set(transfer->error, "no_daemon", "%s at %s: %s",
                      connection->reached ? "lost the daemon" : "no daemon answers",
                      connection->address.text, curl_easy_strerror(code));
@@ -155,7 +162,8 @@ bool http_send(struct connection *connection, const struct request *request, htt
         rewind(request->file);
     const bool ok =
         buffer_check(&url, error) && add_header(&headers, "Content-Type: ", type, "", error) &&
-        add_header(&headers, "Authorization: Bearer ", connection->token, "FDTD_TOKEN", error) &&
+        add_header(&headers, "Authorization: Bearer ", connection->credentials.token, "FDTD_TOKEN",
+                   error) &&
         add_header(&headers, "Idempotency-Key: ", request->idempotency_key, "--key", error) &&
         (configure(connection, request, url.data, headers, &transfer) ||
          error_set(error, "internal", "libcurl refuses an option")) &&
@@ -237,14 +245,14 @@ static bool find_local_daemon(struct connection *connection, struct error *error
                      places[0], places[1], places[2]);
 }
 
-bool http_open(struct connection *connection, const char *server, const char *token,
+bool http_open(struct connection *connection, const char *server, struct credentials credentials,
                double retry_seconds, struct error *error) {
     *connection = (struct connection){.curl = curl_easy_init(), .retry_seconds = retry_seconds};
     if (!connection->curl)
         return error_set(error, "internal", "libcurl cannot start");
     const bool ok = server ? address_parse(server, &connection->address, error)
                            : find_local_daemon(connection, error);
-    connection->token = token;
+    connection->credentials = credentials;
     return ok;
 }
 

@@ -1,5 +1,5 @@
-// Requests to one daemon. The client's own error codes here are "no_daemon" and "bad_reply";
-// when the daemon refuses, the error is the daemon's.
+// Requests to one daemon. The client's own error codes here are "no_daemon", "untrusted" and
+// "bad_reply"; when the daemon refuses, the error is the daemon's.
 #ifndef FDTD_CLIENT_HTTP_H
 #define FDTD_CLIENT_HTTP_H
 
@@ -10,10 +10,16 @@
 #include <jansson.h>
 #include <stdint.h>
 
+// Either may be NULL.
+struct credentials {
+    const char *token;
+    const char *trusted_file; // certificates, in place of the system's
+};
+
 struct connection {
     CURL *curl;
     struct address address;
-    const char *token;    // or NULL
+    struct credentials credentials;
     double retry_seconds; // how long http_retry waits for a daemon that was there
     bool reached;         // whether it ever was
     double lost_since;    // 0 while all is well
@@ -35,7 +41,7 @@ struct request {
 };
 
 // With a NULL `server` it looks for a local daemon. Close the connection whatever the outcome.
-bool http_open(struct connection *connection, const char *server, const char *token,
+bool http_open(struct connection *connection, const char *server, struct credentials credentials,
                double retry_seconds, struct error *error);
 void http_close(struct connection *connection);
 

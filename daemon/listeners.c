@@ -2,9 +2,11 @@
 
 #include "common/endpoints.h"
 #include "common/files.h"
+#include "common/log.h"
 #include "daemon/state_folder.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <stdio.h>
@@ -13,6 +15,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #define UNIX_PREFIX "unix:"
@@ -70,10 +73,20 @@ static bool listen_unix(struct listeners *listeners, const char *path, struct er
     return chmod(path, 0666) == 0 || file_error(error, "set the mode of", path);
 }
 
-static bool is_loopback(const struct sockaddr *address) {
-    if (address->sa_family == AF_INET6)
-        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
-    return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24U == IN_LOOPBACKNET;
+static bool check_reach(const struct sockaddr *address, const char *name,
+                        const struct settings *settings, struct error *error) {
+    if (endpoint_is_loopback(address))
+        return true;
+    if (!settings->require_token)
+        return error_set(error, "bad_setting",
+                         "%s is beyond loopback, so other hosts could call; add --require-token, "
+                         "and --tls-certificate and --tls-key to keep the tokens secret",
+                         name);
+    if (!settings->tls_certificate)
+        log_warning("on %s, tokens and results cross the network as plain text; set "
+                    "tls-certificate and tls-key",
+                    name);
+    return true;
 }
 
 static bool name_bound_address(struct listener *listener, struct error *error) {
@@ -113,23 +126,20 @@ static struct addrinfo *resolve(const char *text, struct error *error) {
     return NULL;
 }
 
-static bool listen_tcp(struct listeners *listeners, const char *text, struct error *error) {
+static bool listen_tcp(struct listeners *listeners, const char *text,
+                       const struct settings *settings, struct error *error) {
     struct addrinfo *found = resolve(text, error);
     if (!found)
         return false;
-    struct listener *listener = NULL;
-    if (is_loopback(found->ai_addr))
-        listener = add(listeners, found->ai_addr, found->ai_addrlen, text, error);
-    else
-        error_format(error, "not_supported", "",
-                     "listening on %s, beyond loopback, needs tokens, which this version does not "
-                     "support; listen on 127.0.0.1 and reach it through an SSH tunnel",
-                     text);
+    struct listener *listener = check_reach(found->ai_addr, text, settings, error)
+                                    ? add(listeners, found->ai_addr, found->ai_addrlen, text, error)
+                                    : NULL;
     freeaddrinfo(found);
     return listener && name_bound_address(listener, error);
 }
 
-static bool listen_by_default(struct listeners *listeners, struct error *error) {
+static bool listen_by_default(struct listeners *listeners, const struct settings *settings,
+                              struct error *error) {
     char *path = endpoint_socket();
     if (!path)
         return error_set(error, "bad_setting", "HOME is not set; name addresses with --listen");
@@ -137,18 +147,72 @@ static bool listen_by_default(struct listeners *listeners, struct error *error) 
     *slash = '\0';
     bool ok = make_folders(path, error);
     *slash = '/';
-    ok = ok && listen_unix(listeners, path, error) && listen_tcp(listeners, ENDPOINT_TCP, error);
+    ok = ok && listen_unix(listeners, path, error) &&
+         listen_tcp(listeners, ENDPOINT_TCP, settings, error);
     free(path);
     return ok;
 }
 
-bool listeners_open(struct listeners *listeners, char *const *addresses, struct error *error) {
-    if (!*addresses)
-        return listen_by_default(listeners, error);
+static bool inherit(struct listener *listener, const struct settings *settings,
+                    struct error *error) {
+    union {
+        struct sockaddr any;
+        struct sockaddr_un local;
+        struct sockaddr_storage room;
+    } bound = {.room = {0}};
+    socklen_t length = sizeof bound;
+    const int fd = listener->socket;
+    if (sd_is_socket_unix(fd, SOCK_STREAM, 1, NULL, 0) <= 0 &&
+        sd_is_socket_inet(fd, AF_UNSPEC, SOCK_STREAM, 1, 0) <= 0)
+        return error_set(error, "cannot_listen",
+                         "descriptor %d from systemd is no listening unix or TCP socket; the "
+                         "socket unit needs ListenStream= and Accept=no",
+                         fd);
+    if (fcntl(fd, F_SETFL, O_NONBLOCK) != 0 || getsockname(fd, &bound.any, &length) != 0)
+        return file_error(error, "take over", "a socket from systemd");
+    if (bound.any.sa_family != AF_UNIX)
+        return name_bound_address(listener, error) &&
+               check_reach(&bound.any, listener->address, settings, error);
+    if (!bound.local.sun_path[0])
+        bound.local.sun_path[0] = '@'; // an abstract socket
+    (void)snprintf(listener->address, sizeof listener->address, UNIX_PREFIX "%.*s",
+                   (int)sizeof bound.local.sun_path, bound.local.sun_path);
+    return true;
+}
+
+static bool inherit_all(struct listeners *listeners, const struct settings *settings,
+                        struct error *error) {
+    const int count = sd_listen_fds(1);
+    if (count < 0)
+        return error_set(error, "cannot_listen", "cannot take the sockets of LISTEN_FDS: %s",
+                         strerror(-count));
+    int room = SETTING_LIST_ITEMS;
+    for (char *const *address = settings->listen; *address; address++)
+        room--;
+    if (count > room)
+        return error_set(error, "bad_setting",
+                         "listen and the socket unit may name at most %d addresses together",
+                         SETTING_LIST_ITEMS);
+    for (int i = 0; i < count; i++) {
+        struct listener *listener = &listeners->items[listeners->count++];
+        *listener = (struct listener){.socket = SD_LISTEN_FDS_START + i, .inherited = true};
+        if (!inherit(listener, settings, error))
+            return false;
+    }
+    return true;
+}
+
+bool listeners_open(struct listeners *listeners, const struct settings *settings,
+                    struct error *error) {
+    char *const *addresses = settings->listen;
+    if (!inherit_all(listeners, settings, error))
+        return false;
+    if (!*addresses && listeners->count == 0)
+        return listen_by_default(listeners, settings, error);
     for (; *addresses; addresses++) {
         const char *path = unix_path(*addresses);
         if (!(path ? listen_unix(listeners, path, error)
-                   : listen_tcp(listeners, *addresses, error)))
+                   : listen_tcp(listeners, *addresses, settings, error)))
             return false;
     }
     return true;
@@ -160,7 +224,7 @@ void listeners_close(struct listeners *listeners) {
         if (listener->socket >= 0)
             close(listener->socket);
         const char *path = unix_path(listener->address);
-        if (path)
+        if (path && !listener->inherited)
             (void)unlink(path); // The next start removes a stale one.
     }
 }

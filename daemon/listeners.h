@@ -7,6 +7,7 @@
 struct listener {
     int socket;        // -1 once something else has taken it over
     char address[128]; // as bound: HOST:PORT or unix:PATH
+    bool inherited;    // from systemd, which keeps it for the next start
 };
 
 // Starts as all zeros.
@@ -15,11 +16,12 @@ struct listeners {
     int count;
 };
 
-// Binds the addresses, or the default ones if the list is empty. The listeners need
-// listeners_close even after a failure.
-bool listeners_open(struct listeners *listeners, char *const *addresses, struct error *error);
+// Takes the sockets that systemd hands over, and binds the settings' addresses. With neither, it
+// binds the default ones. The listeners need listeners_close even after a failure.
+bool listeners_open(struct listeners *listeners, const struct settings *settings,
+                    struct error *error);
 
-// Also removes the unix sockets' files.
+// Also removes the files of the unix sockets that it bound.
 void listeners_close(struct listeners *listeners);
 
 #endif

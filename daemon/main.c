@@ -102,7 +102,7 @@ static bool start_serving(struct daemon *daemon, struct listeners *listeners, st
     struct service *service = daemon->service;
     daemon->signal_watch = (struct watch){on_signal, daemon};
     if (!loop_watch(&service->loop, daemon->signals, &daemon->signal_watch, error) ||
-        !listeners_open(listeners, service->resources.settings->listen, error))
+        !listeners_open(listeners, service->resources.settings, error))
         return false;
     for (int i = 0; i < listeners->count; i++) {
         const int fd = api_serve(service->api, listeners->items[i].socket, error);
@@ -116,6 +116,8 @@ static bool start_serving(struct daemon *daemon, struct listeners *listeners, st
     log_info("backend %s, because %s", devices->items[0].backend, devices->reason);
     for (int i = 0; i < devices->count; i++)
         log_info("device %s: %s", devices->items[i].id, devices->items[i].name);
+    if (daemon->settings.tls_certificate)
+        log_info("TCP serves HTTPS, with %s", daemon->settings.tls_certificate);
     for (int i = 0; i < listeners->count; i++)
         log_info("listening on %s", listeners->items[i].address);
     uint64_t microseconds;

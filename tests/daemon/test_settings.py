@@ -41,6 +41,8 @@ def test_help_and_version():
         (["--without", "ring,rings"], 2, 'zones,registers,sparse,ring,trials, not "rings"'),
         (["--device"], 2, "needs a value"),
         (["--require-token=maybe"], 2, "yes or no"),
+        (["--tls-key", "key.pem"], 2, "give both"),
+        (["--tls-certificate", "/nonexistent", "--tls-key", "/dev/null"], 1, "read /nonexistent"),
         (["--config", "/nonexistent"], 2, "/nonexistent"),
         (["--listen", "3383"], 1, "HOST:PORT"),
         (["--listen", "127.0.0.1:65536"], 1, "HOST:PORT"),

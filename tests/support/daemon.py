@@ -122,7 +122,7 @@ class Daemon:
             return re.search(r"listening on 127\.0\.0\.1:(\d+)\n", self.log()[before:])
 
         self.port = int(wait_until(listening, "fdtdd to listen")[1])
-        self.get("/v1/health").expect()
+        self.get("/v1/health", unix=True).expect()
         return self
 
     def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
