@@ -15,7 +15,8 @@ from support.daemon import PATIENCE, Daemon, program
 def make_certificate(folder, name):
     """The paths of a certificate for 127.0.0.1, and of its key."""
     certificate, key = str(folder / f"{name}.pem"), str(folder / f"{name}.key")
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split()
+    command = ["openssl", "req", "-x509", "-nodes", "-days", "2"]
+    command += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
     command += ["-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1"]
     subprocess.run([*command, "-out", certificate, "-keyout", key], check=True, capture_output=True)
     return certificate, key
