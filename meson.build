@@ -30,9 +30,11 @@ subdir('client')
 subdir('systemd')
 subdir('bench')
 
+executables = {}
 foreach name, program : programs
-  executable(name, dependencies: program, install: true)
+  executables += {name: executable(name, dependencies: program, install: true)}
 endforeach
+subdir('packaging')
 
 check_dep = dependency('check', required: get_option('tests'))
 if check_dep.found()

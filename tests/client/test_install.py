@@ -1,4 +1,4 @@
-"""What `meson install` leaves: programs that run elsewhere, and sound systemd units."""
+"""What `meson install` leaves: programs that run elsewhere, sound units, settings and manuals."""
 
 import re
 import shutil
@@ -20,6 +20,7 @@ needs_systemd = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="
 def check(*command):
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -53,14 +54,56 @@ def test_the_units_user_is_installed_with_it(stage, unit):
     assert f"\nUser={users.read_text().split()[1]}\n" in unit.read_text()
 
 
+def test_the_units_settings_ask_for_a_token_and_survive_an_install(stage, unit):
+    settings = stage / re.search(r'--config "/(.*)"', unit.read_text())[1]
+    with Daemon("--config", str(settings)) as daemon:
+        daemon.get("/v1/jobs").expect(401)
+        daemon.get("/v1/jobs", unix=True).expect()
+    settings.write_text("threads = 2\n")
+    check("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", stage)
+    assert settings.read_text() == "threads = 2\n"
+
+
+@pytest.mark.parametrize(
+    ("page", "command"), [("fdtdd.8", []), ("fdtdctl.1", ["get"]), ("fdtdctl.1", ["list"])]
+)
+def test_a_man_page_has_every_option(stage, page, command):
+    (path,) = stage.glob(f"**/man/man?/{page}")
+    terms = "\n".join(re.findall(r"^\.TP\n(.*)", path.read_text().replace("\\-", "-"), re.M))
+    help_text = check(program(path.stem), *command, "--help")
+    options = re.findall(r"^ +(?:-\w, )?(--[\w-]+)", help_text, re.M)
+    assert options and set(options) <= set(re.findall(r"--[\w-]+", terms))
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("fdtdctl --json va", ["validate"]),
+        ("fdtdctl get 7 --fo", ["--format"]),
+        ("fdtdctl list --fo", []),
+        ("fdtdctl run s", []),
+        ("fdtdctl --server s", []),
+        ("fdtdd --backe", ["--backend"]),
+        ("fdtdd --backend c", ["cuda", "cpu"]),
+    ],
+)
+def test_bash_completes(stage, line, expected):
+    name, *words = line.split()
+    (script,) = stage.glob(f"**/bash-completion/completions/{name}")
+    press_tab = """source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+        _fdtd_complete "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}" """
+    assert check("bash", "-c", press_tab, script, program(name), *words).split() == expected
+
+
 @needs_systemd
 def test_the_units_are_valid(unit, installed_daemon, tmp_path):
-    helper = shutil.copy(unit.with_name("fdtdd-nvidia.service"), tmp_path)
+    names = ("fdtdd.socket", "fdtdd-nvidia.service")
+    others = [shutil.copy(unit.with_name(name), tmp_path) for name in names]
     for source in (unit, ROOT / "systemd" / unit.name):
         # systemd-analyze wants the program to exist, and nothing is installed for real.
         text = EXEC_START.sub(f'ExecStart="{installed_daemon}"', source.read_text())
         (tmp_path / unit.name).write_text(text)
-        check("systemd-analyze", "verify", "--recursive-errors=no", tmp_path / unit.name, helper)
+        check("systemd-analyze", "verify", "--recursive-errors=no", tmp_path / unit.name, *others)
 
 
 @needs_systemd
