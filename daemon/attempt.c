@@ -65,7 +65,7 @@ void attempt_begin(struct attempt *attempt, struct entry *entry, struct reply pr
     entry->claimed = true;
     attempt->entry = entry;
     attempt->prepared = prepared;
-    attempt->charged_at = attempt->usage_stored_at = clock_seconds();
+    attempt->began_at = attempt->charged_at = attempt->usage_stored_at = clock_seconds();
     struct job_record *record = &attempt->record;
     job_record_copy(&attempt->before, &entry->record);
     job_record_copy(record, &entry->record);
@@ -186,6 +186,15 @@ static bool will_pass(const struct error *cause) {
     return strcmp(cause->code, "device_memory") == 0 || strcmp(cause->code, "disk_full") == 0;
 }
 
+// A pause after which an owner's tries in vain fill at most half the time, however many of their
+// jobs wait, so that those which fit get the rest.
+static double least_pause(const struct attempt *attempt, double now) {
+    double waiting = 0;
+    for (struct turn *turn = attempt->entry->share->first; turn; turn = turn->next)
+        waiting += entry_of(turn)->deferral != NULL;
+    return 2 * fmax(waiting, 1) * (now - attempt->began_at);
+}
+
 void attempt_refuse(struct attempt *attempt, const struct error *cause) {
     struct entry *entry = attempt->entry;
     if (will_pass(cause) && !entry->deferral) {
@@ -203,7 +212,7 @@ void attempt_refuse(struct attempt *attempt, const struct error *cause) {
         deferral->delay =
             fmin(fmax(2 * deferral->delay, FIRST_DELAY_SECONDS), LONGEST_DELAY_SECONDS);
     }
-    deferral->until = now + deferral->delay;
+    deferral->until = now + fmax(deferral->delay, least_pause(attempt, now));
     deferral->slots |= UINT64_C(1) << (unsigned)attempt->slot;
     deferral->reason = *cause;
     // A job that got as far as the worker would fit the device if that were empty.

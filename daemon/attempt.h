@@ -13,6 +13,7 @@ struct attempt {
 
     struct entry *entry; // NULL between attempts
     struct job_record before, record;
+    double began_at;
     double charged_at, usage_stored_at; // of its owner's device time
 
     // While it is being prepared, these and `record` are the helper threads'.

@@ -220,7 +220,7 @@ static void supervise_job(struct slot *slot) {
 }
 
 void slot_supervise(struct slot *slot) {
-    if (slot->attempt.entry)
+    if (slot->stage != SLOT_EMPTY)
         attempt_tick(&slot->attempt);
     if (slot->stage == SLOT_PREPARED && (slot->stopping || slot->attempt.entry->cancel_wanted)) {
         attempt_abandon(&slot->attempt);

@@ -57,14 +57,26 @@ static bool is_due_before(const struct share *a, const struct share *b) {
     return a->load != b->load ? a->load < b->load : a->head->id < b->head->id;
 }
 
-// Keeps the shares that have jobs left in the order in which they are due.
+// The shares that have jobs left form a skew heap, with the one due first at its root.
+static struct share *meld(struct share *a, struct share *b) {
+    struct share *root;
+    struct share **place = &root;
+    while (a && b) {
+        struct share *due = is_due_before(a, b) ? a : b;
+        b = due == a ? b : a;
+        a = due->right;
+        due->right = due->left;
+        *place = due;
+        place = &due->left;
+    }
+    *place = a ? a : b;
+    return root;
+}
+
 static void contend(struct share **rivals, struct share *share) {
-    if (!share->head)
-        return;
-    while (*rivals && is_due_before(*rivals, share))
-        rivals = &(*rivals)->rival;
-    share->rival = *rivals;
-    *rivals = share;
+    share->left = share->right = NULL;
+    if (share->head)
+        *rivals = meld(*rivals, share);
 }
 
 // Gives the job the slot that is free first, and says when that is.
@@ -95,7 +107,7 @@ void turns_arrange(struct turns *turns, double *free_in, int slots) {
         *place = turn;
         place = &turn->behind;
 
-        rivals = share->rival;
+        rivals = meld(share->left, share->right);
         share->load += turn->stalled ? 0 : turn->seconds;
         share->head = turn->next;
         contend(&rivals, share);

@@ -34,7 +34,7 @@ struct share {
     // turns_arrange's own.
     double load;
     struct turn *head;
-    struct share *rival;
+    struct share *left, *right;
 };
 
 // Starts as all zeros. It owns the shares, which never move, but not the turns.
@@ -54,8 +54,8 @@ void turns_leave(struct turns *turns, struct share *share, struct turn *turn);
 // What is left of device time after `age` seconds: used 2^(-age / half_life).
 double turns_fade(double used, double age, double half_life);
 
-// Puts all jobs in order, in time proportional to jobs times waiting owners. `free_in` has the
-// seconds until each slot is free, and is used up.
+// Puts all jobs in order, in a time of jobs * log(owners). `free_in` has the seconds until each
+// slot is free, and is used up.
 void turns_arrange(struct turns *turns, double *free_in, int slots);
 
 #endif

@@ -172,6 +172,16 @@ def test_an_idle_daemon_frees_every_card(start_scripted):
     wait_until(lambda: not daemon.workers(), "the workers to end")
 
 
+def test_tries_in_vain_leave_the_card_to_other_jobs_half_the_time(start_scripted, tmp_path):
+    (tmp_path / "card_is_full").write_text("slow")
+    daemon = start_scripted(*ONE_CARD)
+    daemon.submit(cavity(name="large"))
+    tries = wait_until(
+        lambda: re.search(r"(?s)try at (\S+)\n.*?try at (\S+)\n", daemon.log()), "two tries"
+    )
+    assert float(tries[2]) - float(tries[1]) >= 0.5 + 2 * 0.5
+
+
 @pytest.mark.parametrize("holder", ["our jobs", "another program"])
 def test_a_shared_card_is_emptied_for_a_job_long_overtaken(start_scripted, tmp_path, holder):
     (tmp_path / "card_is_full").touch()

@@ -3,8 +3,8 @@
 
 It claims two cards, of 2 and 8 GiB, with 99 and 227 KiB of shared memory. A job's name says how it
 behaves. The file `card_is_full` beside it makes jobs named "large" wait; if it holds "stall", the
-worker makes the file `stalled` and says so only after the next order. `arguments` there records
-how it was started.
+worker makes the file `stalled` and says so only after the next order, and with "slow" it takes half
+a second. `arguments` there records how it was started.
 """
 
 import json
@@ -46,6 +46,9 @@ def run(job: int, name: str) -> None:
         if (HERE / "card_is_full").read_text() == "stall":
             (HERE / "stalled").touch()
             sys.stdin.readline()
+        if (HERE / "card_is_full").read_text() == "slow":
+            print(f"slow try at {time.monotonic()}", file=sys.stderr)
+            time.sleep(0.5)
         send("end", job=job, state="deferred", error=error("device_memory"))
     elif name == "faults":
         send("end", job=job, state="failed", error=error("device_fault"), exiting=True)

@@ -61,6 +61,18 @@ START_TEST(owners_get_equal_time_not_equal_counts) {
     expect_order((int64_t[]){1, 3, 4, 5, 2, 6, 0});
 }
 
+START_TEST(many_owners_go_round_from_the_least_used) {
+    enum { OWNERS = 97 };
+    for (int i = 0; i < 10 * OWNERS; i++) {
+        const char owner[] = {(char)(1 + i % OWNERS), '\0'};
+        submit(owner, OWNERS, 0);
+        share_of(owner)->used_seconds = 31 * i % OWNERS;
+    }
+    turns_arrange(&turns, (double[]){0}, 1);
+    for (int i = 0; i < 10 * OWNERS; i++)
+        ck_assert_int_eq(jobs[i + 1].position, 1 + i / OWNERS * OWNERS + 31 * i % OWNERS);
+}
+
 START_TEST(a_running_job_counts_before_it_has_used_anything) {
     submit("ada", 1, 0);
     submit("bob", 1, 0);
@@ -113,6 +125,7 @@ Suite *test_suite(void) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, one_job_passes_five_hundred);
     tcase_add_test(tests, owners_get_equal_time_not_equal_counts);
+    tcase_add_test(tests, many_owners_go_round_from_the_least_used);
     tcase_add_test(tests, a_running_job_counts_before_it_has_used_anything);
     tcase_add_test(tests, priority_then_age_orders_a_line_as_jobs_come_and_go);
     tcase_add_test(tests, each_job_waits_for_the_slot_that_is_free_first);
