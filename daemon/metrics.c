@@ -71,6 +71,14 @@ static void append_devices(struct buffer *page, const struct devices *devices) {
         append_sample(page, "device_slots", LABELS("device", device->id), device->slots);
 }
 
+static void append_drains(struct buffer *page, const struct service *service) {
+    const struct devices *devices = &service->resources.devices;
+    begin_gauge(page, "device_drained", "1 if an admin has told a device to take no more jobs.");
+    for (int i = 0; i < devices->count; i++)
+        append_sample(page, "device_drained", LABELS("device", devices->items[i].id),
+                      scheduler_is_drained(service->scheduler, &devices->items[i]));
+}
+
 static void append_progress(struct buffer *page, const struct job_record *job,
                             const struct device *device) {
     char id[24];
@@ -121,5 +129,6 @@ bool service_write_metrics(struct service *service, struct buffer *page, struct 
     append_daemon(page, service);
     append_job_counts(page, service->ledger);
     append_devices(page, &service->resources.devices);
+    append_drains(page, service);
     return append_running_jobs(page, service, error) && buffer_check(page, error);
 }

@@ -108,7 +108,8 @@ def test_the_units_are_valid(unit, installed_daemon, tmp_path):
 
 @needs_systemd
 def test_the_service_is_hardened_but_sees_the_gpu(unit):
-    check("systemd-analyze", "security", "--offline=true", "--threshold=30", unit)
+    for service in unit.parent.glob("*.service"):
+        check("systemd-analyze", "security", "--offline=true", "--threshold=29", service)
     settings = re.findall(r"^(\w+)=(.*)", unit.read_text(), re.M)
     assert ("DeviceAllow", "char-nvidia* rw") in settings
     assert not dict(settings).keys() & {"PrivateDevices", "ProcSubset", "MemoryDenyWriteExecute"}

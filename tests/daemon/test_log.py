@@ -27,7 +27,7 @@ def test_only_the_journal_gets_priorities(tmp_path):
 @pytest.mark.parametrize(
     ("sent", "logged"),
     [
-        ("é√𝜀".encode(), "é√𝜀"),  # noqa: RUF001
+        ("é√𝜀".encode(), "é√𝜀"),
         (b"a\n<0>b\r\x1b[2J\x7f", "a?<0>b??[2J?"),
         ("\x85\x9b".encode(), "????"),
         (b"\xff\x80 \xe2\x88", "?? ??"),

@@ -58,6 +58,9 @@ def test_metrics_follow_the_queue_and_keep_names_as_text(start_daemon):
 
     for job_id in (queued, running):
         daemon.post(f"/v1/jobs/{job_id}/cancel").expect()
+    assert (device, 0) in metrics["fdtdd_device_drained"]
+    daemon.post(f"/v1/devices/{device['device']}/drain", unix=True).expect()
     metrics = scrape(daemon)
+    assert (device, 1) in metrics["fdtdd_device_drained"]
     assert ({"state": "cancelled"}, 2) in metrics["fdtdd_jobs"]
     assert not metrics["fdtdd_job_progress_ratio"]
