@@ -27,6 +27,7 @@ subdir('solver')
 subdir('api')
 subdir('daemon')
 subdir('client')
+subdir('backup')
 subdir('systemd')
 subdir('bench')
 

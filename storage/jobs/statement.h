@@ -4,6 +4,7 @@
 #define FDTD_STORAGE_JOBS_STATEMENT_H
 
 #include "common/error.h"
+#include "storage/jobs/headroom.h"
 
 #include <jansson.h>
 #include <sqlite3.h>
@@ -11,6 +12,7 @@
 
 struct store {
     sqlite3 *db;
+    struct headroom headroom;
 };
 
 struct statement {

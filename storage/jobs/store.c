@@ -84,15 +84,19 @@ struct store *store_open(const char *path, struct error *error) {
         return NULL;
     }
     store->db = schema_open(path, error);
-    if (store->db)
-        return store;
-    free(store);
-    return NULL;
+    if (!store->db) {
+        free(store);
+        return NULL;
+    }
+    store->headroom = headroom_open(store->db);
+    return store;
 }
 
 void store_close(struct store *store) {
-    if (store)
-        sqlite3_close(store->db);
+    if (!store)
+        return;
+    sqlite3_close(store->db);
+    headroom_close(&store->headroom);
     free(store);
 }
 
@@ -156,6 +160,7 @@ static bool insert_use(struct store *store, int64_t id, const char *upload, stru
 
 bool store_add(struct store *store, struct job_record *record, const struct job_input *input,
                struct error *error) {
+    headroom_renew(&store->headroom);
     if (!database_run(store->db, "BEGIN IMMEDIATE", error))
         return false;
     bool inserted = insert_record(store, record, input->idempotency_key, error);

@@ -1,0 +1,1 @@
+programs += {'fdtdd-backup': declare_dependency(sources: files('main.c'), dependencies: backup_dep)}

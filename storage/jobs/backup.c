@@ -1,0 +1,191 @@
+// The job store is copied first, as of one moment. The files of the jobs that had ended by then,
+// and the uploads, no longer change, but may be deleted while they are copied. The daemon deletes
+// a row before its files, so a job whose row is still there afterwards was copied whole.
+#include "storage/jobs/backup.h"
+
+#include "common/files.h"
+#include "common/upload_id.h"
+#include "storage/jobs/schema.h"
+#include "storage/jobs/statement.h"
+#include "storage/jobs/store.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { BUSY_MILLISECONDS = 10000, PIECE_BYTES = 1 << 30 };
+
+struct backup {
+    const char *state;
+    char draft[PATH_MAX];
+    struct store live, copy;
+};
+
+static bool make_folder(const char *path, struct error *error) {
+    return mkdir(path, 0700) == 0 || file_error(error, "create", path);
+}
+
+static bool copy_bytes(int source, const char *path, struct error *error) {
+    const int target = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (target < 0)
+        return file_error(error, "create", path);
+    ssize_t sent = 1;
+    while (sent > 0)
+        sent = sendfile(target, source, NULL, PIECE_BYTES);
+    const bool ok = sent == 0 || file_error(error, "copy to", path);
+    return close(target) == 0 ? ok : file_error(error, "write", path);
+}
+
+// Leaves out a file that is gone, and links: the daemon makes those anew.
+static bool copy_file(const char *from, const char *to, const char *name, struct error *error) {
+    char path[PATH_MAX];
+    if (!file_path(path, from, name, error))
+        return false;
+    const int source = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    if (source < 0)
+        return errno == ENOENT || errno == ELOOP || file_error(error, "read", path);
+    const bool ok = file_path(path, to, name, error) && copy_bytes(source, path, error);
+    close(source);
+    return ok;
+}
+
+// A job that never started has no folder.
+static bool copy_job(const struct backup *backup, const char *name, struct error *error) {
+    char from[PATH_MAX], to[PATH_MAX];
+    if (!file_path(from, backup->state, name, error) || !file_path(to, backup->draft, name, error))
+        return false;
+    DIR *folder = opendir(from);
+    if (!folder)
+        return errno == ENOENT || file_error(error, "read", from);
+    bool ok = make_folder(to, error);
+    const struct dirent *item;
+    while (ok && (errno = 0, item = readdir(folder)))
+        ok = item->d_name[0] == '.' || copy_file(from, to, item->d_name, error);
+    ok = ok && (errno == 0 || file_error(error, "read", from));
+    closedir(folder);
+    return ok;
+}
+
+static int remove_item(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static bool remove_folder(const char *path, struct error *error) {
+    return nftw(path, remove_item, 4, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ||
+           file_error(error, "remove", path);
+}
+
+static bool execute_with(struct store *store, const char *sql, const char *text,
+                         struct error *error) {
+    struct statement query = statement_begin(store, sql, error);
+    statement_bind_text(&query, 1, text);
+    return statement_execute(&query);
+}
+
+// Read-only, so that the daemon's connection stays the only one that writes.
+static bool copy_store(struct backup *backup, struct error *error) {
+    char from[PATH_MAX], to[PATH_MAX];
+    if (!file_path(from, backup->state, "jobs.db", error) ||
+        !file_path(to, backup->draft, "jobs.db", error))
+        return false;
+    if (sqlite3_open_v2(from, &backup->live.db, SQLITE_OPEN_READONLY, NULL) != SQLITE_OK)
+        return error_set(error, "io_error",
+                         "cannot open %s; name fdtdd's state folder, as its user or as root", from);
+    sqlite3_busy_timeout(backup->live.db, BUSY_MILLISECONDS);
+    if (!execute_with(&backup->live, "VACUUM INTO ?1", to, error))
+        return false;
+    backup->copy.db = schema_open(to, error);
+    return backup->copy.db != NULL;
+}
+
+static bool copy_uploads(struct backup *backup, struct error *error) {
+    char from[PATH_MAX], to[PATH_MAX], path[PATH_MAX];
+    if (!file_path(from, backup->state, "files", error) ||
+        !file_path(to, backup->draft, "files", error) || !make_folder(to, error))
+        return false;
+    struct store *copy = &backup->copy;
+    struct statement uploads = statement_begin(copy, "SELECT id FROM uploads", error);
+    while (statement_next_row(&uploads)) {
+        const char *id = statement_text(&uploads, 0);
+        struct upload_id parsed;
+        uploads.ok = (upload_id_parse(id, &parsed) ||
+                      error_set(error, "store_failed", "the job store has a malformed upload")) &&
+                     copy_file(from, to, upload_id_digits(&parsed), error) &&
+                     file_path(path, to, upload_id_digits(&parsed), error);
+        // It was deleted meanwhile, and so were the jobs that used it, which go next.
+        if (uploads.ok && access(path, F_OK) != 0)
+            uploads.ok = execute_with(copy, "DELETE FROM uses WHERE upload = ?1", id, error) &&
+                         execute_with(copy, "DELETE FROM uploaders WHERE upload = ?1", id, error) &&
+                         execute_with(copy, "DELETE FROM uploads WHERE id = ?1", id, error);
+    }
+    return statement_end(&uploads);
+}
+
+static bool drop_job(struct backup *backup, int64_t id, const char *name, struct error *error) {
+    char path[PATH_MAX];
+    return store_delete(&backup->copy, id, error) && file_path(path, backup->draft, name, error) &&
+           remove_folder(path, error);
+}
+
+static bool copy_jobs(struct backup *backup, struct error *error) {
+    char path[PATH_MAX];
+    if (!file_path(path, backup->draft, "jobs", error) || !make_folder(path, error))
+        return false;
+    struct statement jobs = statement_begin(
+        &backup->copy, "SELECT id, 'jobs/' || id, ended > 0 FROM jobs ORDER BY id", error);
+    while (statement_next_row(&jobs)) {
+        const int64_t id = sqlite3_column_int64(jobs.handle, 0);
+        const char *name = statement_text(&jobs, 1);
+        const bool ended = sqlite3_column_int(jobs.handle, 2);
+        bool kept;
+        jobs.ok = (!ended || copy_job(backup, name, error)) &&
+                  store_has(&backup->live, id, &kept, error) &&
+                  (kept || drop_job(backup, id, name, error));
+    }
+    return statement_end(&jobs);
+}
+
+static bool fill_draft(struct backup *backup, struct error *error) {
+    const bool ok = copy_store(backup, error) &&
+                    database_run(backup->copy.db, "BEGIN IMMEDIATE", error) &&
+                    database_finish(backup->copy.db,
+                                    copy_uploads(backup, error) && copy_jobs(backup, error), error);
+    sqlite3_close(backup->copy.db);
+    sqlite3_close(backup->live.db);
+    return ok;
+}
+
+// One sync of the whole disk costs far less than one for each file.
+static bool publish(const char *draft, const char *name, struct error *error) {
+    const int fd = open(draft, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return file_error(error, "open", draft);
+    const bool ok = (syncfs(fd) == 0 && rename(draft, name) == 0 && syncfs(fd) == 0) ||
+                    file_error(error, "finish", name);
+    close(fd);
+    return ok;
+}
+
+bool back_up(const char *state, char *name, struct error *error) {
+    for (size_t length = strlen(name); length > 1 && name[length - 1] == '/'; length--)
+        name[length - 1] = '\0';
+    if (access(name, F_OK) == 0)
+        return error_set(error, "io_error", "%s exists already; name a new folder", name);
+    struct backup backup = {.state = state};
+    if (snprintf(backup.draft, sizeof backup.draft, "%s.partial", name) >= PATH_MAX)
+        return error_set(error, "io_error", "the copy's path is too long");
+    if (!make_folder(backup.draft, error))
+        return false;
+    if (fill_draft(&backup, error) && publish(backup.draft, name, error))
+        return true;
+    struct error ignored; // The first error is the one to report.
+    (void)remove_folder(backup.draft, &ignored);
+    return false;
+}

@@ -1,0 +1,96 @@
+"""fdtdd-backup copies the state of a running daemon, and another daemon goes on from the copy."""
+
+import fcntl
+import os
+import shutil
+import signal
+import subprocess
+
+from support.daemon import PATIENCE, program, wait_until
+from support.jobs import cavity, endless_job, wait_for_steps
+
+
+def back_up(state, copy):
+    command = [program("fdtdd-backup"), state, copy]
+    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
+
+
+def restore(daemon, copy):
+    daemon.stop()
+    shutil.rmtree(daemon.state)
+    shutil.copytree(copy, daemon.state)
+    daemon.start()
+
+
+def listed(daemon):
+    return [job["id"] for job in daemon.get("/v1/jobs").json()["jobs"]]
+
+
+def test_a_backup_of_a_busy_daemon_is_restored(start_daemon, tmp_path):
+    daemon = start_daemon("--device", "cpu", "--backend", "cpu")
+    done = daemon.run(cavity())["id"]
+    upload = daemon.post("/v1/files", b"a mesh").expect(201).json()["id"]
+    token = daemon.post("/v1/tokens", {}, unix=True).expect(201).json()["token"]
+    paths = [f"/v1/jobs/{done}{tail}" for tail in ("", "/input", "/stream", "/results.h5")]
+    before = {path: daemon.get(path).expect().body for path in [*paths, f"/v1/files/{upload}"]}
+    with endless_job(daemon) as running:
+        queued = daemon.submit(cavity())
+        made = back_up(daemon.state, f"{tmp_path}/copy/")
+        assert made.returncode == 0, made.stderr
+    daemon.run(cavity())
+    daemon.request("DELETE", f"/v1/jobs/{done}").expect(204)
+    assert [path for path in tmp_path.rglob("*") if path.stat().st_mode & 0o077] == []
+
+    restore(daemon, tmp_path / "copy")
+    assert listed(daemon) == [queued, running, done]
+    assert {path: daemon.get(path).expect().body for path in before} == before
+    daemon.get("/v1/system", headers={"Authorization": f"Bearer {token}"}).expect()
+    wait_for_steps(daemon, running)
+    daemon.post(f"/v1/jobs/{running}/cancel").expect()
+    assert daemon.wait(queued)["state"] == "succeeded"
+    assert daemon.result(queued, "rx")["Ez"] == daemon.result(done, "rx")["Ez"]
+
+
+def test_what_is_deleted_during_a_backup_is_left_out_whole(start_daemon, tmp_path):
+    daemon = start_daemon()
+    kept, deleted = (daemon.run(cavity())["id"] for _ in range(2))
+    uploads = [daemon.post("/v1/files", content).json()["id"] for content in (b"a", b"b")]
+    first, second = sorted(uploads)
+    first_file = daemon.state / "files" / first.partition(":")[2]
+    # While we hold a lease on the first upload, the backup waits there, with the store copied.
+    previous = signal.signal(signal.SIGIO, signal.SIG_IGN)
+    with first_file.open("rb") as held:
+        fcntl.fcntl(held, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        backup = subprocess.Popen([program("fdtdd-backup"), daemon.state, tmp_path / "copy"])
+        wait_until(lambda: fcntl.fcntl(held, fcntl.F_GETLEASE) != fcntl.F_WRLCK, "the backup")
+        daemon.request("DELETE", f"/v1/jobs/{deleted}").expect(204)
+        daemon.request("DELETE", f"/v1/files/{second}").expect(204)
+        daemon.run(cavity())
+    signal.signal(signal.SIGIO, previous)
+    assert backup.wait(PATIENCE) == 0
+
+    restore(daemon, tmp_path / "copy")
+    assert listed(daemon) == [kept]
+    assert len(daemon.result(kept, "rx")["Ez"]) == 300
+    daemon.get(f"/v1/files/{first}").expect()
+    daemon.get(f"/v1/files/{second}").error(404)
+    assert daemon.run(cavity())["id"] == deleted + 1
+
+
+def test_a_backup_replaces_nothing_and_a_failed_one_leaves_nothing(daemon, tmp_path):
+    refused = back_up(daemon.state, tmp_path)
+    assert refused.returncode == 1 and "exists already" in refused.stderr
+    failed = back_up(tmp_path, tmp_path / "copy")
+    assert failed.returncode == 1 and "state folder" in failed.stderr
+    assert os.listdir(tmp_path) == []
+
+
+def test_the_state_of_a_killed_or_stopped_daemon_is_backed_up_too(start_daemon, tmp_path):
+    daemon = start_daemon()
+    for how in (signal.SIGKILL, signal.SIGTERM):
+        job_id = daemon.run(cavity())["id"]
+        daemon.stop(how)
+        made = back_up(daemon.state, tmp_path / how.name)
+        assert made.returncode == 0, made.stderr
+        restore(daemon.start(), tmp_path / how.name)
+        assert len(daemon.result(job_id, "rx")["Ez"]) == 300
