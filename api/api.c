@@ -1,6 +1,7 @@
 // The HTTP server: one libmicrohttpd daemon for each socket, all on the event loop's thread.
 #include "api/api.h"
 
+#include "api/connections.h"
 #include "api/query.h"
 #include "api/routes.h"
 #include "common/checked.h"
@@ -19,7 +20,8 @@ enum {
     SERVERS = 64,
     // A client that is still sending cannot hear a refusal, so up to this much is read and dropped.
     DROPPED_BODY_BYTES = 16 * LIMIT_BODY_BYTES,
-    DRAIN_BYTES = 512 << 10, // of an upload, held in memory between writes
+    DRAIN_BYTES = 512 << 10,     // of an upload, held in memory between writes
+    SMALL_BODY_BYTES = 64 << 10, // taken even when others hold all the memory for bodies
     PEM_BYTES = 256 << 10,
 };
 
@@ -31,6 +33,7 @@ enum {
 struct api {
     struct request_hub hub;
     struct MHD_Daemon *servers[SERVERS];
+    struct connections connections[SERVERS];
     size_t server_count;
     double roll_call_at;
     char *certificate, *key; // in PEM; NULL without TLS
@@ -56,6 +59,8 @@ static bool still_serving(struct request *request) {
 
 // Whether a refusal is to be sent at once, and not after the body.
 static bool headers_received(struct request *request) {
+    if (!connections_begin_request(request))
+        return true;
     const char *length = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     if (length && !read_digits(length, &request->announced_bytes))
         request->announced_bytes = INT64_MAX;
@@ -64,6 +69,21 @@ static bool headers_received(struct request *request) {
         refuse_body(request);
     return request_header(request, MHD_HTTP_HEADER_EXPECT) ||
            request->announced_bytes > DROPPED_BODY_BYTES;
+}
+
+static void keep_piece(struct request *request, const char *piece, size_t size) {
+    const int64_t length = (int64_t)(request->body.length + size);
+    const int64_t more = size_max(length - request->held_bytes, 0);
+    if (more > 0 && length > SMALL_BODY_BYTES &&
+        request->hub->held_bytes + more > LIMIT_PENDING_BODY_BYTES) {
+        respond_failure(request, "too_many_requests",
+                        "the bodies of requests under way take %d bytes already; try again shortly",
+                        LIMIT_PENDING_BODY_BYTES);
+        return;
+    }
+    request->held_bytes += more;
+    request->hub->held_bytes += more;
+    buffer_append(&request->body, piece, size);
 }
 
 // Leaves *size as it is if the piece must wait for the disk: libmicrohttpd then offers it again.
@@ -78,7 +98,7 @@ static void piece_received(struct request *request, const char *piece, size_t *s
     if (!request->status && request->body_bytes > body_limit(request))
         refuse_body(request);
     if (!request->status)
-        buffer_append(&request->body, piece, *size);
+        keep_piece(request, piece, *size);
     if (request->body_bytes > body_limit(request) + DROPPED_BODY_BYTES)
         request->abandoned = true;
     *size = 0;
@@ -90,6 +110,13 @@ static void body_received(struct request *request) {
         respond_error(request, &request->error);
     else if (still_serving(request))
         route_request(request);
+}
+
+static enum MHD_Result answer(struct request *request) {
+    if (connections_is_surplus(request->connection) &&
+        MHD_add_response_header(request->response, MHD_HTTP_HEADER_CONNECTION, "close") != MHD_YES)
+        return MHD_NO;
+    return MHD_queue_response(request->connection, request->status, request->response);
 }
 
 // Called for the headers, for each piece of the body, at the body's end, and after each resume.
@@ -118,14 +145,13 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
         return MHD_YES;
     if (request->abandoned)
         return MHD_NO;
-    return request->status && may_answer
-               ? MHD_queue_response(connection, request->status, request->response)
-               : MHD_YES;
+    return request->status && may_answer ? answer(request) : MHD_YES;
 }
 
 static void completed(void *context, struct MHD_Connection *connection, void **state,
                       enum MHD_RequestTerminationCode why) {
-    (void)context, (void)connection, (void)why;
+    (void)context, (void)why;
+    connections_end_request(connection);
     if (*state)
         request_destroy(*state);
     *state = NULL;
@@ -171,7 +197,8 @@ bool api_use_tls(struct api *api, const char *certificate_path, const char *key_
 static struct MHD_Daemon *start_server(struct api *api, int socket, bool tls) {
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, LIMIT_CONNECTIONS, NULL},
+        // At this limit new clients would hang, so connections.h keeps well below it.
+        {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)2 * LIMIT_CONNECTIONS, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, LIMIT_IDLE_SECONDS, NULL},
         {tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, api->certificate},
         {MHD_OPTION_HTTPS_MEM_KEY, 0, api->key},
@@ -180,7 +207,9 @@ static struct MHD_Daemon *start_server(struct api *api, int socket, bool tls) {
     };
     return MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (tls ? MHD_USE_TLS : 0), 0,
                             NULL, NULL, handle, &api->hub, MHD_OPTION_NOTIFY_COMPLETED, completed,
-                            NULL, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+                            NULL, MHD_OPTION_NOTIFY_CONNECTION, connections_notify,
+                            &api->connections[api->server_count], MHD_OPTION_ARRAY, options,
+                            MHD_OPTION_END);
 }
 
 static bool is_unix_socket(int socket) {

@@ -24,6 +24,7 @@ void request_destroy(struct request *request) {
     if (request->next)
         request->next->previous = request->previous;
     hub->long_lived -= request->long_lived;
+    hub->held_bytes -= request->held_bytes;
 
     if (request->response)
         MHD_destroy_response(request->response);

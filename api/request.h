@@ -29,6 +29,7 @@ struct request_hub {
     struct user_names user_names;
     struct request *first; // all that are under way
     int long_lived;        // streams and waits
+    int64_t held_bytes;    // of all requests
     bool resumed;          // libmicrohttpd must run again before the loop sleeps
     bool stopping;
 };
@@ -50,6 +51,7 @@ struct request {
     const char *method, *path;
     struct buffer body;
     int64_t body_bytes;      // received, whether kept or not
+    int64_t held_bytes;      // the most of its body that was in memory at once
     int64_t announced_bytes; // by Content-Length, or 0
     request_work *drain;     // for a body that goes to disk: empties `body`, on LANE_UPLOADS
     bool routed, suspended, long_lived;

@@ -23,8 +23,9 @@ static const struct {
     {"file_in_use", 409},       {"job_running", 409},        {"no_result_file", 409},
     {"too_large", 413},         {"bad_range", 416},          {"invalid_job", 422},
     {"incomplete_matrix", 422}, {"queue_full", 429},         {"queue_quota", 429},
-    {"too_many_streams", 429},  {"too_many_tokens", 429},    {"out_of_memory", 503},
-    {"stopping", 503},          {"disk_full", 507},          {"disk_quota", 507},
+    {"too_many_streams", 429},  {"too_many_tokens", 429},    {"too_many_requests", 429},
+    {"out_of_memory", 503},     {"stopping", 503},           {"disk_full", 507},
+    {"disk_quota", 507},
 };
 
 unsigned error_status(const struct error *error) {

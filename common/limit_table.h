@@ -7,6 +7,7 @@
 // ROW(constant, key in /v1/system, value)
 #define FDTD_LIMITS(ROW)                                                                           \
     ROW(LIMIT_BODY_BYTES, "body_bytes", 4 << 20)                                                   \
+    ROW(LIMIT_PENDING_BODY_BYTES, "pending_body_bytes", 128 << 20)                                 \
     ROW(LIMIT_NAME_BYTES, "name_bytes", 200)                                                       \
     ROW(LIMIT_AXIS_CELLS, "axis_cells", 1000000)                                                   \
     ROW(LIMIT_CPML_LAYERS, "cpml_layers", 1000)                                                    \
@@ -38,6 +39,7 @@
     ROW(LIMIT_DISK_RESERVE_BYTES, "disk_reserve_bytes", 64 << 20)                                  \
     ROW(LIMIT_IDLE_SECONDS, "idle_connection_seconds", 300)                                        \
     ROW(LIMIT_CONNECTIONS, "connections", 512)                                                     \
+    ROW(LIMIT_REQUESTS, "requests", 384)                                                           \
     ROW(LIMIT_STREAMS, "streams", 256)                                                             \
     ROW(LIMIT_WAIT_SECONDS, "wait_seconds", 3600)                                                  \
     ROW(LIMIT_LIST_JOBS, "list_jobs", 1000)                                                        \
