@@ -181,5 +181,5 @@ void route_request(struct request *request) {
     if (request->caller.name[0])
         enter_route(request);
     else
-        request_defer(request, LANE_PLANS, look_up_caller, caller_looked_up);
+        request_defer(request, LANE_NAMES, look_up_caller, caller_looked_up);
 }

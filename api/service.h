@@ -18,6 +18,7 @@ enum lane {
     LANE_FILES,   // converting results, deleting folders
     LANE_STREAMS, // short reads of record logs
     LANE_UPLOADS, // hashing, writing and syncing uploads
+    LANE_NAMES,   // looking up users, on which a status or a cancel may wait
     LANES,
 };
 

@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 // One entry for each thread.
-static const enum lane thread_lanes[] = {LANE_STORE,   LANE_PLANS,   LANE_PLANS,
-                                         LANE_FILES,   LANE_FILES,   LANE_STREAMS,
-                                         LANE_STREAMS, LANE_UPLOADS, LANE_UPLOADS};
+static const enum lane thread_lanes[] = {LANE_STORE,   LANE_PLANS,   LANE_PLANS,   LANE_FILES,
+                                         LANE_FILES,   LANE_STREAMS, LANE_STREAMS, LANE_UPLOADS,
+                                         LANE_UPLOADS, LANE_NAMES};
 
 struct task_queue {
     struct task *first, *last;
