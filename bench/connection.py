@@ -77,8 +77,10 @@ def _wait_until_serving(server: Server, process: subprocess.Popen[bytes], log: P
 
 
 @contextmanager
-def private_daemon(programs: Path, flags: Sequence[str] = ()) -> Iterator[Server]:
-    """Runs the folder's fdtdd on a temporary state folder and socket, and leaves nothing behind."""
+def private_daemon(
+    programs: Path, flags: Sequence[str] = (), state: Path | None = None
+) -> Iterator[Server]:
+    """Runs the folder's fdtdd on a temporary socket, and leaves nothing behind but in `state`."""
     # Python unwinds on Ctrl-C by itself, but not on these.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda caught, _: sys.exit(128 + caught))
@@ -87,7 +89,8 @@ def private_daemon(programs: Path, flags: Sequence[str] = ()) -> Iterator[Server
         folder = Path(name)
         server = Server(f"unix:{folder / 'fdtdd.sock'}")
         log = folder / "log"
-        command = [os.fspath(programs.resolve() / "fdtdd"), "--state", os.fspath(folder / "state")]
+        state = state or folder / "state"
+        command = [os.fspath(programs.resolve() / "fdtdd"), "--state", os.fspath(state)]
         with log.open("wb") as sink:
             # In a session of its own, so that Ctrl-C does not reach its worker first.
             process = subprocess.Popen(

@@ -70,3 +70,15 @@ def test_the_plain_solver_gives_our_probe(daemon):
     output = subprocess.check_output([program("bench/plain-yee"), "40", str(steps)])
     plain = np.array(output.split()[:-1], dtype=float)
     assert np.abs(plain - ours).max() < 1e-4 * np.abs(ours).max()
+
+
+@pytest.mark.slow
+def test_the_load_tables_can_be_made():
+    """Whether the figures meet their targets, which is status 1, depends on the machine."""
+    command = [sys.executable, RUN.with_name("load.py"), "--programs", program("fdtdd").parent]
+    sizes = ["--stored", "50", "--streams", "3", "--requests", "10", "--jobs", "5"]
+    done = subprocess.run(
+        [*command, "--backend", "cpu", *sizes], capture_output=True, text=True, check=False
+    )
+    assert done.returncode == (1 if "misses its target" in done.stderr else 0), done.stderr
+    assert data_rows(done.stdout) == 7

@@ -1,0 +1,209 @@
+#!/usr/bin/env python3
+"""Measures the daemon under load and over many jobs, and prints two Markdown tables.
+
+It exits with 1 if a figure misses its target.
+"""
+
+import argparse
+import json
+import math
+import multiprocessing
+import random
+import selectors
+import socket
+import sqlite3
+import struct
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from connection import DaemonError, Server, private_daemon
+from documents import box
+from markdown import digits, print_head, print_row
+from run import positive
+
+MOST_STATUS_MS = 20
+MOST_MEGABYTES = 100
+MOST_GROWTH_MEGABYTES = 2
+PAUSE_SECONDS = 0.002  # between requests, so that they sample the whole of the time
+BATCH = 20
+
+SMALL_JOB = json.dumps(box([24, 24, 1], 20)).encode()
+LONG_JOB = json.dumps(box([100, 100, 100], 10_000_000)).encode()
+
+
+@dataclass(frozen=True)
+class Usage:
+    megabytes: float
+    peak_megabytes: float
+    descriptors: int
+
+
+def usage_of(pid: int) -> Usage:
+    process = Path(f"/proc/{pid}")
+    status = dict(line.split(":", 1) for line in (process / "status").read_text().splitlines())
+    now, peak = (int(status[key].split()[0]) * 1024 / 1e6 for key in ("VmRSS", "VmHWM"))
+    return Usage(now, peak, len(list((process / "fd").iterdir())))
+
+
+def connect(server: Server) -> socket.socket:
+    client = socket.socket(socket.AF_UNIX)
+    client.connect(server.address.removeprefix("unix:"))
+    return client
+
+
+def pid_of(server: Server) -> int:
+    with connect(server) as client:
+        peer = client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, struct.calcsize("3i"))
+    return int(struct.unpack("3i", peer)[0])
+
+
+def worker_of(pid: int) -> int:
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            if int(stat.read_text().rpartition(")")[2].split()[1]) == pid:
+                return int(stat.parent.name)
+        except OSError:  # It ended meanwhile.
+            continue
+    raise DaemonError("the daemon has no worker")
+
+
+def run_small_jobs(server: Server, count: int) -> None:
+    for first in range(0, count, BATCH):
+        batch = [
+            server.json("POST", "/v1/jobs", SMALL_JOB) for _ in range(min(BATCH, count - first))
+        ]
+        for job in batch:
+            ended = server.json("GET", f"/v1/jobs/{job['id']}?wait=600")
+            if ended["state"] != "succeeded":
+                raise DaemonError(f"a small job is {ended['state']}: {ended['error']}")
+            server.request("GET", f"/v1/jobs/{job['id']}/stream")
+            server.request("GET", f"/v1/jobs/{job['id']}/results/rx")
+
+
+def multiply_first_job(state: Path, count: int) -> None:
+    """Copies its rows, but not its files, which a status does not read."""
+    ids = f"WITH RECURSIVE ids(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM ids WHERE n < {count})"
+    with closing(sqlite3.connect(state / "jobs.db")) as store, store:
+        for table, key in (("jobs", "id"), ("inputs", "job")):
+            names = [row[1] for row in store.execute(f"PRAGMA table_info({table})")]
+            values = ", ".join("n" if name == key else name for name in names)
+            store.execute(f"INSERT INTO {table} {ids} SELECT {values} FROM ids, {table}")
+
+
+def read_until_one_ends(streams: list[socket.socket]) -> None:
+    selector = selectors.DefaultSelector()
+    for stream in streams:
+        selector.register(stream, selectors.EVENT_READ, stream)
+    while all(key.data.recv(1 << 16) for key, _ in selector.select()):
+        pass
+
+
+@contextmanager
+def open_streams(server: Server, job: int, count: int) -> Iterator[None]:
+    """NDJSON streams, read by another process so that they do not share the timer's thread."""
+    request = f"GET /v1/jobs/{job}/stream HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"
+    with ExitStack() as stack:
+        streams = [stack.enter_context(connect(server)) for _ in range(count)]
+        for stream in streams:
+            stream.sendall(request.encode())
+            if stream.recv(12) != b"HTTP/1.1 200":
+                raise DaemonError("a stream was refused")
+        reader = multiprocessing.get_context("fork").Process(
+            target=read_until_one_ends, args=(streams,)
+        )
+        reader.start()
+        try:
+            yield
+            if not reader.is_alive():
+                raise DaemonError("a stream ended early")
+        finally:
+            reader.kill()
+            reader.join()
+
+
+def time_status(server: Server, what: str, choose: Callable[[], int], count: int) -> bool:
+    times = []
+    for _ in range(count):
+        began = time.perf_counter()
+        server.request("GET", f"/v1/jobs/{choose()}")
+        times.append(1000 * (time.perf_counter() - began))
+        time.sleep(PAUSE_SECONDS)
+    times.sort()
+    median, high, worst = (times[math.ceil(share * count) - 1] for share in (0.5, 0.99, 1))
+    peak = usage_of(pid_of(server)).peak_megabytes
+    print_row(what, *map(digits, (median, high, worst, peak)))
+    return high <= MOST_STATUS_MS and peak < MOST_MEGABYTES
+
+
+def measure_status(options: argparse.Namespace, flags: list[str]) -> bool:
+    with tempfile.TemporaryDirectory(prefix="fdtdd-") as name:
+        with private_daemon(options.programs, flags, Path(name)) as server:
+            run_small_jobs(server, 1)
+        multiply_first_job(Path(name), options.stored)
+        with private_daemon(options.programs, flags, Path(name)) as server:
+            job = server.json("POST", "/v1/jobs", LONG_JOB)["id"]
+            while not server.json("GET", f"/v1/jobs/{job}?wait=0.1")["progress"]["step"]:
+                if server.json("GET", f"/v1/jobs/{job}")["ended"]:
+                    raise DaemonError("the long job did not start")
+            draw = random.Random(1)
+            choices = {
+                "the running job": lambda: job,
+                "a stored job": lambda: draw.randint(1, options.stored),
+            }
+            print_head("status of", "median, ms", "99%, ms", "worst, ms", "daemon's peak, MB")
+            with open_streams(server, job, options.streams):
+                met = [time_status(server, *item, options.requests) for item in choices.items()]
+    return all(met)
+
+
+def measure_growth(options: argparse.Namespace, flags: list[str]) -> bool:
+    """Growth counts from the first row, by which the caches have filled."""
+    rows = []
+    print_head("jobs run", "daemon, MB", "its descriptors", "worker, MB", "its descriptors")
+    with private_daemon(options.programs, flags) as server:
+        pid = pid_of(server)
+        share = math.ceil(options.jobs / 5)
+        for part in range(1, 6):
+            run_small_jobs(server, share)
+            time.sleep(0.1)  # for the last connection to close
+            daemon, worker = usage_of(pid), usage_of(worker_of(pid))
+            rows.append((daemon, worker))
+            cells = [(digits(u.megabytes), u.descriptors) for u in (daemon, worker)]
+            print_row(part * share, *cells[0], *cells[1])
+    return all(
+        last.megabytes - first.megabytes <= MOST_GROWTH_MEGABYTES
+        and last.descriptors <= first.descriptors
+        for first, last in zip(rows[0], rows[-1], strict=True)
+    )
+
+
+def main() -> int:
+    tables = {"status": measure_status, "growth": measure_growth}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--programs", type=Path, default=Path("build"), help="fdtdd's folder")
+    parser.add_argument("--backend", default="auto", choices=("auto", "cuda", "cpu"))
+    parser.add_argument("--only", choices=tables, help="one table, and not both")
+    parser.add_argument("--stored", type=positive, default=100_000, help="jobs in the store")
+    parser.add_argument("--streams", type=positive, default=200, help="of the running job")
+    parser.add_argument("--requests", type=positive, default=3000, help="for each row")
+    parser.add_argument("--jobs", type=positive, default=5000, help="small jobs to run")
+    options = parser.parse_args()
+    flags = ["--backend", options.backend, "--worker-idle-seconds", "3600"]
+    try:
+        chosen = [options.only] if options.only else list(tables)
+        missed = [name for name in chosen if not tables[name](options, flags)]
+    except DaemonError as error:
+        print(f"load: {error}", file=sys.stderr)
+        return 2
+    for name in missed:
+        print(f"load: {name} misses its target", file=sys.stderr)
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
