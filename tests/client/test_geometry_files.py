@@ -67,14 +67,15 @@ def test_a_bad_file_is_rejected_at_submission(ctl, name):
 def test_an_oversized_mesh_is_refused_from_its_header(ctl, daemon):
     """Its first corner is no number, which would be the complaint if any triangle were read."""
     count = daemon.get("/v1/system").json()["limits"]["mesh_triangles"] + 1
-    digits = "0123" * 16
-    stored = daemon.state / "files" / digits  # sparse, as an upload would fill a gigabyte
+    upload = daemon.post("/v1/files", b"stands in for a large mesh").json()["id"]
+    # Made sparse in its place, as a real one would fill a gigabyte.
+    stored = daemon.state / "files" / upload.removeprefix("sha256:")
     with stored.open("wb") as file:
         file.write(struct.pack("<80xI12xf", count, np.nan))
         file.truncate(84 + 50 * count)
-    job = job_with(MESH | {"file": f"sha256:{digits}"})
+    job = job_with(MESH | {"file": upload})
     error = ctl.json("validate", "-", job=job, status=2)["error"]
-    stored.unlink()
+    daemon.request("DELETE", f"/v1/files/{upload}").expect(204)
     assert error["code"] == "too_large" and "export it coarser" in error["message"]
 
 
