@@ -14,7 +14,9 @@ static double padded_cells(enum engine_kind kind, int64_t nx, int64_t ny, int64_
     return (double)round_up(nx, 56) * (double)round_up(ny, 16) * (double)(nz + 2);
 }
 
-int layout_best_rotation(enum engine_kind kind, const int64_t cells[3]) {
+int layout_rotation(enum engine_kind kind, const int64_t cells[3], int row_axis) {
+    if (row_axis > 0)
+        return row_axis - 1;
     int best = 0;
     // A rotation makes set-up read the classes out of order, so it has to gain something.
     double least = 0.95 * padded_cells(kind, cells[0], cells[1], cells[2]);

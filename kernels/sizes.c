@@ -115,13 +115,12 @@ static int64_t sum_of_products(const int64_t (*factors)[2], size_t count) {
 int64_t engine_memory_with(const struct engine_options *options,
                            const struct problem_shape *shape) {
     const enum engine_kind kind = options->kind;
-    const int row_axis = options->row_axis;
     const bool dense = options->without & WITHOUT_SPARSE;
     for (int axis = 0; axis < 3; axis++)
         if (shape->cells[axis] > INT32_MAX / 64)
             return INT64_MAX;
-    const struct layout layout = layout_make(
-        kind, shape, row_axis ? row_axis - 1 : layout_best_rotation(kind, shape->cells));
+    const struct layout layout =
+        layout_make(kind, shape, layout_rotation(kind, shape->cells, options->row_axis));
     const int64_t real = real_bytes(shape->precision);
     const int64_t vector = layout.lanes * real;
     const int64_t copies = kind == ENGINE_CUDA_SWEEP ? 2 : 1;

@@ -80,9 +80,7 @@ bool tables_pack(struct tables *tables, const struct problem *problem,
     *tables = (struct tables){.shape = problem_shape_of(problem),
                               .sum_count = problem->sum_count,
                               .series_count = problem->series_count};
-    const int rotation = options->row_axis > 0
-                             ? options->row_axis - 1
-                             : layout_best_rotation(options->kind, tables->shape.cells);
+    const int rotation = layout_rotation(options->kind, tables->shape.cells, options->row_axis);
     tables->layout = layout_make(options->kind, &tables->shape, rotation);
     const struct layout *layout = &tables->layout;
     if (!profiles_pack(&tables->profiles, problem, layout, error) ||
