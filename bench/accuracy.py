@@ -11,7 +11,7 @@ from pathlib import Path
 sys.path.append(os.fspath(Path(__file__).resolve().parents[1] / "tests" / "physics"))
 
 from accuracy_studies import STUDIES, Document, Solver
-from connection import DaemonError, Server, private_daemon
+from connection import Server, exit_with, private_daemon
 from measuring import finished_job
 
 RESOLUTIONS = (10, 20, 40)
@@ -87,9 +87,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (DaemonError, OSError) as failure:
-        sys.exit(f"accuracy: {failure}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    exit_with(main, "accuracy")

@@ -9,11 +9,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 START_SECONDS = 120
 STOP_SECONDS = 30
@@ -108,3 +108,13 @@ def private_daemon(
                 process.wait(STOP_SECONDS)
             process.kill()
             process.wait()
+
+
+def exit_with(main: Callable[[], int | None], name: str) -> NoReturn:
+    """Runs a script, and ends it without a traceback if the daemon or the user stops it."""
+    try:
+        sys.exit(main())
+    except (DaemonError, OSError) as failure:
+        sys.exit(f"{name}: {failure}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -8,14 +8,13 @@ without the mesh shows how much of that is not geometry.
 import argparse
 import math
 import struct
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from connection import DaemonError, Server, private_daemon
+from connection import Server, exit_with, private_daemon
 from documents import LAYERS, Document
 from markdown import print_head, print_row
 from measuring import measure, plan_of
@@ -143,9 +142,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (DaemonError, OSError) as failure:
-        sys.exit(f"bench: {failure}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    exit_with(main, "bench")

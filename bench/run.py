@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from connection import DaemonError, Server, private_daemon
+from connection import Server, exit_with, private_daemon
 from documents import JOBS, with_steps
 from markdown import print_head
 from measuring import measure
@@ -134,9 +134,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (DaemonError, OSError) as failure:
-        sys.exit(f"bench: {failure}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    exit_with(main, "bench")
