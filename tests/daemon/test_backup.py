@@ -26,6 +26,15 @@ def listed(daemon):
     return [job["id"] for job in daemon.get("/v1/jobs").json()["jobs"]]
 
 
+def take_lease(file):
+    """Fails while another process has the file open, as the daemon has just after an upload."""
+    try:
+        fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+    except BlockingIOError:
+        return False
+    return True
+
+
 def test_a_backup_of_a_busy_daemon_is_restored(start_daemon, tmp_path):
     daemon = start_daemon("--device", "cpu", "--backend", "cpu")
     done = daemon.run(cavity())["id"]
@@ -60,7 +69,7 @@ def test_what_is_deleted_during_a_backup_is_left_out_whole(start_daemon, tmp_pat
     # While we hold a lease on the first upload, the backup waits there, with the store copied.
     previous = signal.signal(signal.SIGIO, signal.SIG_IGN)
     with first_file.open("rb") as held:
-        fcntl.fcntl(held, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        wait_until(lambda: take_lease(held), "the daemon to close the upload")
         backup = subprocess.Popen([program("fdtdd-backup"), daemon.state, tmp_path / "copy"])
         wait_until(lambda: fcntl.fcntl(held, fcntl.F_GETLEASE) != fcntl.F_WRLCK, "the backup")
         daemon.request("DELETE", f"/v1/jobs/{deleted}").expect(204)
