@@ -29,15 +29,24 @@
 //
 // To the worker. "run" may be sent ahead of "ready", but not while another job has yet to "end".
 // The folder holds the submitted bytes as WORKER_INPUT_FILE, and the uploads that they name in
-// WORKER_FILES_FOLDER. The worker adds the logs and
-// the result file. A job that was interrupted is simply run again: the records in its log stay,
-// and their repeats are dropped. A "cancel" for any job but the running one is ignored.
-//     {"type": "run", "version": 1, "job": 7, "folder": "/absolute/path"}
+// WORKER_FILES_FOLDER. The worker adds the logs, the checkpoints and the result file. A job that
+// was interrupted is simply run again: it goes on from its latest sound checkpoint, the records in
+// its logs stay, and their repeats are dropped. A checkpoint is saved after each
+// "checkpoint_seconds" of stepping, or as much later as keeps its cost under 2%.
+//     {"type": "run", "version": 1, "job": 7, "folder": "/absolute/path",
+//      "checkpoint_seconds": 300}
+// These are ignored for any job but the running one, and "cancel" beats the other two.
 //     {"type": "cancel", "job": 7}
+//     {"type": "pause", "job": 7}
+//     {"type": "yield", "job": 7}
+// A pause saves a checkpoint at once, and ends the job even if that fails. A yield brings the next
+// checkpoint forward as far as the 2% allow, and ends the job only once one is saved. A job that
+// has taken its last step finishes instead.
 //
 // From the worker, from "run" until "end":
-//     {"type": "progress", "job": 7, "phase": "setup" | "stepping" | "export", "run": 0,
-//      "step": 900, "decay": 0.01 or null, "work": 1234, "grace_seconds": 0.5, "stats": STATS}
+//     {"type": "progress", "job": 7, "phase": "setup" | "stepping" | "checkpoint" | "export",
+//      "run": 0, "step": 900, "saved": SAVED, "decay": 0.01 or null, "work": 1234,
+//      "grace_seconds": 0.5, "stats": STATS}
 // comes at least every WORKER_HEARTBEAT_MS, and within WORKER_NOTICE_MS (but no more often) when
 // the log has grown: wake the job's streams on each. A job has a run for each port that it drives
 // in turn, numbered from 0, and "step" counts the finished steps of the present one. "decay" is
@@ -55,11 +64,12 @@
 // if a later run gets another kind.
 //
 //     {"type": "end", "job": 7, "state": STATE, "stop_reason": "steps" | "decay" | null,
-//      "run": 0, "step": 1574, "decay": 0.01 or null, "stats": STATS, "error": ERROR or null,
-//      "exiting": false}
+//      "run": 0, "step": 1574, "saved": SAVED, "decay": 0.01 or null, "stats": STATS,
+//      "error": ERROR or null, "exiting": false}
 // comes last, when the log is closed and the folder's lock is free. STATE is one of
 //     "succeeded"  the log and the result file are safely on disk
 //     "cancelled"  the whole records so far are in the log
+//     "paused"     after a "pause" or a "yield": the checkpoints stay, as they do when deferred
 //     "failed"     "error" says why: "diverged", "disk_full", "io_error", "out_of_memory",
 //                  "device_fault", or the code of a wrong job. Records so far stay
 //     "deferred"   the card is short of memory just now, before one of the runs: keep the job
@@ -67,11 +77,14 @@
 // With "exiting" the worker takes no further job, and exits 1. That follows "device_fault", and a
 // cancel in the midst of a long set-up.
 //
+// SAVED is {"run": 0, "step": 768} of the checkpoint from which the job would go on, or null.
+//
 // STATS is null until the job has an engine, and then the job's "stats" as the API shows them:
 //     {"engine": "cuda-sweep", "devices": ["cuda0"], "steps": 1574, "memory_bytes": N,
 //      "setup_seconds": S, "stepping_seconds": S, "output_wait_seconds": S, "results_seconds": S,
-//      "sync_seconds": S, "export_seconds": S, "cells_per_second": R}
-// Its steps and times add up over the runs.
+//      "sync_seconds": S, "export_seconds": S, "cells_per_second": R, "checkpoints": N,
+//      "checkpoint_seconds": S}
+// Its steps and times add up over the runs, and go on from those in a checkpoint.
 #ifndef FDTD_SOLVER_PROTOCOL_H
 #define FDTD_SOLVER_PROTOCOL_H
 
