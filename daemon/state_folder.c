@@ -8,10 +8,12 @@
 #include "solver/protocol.h"
 #include "storage/jobs/upload_table.h"
 #include "storage/records/writer.h"
+#include "storage/results/result.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -205,6 +207,35 @@ bool state_folder_sync_jobs(const struct state_folder *folder, struct error *err
     char path[PATH_MAX];
     path_of(folder, "jobs", path);
     return file_sync(path, error);
+}
+
+static void settle_file(const char *job, const char *name) {
+    char path[PATH_MAX];
+    struct error error;
+    bool ok = file_path(path, job, name, &error);
+    if (ok && strcmp(name, RESULT_DRAFT_NAME) == 0)
+        ok = unlink(path) == 0 || file_error(&error, "remove", path);
+    else if (ok && fnmatch("*.log", name, 0) == 0)
+        ok = file_sync(path, &error);
+    if (!ok)
+        log_warning("%s", error.message);
+}
+
+void state_folder_settle_job(const struct state_folder *folder, int64_t id) {
+    char path[PATH_MAX];
+    state_folder_job_path(folder, id, path);
+    DIR *job = opendir(path);
+    if (!job) {
+        if (errno != ENOENT)
+            log_warning("cannot read %s: %s", path, strerror(errno));
+        return;
+    }
+    for (const struct dirent *item; (item = readdir(job));)
+        settle_file(path, item->d_name);
+    closedir(job);
+    struct error error;
+    if (!file_sync(path, &error) || !state_folder_sync_jobs(folder, &error))
+        log_warning("%s", error.message);
 }
 
 static int remove_item(const char *path, const struct stat *status, int kind, struct FTW *walk) {

@@ -8,6 +8,7 @@
 
 // In the job's folder. It appears whole or not at all.
 #define RESULT_FILE_NAME "results.h5"
+#define RESULT_DRAFT_NAME RESULT_FILE_NAME ".draft"
 
 enum { RESULT_MAX_DIMENSIONS = 6, RESULT_MAX_ARRAYS = 16 };
 

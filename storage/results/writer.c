@@ -11,8 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define DRAFT_NAME RESULT_FILE_NAME ".draft"
-
 struct result_writer {
     char folder[PATH_MAX], path[PATH_MAX];
     int fd; // for the numbers
@@ -74,7 +72,7 @@ static bool create_file(struct result_writer *writer, const char *input) {
 
 static bool start(struct result_writer *writer, const char *folder, const char *input,
                   struct error *error) {
-    if (!file_path(writer->path, folder, DRAFT_NAME, error))
+    if (!file_path(writer->path, folder, RESULT_DRAFT_NAME, error))
         return false;
     memcpy(writer->folder, folder, strlen(folder) + 1);
     if (unlink(writer->path) != 0 && errno != ENOENT)
@@ -241,7 +239,7 @@ bool result_writer_publish(struct result_writer *writer, const json_t *attribute
     bool closed = hdf5_set_attributes(writer->file, attributes) &&
                   H5Fflush(writer->file, H5F_SCOPE_LOCAL) >= 0 && close_file(writer);
     return unlock(writer, closed, error) &&
-           file_publish(writer->folder, DRAFT_NAME, RESULT_FILE_NAME, error);
+           file_publish(writer->folder, RESULT_DRAFT_NAME, RESULT_FILE_NAME, error);
 }
 
 // HDF5 cannot close a file without writing it, and leaks its whole cache if the disk is full. So
