@@ -1,4 +1,4 @@
-common_lib = static_library('common', 'buffer.c', 'files.c',
+common_lib = static_library('common', 'archive.c', 'buffer.c', 'files.c',
   'endpoints.c', 'error.c', 'error_json.c', 'limit_table.c', 'log.c',
   include_directories: root_include, dependencies: jansson_dep)
 common_dep = declare_dependency(link_with: common_lib, include_directories: root_include,

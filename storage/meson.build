@@ -1,3 +1,4 @@
 subdir('jobs')
 subdir('records')
+subdir('checkpoints')
 subdir('results')
