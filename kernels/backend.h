@@ -17,6 +17,8 @@ struct engine_methods {
     bool (*read_fields)(struct engine *engine, const struct lattice *lattice, double *values,
                         struct error *error);
     bool (*read_sum)(struct engine *engine, int64_t sum, double *values, struct error *error);
+    bool (*copy_state)(struct engine *engine, const struct state_piece *piece, bool importing,
+                       struct error *error);
     // Waits until a slot that was taken has arrived. NULL if it always has.
     bool (*receive_frames)(struct engine *engine, struct engine_frames *frames,
                            struct error *error);
@@ -25,7 +27,8 @@ struct engine_methods {
 // The first member of every engine.
 struct engine {
     const struct engine_methods *methods;
-    int64_t memory_bytes;
+    int64_t memory_bytes, state_bytes[STATE_PARTS];
+    int64_t steps_done; // or submitted, on a card
     struct engine_report report;
     struct frame_ring *frames;
 };

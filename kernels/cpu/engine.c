@@ -17,7 +17,7 @@ struct cpu_engine {
     const struct cpu_readings *readings;
     enum precision precision;
     int threads;
-    int64_t steps_done, batches;
+    int64_t batches;
     struct array ring;         // double [slot][step][channel]
     struct array row_energies; // kept apart, so that their sum has one order
     struct array phasors;      // double [frequency][real, imaginary]
@@ -47,7 +47,7 @@ static void add_to_sum(const struct cpu_engine *engine, const struct sum_entry *
     double(*phasors)[2] = engine->phasors.data;
     for (int64_t f = 0; f < sum->frequency_count; f++) {
         const double angle =
-            fourier_angle(frequencies[f], lattice_time(&lattice, engine->steps_done));
+            fourier_angle(frequencies[f], lattice_time(&lattice, engine->base.steps_done));
         phasors[f][0] = cos(angle);
         phasors[f][1] = sin(angle);
     }
@@ -96,7 +96,7 @@ static void publish_frames(const struct cpu_engine *engine) {
 static void sample_frames(struct cpu_engine *engine, enum field field) {
     struct frame_ring *ring = engine->base.frames;
     for (struct frame_task task = {0};
-         frame_task_next(&engine->grid.tables, field, engine->steps_done, &task);) {
+         frame_task_next(&engine->grid.tables, field, engine->base.steps_done, &task);) {
         const int64_t points = task.fragment.point_count;
         char *values = NULL;
         if (task.emit) {
@@ -129,11 +129,11 @@ static void run_pass(struct cpu_engine *engine, int64_t first, int steps, const 
     for (int step = 0; step < steps; step++)
         engine->readings->gather_channels(grid, step,
                                           channels + (first + step) * grid->channel_count);
-    engine->steps_done += steps;
+    engine->base.steps_done += steps;
     sample_frames(engine, FIELD_H);
     const struct sum_entry *sums = grid->tables.sums.data;
     for (int64_t n = 0; n < grid->tables.sum_count; n++)
-        if (engine->steps_done % sums[n].every == 0)
+        if (engine->base.steps_done % sums[n].every == 0)
             add_to_sum(engine, &sums[n]);
 }
 
@@ -146,7 +146,7 @@ static bool submit(struct engine *base, int64_t steps, const double *signals, bo
         (double *)engine->ring.data + slot * ENGINE_MAX_BATCH_STEPS * engine->grid.channel_count;
     for (int64_t done = 0; done < steps;) {
         const int64_t count =
-            tables_steps_to_sample(&engine->grid.tables, engine->steps_done,
+            tables_steps_to_sample(&engine->grid.tables, engine->base.steps_done,
                                    size_min(base->report.steps_per_pass, steps - done));
         run_pass(engine, done, (int)count, signals, channels);
         done += count;
@@ -185,6 +185,19 @@ static bool read_sum(struct engine *base, int64_t number, double *values, struct
     return true;
 }
 
+static const struct array *state_array(const struct cpu_grid *grid, enum state_part part) {
+    return part == STATE_FIELDS ? &grid->state : part == STATE_SUMS ? &grid->sums : &grid->held;
+}
+
+static bool copy_state(struct engine *base, const struct state_piece *piece, bool importing,
+                       struct error *error) {
+    (void)error;
+    char *own =
+        (char *)state_array(&((struct cpu_engine *)base)->grid, piece->part)->data + piece->offset;
+    memcpy(importing ? own : piece->host, importing ? piece->host : own, (size_t)piece->bytes);
+    return true;
+}
+
 static bool allocate(struct cpu_engine *engine, const struct engine_options *options,
                      struct error *error) {
     struct cpu_grid *grid = &engine->grid;
@@ -219,6 +232,8 @@ static bool allocate(struct cpu_engine *engine, const struct engine_options *opt
             return false;
         engine->base.memory_bytes += wanted[n].array->bytes;
     }
+    for (enum state_part part = 0; part < STATE_PARTS; part++)
+        engine->base.state_bytes[part] = state_array(grid, part)->bytes;
     engine->base.frames = frame_ring_create(engine->frame_memory.data, frames, real, error);
     return engine->base.frames != NULL;
 }
@@ -263,8 +278,8 @@ static cpu_updater *fastest_updater(enum precision precision) {
 
 struct engine *cpu_engine_create(const struct problem *problem,
                                  const struct engine_options *options, struct error *error) {
-    static const struct engine_methods methods = {destroy,     submit,   wait_for,
-                                                  read_fields, read_sum, NULL};
+    static const struct engine_methods methods = {destroy,  submit,     wait_for, read_fields,
+                                                  read_sum, copy_state, NULL};
     struct cpu_engine *engine = calloc(1, sizeof *engine);
     if (!engine) {
         (void)error_no_memory(error);

@@ -15,7 +15,7 @@ template <class real>
 class CudaEngine : public engine {
   public:
     CudaEngine(const problem &source, const engine_options &options)
-        : ordinal_(options.cuda_ordinal), signal_count_(source.signal_count) {
+        : engine(), ordinal_(options.cuda_ordinal), signal_count_(source.signal_count) {
         error failure;
         if (!tables_pack(&tables_, &source, &options, &failure))
             throw failure;
@@ -35,6 +35,9 @@ class CudaEngine : public engine {
             memory_.pinned<real>(ENGINE_RING_SLOTS * ENGINE_MAX_BATCH_STEPS * signal_count_);
         check(cudaStreamSynchronize(stream()), "set up the fields");
         memory_bytes = memory_.device_bytes();
+        state_bytes[STATE_FIELDS] = state_vectors(tables_) * sizeof(Vector<real>);
+        state_bytes[STATE_SUMS] = tables_.shape.fourier_values * sizeof(double2);
+        state_bytes[STATE_HELD] = tables_.shape.held_points * sizeof(real);
         tables_trim(&tables_);
     }
 
@@ -47,17 +50,17 @@ class CudaEngine : public engine {
         upload_signals(steps, signals);
         for (int64_t done = 0; done < steps;) {
             const int count = tables_steps_to_sample(
-                &tables_, steps_done_,
+                &tables_, steps_done,
                 size_min(grid_.depth - grid_.depth % report.steps_per_pass, steps - done));
             events_->prepare(count, signals_ + done * signal_count_, stream());
-            frames_->before_steps(steps_done_, stepper_->state(), stream());
+            frames_->before_steps(steps_done, stepper_->state(), stream());
             stepper_->advance(count, stream());
             events_->gather(count, ring_->channels(batch_, done), stream());
             done += count;
-            steps_done_ += count;
-            frames_->after_steps(steps_done_, count, stepper_->state(), stream());
-            if (tables_sum_due(&tables_, steps_done_))
-                sums_->sample(stepper_->state(), steps_done_, stream());
+            steps_done += count;
+            frames_->after_steps(steps_done, count, stepper_->state(), stream());
+            if (tables_sum_due(&tables_, steps_done))
+                sums_->sample(stepper_->state(), steps_done, stream());
         }
         frames_->send(stream());
         if (with_energy)
@@ -79,6 +82,17 @@ class CudaEngine : public engine {
 
     void read_sum(int64_t sum, double *values) {
         sums_->read(static_cast<const sum_entry *>(tables_.sums.data)[sum], values, stream());
+    }
+
+    void copy_state(const state_piece *piece, bool importing) {
+        void *const parts[STATE_PARTS] = {stepper_->state(), sums_->values(), frames_->held()};
+        void *own = static_cast<char *>(parts[piece->part]) + piece->offset;
+        check(
+            importing
+                ? cudaMemcpyAsync(own, piece->host, piece->bytes, cudaMemcpyHostToDevice, stream())
+                : cudaMemcpyAsync(piece->host, own, piece->bytes, cudaMemcpyDeviceToHost, stream()),
+            "copy a checkpoint");
+        check(cudaStreamSynchronize(stream()), "copy a checkpoint");
     }
 
     // The current device belongs to a thread, and any thread may call.
@@ -143,7 +157,7 @@ class CudaEngine : public engine {
     std::unique_ptr<Ring> ring_;
     std::unique_ptr<FrameOutput<real>> frames_;
     real *signals_, *staged_signals_;
-    int64_t steps_done_ = 0, batch_ = 0;
+    int64_t batch_ = 0;
 };
 
 // A method of the engine as a function of the C interface.
@@ -167,6 +181,7 @@ engine *create(const problem &source, const engine_options &options) {
                                            Exported<&Engine::wait>::call,
                                            Exported<&Engine::read_fields>::call,
                                            Exported<&Engine::read_sum>::call,
+                                           Exported<&Engine::copy_state>::call,
                                            Exported<&Engine::receive_frames>::call};
     check(cudaSetDevice(options.cuda_ordinal), "select the card");
     engine *created = new Engine(source, options);

@@ -18,6 +18,10 @@ class FrameOutput {
         return ring_.get();
     }
 
+    real *held() const {
+        return held_;
+    }
+
     // Take what is due, on either side of the steps that share the event buffers.
     void before_steps(int64_t steps_done, const Vector<real> *state, cudaStream_t stream);
     void after_steps(int64_t steps_done, int steps, const Vector<real> *state, cudaStream_t stream);

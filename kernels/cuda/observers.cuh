@@ -28,6 +28,10 @@ class FourierSums {
     // Into host memory. Waits for the stream.
     void read(const sum_entry &sum, double *values, cudaStream_t stream) const;
 
+    double2 *values() const {
+        return view_.values;
+    }
+
     // What one block does: a stretch of the points of one sum.
     struct Stretch {
         int64_t sum, first_point;

@@ -11,7 +11,7 @@ class Stepper {
     virtual ~Stepper() = default;
     // Step n of these takes row n of the event buffers.
     virtual void advance(int steps, cudaStream_t stream) = 0;
-    virtual const Vector<real> *state() const = 0;
+    virtual Vector<real> *state() const = 0;
     // Settles how to run, before the first step, and says so.
     virtual void tune(double /* budget_seconds */, engine_report &, cudaStream_t) {}
 };

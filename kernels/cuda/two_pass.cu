@@ -175,7 +175,7 @@ class TwoPass final : public Stepper<real> {
         check_launch();
     }
 
-    const Vector<real> *state() const override {
+    Vector<real> *state() const override {
         return state_;
     }
 

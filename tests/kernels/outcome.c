@@ -76,14 +76,15 @@ static void *read_frames(void *argument) {
     }
 }
 
-// Keeps the ring full, as the solver may.
+// From step `first` up to `steps`. Keeps the ring full, as the solver may.
 static void run_batches(struct outcome *outcome, struct engine *engine,
-                        const struct problem *problem, int64_t steps, struct random *random) {
+                        const struct problem *problem, int64_t first, int64_t steps,
+                        struct random *random) {
     struct error error;
     double *signals = zeroed(ENGINE_MAX_BATCH_STEPS * problem->signal_count, sizeof *signals);
-    int64_t submitted = 0;
+    int64_t submitted = first;
     int64_t batches = 0;
-    for (int64_t batch = 0, received = 0; received < steps; batch++) {
+    for (int64_t batch = 0, received = first; received < steps; batch++) {
         for (; submitted < steps && batches < batch + ENGINE_RING_SLOTS; batches++) {
             const int64_t count = size_min(
                 steps - submitted, random_below(random, 2) ? 12 : 1 + random_below(random, 15));
@@ -104,8 +105,61 @@ static void run_batches(struct outcome *outcome, struct engine *engine,
     free(signals);
 }
 
+// Returns how many values of frames came.
+static int64_t run_steps(struct outcome *outcome, struct frame_reader reader, int64_t first,
+                         int64_t end, struct random *random) {
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, read_frames, &reader), 0);
+    run_batches(outcome, reader.engine, reader.problem, first, end, random);
+    engine_close_frames(reader.engine);
+    ck_assert_int_eq(pthread_join(thread, NULL), 0);
+    return reader.count;
+}
+
+static void hand_over(struct engine *from, struct engine *to, int64_t steps_done,
+                      struct random *random) {
+    char bytes[5000];
+    struct error error;
+    for (enum state_part part = 0; part < STATE_PARTS; part++) {
+        const int64_t size = engine_state_bytes(from, part);
+        ck_assert_int_eq(engine_state_bytes(to, part), size);
+        for (struct state_piece piece = {.part = part, .host = bytes}; piece.offset < size;
+             piece.offset += piece.bytes) {
+            piece.bytes = size_min(size - piece.offset, 1 + random_below(random, sizeof bytes));
+            ck_assert_msg(engine_export_state(from, &piece, &error) &&
+                              engine_import_state(to, &piece, &error),
+                          "%s", error.message);
+        }
+    }
+    engine_import_steps(to, steps_done);
+}
+
+// The engine that goes on from this one's state: on a card, of the other kind where there is one.
+static struct engine *successor(struct engine *engine, const struct problem *problem,
+                                struct engine_options options, int64_t steps_done,
+                                struct random *random) {
+    options.row_axis = engine_report_of(engine)->row_axis;
+    if (options.kind == ENGINE_CUDA_SWEEP && random_below(random, 2))
+        options.kind = ENGINE_CUDA_TWO_PASS;
+    else if (options.kind == ENGINE_CUDA_TWO_PASS && problem->precision == PRECISION_SINGLE &&
+             random_below(random, 2))
+        options.kind = ENGINE_CUDA_SWEEP;
+    struct error error;
+    struct engine *next = engine_create(problem, &options, &error);
+    ck_assert_msg(next, "%s", error.message);
+    hand_over(engine, next, steps_done, random);
+    engine_destroy(engine);
+    return next;
+}
+
 bool engine_outcome(struct outcome *outcome, const struct problem *problem,
                     const struct engine_options *options, int64_t steps, struct random *random) {
+    return relayed_outcome(outcome, problem, options, 0, steps, random);
+}
+
+bool relayed_outcome(struct outcome *outcome, const struct problem *problem,
+                     const struct engine_options *options, int64_t relay_step, int64_t steps,
+                     struct random *random) {
     struct error error;
     struct engine *engine = engine_create(problem, options, &error);
     if (!engine) {
@@ -115,12 +169,13 @@ bool engine_outcome(struct outcome *outcome, const struct problem *problem,
     }
     *outcome = outcome_create(problem, steps);
     struct frame_reader reader = {engine, problem, steps, outcome->values[FRAMES], 0, 0};
-    pthread_t thread;
-    ck_assert_int_eq(pthread_create(&thread, NULL, read_frames, &reader), 0);
-    run_batches(outcome, engine, problem, steps, random);
-    engine_close_frames(engine);
-    ck_assert_int_eq(pthread_join(thread, NULL), 0);
-    ck_assert_int_eq(reader.count, outcome->counts[FRAMES]);
+    int64_t frame_values = 0;
+    if (relay_step > 0) {
+        frame_values = run_steps(outcome, reader, 0, relay_step, random);
+        reader.engine = engine = successor(engine, problem, *options, relay_step, random);
+    }
+    frame_values += run_steps(outcome, reader, relay_step, steps, random);
+    ck_assert_int_eq(frame_values, outcome->counts[FRAMES]);
     for (int component = 0; component < COMPONENTS; component++) {
         struct lattice lattice = whole_lattice(problem, component);
         double *values = outcome->values[FIELDS] + component * problem_cells(problem);

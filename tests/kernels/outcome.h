@@ -25,6 +25,10 @@ void outcome_release(struct outcome *outcome);
 // Cuts the steps into random batches. False if the options name a tile that does not fit.
 bool engine_outcome(struct outcome *outcome, const struct problem *problem,
                     const struct engine_options *options, int64_t steps, struct random *random);
+// The same, but at `relay_step` a second engine takes the first one's state over.
+bool relayed_outcome(struct outcome *outcome, const struct problem *problem,
+                     const struct engine_options *options, int64_t relay_step, int64_t steps,
+                     struct random *random);
 struct outcome reference_outcome(const struct problem *problem, int64_t steps);
 
 // Fails the test unless the part agrees to this share of its peak; 0 asks for the same bits.

@@ -97,6 +97,23 @@ START_TEST(every_engine_and_tile_gives_the_bits_of_two_pass) {
 }
 END_TEST
 
+START_TEST(an_engine_goes_on_from_the_state_of_another) {
+    struct random random = {5000 + (uint64_t)_i};
+    struct problem problem =
+        random_problem(&random, 2000, _i % 6 == 4 ? PRECISION_DOUBLE : PRECISION_SINGLE);
+    struct engine_options options = random_options(&random, (enum engine_kind)(_i % ENGINE_KINDS));
+    struct outcome want, got;
+    ck_assert(engine_outcome(&want, &problem, &options, STEPS, &random));
+    ck_assert(relayed_outcome(&got, &problem, &options, 1 + random_below(&random, STEPS - 1), STEPS,
+                              &random));
+    for (enum part part = FIELDS; part < PARTS; part++)
+        assert_agree(&got, &want, part, 0, describe(_i, &problem, &options));
+    outcome_release(&got);
+    outcome_release(&want);
+    problem_release(&problem);
+}
+END_TEST
+
 // Small random grids seldom have a tile that is clear of every edge, or a segment of full length.
 START_TEST(plain_tiles_and_long_segments_give_the_bits_of_two_pass) {
     static const int64_t extents[][3] = {{126, 25, 22}, {5, 3, 700}};
@@ -161,6 +178,7 @@ Suite *test_suite(void) {
     TCase *cases = tcase_create("engines");
     tcase_add_loop_test(cases, engines_solve_the_stated_equations, 0, seeds);
     tcase_add_loop_test(cases, every_engine_and_tile_gives_the_bits_of_two_pass, 0, seeds);
+    tcase_add_loop_test(cases, an_engine_goes_on_from_the_state_of_another, 0, seeds);
     tcase_add_loop_test(cases, plain_tiles_and_long_segments_give_the_bits_of_two_pass, 0,
                         seeds > 32 ? 8 : 2);
     tcase_add_loop_test(cases, large_frames_pass_through_the_ring_whole, 0,

@@ -54,7 +54,7 @@ class Sweep final : public Stepper<float> {
         check_launch();
     }
 
-    const Quad *state() const override {
+    Quad *state() const override {
         return states_[0];
     }
 
