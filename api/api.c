@@ -59,12 +59,19 @@ static bool still_serving(struct request *request) {
 
 // Whether a refusal is to be sent at once, and not after the body.
 static bool headers_received(struct request *request) {
+    const struct request_hub *hub = request->hub;
+    const bool identified = caller_identify(&request->caller, request_socket(request),
+                                            request_header(request, MHD_HTTP_HEADER_AUTHORIZATION),
+                                            &hub->tokens, &hub->user_names, &request->error);
     if (!connections_begin_request(request))
         return true;
     const char *length = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     if (length && !read_digits(length, &request->announced_bytes))
         request->announced_bytes = INT64_MAX;
-    route_begin(request);
+    if (identified)
+        route_begin(request);
+    else
+        respond_error(request, &request->error);
     if (!request->status && request->announced_bytes > body_limit(request))
         refuse_body(request);
     return request_header(request, MHD_HTTP_HEADER_EXPECT) ||
@@ -75,7 +82,8 @@ static void keep_piece(struct request *request, const char *piece, size_t size) 
     const int64_t length = (int64_t)(request->body.length + size);
     const int64_t more = size_max(length - request->held_bytes, 0);
     if (more > 0 && length > SMALL_BODY_BYTES &&
-        request->hub->held_bytes + more > LIMIT_PENDING_BODY_BYTES) {
+        request->hub->held_bytes + more > LIMIT_PENDING_BODY_BYTES &&
+        request_holdings(request).bytes + more > LIMIT_BODY_BYTES) {
         respond_failure(request, "too_many_requests",
                         "the bodies of requests under way take %d bytes already; try again shortly",
                         LIMIT_PENDING_BODY_BYTES);

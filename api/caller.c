@@ -51,15 +51,16 @@ static bool identify_bearer(struct caller *caller, const char *text, const struc
 bool caller_identify(struct caller *caller, int socket, const char *authorization,
                      const struct tokens *tokens, const struct user_names *names,
                      struct error *error) {
+    *caller = (struct caller){.uid = NO_UID};
     // The domain comes first, because SO_PEERCRED also succeeds on TCP.
     int domain;
     if (getsockopt(socket, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof domain}) != 0)
         return file_error(error, "identify", "the caller");
     struct sockaddr_storage peer = {0};
-    *caller = (struct caller){.on_unix_socket = domain == AF_UNIX,
-                              .on_loopback = getpeername(socket, (struct sockaddr *)&peer,
-                                                         &(socklen_t){sizeof peer}) == 0 &&
-                                             endpoint_is_loopback((const struct sockaddr *)&peer)};
+    caller->on_unix_socket = domain == AF_UNIX;
+    caller->on_loopback =
+        getpeername(socket, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) == 0 &&
+        endpoint_is_loopback((const struct sockaddr *)&peer);
     // Any other scheme is meant for a proxy.
     if (authorization && strncasecmp(authorization, BEARER, strlen(BEARER)) == 0)
         return identify_bearer(caller, authorization + strlen(BEARER), tokens, error);
@@ -95,6 +96,11 @@ bool caller_check(struct caller *caller, const struct access_rules *rules, enum 
                      "only an admin may do this, and you are %s; call as root on the daemon's unix "
                      "socket, or as one whom the setting \"admin\" names",
                      caller->name);
+}
+
+bool caller_is_same(const struct caller *one, const struct caller *other) {
+    return (one->uid != NO_UID && one->uid == other->uid) ||
+           (one->name[0] && strcmp(one->name, other->name) == 0);
 }
 
 bool caller_name_suits(const char *name) {

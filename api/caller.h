@@ -9,6 +9,7 @@
 
 // Everyone who is not known by name. What is theirs is open to all.
 #define ANONYMOUS "anonymous"
+#define NO_UID ((uid_t)-1)
 
 // These point into the settings, and are read for each request. NULL ends a list.
 struct access_rules {
@@ -22,7 +23,7 @@ struct caller {
     bool on_unix_socket, on_loopback;
     bool is_admin; // not settled until caller_check
     bool read_only;
-    uid_t uid;        // on a unix socket
+    uid_t uid;        // on a unix socket without a token, and else NO_UID
     int64_t token_id; // or 0
 };
 
@@ -58,6 +59,9 @@ bool caller_let_in(const struct caller *caller, const struct access_rules *rules
 // The rest, once the name is known, but for caller_may_use. Fails with "forbidden".
 bool caller_check(struct caller *caller, const struct access_rules *rules, enum access access,
                   struct error *error);
+
+// Whether both are one owner, as far as is known before their names are looked up.
+bool caller_is_same(const struct caller *one, const struct caller *other);
 
 // Whether a name can be that of a caller who is not anonymous.
 bool caller_name_suits(const char *name);

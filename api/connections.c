@@ -6,6 +6,9 @@
 #include <string.h>
 #include <sys/socket.h>
 
+// With the owners' reserves.
+enum { MOST_REQUESTS = (LIMIT_REQUESTS + LIMIT_CONNECTIONS) / 2 };
+
 _Static_assert(LIMIT_STREAMS < LIMIT_REQUESTS && LIMIT_REQUESTS < LIMIT_CONNECTIONS,
                "each limit leaves room under the next");
 
@@ -89,6 +92,12 @@ static bool is_urgent(const struct request *request) {
     return tail ? strcmp(tail, "/cancel") == 0 : strcmp(request->method, MHD_HTTP_METHOD_GET) == 0;
 }
 
+static bool has_reserve(const struct request *request, const struct connections *all) {
+    const struct caller *caller = &request->caller;
+    return (caller->token_id || caller->uid != NO_UID) && all->busy <= MOST_REQUESTS &&
+           request_holdings(request).requests <= LIMIT_OWNER_RESERVE;
+}
+
 bool connections_begin_request(struct request *request) {
     struct client *client = client_of(request->connection);
     if (!client)
@@ -96,11 +105,11 @@ bool connections_begin_request(struct request *request) {
     uncount(client);
     client->state = CLIENT_BUSY;
     client->surplus = ++client->all->busy > LIMIT_REQUESTS;
-    if (!client->surplus || is_urgent(request))
+    if (!client->surplus || is_urgent(request) || has_reserve(request, client->all))
         return true;
     respond_failure(request, "too_many_requests",
-                    "%d requests are under way on this socket already, so it takes only a job's "
-                    "status and cancel; try again shortly",
+                    "%d requests are under way on this socket already; close some of yours, or try "
+                    "again shortly. A job's status and cancel are still served",
                     LIMIT_REQUESTS);
     return false;
 }

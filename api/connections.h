@@ -1,6 +1,6 @@
 // The clients of one listening socket. However many of them stall, there stays room for a status
-// or a cancel: at most LIMIT_REQUESTS other requests are under way, and beyond LIMIT_CONNECTIONS
-// the connection that has gone longest without a request is closed.
+// or a cancel: beyond LIMIT_REQUESTS, others are taken only from known callers who have few, and
+// beyond LIMIT_CONNECTIONS the connection that has gone longest without a request is closed.
 #ifndef FDTD_API_CONNECTIONS_H
 #define FDTD_API_CONNECTIONS_H
 
@@ -15,7 +15,8 @@ struct connections {
 void connections_notify(void *context, struct MHD_Connection *connection, void **socket_context,
                         enum MHD_ConnectionNotificationCode event);
 
-// Counts a request whose headers have come. False if there is no room, and then it has responded.
+// Counts a request whose caller is identified. False if there is no room, and then it has
+// responded.
 bool connections_begin_request(struct request *request);
 
 // Whether its request came beyond the limit, so that the connection must close with the response.

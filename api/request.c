@@ -114,8 +114,21 @@ void request_wake(struct request *request) {
         (request->abandoned ? request_resume : wake)(request);
 }
 
+struct holdings request_holdings(const struct request *request) {
+    struct holdings holdings = {0};
+    for (const struct request *other = request->hub->first; other; other = other->next) {
+        if (other != request && !caller_is_same(&other->caller, &request->caller))
+            continue;
+        holdings.requests++;
+        holdings.long_lived += other->long_lived;
+        holdings.bytes += other->held_bytes;
+    }
+    return holdings;
+}
+
 bool request_stay(struct request *request) {
-    if (request->hub->long_lived >= LIMIT_STREAMS) {
+    if (request->hub->long_lived >= LIMIT_STREAMS &&
+        request_holdings(request).long_lived >= LIMIT_OWNER_RESERVE) {
         respond_failure(request, "too_many_streams",
                         "%d streams and waits are open already; close some, or try again shortly",
                         LIMIT_STREAMS);

@@ -113,6 +113,14 @@ void request_take_news(struct request *request);
 void request_park(struct request *request, request_step *wake, double until);
 void request_wake(struct request *request);
 
+// What all the requests of this one's caller hold, with itself. A limit that others have used up
+// does not stop a caller who holds little.
+struct holdings {
+    int requests, long_lived;
+    int64_t bytes;
+};
+struct holdings request_holdings(const struct request *request);
+
 // Counts the request among those that may stay for long. On failure it has responded.
 bool request_stay(struct request *request);
 

@@ -150,10 +150,7 @@ static void caller_looked_up(struct request *request) {
 void route_begin(struct request *request) {
     const struct request_hub *hub = request->hub;
     struct error *error = &request->error;
-    if (!caller_identify(&request->caller, request_socket(request),
-                         request_header(request, MHD_HTTP_HEADER_AUTHORIZATION), &hub->tokens,
-                         &hub->user_names, error) ||
-        !origin_check(request, error)) {
+    if (!origin_check(request, error)) {
         respond_error(request, error);
         return;
     }

@@ -4,7 +4,7 @@
 
 #include "api/request.h"
 
-// For a request whose headers have arrived: checks the caller, the route and the query, and lets
+// For a request whose caller is identified: checks the caller, the route and the query, and lets
 // the route prepare for its body. It may respond, but never waits.
 void route_begin(struct request *request);
 

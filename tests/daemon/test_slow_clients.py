@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from support.callers import holder
 from support.daemon import PATIENCE, wait_until
 from support.jobs import cavity, endless_job
 
@@ -59,9 +60,13 @@ def vanish(client):
     client.close()
 
 
-def begin_body(connect, path, length):
+def head_of(caller):
+    return HEAD + "".join(f"{k}: {v}\r\n" for k, v in caller["headers"].items()).encode()
+
+
+def begin_body(connect, path, length, head=HEAD):
     client = connect(
-        b"POST %s%sContent-Length: %d\r\nExpect: 100-continue\r\n\r\n" % (path, HEAD, length)
+        b"POST %s%sContent-Length: %d\r\nExpect: 100-continue\r\n\r\n" % (path, head, length)
     )
     assert client.recv(100).startswith(b"HTTP/1.1 100")
     return client
@@ -76,6 +81,17 @@ def unread_bytes(daemon):
     rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
     ours = [row for row in rows if f"0100007F:{daemon.port:04X}" in row[1:3]]
     return sum(int(queue, 16) for row in ours for queue in row[4].split(":"))
+
+
+def check_reserve(daemon, limits, connect):
+    """On a socket that others have filled, each owner has a few requests, over all their tokens."""
+    ada = head_of(holder(daemon, "ada"))
+    stalled = [begin_body(connect, b"/v1/jobs", 99, ada) for _ in range(limits["owner_reserve"])]
+    daemon.get("/v1/jobs", **holder(daemon, "ada")).error(429)
+    daemon.get("/v1/jobs", **holder(daemon, "grace")).expect()
+    daemon.get("/v1/jobs", headers={"Authorization": "Bearer unknown"}).error(429)
+    for client in stalled:
+        vanish(client)
 
 
 def test_connections_without_a_request_make_way_for_new_ones(daemon, limits, connect):
@@ -107,6 +123,7 @@ def test_stalled_requests_have_a_limit_that_spares_status_and_cancel(daemon, lim
         for refused in (daemon.get("/v1/jobs"), daemon.get(f"/v1/jobs/{running}?wait=9")):
             assert refused.error(429)["code"] == "too_many_requests"
         daemon.get("/v1/jobs", unix=True).expect()
+        check_reserve(daemon, limits, connect)
         for byte in document[:20]:
             slow.sendall(bytes([byte]))
             assert daemon.job(running)["state"] == "running"
@@ -133,5 +150,6 @@ def test_stalled_bodies_hold_a_limited_memory(daemon, limits, connect):
     large = cavity(comment="x" * 100_000)
     assert daemon.post("/v1/jobs", large).error(429)["code"] == "too_many_requests"
     daemon.run(cavity())
+    daemon.post("/v1/validate", large, unix=True).expect()
     vanish(stalled[0])
     wait_until(lambda: daemon.post("/v1/validate", large).status == 200, "room for a body")
