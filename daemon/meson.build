@@ -1,6 +1,11 @@
-programs += {'fdtdd': declare_dependency(
-  sources: files('admission.c', 'attempt.c', 'devices.c', 'disk_claims.c', 'entry_set.c',
-    'estimate.c', 'helpers.c', 'ledger.c', 'listeners.c', 'loop.c', 'main.c',
-    'metrics.c', 'retention.c', 'scheduler.c', 'service.c',
-    'settings.c', 'slot.c', 'state_folder.c', 'service_turns.c', 'turns.c', 'worker.c'),
-  dependencies: [api_dep, model_dep, tuning_dep, dependency('libsystemd')])}
+daemon_sources = files('admission.c', 'attempt.c', 'devices.c', 'disk_claims.c', 'entry_set.c',
+  'estimate.c', 'helpers.c', 'ledger.c', 'listeners.c', 'loop.c',
+  'metrics.c', 'retention.c', 'scheduler.c', 'service.c',
+  'settings.c', 'slot.c', 'state_folder.c', 'service_turns.c', 'turns.c', 'worker.c')
+
+daemon_needs = [api_dep, model_dep, tuning_dep, dependency('libsystemd')]
+daemon_dep = declare_dependency(
+  link_with: static_library('daemon', daemon_sources, api_sources, dependencies: daemon_needs),
+  dependencies: daemon_needs)
+
+programs += {'fdtdd': declare_dependency(sources: files('main.c'), dependencies: daemon_dep)}
