@@ -15,6 +15,8 @@ static const char usage[] = "Usage: fdtdd-backup STATE COPY\n"
 int main(int argc, char **argv) {
     if (argc == 2 && strcmp(argv[1], "--help") == 0)
         return fputs(usage, stdout) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (argc == 2 && strcmp(argv[1], "--version") == 0)
+        return puts("fdtdd-backup " FDTD_VERSION) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
     if (argc != 3 || argv[1][0] == '-' || argv[2][0] == '-') {
         (void)fputs(usage, stderr);
         return EXIT_USAGE;

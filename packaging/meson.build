@@ -1,5 +1,5 @@
 make_manual = find_program('make_manual.py')
-foreach name, section : {'fdtdctl': '1', 'fdtdd': '8'}
+foreach name, section : {'fdtdctl': '1', 'fdtdd': '8', 'fdtdd-backup': '8'}
   page = name + '.' + section
   custom_target(page, input: page + '.in', output: page, capture: true,
     command: [make_manual, '@INPUT@', executables[name]],

@@ -75,6 +75,11 @@ def test_a_man_page_has_every_option(stage, page, command):
     assert options and set(options) <= set(re.findall(r"--[\w-]+", terms))
 
 
+def test_every_command_has_a_man_page(stage, installed_daemon):
+    commands = {path.name for path in installed_daemon.parent.iterdir()} - {"fdtd-worker"}
+    assert {path.stem for path in stage.glob("**/man/man?/*")} == commands
+
+
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
