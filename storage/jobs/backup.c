@@ -1,10 +1,12 @@
 // The job store is copied first, as of one moment. The files of the jobs that had ended by then,
 // and the uploads, no longer change, but may be deleted while they are copied. The daemon deletes
 // a row before its files, so a job whose row is still there afterwards was copied whole.
+// The other jobs are copied as a crash might leave them, which their next worker knows how to mend.
 #include "storage/jobs/backup.h"
 
 #include "common/files.h"
 #include "common/upload_id.h"
+#include "storage/checkpoints/checkpoint.h"
 #include "storage/jobs/schema.h"
 #include "storage/jobs/statement.h"
 #include "storage/jobs/store.h"
@@ -12,6 +14,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,7 +22,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BUSY_MILLISECONDS = 10000, PIECE_BYTES = 1 << 30 };
+enum { BUSY_MILLISECONDS = 10000 };
 
 struct backup {
     const char *state;
@@ -31,14 +34,18 @@ static bool make_folder(const char *path, struct error *error) {
     return mkdir(path, 0700) == 0 || file_error(error, "create", path);
 }
 
+// Only as many as there are now, since a log may grow faster than it is copied.
 static bool copy_bytes(int source, const char *path, struct error *error) {
+    struct stat status;
+    if (fstat(source, &status) != 0)
+        return file_error(error, "copy to", path);
     const int target = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (target < 0)
         return file_error(error, "create", path);
     ssize_t sent = 1;
-    while (sent > 0)
-        sent = sendfile(target, source, NULL, PIECE_BYTES);
-    const bool ok = sent == 0 || file_error(error, "copy to", path);
+    for (off_t done = 0; sent > 0 && done < status.st_size;)
+        sent = sendfile(target, source, &done, (size_t)(status.st_size - done));
+    const bool ok = sent >= 0 || file_error(error, "copy to", path);
     return close(target) == 0 ? ok : file_error(error, "write", path);
 }
 
@@ -55,19 +62,32 @@ static bool copy_file(const char *from, const char *to, const char *name, struct
     return ok;
 }
 
+static bool copy_files(DIR *folder, const char *from, const char *to, const char *pattern,
+                       struct error *error) {
+    for (const struct dirent *item; (errno = 0, item = readdir(folder));)
+        if (fnmatch(pattern, item->d_name, FNM_PERIOD) == 0 &&
+            !copy_file(from, to, item->d_name, error))
+            return false;
+    return errno == 0 || file_error(error, "read", from);
+}
+
+static bool copy_checkpoints(const char *from, const char *to, struct error *error) {
+    return copy_file(from, to, CHECKPOINT_LATEST_NAME, error) &&
+           copy_file(from, to, CHECKPOINT_EARLIER_NAME, error);
+}
+
 // A job that never started has no folder.
-static bool copy_job(const struct backup *backup, const char *name, struct error *error) {
+static bool copy_job(const struct backup *backup, const char *name, bool ended,
+                     struct error *error) {
     char from[PATH_MAX], to[PATH_MAX];
     if (!file_path(from, backup->state, name, error) || !file_path(to, backup->draft, name, error))
         return false;
     DIR *folder = opendir(from);
     if (!folder)
         return errno == ENOENT || file_error(error, "read", from);
-    bool ok = make_folder(to, error);
-    const struct dirent *item;
-    while (ok && (errno = 0, item = readdir(folder)))
-        ok = item->d_name[0] == '.' || copy_file(from, to, item->d_name, error);
-    ok = ok && (errno == 0 || file_error(error, "read", from));
+    // A checkpoint is of use only with logs that reach as far, so they are copied after it.
+    const bool ok = make_folder(to, error) && (ended || copy_checkpoints(from, to, error)) &&
+                    copy_files(folder, from, to, ended ? "*" : "*.log", error);
     closedir(folder);
     return ok;
 }
@@ -145,7 +165,7 @@ static bool copy_jobs(struct backup *backup, struct error *error) {
         const char *name = statement_text(&jobs, 1);
         const bool ended = sqlite3_column_int(jobs.handle, 2);
         bool kept;
-        jobs.ok = (!ended || copy_job(backup, name, error)) &&
+        jobs.ok = copy_job(backup, name, ended, error) &&
                   store_has(&backup->live, id, &kept, error) &&
                   (kept || drop_job(backup, id, name, error));
     }
