@@ -305,3 +305,19 @@ json_t *result_file_list(const char *folder, struct error *error) {
     json_decref(list);
     return NULL;
 }
+
+json_t *result_file_attributes(const char *folder, struct error *error) {
+    char path[PATH_MAX];
+    if (!file_path(path, folder, RESULT_FILE_NAME, error))
+        return NULL;
+    hdf5_lock();
+    hid_t monitors = open_monitors(path, error);
+    hid_t root = H5Gopen2(monitors, "/", H5P_DEFAULT);
+    json_t *attributes = hdf5_get_attributes(root);
+    if (monitors >= 0 && !attributes)
+        damaged(path, error);
+    hdf5_close(root);
+    hdf5_close(monitors);
+    hdf5_unlock();
+    return attributes;
+}

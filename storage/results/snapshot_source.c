@@ -116,8 +116,7 @@ struct result_source *snapshot_source_open(const char *folder,
         source->description
             ? snapshot_reader_open(&source->reader, folder, source->description, snapshot, error)
             : RECORD_FAILED;
-    // The worker removes the log just before the job counts as succeeded.
-    const bool exported = status == RECORD_NONE && result_file_exists(folder);
+    const bool exported = status != RECORD_FAILED && result_file_exists(folder);
     if (status != RECORD_FAILED && !exported &&
         snapshot_describe(source->reader.snapshot, source->reader.frames, &source->source.result,
                           error))

@@ -154,7 +154,7 @@ static enum record_status read_piece(const struct snapshot_tail *tail, enum reco
     struct snapshot_reader reader;
     enum record_status status =
         snapshot_reader_open(&reader, tail->folder, tail->description, track->next.snapshot, error);
-    if (status == RECORD_NONE && result_file_exists(tail->folder))
+    if (status != RECORD_FAILED && result_file_exists(tail->folder))
         status = read_exported(tail, track, error);
     else if (status != RECORD_FAILED)
         status = read_logged(tail, &reader, state, track, error);

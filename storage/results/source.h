@@ -34,6 +34,9 @@ json_t *result_file_list(const char *folder, struct error *error);
 json_t *result_log_list(const char *folder, enum record_log_state state,
                         const struct record_description *planned, struct error *error);
 
+// Those that result_writer_publish was given, as they are stored.
+json_t *result_file_attributes(const char *folder, struct error *error);
+
 // Sets "unknown_monitor". The name may be any bytes that a client sent.
 void result_unknown_monitor(struct error *error, const char *name);
 
