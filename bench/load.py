@@ -13,6 +13,7 @@ import selectors
 import socket
 import sqlite3
 import struct
+import subprocess
 import sys
 import tempfile
 import time
@@ -29,6 +30,7 @@ from run import positive
 MOST_STATUS_MS = 20
 MOST_MEGABYTES = 100
 MOST_GROWTH_MEGABYTES = 2
+MOST_CARD_GROWTH_MEGABYTES = 5  # the driver takes memory in pieces of 2 MiB
 PAUSE_SECONDS = 0.002  # between requests, so that they sample the whole of the time
 BATCH = 20
 
@@ -48,6 +50,20 @@ def usage_of(pid: int) -> Usage:
     status = dict(line.split(":", 1) for line in (process / "status").read_text().splitlines())
     now, peak = (int(status[key].split()[0]) * 1024 / 1e6 for key in ("VmRSS", "VmHWM"))
     return Usage(now, peak, len(list((process / "fd").iterdir())))
+
+
+def card_megabytes(uuid: str) -> float:
+    """What all programs use of it: in a container, nvidia-smi cannot tell them apart."""
+    query = [
+        "nvidia-smi",
+        f"--id={uuid}",
+        "--query-gpu=memory.used",
+        "--format=csv,noheader,nounits",
+    ]
+    try:
+        return int(subprocess.check_output(query)) * 2**20 / 1e6
+    except (OSError, ValueError, subprocess.CalledProcessError) as error:
+        raise DaemonError(f"nvidia-smi does not give the memory of {uuid}: {error}") from error
 
 
 def connect(server: Server) -> socket.socket:
@@ -163,9 +179,15 @@ def measure_status(options: argparse.Namespace, flags: list[str]) -> bool:
 
 def measure_growth(options: argparse.Namespace, flags: list[str]) -> bool:
     """Growth counts from the first row, by which the caches have filled."""
-    rows = []
-    print_head("jobs run", "daemon, MB", "its descriptors", "worker, MB", "its descriptors")
+    rows, card_rows = [], []
+    head = ("jobs run", "daemon, MB", "its descriptors", "worker, MB", "its descriptors")
     with private_daemon(options.programs, flags) as server:
+        cards = [
+            device
+            for device in server.json("GET", "/v1/system")["devices"]
+            if device["backend"] == "cuda"
+        ]
+        print_head(*head, *(f"{card['id']}, MB" for card in cards))
         pid = pid_of(server)
         share = math.ceil(options.jobs / 5)
         for part in range(1, 6):
@@ -174,8 +196,13 @@ def measure_growth(options: argparse.Namespace, flags: list[str]) -> bool:
             daemon, worker = usage_of(pid), usage_of(worker_of(pid))
             rows.append((daemon, worker))
             cells = [(digits(u.megabytes), u.descriptors) for u in (daemon, worker)]
-            print_row(part * share, *cells[0], *cells[1])
-    return all(
+            card_rows.append([card_megabytes(card["uuid"]) for card in cards])
+            print_row(part * share, *cells[0], *cells[1], *map(round, card_rows[-1]))
+    cards_are_flat = all(
+        last - first <= MOST_CARD_GROWTH_MEGABYTES
+        for first, last in zip(card_rows[0], card_rows[-1], strict=True)
+    )
+    return cards_are_flat and all(
         last.megabytes - first.megabytes <= MOST_GROWTH_MEGABYTES
         and last.descriptors <= first.descriptors
         for first, last in zip(rows[0], rows[-1], strict=True)
