@@ -18,11 +18,21 @@ json_t *date_to_json(int64_t milliseconds) {
     return json_string(text);
 }
 
+// Takes over both.
+static json_t *merge(json_t *object, json_t *more) {
+    if (json_object_update_new(object, more) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+// What an earlier version has stored lacks some keys.
 static json_t *progress_to_json(const struct job_record *job) {
-    if (job->parts[JOB_PROGRESS])
-        return json_incref(job->parts[JOB_PROGRESS]);
-    return json_pack("{s:i, s:i, s:f, s:n, s:n, s:s?}", "run", 0, "step", 0, "fraction", 0.0,
-                     "eta_seconds", "decay", "phase", job->state == JOB_RUNNING ? "setup" : NULL);
+    json_t *start = json_pack("{s:i, s:i, s:f, s:n, s:n, s:s?, s:n}", "run", 0, "step", 0,
+                              "fraction", 0.0, "eta_seconds", "decay", "phase",
+                              job->state == JOB_RUNNING ? "setup" : NULL, "checkpoint");
+    json_t *stored = job->parts[JOB_PROGRESS];
+    return stored ? merge(start, json_incref(stored)) : start;
 }
 
 static json_t *place_to_json(const struct request *request, const struct job_record *job) {
@@ -34,14 +44,6 @@ static json_t *place_to_json(const struct request *request, const struct job_rec
                      error_to_json(&place.reason), "estimated_wait_seconds",
                      known ? json_real(place.wait_seconds) : json_null(), "estimated_start",
                      date_to_json(known ? clock_date() + (int64_t)(1000 * place.wait_seconds) : 0));
-}
-
-// Takes over both.
-static json_t *merge(json_t *object, json_t *more) {
-    if (json_object_update_new(object, more) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
 }
 
 json_t *job_to_json(const struct request *request, const struct job_record *job) {

@@ -1,4 +1,4 @@
-// The list of jobs, and a job's status, input, cancel and delete.
+// The list of jobs, and a job's status, input, cancel, pause, resume and delete.
 #include "api/job_json.h"
 #include "api/query.h"
 #include "api/routes.h"
@@ -7,12 +7,11 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { DEFAULT_PAGE = 100 };
 
-// A cancel answers when the job has ended, or at the latest after this long.
-#define CANCEL_WAIT_SECONDS 20.0
+// A cancel, a pause or a resume answers when it has taken effect, or at the latest after this long.
+#define ORDER_WAIT_SECONDS 20.0
 
 struct listing {
     struct job_filter filter;
@@ -31,13 +30,10 @@ static bool read_state_filter(struct request *request, struct job_filter *filter
     enum job_state state;
     if (!name)
         return true;
-    if (strcasecmp(name, "paused") == 0)
-        return error_set(&request->error, "not_supported",
-                         "pausing a job is not supported by this version, so none is paused");
     if (!job_state_from_name(name, &state))
         return error_set(&request->error, "bad_query",
-                         "state must be queued, running, succeeded, failed or cancelled, not "
-                         "\"%.100s\"",
+                         "state must be queued, running, paused, succeeded, failed or cancelled, "
+                         "not \"%.100s\"",
                          name);
     filter->state = job_state_name(state);
     return true;
@@ -115,21 +111,59 @@ void get_job(struct request *request) {
 
 void cancel_job(struct request *request) {
     service_cancel(request->hub->service, request->job_id);
-    request->deadline = clock_seconds() + CANCEL_WAIT_SECONDS;
+    request->deadline = clock_seconds() + ORDER_WAIT_SECONDS;
     send_job_when_over(request);
 }
 
-// A job that waits for room is shown as queued, also in the moments when a device tries it again.
-// Such a try is called off and waited for.
+// It is the latest wish that counts, so a pause that a resume has undone answers too.
+static void send_job_when_as_wanted(struct request *request) {
+    request_take_news(request);
+    const struct job_record *job = &request->job;
+    if (job->pause_wanted == (job->state == JOB_PAUSED))
+        request->deadline = 0;
+    if (job->ended || request->job_deleted || request->hub->stopping ||
+        clock_seconds() >= request->deadline)
+        send_job_when_over(request);
+    else
+        request_park(request, send_job_when_as_wanted, request->deadline);
+}
+
+static void wish_stored(void *context, const struct error *failure) {
+    struct request *request = context;
+    request->deadline = clock_seconds() + ORDER_WAIT_SECONDS;
+    if (failure)
+        respond_error(request, failure);
+    else
+        send_job_when_as_wanted(request);
+}
+
+static void set_paused(struct request *request, bool paused) {
+    if (request->job.ended)
+        send_job_when_over(request);
+    else
+        service_set_paused(request->hub->service, request->job_id, paused,
+                           (struct reply){wish_stored, request});
+}
+
+void pause_job(struct request *request) {
+    set_paused(request, true);
+}
+
+void resume_job(struct request *request) {
+    set_paused(request, false);
+}
+
+// A job that waits is shown as queued or paused, also in the moments when a device tries it again
+// or a change is being stored. Such a try is called off and waited for.
 static bool is_only_being_tried(struct request *request, const struct error *failure) {
     const bool called_off = request->deadline > 0;
     if (strcmp(failure->code, "job_running") != 0 || request->hub->stopping)
         return false;
     if (called_off)
         return clock_seconds() < request->deadline;
-    if (request->job.state != JOB_QUEUED)
+    if (request->job.state == JOB_RUNNING)
         return false;
-    request->deadline = clock_seconds() + CANCEL_WAIT_SECONDS;
+    request->deadline = clock_seconds() + ORDER_WAIT_SECONDS;
     service_cancel(request->hub->service, request->job_id);
     return true;
 }

@@ -17,7 +17,8 @@ struct stream {
     const char *monitors[];
 };
 
-// A stream that the daemon ends by stopping has the state "queued": the job is not over.
+// A stream that the daemon ends by stopping has the state "queued" or "paused": the job is not
+// over.
 static json_t *end_fields(const struct request *request) {
     const struct job_record *job = &request->job;
     const char *state =

@@ -38,6 +38,8 @@ static const struct route routes[] = {
     {"DELETE", "/v1/jobs/#", .step = delete_job},
     {"GET", "/v1/jobs/#/input", .step = get_input},
     {"POST", "/v1/jobs/#/cancel", .step = cancel_job},
+    {"POST", "/v1/jobs/#/pause", .step = pause_job},
+    {"POST", "/v1/jobs/#/resume", .step = resume_job},
     {"GET", "/v1/jobs/#/stream", .step = get_stream, .query = "monitor..., from, cursor, format"},
     {"GET", "/v1/jobs/#/results", .step = list_results},
     {"GET", "/v1/jobs/#/results.h5", .step = get_result_file},
@@ -52,8 +54,6 @@ static const struct route routes[] = {
     {"POST", "/v1/devices/?/drain", .step = drain_device, .access = FOR_ADMINS},
     {"POST", "/v1/devices/?/resume", .step = resume_device, .access = FOR_ADMINS},
 
-    {"POST", "/v1/jobs/#/pause", .not_built = "pausing a job"},
-    {"POST", "/v1/jobs/#/resume", .not_built = "resuming a job"},
     {"POST", "/v1/preview", .not_built = "the preview", .only_reads = true},
     {"GET", "/v1/openapi.json", .not_built = "the OpenAPI description"},
     {"GET", "/v1/job.schema.json", .not_built = "the job's JSON Schema"},

@@ -20,7 +20,8 @@ void request_check_uploads(struct request *request, request_step *then);
 void request_describe_log(struct request *request, request_step *then);
 
 request_step validate_job, submit_job;                               // route_submit.c
-request_step list_jobs, get_job, get_input, cancel_job, delete_job;  // route_jobs.c
+request_step list_jobs, get_job, get_input, delete_job;              // route_jobs.c
+request_step cancel_job, pause_job, resume_job;                      // route_jobs.c
 request_step begin_upload, finish_upload, get_upload, delete_upload; // route_files.c
 request_step create_token, list_tokens, revoke_token;                // route_tokens.c
 request_step drain_device, resume_device;                            // route_devices.c

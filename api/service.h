@@ -69,6 +69,9 @@ void service_delete(struct service *service, const struct job_record *record, st
 // The job's end follows as news, through api_job_changed.
 void service_cancel(struct service *service, int64_t id);
 
+// Replies once the wish is stored. The job's state follows as news, through api_job_changed.
+void service_set_paused(struct service *service, int64_t id, bool paused, struct reply reply);
+
 // A job that is not over, or has only just ended. Any other is in the store alone, and never
 // changes again. The pointer holds until the caller returns to the loop.
 const struct job_record *service_recent_job(struct service *service, int64_t id);

@@ -30,6 +30,8 @@ bool command_follow(struct client *client);
 bool command_wait(struct client *client);
 bool command_get(struct client *client);
 bool command_cancel(struct client *client);
+bool command_pause(struct client *client);
+bool command_resume(struct client *client);
 bool command_delete(struct client *client);
 bool command_system(struct client *client);
 bool command_device(struct client *client);

@@ -14,7 +14,7 @@ struct follower {
     struct buffer row;
     json_t *monitors; // each name -> its entry in the header; NULL until then
     json_t *cursor;   // of the last record printed
-    bool ended;
+    bool paused, ended;
 };
 
 // Seventeen digits give back the exact value.
@@ -94,6 +94,13 @@ static bool is_final(const json_t *end) {
            text_is(end, "state", "cancelled") || text_is(end, "state", "deleted");
 }
 
+static void note_pause(struct follower *follower, const json_t *progress) {
+    const bool paused = text_is(progress, "state", "paused");
+    if (paused && !follower->paused && !follower->client->json)
+        print_note("%s", say_paused(follower->client->job).text);
+    follower->paused = paused;
+}
+
 // However often the stream breaks, the output is that of one stream: one header and one end.
 static bool take_record(struct follower *follower, const json_t *record, const char *line,
                         struct error *error) {
@@ -110,6 +117,8 @@ static bool take_record(struct follower *follower, const json_t *record, const c
     } else {
         http_recovered(&client->connection);
     }
+    if (text_is(record, "type", "progress"))
+        note_pause(follower, record);
     json_t *cursor = json_object_get(record, "cursor");
     if (json_is_string(cursor)) {
         json_decref(follower->cursor);

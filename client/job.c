@@ -73,6 +73,10 @@ struct phrase say_position(const json_t *job) {
     return position ? say(" at position %lld", position) : say("%s", "");
 }
 
+struct phrase say_paused(long long id) {
+    return say("job %lld paused: it goes on after \"fdtdctl resume %lld\"", id, id);
+}
+
 const char *job_wait_reason(const json_t *job) {
     return text_at(json_object_get(json_object_get(job, "queue"), "reason"), "message");
 }

@@ -26,6 +26,9 @@ struct phrase say_plan(const json_t *plan);
 struct phrase say_position(const json_t *job);
 const char *job_wait_reason(const json_t *job);
 
+// That a job is paused, and how to resume it.
+struct phrase say_paused(long long id);
+
 // Shows progress until the job has ended, and gives it then, concluded.
 json_t *job_await(struct client *client);
 

@@ -1,4 +1,5 @@
-// The commands that are one request each: list, status, cancel, delete, system and device.
+// The commands that are one request each: list, status, cancel, pause, resume, delete, system and
+// device.
 #include "client/fields.h"
 #include "client/job.h"
 #include "client/tuning.h"
@@ -53,7 +54,14 @@ bool command_list(struct client *client) {
 
 static void print_field(const char *label, const char *text) {
     if (text[0])
-        print_line("%-11s%s", label, text);
+        print_line("%-10s %s", label, text);
+}
+
+static struct phrase say_checkpoint(const json_t *checkpoint, const json_t *plan) {
+    const long long run = integer_at(checkpoint, "run");
+    const long long step = integer_at(checkpoint, "step");
+    return run > 0 || integer_at(plan, "runs") > 1 ? say("run %lld, step %lld", run + 1, step)
+                                                   : say("step %lld", step);
 }
 
 static void describe_job(json_t *job) {
@@ -76,6 +84,9 @@ static void describe_job(json_t *job) {
         print_field("plan", say_plan(plan).text);
     print_field("progress",
                 say("%.0f%%, step %lld", percent_done(job), integer_at(progress, "step")).text);
+    const json_t *checkpoint = json_object_get(progress, "checkpoint");
+    if (json_is_object(checkpoint))
+        print_field("checkpoint", say_checkpoint(checkpoint, plan).text);
     if (!job_has_ended(job) && number_at(progress, "eta_seconds") > 0)
         print_field("time left", say_seconds(number_at(progress, "eta_seconds")).text);
     print_field("engine", text_at(stats, "engine"));
@@ -104,6 +115,30 @@ static void describe_cancel(json_t *job) {
 
 bool command_cancel(struct client *client) {
     return show(client, job_request(client, "POST", "/cancel"), describe_cancel);
+}
+
+static void describe_pause(json_t *job) {
+    const long long id = integer_at(job, "id");
+    if (job_has_ended(job))
+        print_line("job %lld has already ended: %s", id, text_at(job, "state"));
+    else if (text_is(job, "state", "paused"))
+        print_line("job %lld paused at %.0f%%", id, percent_done(job));
+    else
+        print_line("job %lld is being paused", id);
+}
+
+bool command_pause(struct client *client) {
+    return show(client, job_request(client, "POST", "/pause"), describe_pause);
+}
+
+static void describe_resume(json_t *job) {
+    print_line("job %lld %s%s%s", integer_at(job, "id"),
+               job_has_ended(job) ? "has already ended: " : "", text_at(job, "state"),
+               say_position(job).text);
+}
+
+bool command_resume(struct client *client) {
+    return show(client, job_request(client, "POST", "/resume"), describe_resume);
 }
 
 static void describe_delete(json_t *answer) {

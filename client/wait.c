@@ -46,13 +46,18 @@ static void show_progress(struct progress_view *view, const json_t *job) {
                                                                 : "";
     if (running && !reason[0])
         describe_running(job, view->live, line, sizeof line);
+    else if (text_is(job, "state", "paused"))
+        (void)snprintf(line, sizeof line, "%s", say_paused(integer_at(job, "id")).text);
     else
         (void)snprintf(line, sizeof line, "job %lld %s%s%s%s", integer_at(job, "id"),
                        text_at(job, "state"), say_position(job).text, reason[0] ? ": " : "",
                        reason);
 
     const double now = clock_seconds();
-    const struct phrase state = say("%s %s", text_at(job, "state"), text_at(progress, "phase"));
+    // Checkpoints may come often, and are not worth a line.
+    const char *phase =
+        text_is(progress, "phase", "checkpoint") ? "stepping" : text_at(progress, "phase");
+    const struct phrase state = say("%s %s", text_at(job, "state"), phase);
     if (view->live) {
         terminal_status(line);
     } else if (strcmp(state.text, view->state.text) != 0 ||

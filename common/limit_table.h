@@ -35,7 +35,9 @@
     ROW(LIMIT_PRIORITY, "priority", 100)                                                           \
     ROW(LIMIT_IDEMPOTENCY_KEY_BYTES, "idempotency_key_bytes", 255)                                 \
     ROW(LIMIT_OWNER_TOKENS, "owner_tokens", 100)                                                   \
-    ROW(LIMIT_JOB_ATTEMPTS, "job_attempts", 5)                                                     \
+    ROW(LIMIT_JOB_CRASHES, "job_crashes", 3)                                                       \
+    ROW(LIMIT_JOB_KILLS, "job_kills", 10)                                                          \
+    ROW(LIMIT_JOB_ATTEMPTS, "job_attempts", 30)                                                    \
     ROW(LIMIT_DISK_RESERVE_BYTES, "disk_reserve_bytes", 64 << 20)                                  \
     ROW(LIMIT_IDLE_SECONDS, "idle_connection_seconds", 300)                                        \
     ROW(LIMIT_CONNECTIONS, "connections", 512)                                                     \

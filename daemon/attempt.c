@@ -1,7 +1,9 @@
 #include "daemon/attempt.h"
 
 #include "common/clock.h"
+#include "common/limit_table.h"
 #include "common/log.h"
+#include "daemon/progress.h"
 #include "daemon/worker.h"
 
 #include <inttypes.h>
@@ -16,6 +18,9 @@
 
 // The most of a running job's device time that a crash can make the daemon forget.
 #define USAGE_STORE_SECONDS 60.0
+
+// New checkpoints are noted in the store no more often than this.
+#define CHECKPOINT_STORE_SECONDS 1.0
 
 static void store_start(void *context) {
     struct attempt *attempt = context;
@@ -33,7 +38,8 @@ static void prepare(void *context) {
     struct error *error = &attempt->error;
     attempt->ok = attempt->ok &&
                   admission_plan(resources, attempt->device, &input, record, error) &&
-                  disk_claims_add(&attempt->service->disk_claims, attempt->slot, record, error) &&
+                  disk_claims_add(&attempt->service->disk_claims, attempt->slot, record,
+                                  &attempt->claim, error) &&
                   state_folder_prepare_job(&resources->folder, record->id, &input, error);
 }
 
@@ -52,7 +58,7 @@ static void start_stored(void *context) {
 // A job that was turned away before stays queued to its users until it has got its memory.
 static void show(struct attempt *attempt) {
     struct entry *entry = attempt->entry;
-    if (entry->deferral && !attempt->record.parts[JOB_STATS])
+    if (entry->deferral && attempt->engine_at == 0)
         return;
     if (entry->record.state == JOB_QUEUED)
         log_info("job %" PRId64 " runs on %s", entry->record.id, attempt->device->id);
@@ -61,11 +67,22 @@ static void show(struct attempt *attempt) {
     ledger_show(attempt->service->ledger, entry, &attempt->record);
 }
 
+static bool has_long_lacked_disk(const struct attempt *attempt) {
+    const struct deferral *deferral = attempt->entry->deferral;
+    return deferral && deferral->disk_short_since > 0 &&
+           attempt->began_at >=
+               deferral->disk_short_since + attempt->service->resources.settings->overtake_seconds;
+}
+
 void attempt_begin(struct attempt *attempt, struct entry *entry, struct reply prepared) {
     entry->claimed = true;
     attempt->entry = entry;
     attempt->prepared = prepared;
-    attempt->began_at = attempt->charged_at = attempt->usage_stored_at = clock_seconds();
+    attempt->began_at = attempt->charged_at = clock_seconds();
+    attempt->store_due = attempt->began_at + USAGE_STORE_SECONDS;
+    attempt->engine_at = attempt->stored_at = 0;
+    attempt->handed_over = false;
+    attempt->claim = (struct disk_request){.insists = has_long_lacked_disk(attempt)};
     struct job_record *record = &attempt->record;
     job_record_copy(&attempt->before, &entry->record);
     job_record_copy(record, &entry->record);
@@ -74,31 +91,26 @@ void attempt_begin(struct attempt *attempt, struct entry *entry, struct reply pr
     if (!record->started)
         record->started = clock_date();
     (void)snprintf(record->backend, sizeof record->backend, "%s", attempt->device->backend);
+    progress_resume(record);
     show(attempt);
     attempt->task = (struct task){.work = store_start, .done = start_stored, .context = attempt};
     service_defer(attempt->service, LANE_STORE, &attempt->task);
-}
-
-static double number(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
 }
 
 void attempt_tick(struct attempt *attempt) {
     const double now = clock_seconds();
     attempt->entry->share->used_seconds += now - attempt->charged_at;
     attempt->charged_at = now;
-    if (now < attempt->usage_stored_at + USAGE_STORE_SECONDS)
+    if (now < attempt->store_due)
         return;
-    attempt->usage_stored_at = now;
-    ledger_store_usage(attempt->service->ledger, attempt->entry);
+    attempt->stored_at = now;
+    attempt->store_due = now + USAGE_STORE_SECONDS;
+    ledger_store_progress(attempt->service->ledger, attempt->entry);
 }
 
 // It reads the entry's record, as the attempt's own may be a helper thread's.
 double attempt_seconds_left(const struct attempt *attempt) {
-    if (!attempt->entry)
-        return 0;
-    const json_t *progress = attempt->entry->record.parts[JOB_PROGRESS];
-    return progress ? number(progress, "eta_seconds") : attempt->entry->turn.seconds;
+    return attempt->entry ? progress_seconds_left(&attempt->entry->record) : 0;
 }
 
 static void take_part(struct job_record *record, enum job_part part, const json_t *message,
@@ -108,32 +120,24 @@ static void take_part(struct job_record *record, enum job_part part, const json_
         job_record_set(record, part, json_incref(value));
 }
 
-// The time left, from the speed so far, or from the plan until there is one.
-static double seconds_left(const struct job_record *record, double fraction) {
-    const double spent = number(record->parts[JOB_STATS], "stepping_seconds");
-    const double whole = fraction > 0 && spent > 0
-                             ? spent / fraction
-                             : number(record->parts[JOB_PLAN], "estimated_seconds");
-    return whole * (1 - fraction);
-}
-
-static void take_progress(struct job_record *record, const json_t *message, bool complete) {
-    take_part(record, JOB_STATS, message, "stats");
-    const json_int_t step = json_integer_value(json_object_get(message, "step"));
-    const json_int_t run = json_integer_value(json_object_get(message, "run"));
-    const json_t *plan = record->parts[JOB_PLAN];
-    const double runs_done = (double)run + fmin((double)step / number(plan, "steps"), 1);
-    const double fraction = complete ? 1 : fmin(runs_done / fmax(number(plan, "runs"), 1), 1);
-    json_t *progress =
-        json_pack("{s:I, s:I, s:f, s:f, s:O?, s:O?}", "run", run, "step", step, "fraction",
-                  fraction, "eta_seconds", seconds_left(record, fraction), "decay",
-                  json_object_get(message, "decay"), "phase", json_object_get(message, "phase"));
-    if (progress)
-        job_record_set(record, JOB_PROGRESS, progress);
+// Only a checkpoint beyond all earlier ones forgives the job's crashes. So a job whose checkpoints
+// keep getting damaged cannot go round for ever either.
+static void take_progress(struct attempt *attempt, const json_t *message) {
+    struct job_record *record = &attempt->record;
+    if (attempt->engine_at == 0 && json_is_object(json_object_get(message, "stats")))
+        attempt->engine_at = clock_seconds();
+    progress_take(record, message);
+    const int64_t saved_steps = progress_saved_steps(record);
+    if (saved_steps <= record->saved_steps)
+        return;
+    record->saved_steps = saved_steps;
+    record->attempts = 1;
+    record->crashes = attempt->entry->kills = 0;
+    attempt->store_due = attempt->stored_at + CHECKPOINT_STORE_SECONDS;
 }
 
 void attempt_progress(struct attempt *attempt, const json_t *message) {
-    take_progress(&attempt->record, message, false);
+    take_progress(attempt, message);
     show(attempt);
 }
 
@@ -148,6 +152,7 @@ void attempt_tuning(struct attempt *attempt, const json_t *message) {
 }
 
 static void give_back(struct attempt *attempt, const struct job_record *record) {
+    attempt->store_due = INFINITY;
     attempt_tick(attempt);
     disk_claims_drop(&attempt->service->disk_claims, attempt->slot);
     ledger_release(attempt->service->ledger, attempt->entry, record);
@@ -157,15 +162,13 @@ static void give_back(struct attempt *attempt, const struct job_record *record) 
 }
 
 static void finish(struct attempt *attempt, enum job_state state, const struct error *cause) {
-    struct job_record *record = &attempt->record;
-    json_t *progress = json_copy(record->parts[JOB_PROGRESS]);
-    if (json_object_update_new(
-            progress, json_pack("{s:o, s:n}", "eta_seconds",
-                                state == JOB_SUCCEEDED ? json_real(0) : json_null(), "phase")) == 0)
-        job_record_set(record, JOB_PROGRESS, json_incref(progress));
-    json_decref(progress);
-    ledger_mark_ended(record, state, cause);
-    give_back(attempt, record);
+    ledger_mark_ended(&attempt->record, state, cause);
+    give_back(attempt, &attempt->record);
+}
+
+static void put_back(struct attempt *attempt) {
+    progress_rewind(&attempt->record);
+    give_back(attempt, &attempt->record);
 }
 
 void attempt_fail(struct attempt *attempt, const struct error *cause) {
@@ -175,11 +178,47 @@ void attempt_fail(struct attempt *attempt, const struct error *cause) {
 void attempt_abandon(struct attempt *attempt) {
     if (attempt->entry->cancel_wanted) {
         finish(attempt, JOB_CANCELLED, NULL);
-        return;
+    } else if (attempt->handed_over) {
+        attempt->record.attempts--;
+        put_back(attempt);
+    } else {
+        give_back(attempt, &attempt->before);
     }
-    attempt->record.attempts--;
-    ledger_mark_queued(&attempt->record);
-    give_back(attempt, &attempt->record);
+}
+
+// Counts a worker's death against the job. Gives the limit that it has reached, or 0. A kill may
+// be anybody's doing, and then strikes at random; the kernel's, for memory, keeps to one place.
+static int count_death(struct attempt *attempt, bool killed) {
+    struct entry *entry = attempt->entry;
+    struct job_record *record = &attempt->record;
+    if (killed) {
+        const double fraction = progress_fraction(record);
+        entry->kills = fraction > entry->killed_at_fraction ? 1 : entry->kills + 1;
+        entry->killed_at_fraction = fraction;
+        if (entry->kills >= LIMIT_JOB_KILLS)
+            return LIMIT_JOB_KILLS;
+    } else if (++record->crashes >= LIMIT_JOB_CRASHES) {
+        return LIMIT_JOB_CRASHES;
+    }
+    return record->attempts >= LIMIT_JOB_ATTEMPTS ? LIMIT_JOB_ATTEMPTS : 0;
+}
+
+void attempt_lose_worker(struct attempt *attempt, const struct error *cause, bool killed) {
+    const int limit = count_death(attempt, killed);
+    if (attempt->entry->cancel_wanted) {
+        finish(attempt, JOB_CANCELLED, cause);
+    } else if (limit) {
+        struct error last;
+        error_format(&last, cause->code, "",
+                     "the job was cut off %d times without reaching a new checkpoint, and is not "
+                     "tried again; the last time, %s",
+                     limit, cause->message);
+        finish(attempt, JOB_FAILED, &last);
+    } else {
+        log_warning("job %" PRId64 " lost its worker, and is kept: %s", attempt->record.id,
+                    cause->message);
+        put_back(attempt);
+    }
 }
 
 static bool will_pass(const struct error *cause) {
@@ -192,7 +231,22 @@ static double least_pause(const struct attempt *attempt, double now) {
     double waiting = 0;
     for (struct turn *turn = attempt->entry->share->first; turn; turn = turn->next)
         waiting += entry_of(turn)->deferral != NULL;
-    return 2 * fmax(waiting, 1) * (now - attempt->began_at);
+    const bool in_vain = attempt->record.saved_steps == attempt->before.saved_steps;
+    return in_vain ? 2 * fmax(waiting, 1) * (now - attempt->began_at) : 0;
+}
+
+static void note_shortage(const struct attempt *attempt, const struct error *cause, double now) {
+    struct deferral *deferral = attempt->entry->deferral;
+    const ptrdiff_t device = attempt->device - attempt->service->resources.devices.items;
+    deferral->reason = *cause;
+    if (strcmp(cause->code, "disk_full") == 0) {
+        if (deferral->disk_short_since == 0)
+            deferral->disk_short_since = now;
+    } else if (!attempt->handed_over) {
+        deferral->too_small |= UINT64_C(1) << (unsigned)device;
+    } else if (deferral->short_since[device] == 0) {
+        deferral->short_since[device] = now;
+    }
 }
 
 void attempt_refuse(struct attempt *attempt, const struct error *cause) {
@@ -214,26 +268,28 @@ void attempt_refuse(struct attempt *attempt, const struct error *cause) {
     }
     deferral->until = now + fmax(deferral->delay, least_pause(attempt, now));
     deferral->slots |= UINT64_C(1) << (unsigned)attempt->slot;
-    deferral->reason = *cause;
-    // A job that got as far as the worker would fit the device if that were empty.
-    double *since =
-        &deferral->short_since[attempt->device - attempt->service->resources.devices.items];
-    if (attempt->ok && *since == 0)
-        *since = now;
-    give_back(attempt, &attempt->before);
+    note_shortage(attempt, cause, now);
+    // One that is turned away before a later run keeps what it has done.
+    if (attempt->engine_at > 0)
+        attempt_abandon(attempt);
+    else
+        give_back(attempt, &attempt->before);
 }
 
 void attempt_end(struct attempt *attempt, const json_t *message) {
     const char *state = message_text(message, "state");
-    const bool succeeded = strcmp(state, "succeeded") == 0;
+    const bool cancelled = strcmp(state, "cancelled") == 0;
+    attempt->entry->tidy = cancelled;
     struct error cause;
     message_error(json_object_get(message, "error"), &cause);
-    take_progress(&attempt->record, message, succeeded);
+    take_progress(attempt, message);
     take_part(&attempt->record, JOB_STOP_REASON, message, "stop_reason");
-    if (succeeded)
+    if (strcmp(state, "succeeded") == 0)
         finish(attempt, JOB_SUCCEEDED, NULL);
-    else if (strcmp(state, "cancelled") == 0)
+    else if (cancelled)
         finish(attempt, JOB_CANCELLED, NULL);
+    else if (strcmp(state, "paused") == 0)
+        attempt_abandon(attempt);
     else if (strcmp(state, "deferred") == 0)
         attempt_refuse(attempt, &cause);
     else

@@ -13,12 +13,16 @@ struct attempt {
 
     struct entry *entry; // NULL between attempts
     struct job_record before, record;
+    bool handed_over; // to a worker; the slot sets it
     double began_at;
-    double charged_at, usage_stored_at; // of its owner's device time
+    double engine_at;            // when the job got its memory, or 0
+    double charged_at;           // of its owner's device time
+    double stored_at, store_due; // of that time and the job's progress
 
     // While it is being prepared, these and `record` are the helper threads'.
     struct task task;
     struct reply prepared;
+    struct disk_request claim;
     char *input;
     size_t input_length;
     bool ok;
@@ -29,7 +33,7 @@ struct attempt {
 // the calls that end an attempt must follow the reply, whether that is a failure or not.
 void attempt_begin(struct attempt *attempt, struct entry *entry, struct reply prepared);
 
-// Charges the job's owner for the time that has passed.
+// Charges the job's owner for the time that has passed, and now and then stores its progress.
 void attempt_tick(struct attempt *attempt);
 
 // How long its job should yet take. 0 between attempts.
@@ -44,11 +48,15 @@ void attempt_tuning(struct attempt *attempt, const json_t *message);
 
 // By the worker's "end" message.
 void attempt_end(struct attempt *attempt, const json_t *message);
-// The job waits if the cause will pass and it has taken no step, and fails otherwise.
+// The job waits if the cause will pass, and fails otherwise.
 void attempt_refuse(struct attempt *attempt, const struct error *cause);
 // The job fails.
 void attempt_fail(struct attempt *attempt, const struct error *cause);
-// The job is cancelled if that was asked for, and else queued again, as when the daemon stops.
+// Its worker has died: `killed` from outside, or else by a crash or a hang. The job goes back to
+// its checkpoint, or fails if that has happened too often.
+void attempt_lose_worker(struct attempt *attempt, const struct error *cause, bool killed);
+// The job is cancelled or paused if that was asked for, and else queued again, with nothing held
+// against it.
 void attempt_abandon(struct attempt *attempt);
 
 #endif

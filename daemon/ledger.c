@@ -1,65 +1,26 @@
-#include "daemon/ledger.h"
+#include "daemon/ledger_parts.h"
 
 #include "common/checked.h"
 #include "common/clock.h"
 #include "common/error_json.h"
-#include "common/limit_table.h"
 #include "common/log.h"
-#include "daemon/entry_set.h"
-#include "storage/jobs/turn_tables.h"
+#include "daemon/progress.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { RECENT_JOBS = 256, RETRY_SECONDS = 2 };
-
-struct ledger {
-    struct store *store;
-    const struct resources *resources;
-    struct helpers *helpers;
-    struct api *api;
-
-    struct entry_set known;
-    struct turns turns;
-    double faded_at;            // when the shares' device time last faded
-    _Atomic int64_t disk_quota; // the setting, in bytes, where LANE_STORE may read it
-    int64_t counts[JOB_STATES]; // of all jobs in the store
-    int64_t arriving;           // submissions on their way to the store
-    int64_t recent[RECENT_JOBS];
-    int64_t ended_count;
-    double retry_at; // for unsaved ends; 0 if there are none
-};
-
-// A change on its way to the store. It finds its entry again by the id, as that may be gone.
-struct change {
-    struct task task;
-    struct ledger *ledger;
-    struct job_record record;
-    struct usage usage; // of its owner
-    bool ok;
-    struct error error;
-    struct reply reply;
-
-    // For a submission.
-    struct job_record *submitted;
-    const struct job_input *input;
-    struct entry *fresh;
-    bool has_room, repeated; // without room, `error` says why
-};
+enum { RETRY_SECONDS = 2 };
 
 // Jobs in memory
 
-static void free_entry(struct entry *entry) {
+void entry_free(struct entry *entry) {
     job_record_clear(&entry->record);
     free(entry->deferral);
     free(entry);
 }
 
-// With room in the set for it, and for the others that are arriving.
-static struct entry *new_entry(struct ledger *ledger, const char *owner) {
+struct entry *entry_create(struct ledger *ledger, const char *owner) {
     struct share *share = turns_share(&ledger->turns, owner);
     const int64_t room = ledger->known.count + ledger->arriving + 1;
     struct entry *entry =
@@ -69,27 +30,34 @@ static struct entry *new_entry(struct ledger *ledger, const char *owner) {
     return entry;
 }
 
-static void join_queue(struct ledger *ledger, struct entry *entry) {
+// Counts it with its owner's queued or paused jobs, if it is one.
+static void join_share(struct ledger *ledger, struct entry *entry) {
     const struct job_record *record = &entry->record;
+    entry->share->paused += record->state == JOB_PAUSED;
+    if (record->state != JOB_QUEUED)
+        return;
+    entry->queued_at = clock_seconds();
     entry->turn = (struct turn){
-        .id = record->id,
-        .priority = record->priority,
-        .seconds = json_number_value(json_object_get(record->parts[JOB_PLAN], "estimated_seconds")),
-    };
+        .id = record->id, .priority = record->priority, .seconds = progress_seconds_left(record)};
     turns_join(&ledger->turns, entry->share, &entry->turn);
 }
 
-static void remember(struct ledger *ledger, struct entry *entry, const struct job_record *queued) {
-    job_record_copy(&entry->record, queued);
-    entry_set_add(&ledger->known, queued->id, entry);
-    join_queue(ledger, entry);
+static void leave_share(struct ledger *ledger, struct entry *entry, enum job_state state) {
+    entry->share->paused -= state == JOB_PAUSED;
+    if (state == JOB_QUEUED)
+        turns_leave(&ledger->turns, entry->share, &entry->turn);
+}
+
+void ledger_remember(struct ledger *ledger, struct entry *entry, const struct job_record *record) {
+    job_record_copy(&entry->record, record);
+    entry_set_add(&ledger->known, record->id, entry);
+    join_share(ledger, entry);
 }
 
 static void forget(struct ledger *ledger, struct entry *entry) {
     entry_set_remove(&ledger->known, entry->record.id);
-    if (entry->record.state == JOB_QUEUED)
-        turns_leave(&ledger->turns, entry->share, &entry->turn);
-    free_entry(entry);
+    leave_share(ledger, entry, entry->record.state);
+    entry_free(entry);
 }
 
 static void keep_as_recent(struct ledger *ledger, int64_t id) {
@@ -108,43 +76,42 @@ int64_t ledger_count(const struct ledger *ledger, enum job_state state) {
     return ledger->counts[state];
 }
 
+bool ledger_has_returning(const struct ledger *ledger) {
+    return ledger->returning > 0;
+}
+
 struct turns *ledger_turns(struct ledger *ledger) {
     return &ledger->turns;
 }
 
 void ledger_show(struct ledger *ledger, struct entry *entry, const struct job_record *record) {
     const enum job_state before = entry->record.state;
+    const bool pause_wanted = entry->record.pause_wanted;
     job_record_copy(&entry->record, record);
+    entry->record.pause_wanted = pause_wanted; // The record may be older than that wish.
     if (before != record->state) {
         ledger->counts[before]--;
         ledger->counts[record->state]++;
-        if (before == JOB_QUEUED)
-            turns_leave(&ledger->turns, entry->share, &entry->turn);
-        if (record->state == JOB_QUEUED)
-            join_queue(ledger, entry);
+        leave_share(ledger, entry, before);
+        join_share(ledger, entry);
         if (record->ended)
             keep_as_recent(ledger, record->id);
     }
-    api_job_changed(ledger->api, record);
+    api_job_changed(ledger->api, &entry->record);
 }
 
 void ledger_mark_ended(struct job_record *record, enum job_state state, const struct error *error) {
     record->state = state;
     record->ended = clock_date();
+    progress_end(record);
     job_record_set(record, JOB_ERROR, error ? error_to_json(error) : NULL);
     log_info("job %" PRId64 " %s%s%s", record->id, job_state_name(state), error ? ": " : "",
              error ? error->message : "");
 }
 
-void ledger_mark_queued(struct job_record *record) {
-    record->state = JOB_QUEUED;
-    job_record_set(record, JOB_PROGRESS, NULL);
-    job_record_set(record, JOB_STATS, NULL);
-}
-
 // Changes
 
-static struct change *new_change(struct ledger *ledger, const struct job_record *record) {
+struct change *change_create(struct ledger *ledger, const struct job_record *record) {
     struct change *change = calloc(1, sizeof *change);
     if (change) {
         change->ledger = ledger;
@@ -153,13 +120,13 @@ static struct change *new_change(struct ledger *ledger, const struct job_record 
     return change;
 }
 
-static void defer(struct change *change, enum lane lane, void (*work)(void *),
+void change_defer(struct change *change, enum lane lane, void (*work)(void *),
                   void (*done)(void *)) {
     change->task = (struct task){.work = work, .done = done, .context = change};
     helpers_defer(change->ledger->helpers, lane, &change->task);
 }
 
-static void finish(void *context) {
+void change_finish(void *context) {
     struct change *change = context;
     if (change->reply.send)
         change->reply.send(change->reply.context, change->ok ? NULL : &change->error);
@@ -167,167 +134,155 @@ static void finish(void *context) {
     free(change);
 }
 
-static void reply_no_memory(struct reply reply) {
+void reply_no_memory(struct reply reply) {
     struct error error;
     (void)error_no_memory(&error);
     reply.send(reply.context, &error);
 }
 
-bool ledger_check_disk_quota(const struct ledger *ledger, const char *owner, const char *upload,
-                             int64_t bytes, struct error *error) {
-    const int64_t quota = ledger->disk_quota;
-    int64_t held;
-    return quota == 0 ||
-           (store_owner_bytes(ledger->store, owner, upload, &held, error) &&
-            admission_check_quota(upload ? "the upload" : "the job", bytes, held, quota, error));
-}
-
-static bool check_queue(const struct ledger *ledger, const struct share *share,
-                        struct error *error) {
-    const int quota = ledger->resources->settings->quota_queued_jobs;
-    if (quota > 0 && share->queued + share->arriving >= quota)
-        return error_set(error, "queue_quota",
-                         "each owner may have %d jobs queued, and %s has; submit again when some "
-                         "have run, or cancel some",
-                         quota, share->owner);
-    return ledger->counts[JOB_QUEUED] + ledger->arriving < LIMIT_QUEUED_JOBS ||
-           error_set(error, "queue_full",
-                     "%d jobs are queued already; submit again when some have run",
-                     LIMIT_QUEUED_JOBS);
-}
-
-static void store_submission(void *context) {
-    struct change *change = context;
-    const struct ledger *ledger = change->ledger;
-    struct job_record *record = &change->record;
-    struct error *error = &change->error;
-    change->ok =
-        store_find_repeat(ledger->store, change->submitted->owner, change->input, record, error);
-    change->repeated = record->id != 0;
-    if (!change->ok || change->repeated)
-        return;
-    const int64_t output = admission_disk_bytes(record);
-    record->disk_bytes = size_add(output, (int64_t)change->input->length);
-    change->ok = change->has_room &&
-                 ledger_check_disk_quota(ledger, record->owner, NULL, record->disk_bytes, error) &&
-                 admission_check_disk(ledger->resources, "the job's output", output, 0, error) &&
-                 store_add(ledger->store, record, change->input, error);
-}
-
-static void submission_stored(void *context) {
-    struct change *change = context;
-    struct ledger *ledger = change->ledger;
-    change->fresh->share->arriving--;
-    ledger->arriving--;
-    if (change->ok && !change->repeated) {
-        remember(ledger, change->fresh, &change->record);
-        ledger->counts[JOB_QUEUED]++;
-        log_info("job %" PRId64 " queued by %s", change->record.id, change->record.owner);
-    } else {
-        free_entry(change->fresh);
-    }
-    job_record_copy(change->submitted, &change->record);
-    finish(change);
-}
-
-void ledger_submit(struct ledger *ledger, struct job_record *record, const struct job_input *input,
-                   struct reply reply) {
-    struct entry *fresh = new_entry(ledger, record->owner);
-    struct change *change = fresh ? new_change(ledger, record) : NULL;
-    if (!change) {
-        free(fresh);
-        reply_no_memory(reply);
-        return;
-    }
-    change->record.state = JOB_QUEUED;
-    change->record.submitted = clock_date();
-    change->reply = reply;
-    change->submitted = record;
-    change->input = input;
-    change->fresh = fresh;
-    change->has_room = check_queue(ledger, fresh->share, &change->error);
-    ledger->arriving++;
-    fresh->share->arriving++;
-    defer(change, LANE_STORE, store_submission, submission_stored);
-}
-
 static struct change *new_usage_change(struct ledger *ledger, const struct entry *entry,
                                        const struct job_record *record) {
-    struct change *change = new_change(ledger, record);
+    struct change *change = change_create(ledger, record);
     if (change)
         change->usage = (struct usage){change->record.owner,
                                        llround(1000 * entry->share->used_seconds), clock_date()};
     return change;
 }
 
-static void store_usage(void *context) {
+static void store_running(void *context) {
     struct change *change = context;
-    if (!store_set_usage(change->ledger->store, &change->usage, NULL, &change->error))
-        log_warning("cannot store the device time of %s: %s", change->usage.owner,
+    const struct job_record *record = &change->record;
+    if (!store_set_usage(change->ledger->store, &change->usage,
+                         record->state == JOB_RUNNING ? record : NULL, &change->error))
+        log_warning("cannot store the progress of job %" PRId64 ": %s", record->id,
                     change->error.message);
 }
 
-void ledger_store_usage(struct ledger *ledger, const struct entry *entry) {
+void ledger_store_progress(struct ledger *ledger, const struct entry *entry) {
     struct change *change = new_usage_change(ledger, entry, &entry->record);
     if (change)
-        defer(change, LANE_STORE, store_usage, finish);
+        change_defer(change, LANE_STORE, store_running, change_finish);
+}
+
+void ledger_close_files(const struct ledger *ledger, struct job_record *record, bool tidy) {
+    const struct state_folder *folder = &ledger->resources->folder;
+    if (record->ended && record->state != JOB_SUCCEEDED && !tidy)
+        state_folder_settle_job(folder, record->id);
+    if (!record->ended && !record->started)
+        return;
+    const struct job_bytes bytes = state_folder_job_bytes(folder, record->id);
+    const int64_t to_come = record->ended ? 0 : admission_disk_bytes(record);
+    record->disk_bytes = size_add(bytes.input + bytes.checkpoints, size_max(bytes.output, to_come));
 }
 
 static void store_record(void *context) {
     struct change *change = context;
     const struct ledger *ledger = change->ledger;
-    const struct state_folder *folder = &ledger->resources->folder;
     struct job_record *record = &change->record;
-    if (record->ended)
-        record->disk_bytes = state_folder_job_bytes(folder, record->id);
+    ledger_close_files(ledger, record, change->tidy);
+    // Without its folder's name, a power cut would take a job's results or its checkpoints.
+    const bool has_files =
+        record->state == JOB_SUCCEEDED || (!record->ended && record->saved_steps);
     change->ok =
-        (record->state != JOB_SUCCEEDED || state_folder_sync_jobs(folder, &change->error)) &&
+        (!has_files || state_folder_sync_jobs(&ledger->resources->folder, &change->error)) &&
         store_set_usage(ledger->store, &change->usage, record, &change->error);
 }
 
 // A store that cannot be written must not keep a job running. Until its end is stored, a restart
-// would run it again.
+// would run it again. A queued job's record is stored anyway when it starts.
 static void show_released(struct ledger *ledger, struct entry *entry,
                           const struct job_record *record, bool stored) {
     entry->claimed = false;
-    entry->unsaved = !stored && record->ended;
+    entry->unsaved = !stored && record->state != JOB_QUEUED;
     if (entry->unsaved && ledger->retry_at == 0)
         ledger->retry_at = clock_seconds() + RETRY_SECONDS;
+    if (record->state == JOB_PAUSED) {
+        free(entry->deferral);
+        entry->deferral = NULL;
+    }
     ledger_show(ledger, entry, record);
+}
+
+// Acts on a cancel, a pause or a resume, unless that is left to whoever has claimed the job.
+static void follow_wishes(struct ledger *ledger, struct entry *entry) {
+    if (entry->claimed || entry->record.ended)
+        return;
+    struct job_record record = {0};
+    job_record_copy(&record, &entry->record);
+    if (entry->cancel_wanted)
+        ledger_mark_ended(&record, JOB_CANCELLED, NULL);
+    if (record.ended || record.pause_wanted != (record.state == JOB_PAUSED))
+        ledger_release(ledger, entry, &record);
+    job_record_clear(&record);
+}
+
+static bool is_returning(const struct entry *entry, const struct job_record *released) {
+    return entry->record.state == JOB_RUNNING && released->state == JOB_QUEUED;
 }
 
 static void record_stored(void *context) {
     struct change *change = context;
-    struct entry *entry = ledger_find(change->ledger, change->record.id);
+    struct ledger *ledger = change->ledger;
+    struct entry *entry = ledger_find(ledger, change->record.id);
     if (entry) {
         if (!change->ok && !entry->unsaved)
             log_error("job %" PRId64 ": %s", change->record.id, change->error.message);
-        show_released(change->ledger, entry, &change->record, change->ok);
-        if (entry->cancel_wanted)
-            ledger_cancel(change->ledger, entry);
+        ledger->returning -= is_returning(entry, &change->record);
+        show_released(ledger, entry, &change->record, change->ok);
+        follow_wishes(ledger, entry);
     }
-    finish(change);
+    change_finish(change);
 }
 
 void ledger_release(struct ledger *ledger, struct entry *entry, const struct job_record *record) {
     ledger->turns.arranged = false;
-    struct change *change = new_usage_change(ledger, entry, record);
-    if (change)
-        defer(change, LANE_STORE, store_record, record_stored);
-    else
-        show_released(ledger, entry, record, false);
+    struct job_record released = *record; // It borrows the parts.
+    if (!released.ended)
+        released.state = entry->record.pause_wanted ? JOB_PAUSED : JOB_QUEUED;
+    struct change *change = new_usage_change(ledger, entry, &released);
+    if (!change) {
+        show_released(ledger, entry, &released, false);
+        return;
+    }
+    entry->claimed = true;
+    change->tidy = entry->tidy;
+    ledger->returning += is_returning(entry, &released);
+    change_defer(change, LANE_STORE, store_record, record_stored);
 }
 
 void ledger_cancel(struct ledger *ledger, struct entry *entry) {
     entry->cancel_wanted = true;
-    if (entry->claimed || entry->record.ended)
+    follow_wishes(ledger, entry);
+}
+
+static void store_wish(void *context) {
+    struct change *change = context;
+    change->ok = store_set_pause_wanted(change->ledger->store, change->record.id,
+                                        change->record.pause_wanted, &change->error);
+}
+
+static void wish_stored(void *context) {
+    struct change *change = context;
+    const bool wanted = change->record.pause_wanted;
+    struct entry *entry = ledger_find(change->ledger, change->record.id);
+    if (change->ok && entry && !entry->record.ended && entry->record.pause_wanted != wanted) {
+        log_info("job %" PRId64 " %s", entry->record.id, wanted ? "pauses" : "resumes");
+        entry->record.pause_wanted = wanted;
+        api_job_changed(change->ledger->api, &entry->record);
+        follow_wishes(change->ledger, entry);
+    }
+    change_finish(change);
+}
+
+void ledger_set_paused(struct ledger *ledger, int64_t id, bool paused, struct reply reply) {
+    struct change *change =
+        change_create(ledger, &(struct job_record){.id = id, .pause_wanted = paused});
+    if (!change) {
+        reply_no_memory(reply);
         return;
-    entry->claimed = true;
-    struct job_record record = {0};
-    job_record_copy(&record, &entry->record);
-    ledger_mark_ended(&record, JOB_CANCELLED, NULL);
-    ledger_release(ledger, entry, &record);
-    job_record_clear(&record);
+    }
+    change->reply = reply;
+    change_defer(change, LANE_STORE, store_wish, wish_stored);
 }
 
 static void follow_time_and_settings(struct ledger *ledger) {
@@ -337,6 +292,7 @@ static void follow_time_and_settings(struct ledger *ledger) {
     for (struct share *share = ledger->turns.shares; share; share = share->next)
         share->used_seconds *= kept;
     ledger->faded_at = now;
+    ledger->turns.stint = settings->yield_seconds > 0 ? (double)settings->yield_seconds : INFINITY;
     ledger->disk_quota = settings->quota_disk_megabytes * MEGABYTE;
 }
 
@@ -347,7 +303,7 @@ void ledger_tick(struct ledger *ledger) {
     ledger->retry_at = 0;
     for (int64_t i = 0; i < ledger->known.count; i++) {
         struct entry *entry = ledger->known.items[i].entry;
-        if (entry->unsaved)
+        if (entry->unsaved && (entry->record.ended || !entry->claimed))
             ledger_release(ledger, entry, &entry->record);
     }
 }
@@ -367,11 +323,11 @@ static void row_deleted(void *context) {
     struct ledger *ledger = change->ledger;
     struct entry *entry = ledger_find(ledger, change->record.id);
     if (!change->ok) {
-        if (entry)
+        if (entry) {
             entry->claimed = false;
-        if (entry && entry->cancel_wanted)
-            ledger_cancel(ledger, entry);
-        finish(change);
+            follow_wishes(ledger, entry);
+        }
+        change_finish(change);
         return;
     }
     ledger->counts[change->record.state]--;
@@ -379,7 +335,7 @@ static void row_deleted(void *context) {
         forget(ledger, entry);
     log_info("job %" PRId64 " deleted", change->record.id);
     api_job_deleted(ledger->api, change->record.id);
-    defer(change, LANE_FILES, delete_files, finish);
+    change_defer(change, LANE_FILES, delete_files, change_finish);
 }
 
 void ledger_delete(struct ledger *ledger, const struct job_record *record, struct reply reply) {
@@ -392,7 +348,7 @@ void ledger_delete(struct ledger *ledger, const struct job_record *record, struc
         reply.send(reply.context, &error);
         return;
     }
-    struct change *change = new_change(ledger, entry ? &entry->record : record);
+    struct change *change = change_create(ledger, entry ? &entry->record : record);
     if (!change) {
         reply_no_memory(reply);
         return;
@@ -400,86 +356,5 @@ void ledger_delete(struct ledger *ledger, const struct job_record *record, struc
     if (entry)
         entry->claimed = true;
     change->reply = reply;
-    defer(change, LANE_STORE, delete_row, row_deleted);
-}
-
-// Starting and stopping
-
-static bool recover(struct ledger *ledger, struct job_record *record, struct error *error) {
-    if (record->attempts < LIMIT_JOB_ATTEMPTS) {
-        log_info("job %" PRId64 " was interrupted, and is queued again", record->id);
-        ledger_mark_queued(record);
-    } else {
-        struct error cause;
-        error_format(&cause, "interrupted", "",
-                     "the daemon or its host went down %d times while this job ran, so it may be "
-                     "the cause; to try once more, submit it again",
-                     LIMIT_JOB_ATTEMPTS);
-        ledger_mark_ended(record, JOB_FAILED, &cause);
-    }
-    return store_update(ledger->store, record, error);
-}
-
-static bool load_queued(struct ledger *ledger, struct job_record *record, struct error *error) {
-    struct entry *entry = new_entry(ledger, record->owner);
-    if (entry)
-        remember(ledger, entry, record);
-    return entry || error_no_memory(error);
-}
-
-static bool load_usage(void *context, const struct usage *usage, struct error *error) {
-    struct ledger *ledger = context;
-    struct share *share = turns_share(&ledger->turns, usage->owner);
-    if (share)
-        share->used_seconds = turns_fade(1e-3 * (double)usage->milliseconds,
-                                         1e-3 * (double)(clock_date() - usage->date),
-                                         ledger->resources->settings->usage_half_life_seconds);
-    return share || error_no_memory(error);
-}
-
-static bool visit_all(struct ledger *ledger, enum job_state state,
-                      bool (*visit)(struct ledger *, struct job_record *, struct error *),
-                      struct error *error) {
-    struct job_filter filter = {job_state_name(state), NULL, INT64_MAX, LIMIT_LIST_JOBS};
-    bool ok = true;
-    for (bool more = true; ok && more;) {
-        struct job_list page = {0};
-        ok = store_list(ledger->store, &filter, &page, error);
-        for (int64_t i = 0; ok && i < page.count; i++) {
-            filter.before = page.records[i].id;
-            ok = visit(ledger, &page.records[i], error);
-        }
-        more = page.count == filter.limit;
-        job_list_clear(&page);
-    }
-    return ok;
-}
-
-struct ledger *ledger_open(struct store *store, const struct resources *resources,
-                           struct helpers *helpers, struct api *api, struct error *error) {
-    struct ledger *ledger = malloc(sizeof *ledger);
-    if (!ledger) {
-        (void)error_no_memory(error);
-        return NULL;
-    }
-    *ledger =
-        (struct ledger){.store = store, .resources = resources, .helpers = helpers, .api = api};
-    follow_time_and_settings(ledger);
-    if (store_visit_usage(store, load_usage, ledger, error) &&
-        visit_all(ledger, JOB_RUNNING, recover, error) &&
-        visit_all(ledger, JOB_QUEUED, load_queued, error) &&
-        store_count(store, ledger->counts, error))
-        return ledger;
-    ledger_close(ledger);
-    return NULL;
-}
-
-void ledger_close(struct ledger *ledger) {
-    if (!ledger)
-        return;
-    for (int64_t i = 0; i < ledger->known.count; i++)
-        free_entry(ledger->known.items[i].entry);
-    entry_set_free(&ledger->known);
-    turns_free(&ledger->turns);
-    free(ledger);
+    change_defer(change, LANE_STORE, delete_row, row_deleted);
 }

@@ -15,6 +15,8 @@ struct deferral {
     uint64_t slots; // a bit for each slot that could not take it, and may not try before `until`
     double until, delay;
     double short_since[SETTING_LIST_ITEMS]; // when each device lacked free memory for it, or 0
+    uint64_t too_small;      // a bit for each device that could not hold it even if empty
+    double disk_short_since; // or 0
 };
 
 struct entry {
@@ -23,7 +25,11 @@ struct entry {
     struct job_record record; // as the API shows it
     bool claimed;             // a slot has it, or a change is on its way to the store
     bool cancel_wanted;
-    bool unsaved;              // its end could not be stored yet
+    bool unsaved;              // its end or its pause could not be stored yet
+    bool tidy;                 // its worker ended it on a cancel, and has seen to its files
+    double queued_at;          // when it last joined the queue
+    int kills;                 // of its workers in a row, none further than the one before
+    double killed_at_fraction; // of the last of those
     struct deferral *deferral; // or NULL
 };
 
@@ -33,8 +39,8 @@ static inline struct entry *entry_of(struct turn *turn) {
 
 struct ledger;
 
-// Loads the jobs that are not over. One that was running is queued again, or fails if it has used
-// up its attempts. From here on, only LANE_STORE may use the store.
+// Loads the jobs that are not over. One that was running is queued again or paused, or fails if it
+// has used up its attempts. From here on, only LANE_STORE may use the store.
 struct ledger *ledger_open(struct store *store, const struct resources *resources,
                            struct helpers *helpers, struct api *api, struct error *error);
 void ledger_close(struct ledger *ledger);
@@ -42,11 +48,15 @@ void ledger_close(struct ledger *ledger);
 struct entry *ledger_find(const struct ledger *ledger, int64_t id);
 int64_t ledger_count(const struct ledger *ledger, enum job_state state);
 
+// Whether a job is on its way from a device back to the queue. Until it is there, one that it
+// should go before could take its place.
+bool ledger_has_returning(const struct ledger *ledger);
+
 // The owners' shares, with all queued jobs in their lines.
 struct turns *ledger_turns(struct ledger *ledger);
 
-// Stores the device time of the job's owner, as ledger_release also does.
-void ledger_store_usage(struct ledger *ledger, const struct entry *entry);
+// Stores a claimed job's record as it is shown, if that is running, and its owner's device time.
+void ledger_store_progress(struct ledger *ledger, const struct entry *entry);
 
 // The one call for LANE_STORE. Fails with "disk_quota" unless the owner may keep this many bytes
 // more: of the upload with that id, or with a NULL id of a job's output.
@@ -57,6 +67,7 @@ bool ledger_check_disk_quota(const struct ledger *ledger, const char *owner, con
 void ledger_submit(struct ledger *ledger, struct job_record *record, const struct job_input *input,
                    struct reply reply);
 void ledger_delete(struct ledger *ledger, const struct job_record *record, struct reply reply);
+void ledger_set_paused(struct ledger *ledger, int64_t id, bool paused, struct reply reply);
 
 // Ends a job that is only waiting. A slot that has the job sees `cancel_wanted`.
 void ledger_cancel(struct ledger *ledger, struct entry *entry);
@@ -64,16 +75,14 @@ void ledger_cancel(struct ledger *ledger, struct entry *entry);
 // Shows a claimed job's progress, without storing it.
 void ledger_show(struct ledger *ledger, struct entry *entry, const struct job_record *record);
 
-// Gives up the claim on a job, whose record is queued or has ended: stores it, and then shows it.
+// Stores a job's record, and then shows it and gives up the claim on it. Unless it has ended, the
+// job is then paused if that is wanted, and queued otherwise.
 void ledger_release(struct ledger *ledger, struct entry *entry, const struct job_record *record);
 
-// Lets device time fade, and now and then tries again to store the ends that could not be.
+// Lets device time fade, and now and then tries again to store the records that could not be.
 void ledger_tick(struct ledger *ledger);
 
 // Makes a record one that has ended now. `error` may be NULL.
 void ledger_mark_ended(struct job_record *record, enum job_state state, const struct error *error);
-
-// Makes the record of a run that was cut off a queued one.
-void ledger_mark_queued(struct job_record *record);
 
 #endif

@@ -1,9 +1,9 @@
 daemon_sources = files('admission.c', 'attempt.c', 'devices.c', 'disk_claims.c', 'entry_set.c',
-  'estimate.c', 'helpers.c', 'ledger.c', 'listeners.c', 'loop.c',
-  'metrics.c', 'retention.c', 'scheduler.c', 'service.c',
+  'estimate.c', 'helpers.c', 'ledger.c', 'ledger_open.c', 'ledger_submit.c', 'listeners.c',
+  'loop.c', 'metrics.c', 'progress.c', 'retention.c', 'scheduler.c', 'service.c',
   'settings.c', 'slot.c', 'state_folder.c', 'service_turns.c', 'turns.c', 'worker.c')
 
-daemon_needs = [api_dep, model_dep, tuning_dep, dependency('libsystemd')]
+daemon_needs = [api_dep, checkpoint_dep, model_dep, tuning_dep, dependency('libsystemd')]
 daemon_dep = declare_dependency(
   link_with: static_library('daemon', daemon_sources, api_sources, dependencies: daemon_needs),
   dependencies: daemon_needs)

@@ -13,6 +13,12 @@
 // While no job comes or goes, the queue's order and forecast are kept for this long.
 #define FORECAST_SECONDS 1.0
 
+// The queue is searched for a reason to yield this often.
+#define YIELD_CHECK_SECONDS 0.2
+
+// The longest that a stop waits for checkpoints.
+#define STOP_SECONDS 300.0
+
 // A device with several slots might never be empty, and so never have room for a large job. Once
 // such a job has been overtaken for long enough, the device is reserved: it runs empty, and the job
 // has one try alone.
@@ -30,10 +36,12 @@ struct gate {
 struct scheduler {
     struct ledger *ledger;
     const struct resources *resources;
+    struct disk_claims *disk_claims;
     struct retention retention;
     struct gate gates[SETTING_LIST_ITEMS]; // one for each device
-    double arranged_at;
+    double arranged_at, yield_check_due;
     bool stopping;
+    double stop_due;
     int count;
     struct slot slots[];
 };
@@ -58,6 +66,7 @@ struct scheduler *scheduler_create(struct service *service, struct error *error)
     }
     scheduler->ledger = service->ledger;
     scheduler->resources = &service->resources;
+    scheduler->disk_claims = &service->disk_claims;
     scheduler->retention.service = service;
     // Round by round, so that every device has one job before any has two.
     for (int round = 0; (size_t)scheduler->count < count; round++) {
@@ -161,6 +170,24 @@ static bool is_stalled(const struct scheduler *scheduler, const struct entry *en
     return true;
 }
 
+// What a slot's job should yet take. One that is only being tried again counts for nothing.
+static double running_seconds(const struct slot *slot) {
+    const struct entry *entry = slot->attempt.entry;
+    return entry && entry->record.state == JOB_RUNNING ? attempt_seconds_left(&slot->attempt) : 0;
+}
+
+// Needs the shares' running_seconds.
+static struct opening opening_of(const struct turns *turns, const struct slot *slot, double now) {
+    const double left = running_seconds(slot);
+    if (!turns_worth_yielding(turns, left))
+        return (struct opening){.free_in = left};
+    struct share *holder = slot->attempt.entry->share;
+    const double since = slot->attempt.engine_at > 0 ? slot->attempt.engine_at : now;
+    const double others = fmax(holder->running_seconds - turns_commitment(turns, left), 0);
+    return (struct opening){left, holder, since + turns->stint - now,
+                            holder->used_seconds + others};
+}
+
 // Gives the first turn.
 static struct turn *arrange(struct scheduler *scheduler) {
     struct turns *turns = ledger_turns(scheduler->ledger);
@@ -169,21 +196,22 @@ static struct turn *arrange(struct scheduler *scheduler) {
         return turns->front;
     for (struct share *share = turns->shares; share; share = share->next) {
         share->running_seconds = 0;
-        for (struct turn *turn = share->first; turn; turn = turn->next)
+        for (struct turn *turn = share->first; turn; turn = turn->next) {
             turn->stalled = is_stalled(scheduler, entry_of(turn));
+            turn->waited = now - entry_of(turn)->queued_at;
+        }
     }
-    double free_in[SETTING_LIST_ITEMS];
+    const struct slot *const end = scheduler->slots + scheduler->count;
+    for (const struct slot *slot = scheduler->slots; slot < end; slot++)
+        if (slot->attempt.entry)
+            slot->attempt.entry->share->running_seconds +=
+                turns_commitment(turns, running_seconds(slot));
+    struct opening openings[SETTING_LIST_ITEMS];
     int open = 0;
-    for (int i = 0; i < scheduler->count; i++) {
-        const struct attempt *attempt = &scheduler->slots[i].attempt;
-        const bool runs = attempt->entry && attempt->entry->record.state == JOB_RUNNING;
-        const double left = runs ? attempt_seconds_left(attempt) : 0;
-        if (runs)
-            attempt->entry->share->running_seconds += left;
-        if (!scheduler_is_drained(scheduler, attempt->device))
-            free_in[open++] = left;
-    }
-    turns_arrange(turns, free_in, open);
+    for (const struct slot *slot = scheduler->slots; slot < end; slot++)
+        if (!scheduler_is_drained(scheduler, slot->device))
+            openings[open++] = opening_of(turns, slot, now);
+    turns_arrange(turns, openings, open);
     scheduler->arranged_at = now;
     return turns->front;
 }
@@ -273,18 +301,24 @@ static struct entry *review_reservation(struct scheduler *scheduler, const struc
     return NULL;
 }
 
+static bool can_take(struct scheduler *scheduler, const struct slot *slot,
+                     const struct entry *entry, double now) {
+    const struct deferral *deferral = entry->deferral;
+    const uint64_t device_bit = UINT64_C(1) << (unsigned)index_of(scheduler, slot->device);
+    if (deferral && ((deferral->too_small & device_bit) ||
+                     ((deferral->slots & slot->bit) && now < deferral->until)))
+        return false;
+    return !entry->claimed && backend_suits(slot->device, entry) &&
+           !keeps_out(&gate_of(scheduler, slot->device)->reservation, entry, now);
+}
+
 // The first in order that this slot can run now.
 static struct entry *next_job(struct scheduler *scheduler, const struct slot *slot) {
-    const struct reservation *reservation = &gate_of(scheduler, slot->device)->reservation;
     const double now = clock_seconds();
     for (struct turn *turn = arrange(scheduler); turn; turn = turn->behind) {
         struct entry *entry = entry_of(turn);
-        if (!backend_suits(slot->device, entry))
-            continue;
         reserve_if_overtaken(scheduler, slot->device, entry, now);
-        const struct deferral *deferral = entry->deferral;
-        const bool deferred = deferral && (deferral->slots & slot->bit) && now < deferral->until;
-        if (!entry->claimed && !deferred && !keeps_out(reservation, entry, now))
+        if (can_take(scheduler, slot, entry, now))
             return entry;
     }
     return NULL;
@@ -309,14 +343,98 @@ static void fill(struct scheduler *scheduler, struct slot *slot) {
     }
 }
 
-void scheduler_run(struct scheduler *scheduler) {
+static void review_disk_reservation(struct scheduler *scheduler) {
+    const int64_t id = disk_claims_reserver(scheduler->disk_claims);
+    const struct entry *entry = ledger_find(scheduler->ledger, id);
+    if (id && (!entry || entry->record.state != JOB_QUEUED))
+        disk_claims_unreserve(scheduler->disk_claims, id);
+}
+
+// Yielding
+
+// Whether a slot's yielding would give the job nothing that it does not have.
+static bool needs_no_yield(const struct scheduler *scheduler, const struct entry *entry,
+                           double now) {
     for (int i = 0; i < scheduler->count; i++)
-        slot_supervise(&scheduler->slots[i]);
+        if (scheduler->slots[i].yields_to == entry->record.id)
+            return true;
+    // The disk is the same for all slots, and a free one would have tried the job again by now.
+    const struct deferral *deferral = entry->deferral;
+    return deferral && strcmp(deferral->reason.code, "disk_full") == 0 &&
+           now < deferral->until + FORECAST_SECONDS;
+}
+
+// The job of another owner that would get the slot if it yielded, if that has waited long enough.
+static const struct entry *rival_for(struct scheduler *scheduler, const struct slot *slot,
+                                     const struct opening *opening, double now) {
+    const struct turns *turns = ledger_turns(scheduler->ledger);
+    for (struct turn *turn = turns->front; turn && turn->load < opening->load;
+         turn = turn->behind) {
+        const struct entry *entry = entry_of(turn);
+        if (entry->share != opening->holder && can_take(scheduler, slot, entry, now) &&
+            !needs_no_yield(scheduler, entry, now))
+            return now - entry->queued_at >= turns->stint ? entry : NULL;
+    }
+    return NULL;
+}
+
+// Of the slots that have a rival, that of the owner with the most load goes first.
+static void call_for_yields(struct scheduler *scheduler, double now) {
+    const struct turns *turns = ledger_turns(scheduler->ledger);
+    struct slot *chosen = NULL;
+    int64_t rival_id = 0;
+    double most_load = 0;
+    for (struct slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->count; slot++) {
+        if (!slot_can_yield(slot) || !turns_worth_yielding(turns, running_seconds(slot)))
+            continue;
+        if (scheduler_is_drained(scheduler, slot->device)) {
+            log_info("job %" PRId64 " is to leave %s, which is drained", slot->attempt.record.id,
+                     slot->device->id);
+            slot_yield(slot, 0);
+            continue;
+        }
+        (void)arrange(scheduler);
+        const struct opening opening = opening_of(turns, slot, now);
+        const struct entry *rival = opening.stint_ends_in <= 0 && opening.load > most_load
+                                        ? rival_for(scheduler, slot, &opening, now)
+                                        : NULL;
+        if (rival) {
+            chosen = slot;
+            rival_id = rival->record.id;
+            most_load = opening.load;
+        }
+    }
+    if (!chosen)
+        return;
+    log_info("job %" PRId64 " is to yield to job %" PRId64, chosen->attempt.record.id, rival_id);
+    slot_yield(chosen, rival_id);
+}
+
+// Running and stopping
+
+static void give_out_slots(struct scheduler *scheduler, double now) {
+    review_disk_reservation(scheduler);
     for (int i = 0; i < scheduler->count; i++)
         if (slot_is_free(&scheduler->slots[i]))
             fill(scheduler, &scheduler->slots[i]);
-    if (!scheduler->stopping)
-        retention_tick(&scheduler->retention);
+    if (now < scheduler->yield_check_due)
+        return;
+    scheduler->yield_check_due = now + YIELD_CHECK_SECONDS;
+    call_for_yields(scheduler, now);
+}
+
+void scheduler_run(struct scheduler *scheduler) {
+    for (int i = 0; i < scheduler->count; i++)
+        slot_supervise(&scheduler->slots[i]);
+    const double now = clock_seconds();
+    if (scheduler->stopping) {
+        if (now >= scheduler->stop_due)
+            scheduler_stop_now(scheduler);
+        return;
+    }
+    if (!ledger_has_returning(scheduler->ledger))
+        give_out_slots(scheduler, now);
+    retention_tick(&scheduler->retention);
 }
 
 void scheduler_reap(struct scheduler *scheduler) {
@@ -326,8 +444,15 @@ void scheduler_reap(struct scheduler *scheduler) {
 
 void scheduler_stop(struct scheduler *scheduler) {
     scheduler->stopping = true;
+    scheduler->stop_due = clock_seconds() + STOP_SECONDS;
     for (int i = 0; i < scheduler->count; i++)
         slot_stop(&scheduler->slots[i]);
+}
+
+void scheduler_stop_now(struct scheduler *scheduler) {
+    scheduler->stopping = true;
+    for (int i = 0; i < scheduler->count; i++)
+        slot_stop_now(&scheduler->slots[i]);
 }
 
 bool scheduler_has_stopped(const struct scheduler *scheduler) {

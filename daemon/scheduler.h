@@ -15,15 +15,17 @@ void scheduler_run(struct scheduler *scheduler);
 // Call it on SIGCHLD.
 void scheduler_reap(struct scheduler *scheduler);
 
-// Ends the workers, and queues their jobs again for the next start.
+// Both end the workers, and queue their jobs again for the next start. The first waits, for a
+// bounded time, until each job is saved. After the second they go on from their last checkpoints.
 void scheduler_stop(struct scheduler *scheduler);
+void scheduler_stop_now(struct scheduler *scheduler);
 bool scheduler_has_stopped(const struct scheduler *scheduler);
 
 // For a queued job.
 void scheduler_place(struct scheduler *scheduler, const struct entry *entry,
                      struct queue_place *place);
 
-// A drained device finishes its jobs and takes no more, and its workers end.
+// A drained device takes no more jobs. Its long ones yield, the others finish, and its workers end.
 void scheduler_set_drained(struct scheduler *scheduler, const struct device *device, bool drained);
 bool scheduler_is_drained(const struct scheduler *scheduler, const struct device *device);
 

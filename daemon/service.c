@@ -100,6 +100,10 @@ void service_cancel(struct service *service, int64_t id) {
         ledger_cancel(service->ledger, entry);
 }
 
+void service_set_paused(struct service *service, int64_t id, bool paused, struct reply reply) {
+    ledger_set_paused(service->ledger, id, paused, reply);
+}
+
 const struct job_record *service_recent_job(struct service *service, int64_t id) {
     const struct entry *entry = ledger_find(service->ledger, id);
     return entry ? &entry->record : NULL;

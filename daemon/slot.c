@@ -1,6 +1,8 @@
 #include "daemon/slot.h"
 
+#include "common/checked.h"
 #include "common/clock.h"
+#include "common/limit_table.h"
 #include "common/log.h"
 #include "solver/protocol.h"
 #include "tuning/choices.h"
@@ -33,6 +35,8 @@ static void kill_for(struct slot *slot, const struct error *cause) {
 
 static void vacate(struct slot *slot) {
     slot->stage = SLOT_EMPTY;
+    slot->yielding = false;
+    slot->yields_to = 0;
     slot->idle_since = clock_seconds();
 }
 
@@ -44,6 +48,9 @@ static void on_progress(struct slot *slot, const json_t *message) {
         slot->worked_at = slot->heard_at;
     slot->work = work;
     slot->grace = json_number_value(json_object_get(message, "grace_seconds"));
+    // Only while it steps must a worker take up a pause at once.
+    if (slot->paused_at > 0 && strcmp(message_text(message, "phase"), "stepping") != 0)
+        slot->paused_at = slot->heard_at;
     attempt_progress(&slot->attempt, message);
 }
 
@@ -151,6 +158,10 @@ static void tell(struct slot *slot, json_t *message) {
         dismiss(slot);
 }
 
+static void order(struct slot *slot, const char *type) {
+    tell(slot, json_pack("{s:s, s:I}", "type", type, "job", (json_int_t)slot->attempt.record.id));
+}
+
 static void hand_over(struct slot *slot) {
     struct error error;
     slot->unproven = slot->worker.pid != 0;
@@ -161,13 +172,16 @@ static void hand_over(struct slot *slot) {
     }
     slot->stage = SLOT_RUNNING;
     slot->heard_at = slot->worked_at = clock_seconds();
-    slot->cancelled_at = slot->grace = 0;
+    slot->cancelled_at = slot->paused_at = slot->grace = 0;
+    slot->attempt.handed_over = true;
     slot->work = -1;
     const json_int_t id = slot->attempt.record.id;
     char folder[PATH_MAX];
     service_job_folder(slot->service, id, folder);
-    tell(slot, json_pack("{s:s, s:i, s:I, s:s}", "type", "run", "version", WORKER_PROTOCOL_VERSION,
-                         "job", id, "folder", folder));
+    const json_int_t spare = size_add(LIMIT_DISK_RESERVE_BYTES, slot->attempt.claim.promised);
+    tell(slot, json_pack("{s:s, s:i, s:I, s:s, s:i, s:I}", "type", "run", "version",
+                         WORKER_PROTOCOL_VERSION, "job", id, "folder", folder, "checkpoint_seconds",
+                         settings_of(slot)->checkpoint_seconds, "spare_bytes", spare));
 }
 
 static void on_prepared(void *context, const struct error *failure) {
@@ -195,15 +209,25 @@ static const char *missed_deadline(const struct slot *slot) {
         return "was silent";
     if (slot->worked_at + slot->grace < due)
         return "made no progress";
+    if (slot->paused_at > 0 && slot->paused_at + slot->grace < due)
+        return "ignored a pause";
     return slot->cancelled_at > 0 && slot->cancelled_at + slot->grace < due ? "ignored a cancel"
                                                                             : NULL;
+}
+
+static bool must_pause(const struct slot *slot) {
+    return slot->stopping || slot->attempt.entry->record.pause_wanted;
 }
 
 static void supervise_job(struct slot *slot) {
     if (slot->attempt.entry->cancel_wanted && slot->cancelled_at == 0) {
         slot->cancelled_at = clock_seconds();
-        tell(slot,
-             json_pack("{s:s, s:I}", "type", "cancel", "job", (json_int_t)slot->attempt.record.id));
+        order(slot, "cancel");
+    }
+    // A pause cannot be taken back. A job that is resumed meanwhile is saved, and then queued.
+    if (must_pause(slot) && slot->paused_at == 0 && slot->cancelled_at == 0) {
+        slot->paused_at = clock_seconds();
+        order(slot, "pause");
     }
     // It may be the daemon that stood still, with the worker's messages waiting in the pipe.
     if (missed_deadline(slot))
@@ -213,8 +237,8 @@ static void supervise_job(struct slot *slot) {
         return;
     struct error cause;
     error_format(&cause, "worker_hung", "",
-                 "the worker %s for %d s and was killed; submit the job again, and if this host is "
-                 "just slow, raise the daemon's worker-hang-seconds",
+                 "the worker %s for %d s and was killed; if this host is just slow, raise the "
+                 "daemon's worker-hang-seconds",
                  missed, settings_of(slot)->worker_hang_seconds);
     kill_for(slot, &cause);
 }
@@ -222,7 +246,7 @@ static void supervise_job(struct slot *slot) {
 void slot_supervise(struct slot *slot) {
     if (slot->stage != SLOT_EMPTY)
         attempt_tick(&slot->attempt);
-    if (slot->stage == SLOT_PREPARED && (slot->stopping || slot->attempt.entry->cancel_wanted)) {
+    if (slot->stage == SLOT_PREPARED && (must_pause(slot) || slot->attempt.entry->cancel_wanted)) {
         attempt_abandon(&slot->attempt);
         vacate(slot);
     }
@@ -233,13 +257,13 @@ void slot_supervise(struct slot *slot) {
 
     const double now = clock_seconds();
     if (slot->stage == SLOT_EMPTY &&
-        now - slot->idle_since > settings_of(slot)->worker_idle_seconds)
+        (slot->stopping || now - slot->idle_since > settings_of(slot)->worker_idle_seconds))
         dismiss(slot);
     if (slot->dismissed_at > 0 && now - slot->dismissed_at > EXIT_SECONDS)
         worker_kill(&slot->worker);
 }
 
-static void settle_job(struct slot *slot, const char *how) {
+static void settle_job(struct slot *slot, const struct worker_end *end) {
     struct error cause = slot->killed_for;
     if (slot->unproven && !cause.code[0]) {
         slot->stage = SLOT_PREPARED; // It died while idle, which is not this job's doing.
@@ -249,22 +273,24 @@ static void settle_job(struct slot *slot, const char *how) {
         error_format(&cause, "worker_crashed", "",
                      "the worker %s; the daemon's log may say why (signal 9 often means that the "
                      "host ran out of memory)",
-                     how);
-    if (slot->stopping && !slot->killed_for.code[0])
+                     end->words);
+    if (strcmp(cause.code, "worker_protocol") == 0)
+        attempt_fail(&slot->attempt, &cause); // Another worker would speak no better.
+    else if (slot->stopping && !slot->killed_for.code[0])
         attempt_abandon(&slot->attempt);
     else
-        attempt_fail(&slot->attempt, &cause);
+        attempt_lose_worker(&slot->attempt, &cause, end->killed && !slot->killed_for.code[0]);
     vacate(slot);
 }
 
 void slot_reap(struct slot *slot) {
-    char how[96];
-    if (!worker_reap(&slot->worker, how, sizeof how))
+    struct worker_end end;
+    if (!worker_reap(&slot->worker, &end))
         return;
     while (read_piece(slot))
         continue;
     if (slot->stage == SLOT_RUNNING)
-        settle_job(slot, how);
+        settle_job(slot, &end);
     loop_forget(&slot->service->loop, slot->worker.output);
     worker_close(&slot->worker);
     slot->dismissed_at = 0;
@@ -292,7 +318,22 @@ void slot_free_device(struct slot *slot) {
     dismiss(slot);
 }
 
+bool slot_can_yield(const struct slot *slot) {
+    return slot->stage == SLOT_RUNNING && slot->attempt.engine_at > 0 && !slot->yielding &&
+           slot->paused_at == 0 && slot->cancelled_at == 0;
+}
+
+void slot_yield(struct slot *slot, int64_t to) {
+    slot->yielding = true;
+    slot->yields_to = to;
+    order(slot, "yield");
+}
+
 void slot_stop(struct slot *slot) {
+    slot->stopping = true;
+}
+
+void slot_stop_now(struct slot *slot) {
     slot->stopping = true;
     dismiss(slot);
 }

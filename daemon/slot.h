@@ -24,8 +24,10 @@ struct slot {
     enum slot_stage stage;
     struct attempt attempt;
     bool unproven; // the worker was there before this job, and has said nothing of it yet
-    double heard_at, worked_at, cancelled_at, grace;
+    double heard_at, worked_at, cancelled_at, paused_at, grace;
     int64_t work;
+    bool yielding;
+    int64_t yields_to; // the job that it makes way for, or 0
 
     struct worker worker;
     struct watch watch;
@@ -42,13 +44,18 @@ void slot_start(struct slot *slot, struct entry *entry);
 // Sends a free slot's worker away now, and not after its idle time.
 void slot_free_device(struct slot *slot);
 
-// Passes on a cancel, and acts on deadlines.
+// Has its job leave at a checkpoint and join the queue again, for the sake of job `to` or of none.
+bool slot_can_yield(const struct slot *slot);
+void slot_yield(struct slot *slot, int64_t to);
+
+// Passes on a cancel or a pause, and acts on deadlines.
 void slot_supervise(struct slot *slot);
 
 // Notices that its worker has ended.
 void slot_reap(struct slot *slot);
 
-// Sends the worker away, and takes no further job.
+// Both take no further job and send the worker away: the first once it has saved its job.
 void slot_stop(struct slot *slot);
+void slot_stop_now(struct slot *slot);
 
 #endif

@@ -6,6 +6,7 @@
 #include "common/log.h"
 #include "common/upload_id.h"
 #include "solver/protocol.h"
+#include "storage/checkpoints/checkpoint.h"
 #include "storage/jobs/upload_table.h"
 #include "storage/records/writer.h"
 #include "storage/results/result.h"
@@ -234,6 +235,8 @@ void state_folder_settle_job(const struct state_folder *folder, int64_t id) {
         settle_file(path, item->d_name);
     closedir(job);
     struct error error;
+    if (!checkpoint_remove(path, &error))
+        log_warning("%s", error.message);
     if (!file_sync(path, &error) || !state_folder_sync_jobs(folder, &error))
         log_warning("%s", error.message);
 }
@@ -253,18 +256,25 @@ void state_folder_remove_job(const struct state_folder *folder, int64_t id) {
         log_warning("cannot remove %s: %s", path, strerror(errno));
 }
 
-int64_t state_folder_job_bytes(const struct state_folder *folder, int64_t id) {
+static int64_t *sum_for(struct job_bytes *bytes, const char *name) {
+    if (strcmp(name, CHECKPOINT_LATEST_NAME) == 0 || strcmp(name, CHECKPOINT_EARLIER_NAME) == 0 ||
+        strcmp(name, CHECKPOINT_DRAFT_NAME) == 0)
+        return &bytes->checkpoints;
+    return strcmp(name, WORKER_INPUT_FILE) == 0 ? &bytes->input : &bytes->output;
+}
+
+struct job_bytes state_folder_job_bytes(const struct state_folder *folder, int64_t id) {
     char path[PATH_MAX];
     state_folder_job_path(folder, id, path);
     DIR *job = opendir(path);
+    struct job_bytes bytes = {0};
     if (!job)
-        return 0;
-    int64_t bytes = 0;
+        return bytes;
     struct stat status;
     for (const struct dirent *item; (item = readdir(job));)
         if (fstatat(dirfd(job), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
             S_ISREG(status.st_mode))
-            bytes += status.st_blocks * S_BLKSIZE;
+            *sum_for(&bytes, item->d_name) += status.st_blocks * S_BLKSIZE;
     closedir(job);
     return bytes;
 }

@@ -2,7 +2,7 @@
 //
 //     lock       held by the one daemon that uses the folder
 //     jobs.db    the job store, which alone says what jobs there are
-//     jobs/ID/   a job's input, record log and results, once it has begun
+//     jobs/ID/   a job's input, record log, checkpoints and results, once it has begun
 //     files/     the uploads, each under the digits of its id; every job's folder has a link to it
 //     winners.json  the workers' memory of their trials; see solver/winners.h
 //
@@ -39,15 +39,19 @@ bool state_folder_prepare_job(const struct state_folder *folder, int64_t id,
 bool state_folder_sync_jobs(const struct state_folder *folder, struct error *error);
 
 // For a job that ends without success, perhaps with no worker left to tidy up: removes the result
-// file's draft, and makes the samples so far survive a power cut. A failure is only logged, as the
-// job must end all the same.
+// file's draft and the checkpoints, and makes the samples so far survive a power cut. A failure is
+// only logged, as the job must end all the same.
 void state_folder_settle_job(const struct state_folder *folder, int64_t id);
 
 // A failure is only logged, because the next start tries again.
 void state_folder_remove_job(const struct state_folder *folder, int64_t id);
 
-// What the job's files take of the disk. 0 if that cannot be told.
-int64_t state_folder_job_bytes(const struct state_folder *folder, int64_t id);
+struct job_bytes {
+    int64_t input, checkpoints, output;
+};
+
+// What the job's files take of the disk. Zeros if that cannot be told.
+struct job_bytes state_folder_job_bytes(const struct state_folder *folder, int64_t id);
 
 struct disk_space {
     int64_t total, available; // in bytes, less the reserve that keeps the store writable

@@ -79,36 +79,77 @@ static void contend(struct share **rivals, struct share *share) {
         *rivals = meld(*rivals, share);
 }
 
-// Gives the job the slot that is free first, and says when that is.
-static double book(double *free_in, int slots, double seconds) {
+double turns_commitment(const struct turns *turns, double seconds_left) {
+    return fmin(seconds_left, turns->stint);
+}
+
+bool turns_worth_yielding(const struct turns *turns, double seconds_left) {
+    return seconds_left > turns->stint / 4;
+}
+
+// When a share's next job could start in a slot: as its holder yields, or else once it is free.
+static double start_in(const struct turns *turns, const struct opening *opening, uint64_t bit,
+                       const struct share *share) {
+    if (!opening->holder || (share->long_on & bit))
+        return opening->free_in;
+    const double ripe = fmax(turns->stint - share->head->waited, share->load - opening->load);
+    const double yield = fmax(fmax(opening->stint_ends_in, ripe), 0);
+    return turns_worth_yielding(turns, opening->free_in - yield) ? yield : opening->free_in;
+}
+
+// Gives a share's next job the slot in which it can start first, and says when that is.
+static double book(const struct turns *turns, struct opening *openings, int slots,
+                   struct share *share) {
     int first = 0;
-    for (int i = 1; i < slots; i++)
-        if (free_in[i] < free_in[first])
+    double start = INFINITY;
+    for (int i = 0; i < slots; i++) {
+        const double then = start_in(turns, &openings[i], UINT64_C(1) << (unsigned)i, share);
+        if (then < start) {
             first = i;
-    const double start = free_in[first];
-    free_in[first] += seconds;
+            start = then;
+        }
+    }
+    struct opening *opening = &openings[first];
+    const double seconds = share->head->seconds;
+    const bool is_long = turns_worth_yielding(turns, seconds - turns->stint);
+    const bool has_gap =
+        opening->holder && turns_worth_yielding(turns, opening->free_in - opening->stint_ends_in);
+    if (start < opening->free_in) {
+        opening->stint_ends_in = start + (is_long ? turns->stint : seconds);
+        opening->load -= turns_commitment(turns, seconds); // It stands still meanwhile.
+    } else if (is_long && !has_gap) {
+        *opening = (struct opening){start, share, start + turns->stint, share->load - start};
+    }
+    if (is_long)
+        share->long_on |= UINT64_C(1) << (unsigned)first;
+    opening->free_in += seconds;
     return start;
 }
 
-void turns_arrange(struct turns *turns, double *free_in, int slots) {
+void turns_arrange(struct turns *turns, struct opening *openings, int slots) {
     struct share *rivals = NULL;
     for (struct share *share = turns->shares; share; share = share->next) {
         share->load = share->used_seconds + share->running_seconds;
+        share->long_on = 0;
         share->head = share->first;
         contend(&rivals, share);
     }
+    for (int i = 0; i < slots; i++)
+        if (openings[i].holder)
+            openings[i].holder->long_on |= UINT64_C(1) << (unsigned)i;
     struct turn **place = &turns->front;
     for (int64_t position = 1; rivals; position++) {
         struct share *share = rivals;
         struct turn *turn = share->head;
         turn->position = position;
+        turn->load = share->load;
         turn->wait_seconds =
-            turn->stalled || slots == 0 ? INFINITY : book(free_in, slots, turn->seconds);
+            turn->stalled || slots == 0 ? INFINITY : book(turns, openings, slots, share);
         *place = turn;
         place = &turn->behind;
 
         rivals = meld(share->left, share->right);
-        share->load += turn->stalled ? 0 : turn->seconds;
+        share->load += turn->stalled ? 0 : turns_commitment(turns, turn->seconds);
         share->head = turn->next;
         contend(&rivals, share);
     }

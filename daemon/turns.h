@@ -3,6 +3,9 @@
 // Each owner has a line of jobs, by priority and then by age. The next job is the first in the line
 // of the owner with the least load: recent device time, plus what their running jobs have yet to
 // take. Each job put in order adds its own estimate to that load, so the lines interleave.
+//
+// Where jobs yield, each has its slot for a stint. After that it makes way for a job of an owner
+// with less load, if that has waited for as long. So a job adds no more than a stint to a load.
 #ifndef FDTD_DAEMON_TURNS_H
 #define FDTD_DAEMON_TURNS_H
 
@@ -12,10 +15,12 @@
 struct turn {
     int64_t id, priority;
     double seconds; // its estimate
+    double waited;  // seconds in the queue
     bool stalled;   // it lacks something other than a free device, so it delays no other job
 
     // Set by turns_arrange.
     int64_t position;    // from 1
+    double load;         // its owner's, with the jobs ahead of it
     double wait_seconds; // INFINITY if that cannot be told
     struct turn *behind; // at the next position
 
@@ -25,22 +30,25 @@ struct turn {
 struct share {
     char owner[JOB_OWNER_SIZE];
     double used_seconds;    // of device time; see turns_fade
-    double running_seconds; // that its running jobs have yet to take
+    double running_seconds; // the turns_commitment of its running jobs
     int64_t queued;         // in its line
-    int64_t arriving;       // submissions that may yet join it
+    int64_t paused;
+    int64_t arriving; // submissions that may yet join it
     struct turn *first, *last;
     struct share *next;
 
     // turns_arrange's own.
     double load;
+    uint64_t long_on; // a bit for each slot on which it has a long job
     struct turn *head;
     struct share *left, *right;
 };
 
-// Starts as all zeros. It owns the shares, which never move, but not the turns.
+// Starts as all zeros, but for the stint. It owns the shares, which never move, but not the turns.
 struct turns {
     struct share *shares;
     struct turn *front; // at position 1
+    double stint;       // in seconds; INFINITY if jobs never yield
     bool arranged;      // no job has joined or left since turns_arrange
 };
 
@@ -54,8 +62,23 @@ void turns_leave(struct turns *turns, struct share *share, struct turn *turn);
 // What is left of device time after `age` seconds: used 2^(-age / half_life).
 double turns_fade(double used, double age, double half_life);
 
-// Puts all jobs in order, in a time of jobs * log(owners). `free_in` has the seconds until each
-// slot is free, and is used up.
-void turns_arrange(struct turns *turns, double *free_in, int slots);
+// What a job with this much time left adds to its owner's load.
+double turns_commitment(const struct turns *turns, double seconds_left);
+
+// Whether a job has so much time left that yielding is worth its cost. Never if jobs do not yield.
+bool turns_worth_yielding(const struct turns *turns, double seconds_left);
+
+// A slot that takes jobs. Times are seconds from now.
+struct opening {
+    double free_in;
+    // Only for a job that could yield.
+    struct share *holder;
+    double stint_ends_in;
+    double load; // its owner's without it, which then grows with time
+};
+
+// Puts all jobs in order, in a time of jobs * (log(owners) + slots), and uses up the openings, of
+// which there are at most 64.
+void turns_arrange(struct turns *turns, struct opening *openings, int slots);
 
 #endif

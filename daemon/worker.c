@@ -130,16 +130,18 @@ void worker_kill(struct worker *worker) {
         (void)kill(-worker->pid, SIGKILL);
 }
 
-bool worker_reap(struct worker *worker, char *how, size_t size) {
+bool worker_reap(struct worker *worker, struct worker_end *end) {
     int status;
     if (worker->pid == 0 || waitpid(worker->pid, &status, WNOHANG) != worker->pid)
         return false;
     worker->pid = 0;
-    if (WIFSIGNALED(status))
-        (void)snprintf(how, size, "died of signal %d (%s)", WTERMSIG(status),
-                       strsignal(WTERMSIG(status)));
+    const int cause = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    end->killed = cause == SIGKILL || cause == SIGTERM || cause == SIGINT || cause == SIGHUP;
+    if (cause)
+        (void)snprintf(end->words, sizeof end->words, "died of signal %d (%s)", cause,
+                       strsignal(cause));
     else
-        (void)snprintf(how, size, "exited with status %d", WEXITSTATUS(status));
+        (void)snprintf(end->words, sizeof end->words, "exited with status %d", WEXITSTATUS(status));
     return true;
 }
 

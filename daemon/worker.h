@@ -33,8 +33,13 @@ bool worker_next_message(struct worker *worker, json_t **message, struct error *
 void worker_dismiss(struct worker *worker);
 void worker_kill(struct worker *worker);
 
-// Whether it has ended, and then how, as words. Its last output can still be read.
-bool worker_reap(struct worker *worker, char *how, size_t size);
+struct worker_end {
+    char words[96];
+    bool killed; // by a signal that a process sends, and not one that a fault raises
+};
+
+// Whether it has ended, and then how. Its last output can still be read.
+bool worker_reap(struct worker *worker, struct worker_end *end);
 
 // Closes the pipes. A process that is not yet reaped is killed and waited for.
 void worker_close(struct worker *worker);

@@ -6,7 +6,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum job_state { JOB_QUEUED, JOB_RUNNING, JOB_SUCCEEDED, JOB_FAILED, JOB_CANCELLED, JOB_STATES };
+enum job_state {
+    JOB_QUEUED,
+    JOB_RUNNING,
+    JOB_PAUSED,
+    JOB_SUCCEEDED,
+    JOB_FAILED,
+    JOB_CANCELLED,
+    JOB_STATES
+};
 
 // The parts that are JSON, in the form that the API shows.
 enum job_part {
@@ -30,10 +38,13 @@ struct job_record {
     char owner[JOB_OWNER_SIZE];
     enum job_state state;
     int64_t submitted, started, ended; // milliseconds since 1970, or 0 for not yet
-    int64_t attempts;                  // the times it began, less those that were stopped in order
+    int64_t saved_steps;               // of all runs, in the furthest checkpoint that it ever had
+    int64_t attempts;                  // since that one, less those that were stopped in order
+    int64_t crashes;                   // of those, the ones in which its worker crashed or hung
+    bool pause_wanted;                 // from a pause until a resume; its state follows
     char backend[16];                  // the one it began on, or empty
     int64_t priority;                  // among its owner's jobs; higher goes first
-    int64_t disk_bytes;                // as planned, and once it has ended as measured
+    int64_t disk_bytes;                // as planned, plus its checkpoints; once ended, as measured
     json_t *parts[JOB_PARTS];          // NULL where there is nothing yet
 };
 

@@ -47,6 +47,10 @@ static const char *const migrations[] = {
     "  owner TEXT PRIMARY KEY NOT NULL, milliseconds INTEGER NOT NULL, date INTEGER NOT NULL"
     ") STRICT;"
     "CREATE TABLE drained (device TEXT PRIMARY KEY NOT NULL) STRICT;",
+
+    "ALTER TABLE jobs ADD COLUMN crashes INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE jobs ADD COLUMN saved_steps INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE jobs ADD COLUMN pause_wanted INTEGER NOT NULL DEFAULT 0;",
 };
 
 enum { SCHEMA_VERSION = COUNT_OF(migrations) };

@@ -8,12 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A record's columns, in the order of enum column and then of enum job_part. Column n is also
-// parameter n + 1.
+// A record's columns, in the order of enum column, with those of enum job_part from FIRST_PART on.
+// Column n is also parameter n + 1.
 #define COLUMNS                                                                                    \
     "id, owner, state, submitted, started, ended, attempts, backend, priority, disk_bytes, "       \
-    "name, plan, warnings, progress, stats, stop_reason, error, tuning"
-#define CHANGING_VALUES "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18"
+    "crashes, saved_steps, name, plan, warnings, progress, stats, stop_reason, error, tuning, "    \
+    "pause_wanted"
+#define CHANGING_VALUES                                                                            \
+    "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20"
 
 enum column {
     ID,
@@ -26,8 +28,11 @@ enum column {
     BACKEND,
     PRIORITY,
     DISK_BYTES,
+    CRASHES,
+    SAVED_STEPS,
     FIRST_PART,
-    AFTER_RECORD = FIRST_PART + JOB_PARTS
+    PAUSE_WANTED = FIRST_PART + JOB_PARTS,
+    AFTER_RECORD
 };
 
 static void bind_input(struct statement *query, int parameter, const struct job_input *input) {
@@ -39,7 +44,7 @@ static bool no_such_job(int64_t id, struct error *error) {
                      id);
 }
 
-// All but the id and the owner, which never change.
+// All but the id and the owner, which never change, and pause_wanted.
 static void bind_record(struct statement *query, const struct job_record *record) {
     statement_bind_text(query, STATE + 1, job_state_name(record->state));
     statement_bind_number(query, SUBMITTED + 1, record->submitted);
@@ -49,6 +54,8 @@ static void bind_record(struct statement *query, const struct job_record *record
     statement_bind_text(query, BACKEND + 1, record->backend);
     statement_bind_number(query, PRIORITY + 1, record->priority);
     statement_bind_number(query, DISK_BYTES + 1, record->disk_bytes);
+    statement_bind_number(query, CRASHES + 1, record->crashes);
+    statement_bind_number(query, SAVED_STEPS + 1, record->saved_steps);
     for (int part = 0; part < JOB_PARTS; part++)
         statement_bind_json(query, FIRST_PART + part + 1, record->parts[part]);
 }
@@ -62,6 +69,9 @@ static void read_record(struct statement *query, struct job_record *record) {
     record->attempts = sqlite3_column_int64(query->handle, ATTEMPTS);
     record->priority = sqlite3_column_int64(query->handle, PRIORITY);
     record->disk_bytes = sqlite3_column_int64(query->handle, DISK_BYTES);
+    record->crashes = sqlite3_column_int64(query->handle, CRASHES);
+    record->saved_steps = sqlite3_column_int64(query->handle, SAVED_STEPS);
+    record->pause_wanted = sqlite3_column_int(query->handle, PAUSE_WANTED) != 0;
     (void)snprintf(record->owner, sizeof record->owner, "%s", statement_text(query, OWNER));
     (void)snprintf(record->backend, sizeof record->backend, "%s", statement_text(query, BACKEND));
     bool sound = job_state_from_name(statement_text(query, STATE), &record->state);
@@ -128,7 +138,7 @@ static bool insert_record(struct store *store, const struct job_record *record, 
                           struct error *error) {
     struct statement query = statement_begin(store,
                                              "INSERT INTO jobs (" COLUMNS ", idempotency_key) "
-                                             "VALUES (NULL, ?2, " CHANGING_VALUES ", ?19)",
+                                             "VALUES (NULL, ?2, " CHANGING_VALUES ", 0, ?22)",
                                              error);
     statement_bind_text(&query, OWNER + 1, record->owner);
     bind_record(&query, record);
@@ -190,13 +200,22 @@ bool store_update(struct store *store, const struct job_record *record, struct e
     struct statement query =
         statement_begin(store,
                         "UPDATE jobs SET (state, submitted, started, ended, attempts, "
-                        "backend, priority, disk_bytes, name, plan, warnings, progress, stats, "
-                        "stop_reason, error, tuning) = (" CHANGING_VALUES ") WHERE id = ?1",
+                        "backend, priority, disk_bytes, crashes, saved_steps, name, plan, "
+                        "warnings, progress, stats, stop_reason, error, tuning) = (" CHANGING_VALUES
+                        ") WHERE id = ?1",
                         error);
     statement_bind_number(&query, ID + 1, record->id);
     bind_record(&query, record);
     return statement_execute(&query) &&
            (sqlite3_changes(store->db) > 0 || no_such_job(record->id, error));
+}
+
+bool store_set_pause_wanted(struct store *store, int64_t id, bool wanted, struct error *error) {
+    struct statement query =
+        statement_begin(store, "UPDATE jobs SET pause_wanted = ?2 WHERE id = ?1", error);
+    statement_bind_number(&query, 1, id);
+    statement_bind_number(&query, 2, wanted);
+    return statement_execute(&query) && (sqlite3_changes(store->db) > 0 || no_such_job(id, error));
 }
 
 bool store_delete(struct store *store, int64_t id, struct error *error) {

@@ -44,9 +44,11 @@ bool store_find_repeat(struct store *store, const char *owner, const struct job_
 bool store_add(struct store *store, struct job_record *record, const struct job_input *input,
                struct error *error);
 
-// These five fail with "not_found" if there is no such job.
+// These six fail with "not_found" if there is no such job.
 bool store_get(struct store *store, int64_t id, struct job_record *record, struct error *error);
+// An update leaves pause_wanted alone, so that an older copy of the record cannot undo a pause.
 bool store_update(struct store *store, const struct job_record *record, struct error *error);
+bool store_set_pause_wanted(struct store *store, int64_t id, bool wanted, struct error *error);
 bool store_delete(struct store *store, int64_t id, struct error *error);
 // The caller frees the bytes.
 char *store_input(struct store *store, int64_t id, size_t *length, struct error *error);

@@ -54,8 +54,8 @@ COLUMNS, *ROUTES = (
     GET    /v1/jobs/#/results.h5  200    200   403   200       403      401
     GET    /v1/jobs/#/results/*   200    200   403   200       403      401
     POST   /v1/jobs/#/cancel      200    403   403   200       403      401
-    POST   /v1/jobs/#/pause       501    403   501   501       501      401
-    POST   /v1/jobs/#/resume      501    403   501   501       501      401
+    POST   /v1/jobs/#/pause       200    403   403   200       403      401
+    POST   /v1/jobs/#/resume      200    403   403   200       403      401
     DELETE /v1/jobs/#             204    403   403   204       403      401
     POST   /v1/files              201    403   201   201       201      401
     GET    /v1/files/?            200    200   404   200       404      401

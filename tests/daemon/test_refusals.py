@@ -159,8 +159,6 @@ def test_a_wrong_method_gets_405(daemon):
 def test_routes_that_are_not_built_are_refused_by_name(daemon):
     for method, path, name in [
         ("POST", "/v1/preview?z=0", "preview"),
-        ("POST", "/v1/jobs/1/pause", "pausing"),
-        ("POST", "/v1/jobs/1/resume", "resuming"),
         ("GET", "/v1/openapi.json", "OpenAPI"),
         ("GET", "/v1/job.schema.json", "Schema"),
         ("GET", "/", "dashboard"),

@@ -41,7 +41,7 @@ def test_acknowledged_jobs_survive_kill_9(start_daemon):
     assert daemon.wait(queued)["state"] == "succeeded"
     assert daemon.result(queued, "rx") == daemon.result(done["id"], "rx") == values
     counts = daemon.get("/v1/system").json()["queue"]
-    assert counts == {"queued": 0, "running": 0, "succeeded": 2, "failed": 0, "cancelled": 2}
+    assert counts == dict(queued=0, running=0, paused=0, succeeded=2, failed=0, cancelled=2)
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
@@ -95,19 +95,23 @@ def test_sigterm_does_not_wait_for_a_stalled_reader(start_daemon):
         assert daemon.stop() == 0
 
 
-@pytest.mark.parametrize(
-    ("how", "code"), [(signal.SIGKILL, "worker_crashed"), (signal.SIGSTOP, "worker_hung")]
-)
-def test_a_lost_worker_costs_only_its_own_job(start_daemon, how, code):
-    daemon = start_daemon(*ONE_SLOT, "--worker-hang-seconds", "3")
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_job_and_its_stream_go_on_after_a_lost_worker(start_daemon, how):
+    hang_seconds = "3" if how == signal.SIGSTOP else "600"
+    daemon = start_daemon(*ONE_SLOT, "--worker-hang-seconds", hang_seconds)
     victim, following = daemon.submit(cavity(ENDLESS)), daemon.submit(cavity())
     with daemon.stream(victim) as stream:
         records = [next_of(stream, "data")]
         (worker,) = daemon.workers()
         os.kill(worker, how)
+        wait_until(lambda: "lost its worker" in daemon.log(), "the loss to be noticed")
+        (log,) = (daemon.state / "jobs" / str(victim)).glob("*.log")
+        size = log.stat().st_size
+        wait_until(lambda: log.stat().st_size > size + 1000, "the replay to pass the old log")
+        assert daemon.job(following)["state"] == "queued"
+        daemon.post(f"/v1/jobs/{victim}/cancel").expect()
         records += stream
-    assert (records[-1]["state"], records[-1]["error"]["code"]) == ("failed", code)
-    assert daemon.job(victim)["error"]["code"] == code
+    assert records[-1]["state"] == "cancelled"
     assert samples(records) == daemon.result(victim, "rx")["Ez"]
     assert daemon.wait(following)["state"] == "succeeded"
     assert worker not in daemon.workers()

@@ -1,7 +1,10 @@
 """The scheduler, against a scripted worker: cards that are full or faulty, workers that stall."""
 
+import json
 import shutil
 import signal
+import sqlite3
+from contextlib import closing
 
 import pytest
 from support.daemon import wait_until
@@ -88,29 +91,80 @@ def test_a_waiting_job_can_be_deleted_while_it_is_tried_again(start_scripted, tm
     daemon.run(cavity())
 
 
-def test_two_jobs_are_not_promised_the_same_disk_space(start_scripted):
-    daemon = start_scripted()
+def filling(daemon, share):
+    """A job that holds, and whose output would take this share of the free disk."""
     probes = [{"name": f"p{i}", "type": "probe", "at": [5, 5, 5]} for i in range(500)]
     sample = daemon.post("/v1/validate", cavity(100_000, monitors=probes)).json()["plan"]
-    steps = int(100_000 * 0.6 * shutil.disk_usage(daemon.state).free / sample["disk_bytes"])
-    first, second = (daemon.submit(cavity(steps, name="holds", monitors=probes)) for _ in range(2))
+    steps = int(100_000 * share * shutil.disk_usage(daemon.state).free / sample["disk_bytes"])
+    return daemon.submit(cavity(steps, name="holds", monitors=probes))
+
+
+def test_two_jobs_are_not_promised_the_same_disk_space(start_scripted):
+    daemon = start_scripted()
+    first, second = (filling(daemon, 0.6) for _ in range(2))
     wait_until(lambda: "disk_full" in (reason(daemon, first), reason(daemon, second)), "a wait")
     running, waiting = (first, second) if reason(daemon, second) else (second, first)
     daemon.post(f"/v1/jobs/{running}/cancel")
     wait_for_steps(daemon, waiting)
 
 
+def test_disk_space_is_kept_for_a_job_that_has_long_waited_for_it(start_scripted):
+    daemon = start_scripted("--overtake-seconds", "1")
+    running = filling(daemon, 0.4)
+    wait_for_steps(daemon, running)
+    large = filling(daemon, 0.8)
+    wait_until(lambda: f"kept for job {large}" in daemon.log(), "the space to be reserved")
+    medium = filling(daemon, 0.4)
+    wait_until(lambda: reason(daemon, medium) == "disk_full", "the next job to be kept out")
+    daemon.run(cavity())  # It fits beside either.
+    daemon.post(f"/v1/jobs/{running}/cancel")
+    wait_for_steps(daemon, large)
+    assert daemon.job(medium)["state"] == "queued"
+
+
 @pytest.mark.parametrize(
     ("name", "code"),
-    [("faults", "device_fault"), ("babbles", "worker_protocol"), ("spins", "worker_hung")],
+    [("faults", "device_fault"), ("babbles", "worker_protocol")],
 )
 def test_a_worker_that_goes_wrong_costs_only_its_own_job(start_scripted, name, code):
-    hang_seconds = "2" if name == "spins" else "600"
-    daemon = start_scripted("--device", "cuda0", "--worker-hang-seconds", hang_seconds)
+    daemon = start_scripted("--device", "cuda0", "--worker-hang-seconds", "600")
     victim = daemon.submit(cavity(name=name))
     daemon.run(cavity())
     job = daemon.job(victim)
     assert (job["state"], job["error"]["code"]) == ("failed", code)
+
+
+def test_a_job_whose_worker_keeps_hanging_fails(start_scripted):
+    daemon = start_scripted("--worker-hang-seconds", "1")
+    job = daemon.wait(daemon.submit(cavity(name="spins")))
+    assert (job["state"], job["error"]["code"]) == ("failed", "worker_hung")
+
+
+@pytest.mark.parametrize(
+    ("how", "saves", "steps", "tries"),
+    [
+        (signal.SIGSEGV, False, [1, 2, 3, 4], 3),
+        (signal.SIGSEGV, True, [1, 2, 3, 4], None),
+        (signal.SIGSEGV, True, [9, 5, 9, 5], 3),  # as if its checkpoints were damaged
+        (signal.SIGKILL, False, [5] * 11, 10),
+        (signal.SIGKILL, False, [5] * 6 + [6] * 6, None),
+        (signal.SIGKILL, False, list(range(31)), 30),
+    ],
+)
+def test_a_job_that_keeps_losing_its_worker_fails_unless_it_gets_on(
+    start_scripted, how, saves, steps, tries
+):
+    daemon = start_scripted("--device", "cuda0")
+    script = json.dumps({"signal": how, "saves": saves, "steps": steps})
+    job = daemon.wait(daemon.submit(cavity(name="dies", comment=script)))
+    if tries is None:
+        assert job["state"] == "succeeded"
+        return
+    assert (job["state"], job["error"]["code"]) == ("failed", "worker_crashed")
+    assert f"cut off {tries} times" in job["error"]["message"]
+    assert len(list(daemon.state.glob("jobs/1/try-*"))) == tries
+    assert not list(daemon.state.glob("jobs/1/checkpoint*"))
+    daemon.run(cavity())
 
 
 def test_a_long_step_is_no_hang_but_an_ignored_cancel_is(start_scripted):
@@ -149,8 +203,12 @@ def test_a_job_that_keeps_going_down_with_the_daemon_fails(start_scripted):
     daemon = start_scripted()
     attempts = daemon.get("/v1/system").json()["limits"]["job_attempts"]
     job_id = daemon.submit(cavity(name="holds"))
+    daemon.stop()
+    with closing(sqlite3.connect(daemon.state / "jobs.db")) as store, store:
+        store.execute("UPDATE jobs SET attempts = attempts + ?", [attempts - 2])
+    daemon.start()
     # An orderly stop is not held against it.
-    for how in [signal.SIGTERM, *[signal.SIGKILL] * attempts]:
+    for how in [signal.SIGTERM, signal.SIGKILL, signal.SIGTERM, signal.SIGKILL]:
         wait_for_steps(daemon, job_id)
         daemon.stop(how)
         daemon.start()

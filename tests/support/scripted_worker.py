@@ -5,9 +5,17 @@ It claims two cards, of 2 and 8 GiB, with 99 and 227 KiB of shared memory. A job
 behaves. The file `card_is_full` beside it makes jobs named "large" wait; if it holds "stall", the
 worker makes the file `stalled` and says so only after the next order, and with "slow" it takes half
 a second. `arguments` there records how it was started.
+
+A job named "saves" stands 75 steps past its checkpoint until an order comes. The file `on_pause`
+says what a pause or a yield then does: "wait" until the file changes, "finish", "die", or else save.
+`orders` records the orders that it got.
 """
 
 import json
+import os
+import resource
+import select
+import signal
 import sys
 import time
 from pathlib import Path
@@ -26,6 +34,22 @@ def error(code: str) -> dict[str, str]:
     return {"code": code, "message": f"scripted {code}", "path": ""}
 
 
+def next_order() -> dict[str, Any]:
+    """Reads no further than the line's end, so that select sees the next."""
+    line = b""
+    while not line.endswith(b"\n"):
+        line += os.read(0, 1) or sys.exit(0)
+    order = json.loads(line)
+    with (HERE / "orders").open("a") as orders:
+        print(order["type"], order["job"], order.get("checkpoint_seconds", ""), file=orders)
+    return order
+
+
+def die(how: signal.Signals) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    os.kill(os.getpid(), how)
+
+
 def list_devices() -> None:
     speed = {"multiprocessors": 132, "clock_hertz": 1.98e9, "bytes_per_second": 3.35e12}
     cards = [
@@ -38,14 +62,55 @@ def list_devices() -> None:
     send("devices", version=1, why_no_cuda=None, devices=devices)
 
 
-def run(job: int, name: str) -> None:
+def on_pause() -> str:
+    return (HERE / "on_pause").read_text() if (HERE / "on_pause").exists() else "save"
+
+
+def run_until_paused(job: int, checkpoint: Path) -> None:
+    before = int(checkpoint.read_text()) if checkpoint.exists() else 0
+    place = {"job": job, "step": before + 75, "stats": STATS}
+    send("progress", **place, saved={"run": 0, "step": before} if before else None)
+    order = next_order()["type"]
+    while order != "cancel" and (action := on_pause()) in ("wait", ""):
+        if select.select([0], [], [], 0.01)[0]:
+            order = next_order()["type"]
+    if order == "cancel":
+        send("end", **place, state="cancelled")
+    elif action == "finish":
+        send("end", **place, state="succeeded", stop_reason="steps")
+    elif action == "die":
+        die(signal.SIGKILL)
+    else:
+        checkpoint.write_text(str(before + 75).ljust(400_000))
+        send("end", **place, state="paused", saved={"run": 0, "step": before + 75})
+
+
+def die_again(job: int, script: dict[str, Any], folder: Path) -> None:
+    """Dies of script["signal"], once at each of its "steps", and saves there if it "saves"."""
+    tries = len(list(folder.glob("try-*")))
+    (folder / f"try-{tries}").touch()
+    if tries == len(script["steps"]):
+        send("end", job=job, state="succeeded", stop_reason="steps", step=300, stats=STATS)
+        return
+    place = {"run": 0, "step": script["steps"][tries]}
+    if script["saves"]:
+        (folder / "checkpoint-latest").touch()
+    send("progress", job=job, **place, stats=STATS, saved=place if script["saves"] else None)
+    die(signal.Signals(script["signal"]))
+
+
+def run(job: int, folder: Path) -> None:
+    document = json.loads((folder / "input.json").read_text())
+    name = document["name"]
+
     def progress(work: int, grace: float = 0) -> None:
-        send("progress", job=job, step=75, work=work, grace_seconds=grace, stats=STATS)
+        place = {"job": job, "phase": "stepping", "step": 75}
+        send("progress", **place, work=work, grace_seconds=grace, stats=STATS)
 
     if name == "large" and (HERE / "card_is_full").exists():
         if (HERE / "card_is_full").read_text() == "stall":
             (HERE / "stalled").touch()
-            sys.stdin.readline()
+            next_order()
         if (HERE / "card_is_full").read_text() == "slow":
             print(f"slow try at {time.monotonic()}", file=sys.stderr)
             time.sleep(0.5)
@@ -57,9 +122,12 @@ def run(job: int, name: str) -> None:
         print("Segmentation fault", flush=True)
     elif name == "holds":
         progress(1)
-        if not sys.stdin.readline():
-            sys.exit(0)
-        send("end", job=job, state="cancelled", step=75)
+        state = "cancelled" if next_order()["type"] == "cancel" else "paused"
+        send("end", job=job, state=state, step=75)
+    elif name == "saves":
+        run_until_paused(job, folder / "checkpoint-latest")
+    elif name == "dies":
+        die_again(job, json.loads(document["comment"]), folder)
     elif name in ("spins", "ignores cancel"):
         while True:
             progress(1 if name == "spins" else time.monotonic_ns())
@@ -79,10 +147,9 @@ def main() -> None:
         return
     (HERE / "arguments").write_text(" ".join(sys.argv[1:]))
     send("ready", version=1, device=sys.argv[2])
-    while line := sys.stdin.readline():
-        order = json.loads(line)
+    while order := next_order():
         if order["type"] == "run":
-            run(order["job"], json.loads(Path(order["folder"], "input.json").read_text())["name"])
+            run(order["job"], Path(order["folder"]))
 
 
 if __name__ == "__main__":

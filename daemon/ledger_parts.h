@@ -1,0 +1,68 @@
+// What ledger.c, ledger_open.c and ledger_submit.c share. Nothing else includes it.
+#ifndef FDTD_DAEMON_LEDGER_PARTS_H
+#define FDTD_DAEMON_LEDGER_PARTS_H
+
+#include "daemon/entry_set.h"
+#include "daemon/ledger.h"
+#include "storage/jobs/turn_tables.h"
+
+#include <stdatomic.h>
+
+enum { RECENT_JOBS = 256 };
+
+struct ledger {
+    struct store *store;
+    const struct resources *resources;
+    struct helpers *helpers;
+    struct api *api;
+
+    struct entry_set known;
+    struct turns turns;
+    double faded_at;            // when the shares' device time last faded
+    _Atomic int64_t disk_quota; // the setting, in bytes, where LANE_STORE may read it
+    int64_t counts[JOB_STATES]; // of all jobs in the store
+    int64_t arriving;           // submissions on their way to the store
+    int64_t recent[RECENT_JOBS];
+    int64_t ended_count;
+    int returning;   // see ledger_has_returning
+    double retry_at; // for unsaved records; 0 if there are none
+};
+
+// A change on its way to the store. It finds its entry again by the id, as that may be gone.
+struct change {
+    struct task task;
+    struct ledger *ledger;
+    struct job_record record;
+    struct usage usage; // of its owner
+    bool tidy;          // as the entry has it
+    bool ok;
+    struct error error;
+    struct reply reply;
+
+    // For a submission.
+    struct job_record *submitted;
+    const struct job_input *input;
+    struct entry *fresh;
+    bool has_room, repeated; // without room, `error` says why
+};
+
+// With room in the set for it, and for the others that are arriving. NULL if memory is short.
+struct entry *entry_create(struct ledger *ledger, const char *owner);
+void entry_free(struct entry *entry);
+
+// Takes in a new entry, for a job that is queued or paused.
+void ledger_remember(struct ledger *ledger, struct entry *entry, const struct job_record *record);
+
+// Readies the folder of a job that no worker has for its record to be stored, and measures it.
+void ledger_close_files(const struct ledger *ledger, struct job_record *record, bool tidy);
+
+// NULL if memory is short.
+struct change *change_create(struct ledger *ledger, const struct job_record *record);
+void change_defer(struct change *change, enum lane lane, void (*work)(void *),
+                  void (*done)(void *));
+// Sends its reply, if it has one, and frees it.
+void change_finish(void *context);
+
+void reply_no_memory(struct reply reply);
+
+#endif

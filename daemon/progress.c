@@ -1,0 +1,107 @@
+#include "daemon/progress.h"
+
+#include "common/checked.h"
+
+#include <math.h>
+
+static double number(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+static json_int_t count(const json_t *object, const char *key) {
+    return size_max(json_integer_value(json_object_get(object, key)), 0);
+}
+
+static json_t *checkpoint_of(const struct job_record *record) {
+    json_t *checkpoint = json_object_get(record->parts[JOB_PROGRESS], "checkpoint");
+    return json_is_object(checkpoint) ? checkpoint : NULL;
+}
+
+// Takes over the changes. A part may be shared, so it is replaced and not edited.
+static void amend(struct job_record *record, json_t *changes) {
+    json_t *progress = json_copy(record->parts[JOB_PROGRESS]);
+    if (json_object_update_new(progress, changes) == 0)
+        job_record_set(record, JOB_PROGRESS, progress);
+    else
+        json_decref(progress);
+}
+
+// A place is an object with a "run" and a "step".
+static double fraction_at(const struct job_record *record, const json_t *place) {
+    const json_t *plan = record->parts[JOB_PLAN];
+    const double runs =
+        (double)count(place, "run") + fmin((double)count(place, "step") / number(plan, "steps"), 1);
+    return fmin(runs / fmax(number(plan, "runs"), 1), 1);
+}
+
+// From the speed up to this fraction, or from the plan until there is one.
+static double whole_seconds(const struct job_record *record, double fraction) {
+    const double spent = number(record->parts[JOB_STATS], "stepping_seconds");
+    return fraction > 0 && spent > 0 ? spent / fraction
+                                     : number(record->parts[JOB_PLAN], "estimated_seconds");
+}
+
+static json_t *place_to_json(const struct job_record *record, const json_t *place, double whole) {
+    const double fraction = fraction_at(record, place);
+    return json_pack("{s:I, s:I, s:f, s:f}", "run", count(place, "run"), "step",
+                     count(place, "step"), "fraction", fraction, "eta_seconds",
+                     whole * (1 - fraction));
+}
+
+void progress_take(struct job_record *record, const json_t *message) {
+    json_t *stats = json_object_get(message, "stats");
+    json_t *phase = json_object_get(message, "phase");
+    if (json_is_object(stats)) {
+        job_record_set(record, JOB_STATS, json_incref(stats));
+    } else if (record->parts[JOB_PROGRESS]) {
+        // Without an engine, the worker may not have read the job's checkpoint yet.
+        amend(record, json_pack("{s:O?}", "phase", phase));
+        return;
+    }
+    json_t *progress =
+        place_to_json(record, message, whole_seconds(record, fraction_at(record, message)));
+    if (!progress)
+        return;
+    job_record_set(record, JOB_PROGRESS, progress);
+    amend(record, json_pack("{s:O?, s:O?, s:O?}", "decay", json_object_get(message, "decay"),
+                            "phase", phase, "checkpoint", json_object_get(message, "saved")));
+}
+
+void progress_resume(struct job_record *record) {
+    amend(record, json_pack("{s:s}", "phase", "setup"));
+}
+
+void progress_rewind(struct job_record *record) {
+    const json_t *checkpoint = checkpoint_of(record);
+    if (!checkpoint) {
+        job_record_set(record, JOB_PROGRESS, NULL);
+        job_record_set(record, JOB_STATS, NULL);
+        return;
+    }
+    const double fraction = progress_fraction(record);
+    if (fraction != fraction_at(record, checkpoint))
+        amend(record, place_to_json(record, checkpoint, whole_seconds(record, fraction)));
+    amend(record, json_pack("{s:n}", "phase"));
+}
+
+void progress_end(struct job_record *record) {
+    amend(record, json_pack("{s:n, s:n, s:n}", "eta_seconds", "phase", "checkpoint"));
+    if (record->state == JOB_SUCCEEDED)
+        amend(record, json_pack("{s:f, s:f}", "fraction", 1.0, "eta_seconds", 0.0));
+}
+
+double progress_fraction(const struct job_record *record) {
+    return number(record->parts[JOB_PROGRESS], "fraction");
+}
+
+double progress_seconds_left(const struct job_record *record) {
+    const json_t *progress = record->parts[JOB_PROGRESS];
+    return progress ? number(progress, "eta_seconds")
+                    : number(record->parts[JOB_PLAN], "estimated_seconds");
+}
+
+int64_t progress_saved_steps(const struct job_record *record) {
+    const json_t *checkpoint = checkpoint_of(record);
+    return size_add(size_mul(count(checkpoint, "run"), count(record->parts[JOB_PLAN], "steps")),
+                    count(checkpoint, "step"));
+}
