@@ -18,7 +18,7 @@ CUSTOMERS = 3
 # A worker takes seconds to open a card.
 DEVICE, MOST_SECONDS_BETWEEN_BLOWS = ("cpu", 0.8) if BACKEND == "cpu" else ("cuda0", 5)
 
-# A job fails with these once it has been under `job_attempts` blows.
+# A job fails with these once too many blows have met it between two checkpoints.
 GIVEN_UP = ("interrupted", "worker_crashed")
 
 

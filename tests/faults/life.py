@@ -4,25 +4,28 @@ import random
 import re
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from faults.documents import filmed_brick, mesh, small_box, upload_id
 from faults.rig import Fault, Rig
-from faults.witness import Follower, Truth, User
+from faults.witness import OUTAGE, Follower, Truth, User
 from support.daemon import Reply, wait_until
 from support.jobs import Record
 
 MESH = mesh()
-DOCUMENT = filmed_brick(1500, MESH)
+DOCUMENT = filmed_brick(2800, MESH)
 NEXT_DOCUMENT = small_box(20)
 UPLOAD = f"/v1/files/{upload_id(MESH)}"
 
 DISK_ERRORS = ("disk_full", "io_error", "store_failed")
 
-# The job is held after so many writes to its probes' log, and paused there.
+# The job is held after so many writes to its probes' log, and paused there. That is done twice, so
+# that one checkpoint replaces another.
 LOG_WRITES_BEFORE_PAUSE = 3
 
 
@@ -79,30 +82,39 @@ class Life:
         self.rig.heal()
         return self.user.ask(method, path, body, key="life")
 
-    def heal_if_waiting(self, record: Record) -> None:
-        if record.get("queue") and record["queue"]["reason"]["code"] in DISK_ERRORS:
-            self.accept_error(record["queue"]["reason"], "waited")
-            self.rig.heal()
-
-    def pause_and_resume(self, job: str) -> None:
-        """Whether the pause reaches the worker in time is likely, but nothing depends on it."""
+    def pause(self, job: str) -> None:
+        """It will most likely reach the worker before the hold ends; nothing depends on that."""
         with ThreadPoolExecutor() as pool:
-            pool.submit(self.rig.post, f"{job}/pause")
+            answer = pool.submit(self.rig.post, f"{job}/pause")
             time.sleep(0.03)
             self.rig.plan.log_writes = -1
-        for _ in self.user.tries("the job to go on"):
-            if self.user.get(job).expect().json()["state"] != "paused":
-                return
-            reply = self.user.ask("POST", f"{job}/resume")
-            if reply.status != 200:
-                self.accept_error(reply.json()["error"], "refused")
+        with suppress(*OUTAGE):
+            self.heal_if_refused(answer.result())
+
+    def heal_if_refused(self, reply: Reply) -> None:
+        if reply.status >= 500:
+            self.accept_error(reply.json()["error"], "refused")
+            self.rig.heal()
+
+    def follow(self, job: str, follower: Follower, until: Callable[[], bool]) -> Record:
+        def is_enough(record: Record) -> bool:
+            if record.get("state") == "paused":
+                self.heal_if_refused(self.user.ask("POST", f"{job}/resume"))
+            if record.get("queue") and record["queue"]["reason"]["code"] in DISK_ERRORS:
+                self.accept_error(record["queue"]["reason"], "waited")
                 self.rig.heal()
+            return until()
+
+        return follower.follow(is_enough)
 
     def run(self, job_id: int) -> Follower:
+        job, plan = f"/v1/jobs/{job_id}", self.rig.plan
         follower = Follower(self.user, job_id, DOCUMENT)
-        follower.follow(lambda r: self.heal_if_waiting(r) or r.get("index") == 0)
-        self.pause_and_resume(f"/v1/jobs/{job_id}")
-        end = follower.follow(self.heal_if_waiting)
+        for writes in (LOG_WRITES_BEFORE_PAUSE, -1):
+            self.follow(job, follower, lambda: plan.log_writes == 0 or plan.struck)
+            self.pause(job)
+            plan.log_writes = writes
+        end = self.follow(job, follower, lambda: False)
         if end["state"] != "succeeded":
             self.accept_error(end["error"], "failed")
         assert end["state"] != "succeeded" or follower.samples == truths()[0].samples

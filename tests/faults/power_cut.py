@@ -30,9 +30,9 @@ def content_of(path: Path) -> bytes:
 
 
 class PowerCut:
-    def __init__(self, state: Path, disk: Path, draw: random.Random) -> None:
-        self.state, self.disk, self.draw = state, disk, draw
-        self.luck = draw.choice([0, 0.5])  # the chance of each thing that was not synced
+    def __init__(self, state: Path, disk: Path, draw: random.Random | None) -> None:
+        self.state, self.disk, self.draw = state, disk, draw or random.Random()
+        self.luck = draw.choice([0, 0.5]) if draw else 0  # the chance of each thing that was not synced
 
     def listing(self, name: Path) -> Listing:
         if self.draw.random() < self.luck:
@@ -79,7 +79,7 @@ def note_as_safe(state: Path, disk: Path, name: Path) -> None:
             os.link(state / name / child, disk / f"{inode}.now")
 
 
-def cut_power(state: Path, disk: Path, draw: random.Random) -> None:
+def cut_power(state: Path, disk: Path, draw: random.Random | None) -> None:
     """No process may be using the folder."""
     left = state.with_name("left")
     PowerCut(state, disk, draw).rebuild(Path(), left)

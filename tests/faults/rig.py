@@ -97,7 +97,8 @@ class Rig(Daemon):
         self.stop(signal.SIGKILL)
         self.start()
 
-    def cut_power_and_start(self, draw: random.Random) -> None:
+    def cut_power_and_start(self, draw: random.Random | None = None) -> None:
+        """Without a draw, all that was not synced is lost."""
         self.is_down()
         self.plan.struck, self.plan.fault = True, Fault.POWER
         self.stop(signal.SIGKILL)

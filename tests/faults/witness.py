@@ -111,7 +111,7 @@ class Follower:
 
 
 def hdf5_contents(data: bytes) -> dict[str, Any]:
-    """All of a result file but its times, and the references between its parts."""
+    """All of a result file but its times, its inner references and a warning of the disk."""
     contents: dict[str, Any] = {}
 
     def add(name: str, item: Any) -> None:
@@ -124,6 +124,8 @@ def hdf5_contents(data: bytes) -> dict[str, Any]:
     with h5py.File(io.BytesIO(data)) as file:
         add("", file)
         file.visititems(add)
+    warnings = json.loads(contents["@warnings"])
+    contents["@warnings"] = [w for w in warnings if w["code"] != "no_checkpoint"]
     return contents
 
 
