@@ -278,15 +278,13 @@ void attempt_refuse(struct attempt *attempt, const struct error *cause) {
 
 void attempt_end(struct attempt *attempt, const json_t *message) {
     const char *state = message_text(message, "state");
-    const bool cancelled = strcmp(state, "cancelled") == 0;
-    attempt->entry->tidy = cancelled;
     struct error cause;
     message_error(json_object_get(message, "error"), &cause);
     take_progress(attempt, message);
     take_part(&attempt->record, JOB_STOP_REASON, message, "stop_reason");
     if (strcmp(state, "succeeded") == 0)
         finish(attempt, JOB_SUCCEEDED, NULL);
-    else if (cancelled)
+    else if (strcmp(state, "cancelled") == 0)
         finish(attempt, JOB_CANCELLED, NULL);
     else if (strcmp(state, "paused") == 0)
         attempt_abandon(attempt);

@@ -164,9 +164,9 @@ void ledger_store_progress(struct ledger *ledger, const struct entry *entry) {
         change_defer(change, LANE_STORE, store_running, change_finish);
 }
 
-void ledger_close_files(const struct ledger *ledger, struct job_record *record, bool tidy) {
+void ledger_close_files(const struct ledger *ledger, struct job_record *record) {
     const struct state_folder *folder = &ledger->resources->folder;
-    if (record->ended && record->state != JOB_SUCCEEDED && !tidy)
+    if (record->ended && record->state != JOB_SUCCEEDED)
         state_folder_settle_job(folder, record->id);
     if (!record->ended && !record->started)
         return;
@@ -179,7 +179,7 @@ static void store_record(void *context) {
     struct change *change = context;
     const struct ledger *ledger = change->ledger;
     struct job_record *record = &change->record;
-    ledger_close_files(ledger, record, change->tidy);
+    ledger_close_files(ledger, record);
     // Without its folder's name, a power cut would take a job's results or its checkpoints.
     const bool has_files =
         record->state == JOB_SUCCEEDED || (!record->ended && record->saved_steps);
@@ -245,7 +245,6 @@ void ledger_release(struct ledger *ledger, struct entry *entry, const struct job
         return;
     }
     entry->claimed = true;
-    change->tidy = entry->tidy;
     ledger->returning += is_returning(entry, &released);
     change_defer(change, LANE_STORE, store_record, record_stored);
 }

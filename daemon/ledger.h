@@ -26,7 +26,6 @@ struct entry {
     bool claimed;             // a slot has it, or a change is on its way to the store
     bool cancel_wanted;
     bool unsaved;              // its end or its pause could not be stored yet
-    bool tidy;                 // its worker ended it on a cancel, and has seen to its files
     double queued_at;          // when it last joined the queue
     int kills;                 // of its workers in a row, none further than the one before
     double killed_at_fraction; // of the last of those

@@ -24,7 +24,7 @@ static bool recover(struct ledger *ledger, struct job_record *record, struct err
                      LIMIT_JOB_ATTEMPTS);
         ledger_mark_ended(record, JOB_FAILED, &cause);
     }
-    ledger_close_files(ledger, record, false);
+    ledger_close_files(ledger, record);
     return store_update(ledger->store, record, error);
 }
 

@@ -34,7 +34,6 @@ struct change {
     struct ledger *ledger;
     struct job_record record;
     struct usage usage; // of its owner
-    bool tidy;          // as the entry has it
     bool ok;
     struct error error;
     struct reply reply;
@@ -54,7 +53,7 @@ void entry_free(struct entry *entry);
 void ledger_remember(struct ledger *ledger, struct entry *entry, const struct job_record *record);
 
 // Readies the folder of a job that no worker has for its record to be stored, and measures it.
-void ledger_close_files(const struct ledger *ledger, struct job_record *record, bool tidy);
+void ledger_close_files(const struct ledger *ledger, struct job_record *record);
 
 // NULL if memory is short.
 struct change *change_create(struct ledger *ledger, const struct job_record *record);

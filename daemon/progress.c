@@ -48,13 +48,18 @@ static json_t *place_to_json(const struct job_record *record, const json_t *plac
                      whole * (1 - fraction));
 }
 
+// A worker that is setting up may not have restored the job's checkpoint yet.
+static bool knows_place(const struct job_record *record, const json_t *message) {
+    return json_is_object(json_object_get(message, "stats")) &&
+           (count(message, "step") > 0 || !checkpoint_of(record) ||
+            json_is_object(json_object_get(message, "saved")));
+}
+
 void progress_take(struct job_record *record, const json_t *message) {
-    json_t *stats = json_object_get(message, "stats");
     json_t *phase = json_object_get(message, "phase");
-    if (json_is_object(stats)) {
-        job_record_set(record, JOB_STATS, json_incref(stats));
+    if (knows_place(record, message)) {
+        job_record_set(record, JOB_STATS, json_incref(json_object_get(message, "stats")));
     } else if (record->parts[JOB_PROGRESS]) {
-        // Without an engine, the worker may not have read the job's checkpoint yet.
         amend(record, json_pack("{s:O?}", "phase", phase));
         return;
     }

@@ -47,7 +47,8 @@ def test_metrics_follow_the_queue_and_keep_names_as_text(start_daemon):
     system = daemon.get("/v1/system").json()
     device = {"device": system["devices"][0]["id"]}
     counts = {labels["state"]: value for labels, value in metrics["fdtdd_jobs"]}
-    assert counts == dict(queued=1, running=1, paused=0, succeeded=1, failed=0, cancelled=0)
+    none = {"paused": 0, "failed": 0, "cancelled": 0}
+    assert counts == none | {"queued": 1, "running": 1, "succeeded": 1}
     assert metrics["fdtdd_info"] == [({key: system[key] for key in ("version", "backend")}, 1)]
     assert before - 1 < metrics["fdtdd_start_time_seconds"][0][1] <= time.time()
     assert (device, system["devices"][0]["memory_bytes"]) in metrics["fdtdd_device_memory_bytes"]

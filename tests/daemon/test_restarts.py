@@ -41,7 +41,8 @@ def test_acknowledged_jobs_survive_kill_9(start_daemon):
     assert daemon.wait(queued)["state"] == "succeeded"
     assert daemon.result(queued, "rx") == daemon.result(done["id"], "rx") == values
     counts = daemon.get("/v1/system").json()["queue"]
-    assert counts == dict(queued=0, running=0, paused=0, succeeded=2, failed=0, cancelled=2)
+    none = {"queued": 0, "running": 0, "paused": 0, "failed": 0}
+    assert counts == none | {"succeeded": 2, "cancelled": 2}
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])

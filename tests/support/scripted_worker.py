@@ -7,8 +7,8 @@ worker makes the file `stalled` and says so only after the next order, and with 
 a second. `arguments` there records how it was started.
 
 A job named "saves" stands 75 steps past its checkpoint until an order comes. The file `on_pause`
-says what a pause or a yield then does: "wait" until the file changes, "finish", "die", or else save.
-`orders` records the orders that it got.
+says what a pause or a yield then does: "wait" until the file changes, "finish", "die", or else
+save. `orders` records the orders that it got.
 """
 
 import json
@@ -68,6 +68,8 @@ def on_pause() -> str:
 
 def run_until_paused(job: int, checkpoint: Path) -> None:
     before = int(checkpoint.read_text()) if checkpoint.exists() else 0
+    if before:
+        send("progress", job=job, phase="setup", step=0, saved=None, stats=STATS)
     place = {"job": job, "step": before + 75, "stats": STATS}
     send("progress", **place, saved={"run": 0, "step": before} if before else None)
     order = next_order()["type"]
