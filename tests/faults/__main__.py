@@ -33,7 +33,8 @@ def outcome_of(case: Case, seed: int) -> str:
 
 def check_calls(options: argparse.Namespace) -> bool:
     cases = [case for case in all_cases() if options.matching in str(case)]
-    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    # A life spends half its time waiting.
+    with ProcessPoolExecutor(2 * len(os.sched_getaffinity(0))) as pool:
         outcomes = list(pool.map(outcome_of, cases, repeat(options.seed)))
     for fault in sorted({case.fault for case in cases}):
         own = Counter(

@@ -88,6 +88,7 @@ class Customer:
     def pause(self, job: Job) -> None:
         seconds = self.draw.uniform(0, 0.2)
         if self.user.ask("POST", f"{job.path}/pause").expect().json()["state"] == "paused":
+            self.counts["pauses"] += 1
             time.sleep(seconds)
             assert self.user.get(job.path).json()["state"] == "paused"
 
@@ -103,7 +104,6 @@ class Customer:
 
     def read_to_end(self, job: Job) -> dict[str, Any]:
         while (last := job.follower.follow(lambda r: r.get("state") == "paused"))["type"] != "end":
-            self.counts["pauses"] += 1
             self.user.ask("POST", f"{job.path}/resume").expect()
         return last
 

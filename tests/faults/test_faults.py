@@ -38,7 +38,7 @@ def test_one_call(case, outcome):
 @pytest.fixture
 def rig():
     """With job 1 held in mid-run. Once its try is over, it gets no other."""
-    with Rig("--device", DEVICE) as running:
+    with Rig("--device", DEVICE, "--yield-seconds", "0") as running:
         running.post("/v1/files", MESH).expect(201)
         running.plan.log_writes = 3
         running.submit(DOCUMENT)
