@@ -6,6 +6,7 @@
 #include "tuning/card.h"
 #include "tuning/decision.h"
 
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -32,11 +33,16 @@ static json_t *ask_worker(struct error *error) {
     return message;
 }
 
+// Estimates divide by it.
+static int read_count(const json_t *json, const char *key) {
+    return (int)size_min(size_max(json_integer_value(json_object_get(json, key)), 1), INT_MAX);
+}
+
 static struct device read_device(const json_t *json) {
     struct device device = {
         .is_cuda = strcmp(message_text(json, "backend"), "cuda") == 0,
-        .cores = (int)json_integer_value(json_object_get(json, "cores")),
-        .threads = (int)size_max(json_integer_value(json_object_get(json, "threads")), 1),
+        .cores = read_count(json, "cores"),
+        .threads = read_count(json, "threads"),
         .memory_bytes = json_integer_value(json_object_get(json, "memory_bytes")),
     };
     (void)snprintf(device.id, sizeof device.id, "%s", message_text(json, "id"));

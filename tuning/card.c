@@ -7,6 +7,13 @@ json_t *card_to_json(const struct card *card) {
                      (json_int_t)card->memory_bytes);
 }
 
+// Far beyond any card. Within these, the tuner's arithmetic cannot overflow.
+enum { MOST_MULTIPROCESSORS = 1 << 16, MOST_SHARED_BYTES = 1 << 24 };
+
+static bool is_rate(double per_second) {
+    return per_second >= 1 && per_second <= 1e30;
+}
+
 bool card_from_json(json_t *json, struct card *card) {
     json_int_t memory_bytes;
     if (json_unpack(json, "{s:i, s:i, s:F, s:F, s:I}", "multiprocessors", &card->multiprocessors,
@@ -15,5 +22,7 @@ bool card_from_json(json_t *json, struct card *card) {
                     &memory_bytes) != 0)
         return false;
     card->memory_bytes = memory_bytes;
-    return card->multiprocessors > 0 && card->clock_hertz > 0 && card->bytes_per_second > 0;
+    return card->multiprocessors > 0 && card->multiprocessors <= MOST_MULTIPROCESSORS &&
+           card->shared_bytes >= 0 && card->shared_bytes <= MOST_SHARED_BYTES &&
+           is_rate(card->clock_hertz) && is_rate(card->bytes_per_second);
 }

@@ -9,7 +9,7 @@
 // NULL if memory is short.
 json_t *card_to_json(const struct card *card);
 
-// False unless it has all that the tuner divides by.
+// False unless it has all that the tuner needs, in numbers that a card could have.
 bool card_from_json(json_t *json, struct card *card);
 
 #endif
