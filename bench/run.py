@@ -15,7 +15,19 @@ from documents import JOBS, with_steps
 from markdown import print_head
 from measuring import measure
 from session import Session, describe
-from tables import cpu, jobs, openems, output, precision, sizes, speedup, storage, techniques, tuner
+from tables import (
+    checkpoints,
+    cpu,
+    jobs,
+    openems,
+    output,
+    precision,
+    sizes,
+    speedup,
+    storage,
+    techniques,
+    tuner,
+)
 
 TABLES = {
     module.__name__.removeprefix("tables."): module
@@ -26,6 +38,7 @@ TABLES = {
         techniques,
         output,
         storage,
+        checkpoints,
         tuner,
         precision,
         cpu,

@@ -146,3 +146,9 @@ void setup_signals(struct setup *setup, int64_t first_step, int64_t steps, doubl
         signals += setup->problem.signal_count;
     }
 }
+
+void setup_archive(struct setup *setup, struct archive *archive) {
+    for (struct incident_line *line = setup->lines; line; line = line->next)
+        archive_incident_line(line, archive);
+    archive_spectra(setup, archive);
+}

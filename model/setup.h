@@ -3,6 +3,7 @@
 #ifndef FDTD_MODEL_SETUP_H
 #define FDTD_MODEL_SETUP_H
 
+#include "common/archive.h"
 #include "kernels/problem.h"
 #include "model/plan.h"
 
@@ -52,5 +53,8 @@ void setup_release_problem(struct setup *setup);
 // Writes signals[step][problem.signal_count] for engine_submit. Each call starts at the step where
 // the last one ended, and the first at 0.
 void setup_signals(struct setup *setup, int64_t first_step, int64_t steps, double *signals);
+
+// What the run's steps so far have changed: the plane waves' lines and the ports' spectra.
+void setup_archive(struct setup *setup, struct archive *archive);
 
 #endif

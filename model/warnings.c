@@ -32,3 +32,13 @@ json_t *warnings_to_json(const struct warnings *warnings) {
     }
     return list;
 }
+
+void warnings_from_json(struct warnings *warnings, const json_t *list) {
+    warnings->count = warnings->left_out = 0;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *code, *path, *message;
+        if (json_unpack(json_array_get(list, i), "{s:s, s:s, s:s}", "code", &code, "path", &path,
+                        "message", &message) == 0)
+            warn(warnings, code, path, "%s", message);
+    }
+}

@@ -5,6 +5,7 @@
 #include "common/error.h"
 #include "common/limit_table.h"
 
+#include <jansson.h>
 #include <stdint.h>
 
 // Starts as all zeros. When it overflows, its last item says how many warnings were left out.
@@ -19,5 +20,8 @@ void warn(struct warnings *warnings, const char *code, const char *path, const c
 
 // An array of {"code", "message", "path"}; NULL if memory is short.
 json_t *warnings_to_json(const struct warnings *warnings);
+
+// Replaces them by such an array.
+void warnings_from_json(struct warnings *warnings, const json_t *list);
 
 #endif

@@ -115,10 +115,12 @@ struct frame_drain *frame_drain_start(const struct stepper_run *run, struct erro
         return NULL;
     }
     const bool idle = run->setup->problem.series_count == 0;
-    *drain = (struct frame_drain){.run = run,
-                                  .lock = PTHREAD_MUTEX_INITIALIZER,
-                                  .changed = PTHREAD_COND_INITIALIZER,
-                                  .stopped = idle};
+    *drain = (struct frame_drain){
+        .run = run,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .changed = PTHREAD_COND_INITIALIZER,
+        .written_steps = idle ? 0 : snapshot_writer_steps(run->snapshots, run->setup->run),
+        .stopped = idle};
     for (; !idle && drain->thread_count < THREADS; drain->thread_count++) {
         if (pthread_create(&drain->threads[drain->thread_count], NULL, write_slots, drain) != 0) {
             join_threads(drain);

@@ -30,22 +30,32 @@ static bool take_run(json_t *message, struct error *error) {
     if (json_unpack(message, "{s:I, s:s}", "job", &job, "folder", &folder) != 0 ||
         strlen(folder) >= sizeof inbox.order.folder)
         return error_set(error, "protocol", "\"run\" needs a job and a folder");
+    double checkpoint_seconds = WORKER_CHECKPOINT_SECONDS;
+    json_int_t spare_bytes = 0;
+    if (json_unpack(message, "{s?F, s?I}", "checkpoint_seconds", &checkpoint_seconds, "spare_bytes",
+                    &spare_bytes) != 0 ||
+        spare_bytes < 0)
+        return error_set(error, "protocol", "\"run\" has a wrong time or size for checkpoints");
     if (inbox.has_order)
         return error_set(error, "protocol", "\"run\" came while a job was running");
     inbox.order.job = job;
     memcpy(inbox.order.folder, folder, strlen(folder) + 1);
+    inbox.order.checkpoint_seconds = checkpoint_seconds;
+    inbox.order.spare_bytes = spare_bytes;
     atomic_store(&inbox.order.cancel, false);
+    atomic_store(&inbox.order.pause, false);
+    atomic_store(&inbox.order.yield, false);
     inbox.has_order = true;
     pthread_cond_signal(&inbox.changed);
     return true;
 }
 
-static bool take_cancel(json_t *message, struct error *error) {
+static bool take_wish(json_t *message, atomic_bool *wish, struct error *error) {
     json_int_t job = 0;
     if (json_unpack(message, "{s:I}", "job", &job) != 0)
-        return error_set(error, "protocol", "\"cancel\" needs a job");
+        return error_set(error, "protocol", "a cancel, a pause or a yield needs a job");
     if (inbox.has_order && inbox.order.job == job)
-        atomic_store(&inbox.order.cancel, true);
+        atomic_store(wish, true);
     return true;
 }
 
@@ -61,7 +71,11 @@ static bool take_line(const char *line, struct error *error) {
     else if (strcmp(type, "run") == 0)
         ok = take_run(message, error);
     else if (strcmp(type, "cancel") == 0)
-        ok = take_cancel(message, error);
+        ok = take_wish(message, &inbox.order.cancel, error);
+    else if (strcmp(type, "pause") == 0)
+        ok = take_wish(message, &inbox.order.pause, error);
+    else if (strcmp(type, "yield") == 0)
+        ok = take_wish(message, &inbox.order.yield, error);
     pthread_mutex_unlock(&inbox.lock);
     json_decref(message);
     return ok;

@@ -1,5 +1,5 @@
-// Reads the daemon's messages on a thread of its own, so that a cancel or the end of the input is
-// noticed whatever the solver is doing. The end of the input in mid-job ends the process.
+// Reads the daemon's messages on a thread of its own, so that a cancel, a pause or the end of the
+// input is noticed whatever the solver is doing. The end of the input in mid-job ends the process.
 #ifndef FDTD_SOLVER_INBOX_H
 #define FDTD_SOLVER_INBOX_H
 
@@ -14,7 +14,9 @@ enum { EXIT_BAD_USE = 2 }; // a wrong command line or message
 struct order {
     int64_t job;
     char folder[PATH_MAX];
-    atomic_bool cancel;
+    double checkpoint_seconds;
+    int64_t spare_bytes;
+    atomic_bool cancel, pause, yield;
 };
 
 bool inbox_start(struct error *error);

@@ -5,66 +5,22 @@
 #include "common/log.h"
 #include "model/shapes/upload.h"
 #include "model/sources/source.h"
+#include "solver/export.h"
 #include "solver/protocol.h"
-#include "solver/results/results.h"
-#include "solver/stepper.h"
-#include "storage/results/writer.h"
+#include "solver/saved_job.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-// The slowest that work which cannot be divided may go, before the daemon calls it a hang.
-static const double SETUP_SECONDS_PER_CELL = 1e-6, SETUP_SECONDS_PER_CELL_AND_OBJECT = 2e-8;
-static const double SETUP_SECONDS_PER_UPLOAD_BYTE = 1e-6; // a triangle has 50 or more
-static const double DISK_BYTES_PER_SECOND = 1e6, DISK_STALL_SECONDS = 60;
-
-struct runner {
-    const struct device *device;
-    const struct order *order;
-    struct reporter *reporter;
-    struct job_status status;
-    struct warnings warnings;
-    bool ran_to_last_step; // in any run
-    double worst_decay;    // of all runs
-    bool warned_of_stop;
-
-    char *input;
-    size_t input_size;
-    double upload_seconds; // allowed for one reading of its meshes and voxels
-    struct plan *plan;
-    struct setup *setup;
-    struct record_description *description;
-    struct record_writer *log;
-    struct snapshot_writer *snapshots;
-    struct engine *engine;
-    struct results *results;
-};
+static const double SETUP_SECONDS_PER_UPLOAD_BYTE =
+    1e-6; // at the slowest; a triangle has 50 or more
 
 static bool has_code(const struct error *error, const char *code) {
     return strcmp(error->code, code) == 0;
-}
-
-static bool not_cancelled(const struct runner *runner, struct error *error) {
-    return !atomic_load(&runner->order->cancel) ||
-           error_set(error, "cancelled", "the job was cancelled");
-}
-
-static void expect_setup_work(const struct runner *runner) {
-    const double seconds_per_cell =
-        SETUP_SECONDS_PER_CELL +
-        SETUP_SECONDS_PER_CELL_AND_OBJECT * (double)runner->plan->job.object_count;
-    reporter_progress(runner->reporter, &runner->status,
-                      runner->upload_seconds +
-                          seconds_per_cell * (double)runner->status.stats.cells);
-}
-
-static void expect_disk_work(const struct runner *runner) {
-    reporter_progress(runner->reporter, &runner->status,
-                      DISK_STALL_SECONDS +
-                          (double)runner->plan->disk_bytes / DISK_BYTES_PER_SECOND);
 }
 
 static bool read_input(struct runner *runner, struct error *error) {
@@ -107,12 +63,14 @@ static bool build_problem(struct runner *runner, struct error *error) {
         return false;
     const int64_t *cells = runner->plan->cells;
     runner->status.stats.cells = cells[0] * cells[1] * cells[2];
-    expect_setup_work(runner);
+    runner_expect_setup_work(runner);
     runner->setup = setup_create(runner->plan, error);
-    if (!runner->setup)
+    if (!runner->setup || !saved_job_find_run(runner, error))
         return false;
-    runner->warnings = runner->plan->warnings;
-    take_setup_warnings(runner);
+    if (!runner->checkpoint) { // which has these warnings, and more
+        runner->warnings = runner->plan->warnings;
+        take_setup_warnings(runner);
+    }
     runner->results = results_create(runner->plan, error);
     return runner->results != NULL;
 }
@@ -123,9 +81,9 @@ static bool open_logs(struct runner *runner, struct error *error) {
     runner->description = record_description_take_json(plan_describe_log(runner->plan), error);
     if (!runner->description)
         return false;
-    expect_disk_work(runner);
+    runner_expect_disk_work(runner, runner->plan->disk_bytes);
     const double deadline = clock_seconds() + DISK_STALL_SECONDS;
-    while (not_cancelled(runner, error)) {
+    while (runner_goes_on(runner, error)) {
         runner->log = record_writer_open(folder, runner->description, error);
         if (runner->log || !has_code(error, "locked") || clock_seconds() > deadline)
             break;
@@ -136,11 +94,24 @@ static bool open_logs(struct runner *runner, struct error *error) {
     return runner->snapshots != NULL;
 }
 
+static struct engine *engine_on(const struct device *device, const struct runner *runner,
+                                struct decision *decision, struct error *error) {
+    runner_expect_setup_work(runner);
+    return device_create_engine(device, &runner->plan->shape, runner->plan->steps,
+                                &runner->setup->problem, decision, error);
+}
+
 static bool create_engine(struct runner *runner, struct error *error) {
-    expect_setup_work(runner);
     struct decision decision;
-    runner->engine = device_create_engine(runner->device, &runner->plan->shape, runner->plan->steps,
-                                          &runner->setup->problem, &decision, error);
+    runner->engine = engine_on(runner->device, runner, &decision, error);
+    // Another card or other settings may favour another order than the checkpoint's.
+    if (runner->engine && runner->checkpoint &&
+        decision.report.row_axis != runner->saved_row_axis) {
+        struct device turned = *runner->device;
+        turned.options.row_axis = runner->saved_row_axis;
+        engine_destroy(runner->engine);
+        runner->engine = engine_on(&turned, runner, &decision, error);
+    }
     if (!runner->engine)
         return false;
     const char *engine = engine_kind_name(decision.tuning.options.kind);
@@ -153,18 +124,21 @@ static bool create_engine(struct runner *runner, struct error *error) {
 
 static bool set_up(struct runner *runner, struct error *error) {
     const double start = clock_seconds();
-    const bool ok = read_input(runner, error) && build_problem(runner, error) &&
-                    open_logs(runner, error) && create_engine(runner, error);
-    runner->status.stats.setup_seconds = clock_seconds() - start;
+    const bool ok = read_input(runner, error) && saved_job_open(runner, error) &&
+                    build_problem(runner, error) && open_logs(runner, error) &&
+                    create_engine(runner, error);
+    runner->status.stats.setup_seconds += clock_seconds() - start;
+    runner->pacing =
+        (struct pacing){.interval = runner->order->checkpoint_seconds, .since = clock_seconds()};
     return ok;
 }
 
 static bool set_up_next_run(struct runner *runner, struct error *error) {
     const double start = clock_seconds();
-    expect_setup_work(runner);
+    runner_expect_setup_work(runner);
     engine_destroy(runner->engine);
     runner->engine = NULL;
-    const bool ok = not_cancelled(runner, error) && setup_next_run(runner->setup, error) &&
+    const bool ok = runner_goes_on(runner, error) && setup_next_run(runner->setup, error) &&
                     create_engine(runner, error);
     take_setup_warnings(runner);
     runner->status.stats.setup_seconds += clock_seconds() - start;
@@ -203,14 +177,14 @@ static bool collect_results(struct runner *runner, enum watch_verdict verdict,
         .status = &runner->status,
         .cancel = &runner->order->cancel,
     };
-    expect_setup_work(runner);
+    runner_expect_setup_work(runner);
     const double start = clock_seconds();
     const bool ok = results_collect(runner->results, &run, error);
     runner->status.stats.results_seconds += clock_seconds() - start;
     return ok;
 }
 
-static bool make_run(struct runner *runner, struct error *error) {
+static bool advance(struct runner *runner, enum watch_verdict *verdict, struct error *error) {
     const struct stepper_run run = {
         .setup = runner->setup,
         .engine = runner->engine,
@@ -221,9 +195,19 @@ static bool make_run(struct runner *runner, struct error *error) {
         .reporter = runner->reporter,
         .cancel = &runner->order->cancel,
         .status = &runner->status,
+        .rest = saved_job_rest(runner),
     };
+    stepper_destroy(runner->stepper);
+    runner->stepper = stepper_create(&run);
+    if (!runner->stepper)
+        return error_no_memory(error);
+    return (!runner->checkpoint || saved_job_restore(runner, error)) &&
+           stepper_advance(runner->stepper, verdict, error);
+}
+
+static bool make_run(struct runner *runner, struct error *error) {
     enum watch_verdict verdict;
-    if (!stepper_run(&run, &verdict, error) ||
+    if (!advance(runner, &verdict, error) ||
         !snapshot_writer_seal(runner->snapshots, runner->setup->run, error))
         return false;
     runner->ran_to_last_step |= verdict == WATCH_RUNNING;
@@ -236,61 +220,16 @@ static bool make_run(struct runner *runner, struct error *error) {
     return ok;
 }
 
-static const char *stop_reason(const struct runner *runner) {
-    return runner->ran_to_last_step ? "steps" : "decay";
-}
-
 static bool step(struct runner *runner, struct error *error) {
     bool ok = make_run(runner, error);
     while (ok && runner->setup->run + 1 < job_run_count(&runner->plan->job))
         ok = set_up_next_run(runner, error) && make_run(runner, error);
-    if (!ok)
-        return false;
-    runner->status.phase = PHASE_EXPORT;
-    runner->status.decay = runner->worst_decay;
-    expect_disk_work(runner);
-    const double start = clock_seconds();
-    ok = record_writer_seal(runner->log, error);
-    runner->status.stats.sync_seconds = clock_seconds() - start;
-    return ok;
-}
-
-static bool publish(const struct runner *runner, struct result_writer *writer,
-                    struct error *error) {
-    json_t *attributes =
-        json_pack("{s:f, s:o, s:o, s:o, s:s, s:o?}", "dt", runner->plan->dt, "plan",
-                  plan_to_json(runner->plan), "stats", job_stats_to_json(&runner->status.stats),
-                  "warnings", warnings_to_json(&runner->warnings), "stop_reason",
-                  stop_reason(runner), "decay", json_real(runner->status.decay));
-    if (!attributes)
-        return error_no_memory(error);
-    // The file cannot know how long it will have taken.
-    (void)json_object_del(json_object_get(attributes, "stats"), "export_seconds");
-    const bool ok = result_writer_publish(writer, attributes, error);
-    json_decref(attributes);
-    return ok;
-}
-
-static bool export_results(struct runner *runner, struct error *error) {
-    expect_disk_work(runner);
-    const double start = clock_seconds();
-    struct result_writer *writer =
-        result_writer_open(runner->order->folder, runner->input, runner->input_size, error);
-    const bool ok =
-        writer && result_writer_add_probes(writer, error) &&
-        result_writer_add_snapshots(writer, runner->description, &runner->order->cancel, error) &&
-        results_export(runner->results, writer, error) && publish(runner, writer, error);
-    result_writer_close(writer);
-    struct error removal;
-    if (ok && !snapshot_writer_remove(runner->snapshots, &removal))
-        log_warning("%s", removal.message);
-    runner->status.stats.export_seconds = clock_seconds() - start;
     return ok;
 }
 
 // A job that stopped early has only its logs to show.
 static void sync_logs(struct runner *runner) {
-    expect_disk_work(runner);
+    runner_expect_disk_work(runner, runner->plan->disk_bytes);
     const double start = clock_seconds();
     struct error error;
     if (!snapshot_writer_sync(runner->snapshots, &error) ||
@@ -302,49 +241,74 @@ static void sync_logs(struct runner *runner) {
 static struct job_end end_of_failure(const struct runner *runner, const struct error *error) {
     if (has_code(error, "cancelled"))
         return (struct job_end){.state = "cancelled"};
+    if (has_code(error, "paused"))
+        return (struct job_end){.state = "paused"};
     if (has_code(error, "device_memory") && !runner->engine)
         return (struct job_end){.state = "deferred", .error = error};
     return (struct job_end){
         .state = "failed", .error = error, .exiting = has_code(error, "device_fault")};
 }
 
-bool run_job(const struct device *device, const struct order *order, FILE *out) {
-    struct runner runner = {
+static struct runner begin(const struct device *device, const struct order *order,
+                           struct reporter *reporter) {
+    return (struct runner){
         .device = device,
         .order = order,
+        .reporter = reporter,
         .worst_decay = NAN,
-        .reporter = reporter_start(out, order->job, &order->cancel),
         .status = {.phase = PHASE_SETUP, .decay = NAN, .stats.device = device->id},
     };
+}
+
+// A checkpoint's damage may show when much is overwritten already, so all is set up afresh. Each
+// time round there is one checkpoint less.
+static bool run_from_soundest(struct runner *runner, struct error *error) {
+    while (!set_up(runner, error) || !step(runner, error)) {
+        if (!has_code(error, "bad_checkpoint"))
+            return false;
+        log_warning("job %" PRId64 " goes back before a checkpoint that it cannot use: %s",
+                    runner->order->job, error->message);
+        if (!checkpoint_discard_newest(runner->order->folder, error))
+            return false;
+        runner_release(runner);
+        *runner = begin(runner->device, runner->order, runner->reporter);
+    }
+    return export_results(runner, error);
+}
+
+// Those of a newer version are left for it.
+static void remove_checkpoints(struct runner *runner, struct job_end end) {
+    if (strcmp(end.state, "paused") == 0 || strcmp(end.state, "deferred") == 0 ||
+        (end.error && (has_code(end.error, "newer_format") || has_code(end.error, "locked"))))
+        return;
+    runner_expect_disk_work(runner, 0);
+    struct error error;
+    if (!checkpoint_remove(runner->order->folder, &error))
+        log_warning("%s", error.message);
+    runner->status.is_saved = false;
+}
+
+bool run_job(const struct device *device, const struct order *order, FILE *out) {
+    struct runner runner = begin(device, order, reporter_start(out, order));
     if (!runner.reporter) {
         log_error("cannot start a thread");
         return false;
     }
     struct error error = {0};
-    const bool ok =
-        set_up(&runner, &error) && step(&runner, &error) && export_results(&runner, &error);
+    const bool ok = export_was_done(&runner) || run_from_soundest(&runner, &error);
+    const struct job_end end =
+        ok ? (struct job_end){.state = "succeeded", .stop_reason = runner_stop_reason(&runner)}
+           : end_of_failure(&runner, &error);
     if (!ok && runner.snapshots && (has_code(&error, "cancelled") || has_code(&error, "diverged")))
         sync_logs(&runner);
-    const struct job_end end =
-        ok ? (struct job_end){.state = "succeeded", .stop_reason = stop_reason(&runner)}
-           : end_of_failure(&runner, &error);
+    remove_checkpoints(&runner, end);
     record_writer_close(runner.log);
+    runner.log = NULL;
     reporter_progress(runner.reporter, &runner.status, 0);
     inbox_order_done();
     reporter_end(runner.reporter, end);
-    if (end.exiting)
-        return false;
-
     // Freeing gigabytes takes a while, and nobody need wait for it.
-    snapshot_writer_close(runner.snapshots);
-    free(runner.description);
-    if (runner.engine)
-        engine_destroy(runner.engine);
-    results_destroy(runner.results);
-    if (runner.setup)
-        setup_destroy(runner.setup);
-    if (runner.plan)
-        plan_destroy(runner.plan);
-    free(runner.input);
-    return true;
+    if (!end.exiting)
+        runner_release(&runner);
+    return !end.exiting;
 }

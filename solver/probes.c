@@ -11,7 +11,6 @@ struct channel {
     int64_t number; // among the engine's
     bool magnetic;
     double scale;
-    double previous; // the engine's value one step earlier
 };
 
 struct probe_recorder {
@@ -19,7 +18,8 @@ struct probe_recorder {
     struct channel *channels;
     int32_t run;
     int64_t channel_count, engine_channel_count;
-    double *samples; // [step][channel], of the record being filled
+    double *previous; // for each channel, the engine's value one step earlier
+    double *samples;  // [step][channel], of the record being filled
     int64_t record_steps, filled_steps, logged_steps;
 };
 
@@ -38,7 +38,8 @@ struct probe_recorder *probe_recorder_create(const struct setup *setup, struct r
     recorder->channels = calloc(recorder->channel_count + 1, sizeof *recorder->channels);
     recorder->samples =
         calloc(recorder->record_steps * recorder->channel_count + 1, sizeof *recorder->samples);
-    if (!recorder->channels || !recorder->samples) {
+    recorder->previous = calloc(recorder->channel_count + 1, sizeof *recorder->previous);
+    if (!recorder->channels || !recorder->previous || !recorder->samples) {
         probe_recorder_destroy(recorder);
         return NULL;
     }
@@ -59,6 +60,7 @@ void probe_recorder_destroy(struct probe_recorder *recorder) {
     if (!recorder)
         return;
     free(recorder->channels);
+    free(recorder->previous);
     free(recorder->samples);
     free(recorder);
 }
@@ -67,11 +69,10 @@ void probe_recorder_destroy(struct probe_recorder *recorder) {
 static void add_step(struct probe_recorder *recorder, const double *values) {
     double *sample = recorder->samples + recorder->filled_steps++ * recorder->channel_count;
     for (int64_t c = 0; c < recorder->channel_count; c++) {
-        struct channel *channel = &recorder->channels[c];
-        const double value = values[channel->number];
-        sample[c] = channel->scale *
-                    (channel->magnetic ? (channel->previous + value) / 2 : channel->previous);
-        channel->previous = value;
+        const struct channel *channel = &recorder->channels[c];
+        const double value = values[channel->number], previous = recorder->previous[c];
+        sample[c] = channel->scale * (channel->magnetic ? (previous + value) / 2 : previous);
+        recorder->previous[c] = value;
     }
 }
 
@@ -100,4 +101,15 @@ bool probe_recorder_flush(struct probe_recorder *recorder, struct error *error) 
 
 int64_t probe_recorder_logged_steps(const struct probe_recorder *recorder) {
     return recorder->logged_steps;
+}
+
+void probe_recorder_archive(struct probe_recorder *recorder, struct archive *archive) {
+    const int64_t step_bytes = recorder->channel_count * (int64_t)sizeof(double);
+    ARCHIVE(archive, recorder->logged_steps);
+    ARCHIVE(archive, recorder->filled_steps);
+    archive_bytes(archive, recorder->previous, step_bytes);
+    if (archive_expect(
+            archive, recorder->filled_steps >= 0 && recorder->filled_steps < recorder->record_steps,
+            "it has more samples in hand than a record holds"))
+        archive_bytes(archive, recorder->samples, recorder->filled_steps * step_bytes);
 }

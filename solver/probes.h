@@ -24,4 +24,8 @@ bool probe_recorder_flush(struct probe_recorder *recorder, struct error *error);
 
 int64_t probe_recorder_logged_steps(const struct probe_recorder *recorder);
 
+// The samples in hand go into the checkpoint and not into a short record, so that the log is the
+// same wherever a run rests.
+void probe_recorder_archive(struct probe_recorder *recorder, struct archive *archive);
+
 #endif

@@ -32,9 +32,10 @@
 // WORKER_FILES_FOLDER. The worker adds the logs, the checkpoints and the result file. A job that
 // was interrupted is simply run again: it goes on from its latest sound checkpoint, the records in
 // its logs stay, and their repeats are dropped. A checkpoint is saved after each
-// "checkpoint_seconds" of stepping, or as much later as keeps its cost under 2%.
+// "checkpoint_seconds" of stepping, or as much later as keeps its cost under 2%, if that
+// leaves the disk "spare_bytes" and room for the job's own output.
 //     {"type": "run", "version": 1, "job": 7, "folder": "/absolute/path",
-//      "checkpoint_seconds": 300}
+//      "checkpoint_seconds": 300, "spare_bytes": 0}
 // These are ignored for any job but the running one, and "cancel" beats the other two.
 //     {"type": "cancel", "job": 7}
 //     {"type": "pause", "job": 7}
@@ -75,7 +76,7 @@
 //     "deferred"   the card is short of memory just now, before one of the runs: keep the job
 //                  queued, with "error" (code "device_memory") as the reason
 // With "exiting" the worker takes no further job, and exits 1. That follows "device_fault", and a
-// cancel in the midst of a long set-up.
+// cancel or a pause in the midst of a long set-up.
 //
 // SAVED is {"run": 0, "step": 768} of the checkpoint from which the job would go on, or null.
 //
@@ -97,6 +98,7 @@ enum {
     WORKER_LINE_BYTES = 1 << 20,
     WORKER_HEARTBEAT_MS = 400,
     WORKER_NOTICE_MS = 50,
+    WORKER_CHECKPOINT_SECONDS = 300, // unless "run" says otherwise
 };
 
 #endif

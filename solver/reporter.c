@@ -12,7 +12,7 @@
 
 enum { HEARTBEAT_TICKS = WORKER_HEARTBEAT_MS / WORKER_NOTICE_MS };
 
-static const char *const phase_names[] = {"setup", "stepping", "export"};
+static const char *const phase_names[] = {"setup", "stepping", "checkpoint", "export"};
 
 struct progress {
     struct job_status status;
@@ -24,7 +24,7 @@ struct progress {
 struct reporter {
     FILE *out;
     json_int_t job;
-    const atomic_bool *cancel;
+    const struct order *order;
     pthread_t thread;
 
     pthread_mutex_t lock; // guards all below
@@ -42,27 +42,19 @@ void send_message(FILE *out, json_t *message) {
     json_decref(message);
 }
 
-json_t *job_stats_to_json(const struct job_stats *stats) {
-    if (!stats->engine)
-        return json_null();
-    const double updates = (double)stats->cells * (double)stats->steps;
-    return json_pack("{s:s, s:[s], s:I, s:I, s:f, s:f, s:f, s:f, s:f, s:f, s:f}", "engine",
-                     stats->engine, "devices", stats->device, "steps", (json_int_t)stats->steps,
-                     "memory_bytes", (json_int_t)stats->memory_bytes, "setup_seconds",
-                     stats->setup_seconds, "stepping_seconds", stats->stepping_seconds,
-                     "output_wait_seconds", stats->output_wait_seconds, "results_seconds",
-                     stats->results_seconds, "sync_seconds", stats->sync_seconds, "export_seconds",
-                     stats->export_seconds, "cells_per_second",
-                     stats->stepping_seconds > 0 ? updates / stats->stepping_seconds : 0.0);
+static json_t *saved_to_json(const struct job_status *status) {
+    return status->is_saved ? json_pack("{s:i, s:I}", "run", status->saved.run, "step",
+                                        (json_int_t)status->saved.step)
+                            : json_null();
 }
 
 // Takes the keys that only this type of message has, and adds those that tell the job's status.
 static void send_status(const struct reporter *reporter, const char *type,
                         const struct job_status *status, json_t *own_keys) {
     json_t *message =
-        json_pack("{s:s, s:I, s:i, s:I, s:o?, s:o}", "type", type, "job", reporter->job, "run",
+        json_pack("{s:s, s:I, s:i, s:I, s:o?, s:o, s:o}", "type", type, "job", reporter->job, "run",
                   status->run, "step", (json_int_t)status->step, "decay", json_real(status->decay),
-                  "stats", job_stats_to_json(&status->stats));
+                  "saved", saved_to_json(status), "stats", job_stats_to_json(&status->stats));
     send_message(reporter->out, json_object_update_new(message, own_keys) == 0 ? message : NULL);
 }
 
@@ -95,15 +87,22 @@ static bool wait_for_tick(struct reporter *reporter) {
     return !reporter->ended;
 }
 
+// NULL if the job is to go on.
+static const char *wanted_state(const struct reporter *reporter) {
+    if (atomic_load(&reporter->order->cancel))
+        return "cancelled";
+    return atomic_load(&reporter->order->pause) ? "paused" : NULL;
+}
+
 static void *send_heartbeats(void *argument) {
     struct reporter *reporter = argument;
-    int silent_ticks = 0, cancelled_ticks = 0;
+    int silent_ticks = 0, waited_ticks = 0;
     pthread_mutex_lock(&reporter->lock);
     while (wait_for_tick(reporter)) {
         const struct progress progress = reporter->progress;
-        if (progress.status.phase == PHASE_SETUP && atomic_load(reporter->cancel) &&
-            ++cancelled_ticks == HEARTBEAT_TICKS) {
-            send_end(reporter, (struct job_end){.state = "cancelled", .exiting = true});
+        const char *state = progress.status.phase == PHASE_SETUP ? wanted_state(reporter) : NULL;
+        if (state && ++waited_ticks == HEARTBEAT_TICKS) {
+            send_end(reporter, (struct job_end){.state = state, .exiting = true});
             _exit(EXIT_FAILURE);
         }
         if (!progress.urgent && ++silent_ticks < HEARTBEAT_TICKS)
@@ -118,14 +117,14 @@ static void *send_heartbeats(void *argument) {
     return NULL;
 }
 
-struct reporter *reporter_start(FILE *out, int64_t job, const atomic_bool *cancel) {
+struct reporter *reporter_start(FILE *out, const struct order *order) {
     struct reporter *reporter = malloc(sizeof *reporter);
     if (!reporter)
         return NULL;
     *reporter = (struct reporter){
         .out = out,
-        .job = job,
-        .cancel = cancel,
+        .job = order->job,
+        .order = order,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .ending = PTHREAD_COND_INITIALIZER,
         .progress = {.status.decay = NAN, .urgent = true},
@@ -141,7 +140,8 @@ void reporter_progress(struct reporter *reporter, const struct job_status *statu
                        double grace_seconds) {
     pthread_mutex_lock(&reporter->lock);
     struct progress *progress = &reporter->progress;
-    progress->urgent |= status->phase != progress->status.phase;
+    progress->urgent |= status->phase != progress->status.phase ||
+                        status->stats.checkpoints != progress->status.stats.checkpoints;
     progress->status = *status;
     progress->work++;
     progress->grace_seconds = grace_seconds;

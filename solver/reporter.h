@@ -4,6 +4,8 @@
 #define FDTD_SOLVER_REPORTER_H
 
 #include "model/warnings.h"
+#include "solver/inbox.h"
+#include "solver/status.h"
 #include "tuning/decision.h"
 
 #include <jansson.h>
@@ -14,31 +16,11 @@
 // the one thing that the daemon can still notice.
 void send_message(FILE *out, json_t *message);
 
-enum phase { PHASE_SETUP, PHASE_STEPPING, PHASE_EXPORT };
-
-struct job_stats {
-    const char *engine; // NULL until there is one
-    const char *device;
-    int64_t cells, steps, memory_bytes;
-    double setup_seconds, stepping_seconds, output_wait_seconds, results_seconds, sync_seconds,
-        export_seconds;
-};
-
-json_t *job_stats_to_json(const struct job_stats *stats);
-
-struct job_status {
-    enum phase phase;
-    int32_t run;
-    int64_t step; // within that run; the stats add up over all runs
-    double decay; // NaN if unknown
-    struct job_stats stats;
-};
-
 struct reporter;
 
-// Set-up cannot be interrupted, so if `cancel` stays set during it the reporter ends the job, and
-// the process. NULL if the thread cannot be started.
-struct reporter *reporter_start(FILE *out, int64_t job, const atomic_bool *cancel);
+// Set-up cannot be interrupted, so if a cancel or a pause has to wait long for it the reporter
+// ends the job, and the process. NULL if the thread cannot be started.
+struct reporter *reporter_start(FILE *out, const struct order *order);
 
 // A piece of work is finished, and the next may fairly take `grace_seconds`.
 void reporter_progress(struct reporter *reporter, const struct job_status *status,

@@ -26,7 +26,7 @@ static const double FRAME_POINTS_PER_SECOND = 1e8; // sampled and written, likew
 static const double GRACE_FACTOR = 50; // how much slower than that a busy machine may get
 
 struct stepper {
-    const struct stepper_run *run;
+    struct stepper_run run;
     struct watch watch;
     struct probe_recorder *recorder;
     struct field_change *change; // if the run has a decay rule
@@ -43,16 +43,16 @@ struct stepper {
 };
 
 static int64_t batch_steps(const struct stepper *stepper) {
-    if (stepper->run->blocking)
-        return size_max(engine_report_of(stepper->run->engine)->steps_per_pass, 1);
+    if (stepper->run.blocking)
+        return size_max(engine_report_of(stepper->run.engine)->steps_per_pass, 1);
     const int64_t steps = (int64_t)fmin(BATCH_SECONDS / stepper->step_seconds, WATCH_CHECK_STEPS);
-    return watch_even_interval(size_max(steps, stepper->run->is_cuda ? ENGINE_STEP_QUANTUM : 1));
+    return watch_even_interval(size_max(steps, stepper->run.is_cuda ? ENGINE_STEP_QUANTUM : 1));
 }
 
 static void report(const struct stepper *stepper) {
     const double batch_seconds =
         (double)batch_steps(stepper) * fmax(stepper->step_seconds, stepper->assumed_step_seconds);
-    reporter_progress(stepper->run->reporter, stepper->run->status, GRACE_FACTOR * batch_seconds);
+    reporter_progress(stepper->run.reporter, stepper->run.status, GRACE_FACTOR * batch_seconds);
 }
 
 static int64_t next_halt(const struct stepper *stepper) {
@@ -60,7 +60,7 @@ static int64_t next_halt(const struct stepper *stepper) {
 }
 
 static bool submit_batch(struct stepper *stepper, struct error *error) {
-    const struct stepper_run *run = stepper->run;
+    const struct stepper_run *run = &stepper->run;
     const int64_t first = stepper->submitted_steps, length = batch_steps(stepper);
     const int64_t check = watch_next_check(&stepper->watch, first);
     const int64_t end =
@@ -78,7 +78,7 @@ static bool submit_batch(struct stepper *stepper, struct error *error) {
 
 // Takes the writers' news. A blocking run also waits here until all its output is written.
 static bool attend_to_output(struct stepper *stepper, struct error *error) {
-    const struct stepper_run *run = stepper->run;
+    const struct stepper_run *run = &stepper->run;
     double *waited = &run->status->stats.output_wait_seconds;
     if (!run->blocking)
         return frame_drain_wait(stepper->frame_drain, 0, waited, error);
@@ -92,7 +92,7 @@ static bool attend_to_output(struct stepper *stepper, struct error *error) {
 }
 
 static bool finish_batch(struct stepper *stepper, struct error *error) {
-    const struct stepper_run *run = stepper->run;
+    const struct stepper_run *run = &stepper->run;
     // Unmapping gigabytes takes a while, so it is left until the device has work.
     if (stepper->releases_problem)
         setup_release_problem(run->setup);
@@ -117,15 +117,37 @@ static bool finish_batch(struct stepper *stepper, struct error *error) {
 
 static bool look_at_fields(struct stepper *stepper, struct error *error) {
     double change;
-    if (!field_change_measure(stepper->change, stepper->run->engine, &change, error))
+    if (!field_change_measure(stepper->change, stepper->run.engine, &change, error))
         return false;
     if (watch_fields(&stepper->watch, change))
         field_change_rebase(stepper->change);
     return true;
 }
 
+static bool cancel_run(struct error *error) {
+    return error_set(error, "cancelled", "the job was cancelled");
+}
+
+static bool take_rest(struct stepper *stepper, struct error *error) {
+    const struct stepper_run *run = &stepper->run;
+    struct job_stats *stats = &run->status->stats;
+    if (!drain_wait(stepper->drain, 0, &stats->output_wait_seconds, error) ||
+        !frame_drain_wait(stepper->frame_drain, stepper->submitted_steps,
+                          &stats->output_wait_seconds, error))
+        return false;
+    if (atomic_load(run->cancel)) // which may have dropped frames
+        return cancel_run(error);
+    if (!run->rest.take(run->rest.context, error))
+        return false;
+    // The next batch is not to look slow for it.
+    stats->stepping_seconds = clock_seconds() - stepper->start_time;
+    run->status->phase = PHASE_STEPPING;
+    report(stepper);
+    return true;
+}
+
 static bool advance(struct stepper *stepper, struct error *error) {
-    const struct stepper_run *run = stepper->run;
+    const struct stepper_run *run = &stepper->run;
     const int64_t most_in_flight = run->is_cuda && !run->blocking ? CUDA_BATCHES_IN_FLIGHT : 1;
     bool ok = true;
     while (ok) {
@@ -137,12 +159,16 @@ static bool advance(struct stepper *stepper, struct error *error) {
         // Batches in flight reach the log anyway, so their steps must be counted first.
         const bool cancelled = atomic_load(run->cancel);
         if (cancelled && in_flight == 0)
-            return error_set(error, "cancelled", "the job was cancelled");
-        if (!cancelled && in_flight < most_in_flight &&
+            return cancel_run(error);
+        const bool resting = stepper->submitted_steps < stepper->watch.stop_step &&
+                             run->rest.is_due && run->rest.is_due(run->rest.context);
+        if (!cancelled && !resting && in_flight < most_in_flight &&
             stepper->submitted_steps < next_halt(stepper))
             ok = submit_batch(stepper, error);
         else if (in_flight > 0)
             ok = finish_batch(stepper, error);
+        else if (resting)
+            ok = take_rest(stepper, error);
         else if (stepper->submitted_steps < stepper->watch.stop_step)
             ok = look_at_fields(stepper, error);
         else
@@ -160,7 +186,7 @@ static bool join_outcome(bool ok, struct error *error, bool written, const struc
 }
 
 static bool advance_with_frames(struct stepper *stepper, struct error *error) {
-    const struct stepper_run *run = stepper->run;
+    const struct stepper_run *run = &stepper->run;
     stepper->frame_drain = frame_drain_start(run, error);
     if (!stepper->frame_drain)
         return false;
@@ -171,15 +197,15 @@ static bool advance_with_frames(struct stepper *stepper, struct error *error) {
     return join_outcome(ok, error, written, &why_not);
 }
 
-static bool advance_and_record(struct stepper *stepper, struct error *error) {
-    const struct stepper_run *run = stepper->run;
+bool stepper_advance(struct stepper *stepper, enum watch_verdict *verdict, struct error *error) {
+    const struct stepper_run *run = &stepper->run;
     stepper->drain = drain_start(run->setup, run->engine, stepper->recorder, run->reporter, error);
     if (!stepper->drain)
         return false;
     run->status->phase = PHASE_STEPPING;
     run->status->run = run->setup->run;
-    run->status->step = 0;
-    run->status->decay = NAN;
+    run->status->step = stepper->submitted_steps;
+    run->status->decay = watch_decay(&stepper->watch);
     report(stepper);
     stepper->start_time = clock_seconds() - run->status->stats.stepping_seconds;
     bool ok = advance_with_frames(stepper, error);
@@ -188,6 +214,7 @@ static bool advance_and_record(struct stepper *stepper, struct error *error) {
     ok = join_outcome(ok, error, written, &why_not) &&
          probe_recorder_flush(stepper->recorder, error);
     run->status->stats.stepping_seconds = clock_seconds() - stepper->start_time;
+    *verdict = stepper->watch.verdict;
     return ok;
 }
 
@@ -201,12 +228,15 @@ static double assume_step_seconds(const struct stepper_run *run) {
     return seconds;
 }
 
-bool stepper_run(const struct stepper_run *run, enum watch_verdict *verdict, struct error *error) {
+struct stepper *stepper_create(const struct stepper_run *run) {
+    struct stepper *stepper = malloc(sizeof *stepper);
+    if (!stepper)
+        return NULL;
     const struct plan *plan = run->setup->plan;
     const struct problem *problem = &run->setup->problem;
     const bool may_decay = plan->job.run.decay > 0;
-    struct stepper stepper = {
-        .run = run,
+    *stepper = (struct stepper){
+        .run = *run,
         .watch = watch_start((struct watch_rules){.steps = plan->steps,
                                                   .source_steps = plan->source_steps,
                                                   .transit_steps = plan->transit_steps,
@@ -217,13 +247,27 @@ bool stepper_run(const struct stepper_run *run, enum watch_verdict *verdict, str
         .signals = calloc(problem->signal_count + 1, sizeof(double[ENGINE_MAX_BATCH_STEPS])),
         .assumed_step_seconds = assume_step_seconds(run),
     };
-    stepper.step_seconds = stepper.assumed_step_seconds;
-    const bool ok = stepper.recorder && stepper.signals && (stepper.change || !may_decay)
-                        ? advance_and_record(&stepper, error)
-                        : error_no_memory(error);
-    *verdict = stepper.watch.verdict;
-    free(stepper.signals);
-    field_change_destroy(stepper.change);
-    probe_recorder_destroy(stepper.recorder);
-    return ok;
+    stepper->step_seconds = stepper->assumed_step_seconds;
+    if (stepper->recorder && stepper->signals && (stepper->change || !may_decay))
+        return stepper;
+    stepper_destroy(stepper);
+    return NULL;
+}
+
+void stepper_destroy(struct stepper *stepper) {
+    if (!stepper)
+        return;
+    free(stepper->signals);
+    field_change_destroy(stepper->change);
+    probe_recorder_destroy(stepper->recorder);
+    free(stepper);
+}
+
+void stepper_archive(struct stepper *stepper, struct archive *archive) {
+    ARCHIVE(archive, stepper->submitted_steps);
+    watch_archive(&stepper->watch, archive);
+    probe_recorder_archive(stepper->recorder, archive);
+    // Until the first look at a plateau, the reference fields are of no account.
+    if (stepper->change && stepper->watch.plateau.first_look_step > 0)
+        field_change_archive(stepper->change, archive);
 }

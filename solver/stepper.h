@@ -1,4 +1,4 @@
-// The run loop: takes an engine from step 0 to where the watch stops it, and logs its output.
+// The run loop: takes an engine to where the watch stops it, and logs its output.
 #ifndef FDTD_SOLVER_STEPPER_H
 #define FDTD_SOLVER_STEPPER_H
 
@@ -8,6 +8,14 @@
 #include "solver/watch.h"
 #include "storage/records/snapshot_writer.h"
 #include "storage/records/writer.h"
+
+// Once a rest is due the stepper finishes its batches, waits for all their output to be in the
+// logs, and takes it: the moment for a checkpoint. If that fails, the run ends with its error.
+struct rest {
+    bool (*is_due)(void *context);
+    bool (*take)(void *context, struct error *error);
+    void *context;
+};
 
 struct stepper_run {
     struct setup *setup; // in the job's last run, its problem is released on the way
@@ -19,10 +27,20 @@ struct stepper_run {
     struct reporter *reporter;
     const atomic_bool *cancel;
     struct job_status *status; // kept up to date
+    struct rest rest;          // zero for none
 };
 
+struct stepper;
+
+// At step 0. NULL if memory is short.
+struct stepper *stepper_create(const struct stepper_run *run);
+void stepper_destroy(struct stepper *stepper); // accepts NULL
+
+// Saves in a rest, or restores before stepper_advance. The engine and the setup are not included.
+void stepper_archive(struct stepper *stepper, struct archive *archive);
+
 // True if the run reached its end, and *verdict says which. Errors are "cancelled", "diverged", and
-// those of the engine and the logs. The logs are neither sealed nor synced.
-bool stepper_run(const struct stepper_run *run, enum watch_verdict *verdict, struct error *error);
+// those of the engine, the logs and a rest. The logs are neither sealed nor synced.
+bool stepper_advance(struct stepper *stepper, enum watch_verdict *verdict, struct error *error);
 
 #endif

@@ -121,6 +121,11 @@ void field_change_rebase(struct field_change *change) {
            change->survey.point_count * sizeof(double[COMPONENTS]));
 }
 
+void field_change_archive(struct field_change *change, struct archive *archive) {
+    archive_bytes(archive, change->reference,
+                  change->survey.point_count * (int64_t)sizeof(double[COMPONENTS]));
+}
+
 struct tally {
     double largest;
     int64_t largest_point;

@@ -3,6 +3,7 @@
 #ifndef FDTD_SOLVER_SURVEY_H
 #define FDTD_SOLVER_SURVEY_H
 
+#include "common/archive.h"
 #include "kernels/engine.h"
 
 // Measures how far the fields in the domain have moved from a reference, which is zero at first.
@@ -18,6 +19,8 @@ bool field_change_measure(struct field_change *change, struct engine *engine, do
 
 // Makes the fields that were last measured the reference.
 void field_change_rebase(struct field_change *change);
+
+void field_change_archive(struct field_change *change, struct archive *archive);
 
 struct hot_spot {
     int64_t cell[3];     // of the largest value, or in the middle of those that are not finite

@@ -143,3 +143,23 @@ bool watch_fields(struct watch *watch, double change) {
 double watch_decay(const struct watch *watch) {
     return watch->peak > 0 ? watch->energy / watch->peak : NAN;
 }
+
+void watch_archive(struct watch *watch, struct archive *archive) {
+    ARCHIVE(archive, watch->verdict);
+    ARCHIVE(archive, watch->stop_step);
+    ARCHIVE(archive, watch->look_step);
+    ARCHIVE(archive, watch->checked_step);
+    ARCHIVE(archive, watch->energy);
+    ARCHIVE(archive, watch->peak);
+    ARCHIVE(archive, watch->quiet_checks);
+    ARCHIVE(archive, watch->plateau.energy);
+    ARCHIVE(archive, watch->plateau.first_look_step);
+    ARCHIVE(archive, watch->plateau.checks);
+    ARCHIVE(archive, watch->plateau.still_looks);
+    ARCHIVE(archive, watch->growth.lowest);
+    ARCHIVE(archive, watch->growth.window_peak);
+    ARCHIVE(archive, watch->growth.window_checks);
+    ARCHIVE(archive, watch->growth.high_checks);
+    (void)archive_expect(archive, watch->stop_step <= watch->rules.steps,
+                         "its run is longer than the job's");
+}

@@ -6,8 +6,7 @@
 #ifndef FDTD_SOLVER_WATCH_H
 #define FDTD_SOLVER_WATCH_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "common/archive.h"
 
 enum { WATCH_CHECK_STEPS = 96, WATCH_LAG_STEPS = 2 * WATCH_CHECK_STEPS };
 
@@ -62,6 +61,8 @@ bool watch_fields(struct watch *watch, double change);
 
 // The energy as a share of its peak; NaN while there has been none.
 double watch_decay(const struct watch *watch);
+
+void watch_archive(struct watch *watch, struct archive *archive);
 
 static inline bool watch_diverged(const struct watch *watch) {
     return watch->verdict == WATCH_GROWING || watch->verdict == WATCH_NOT_FINITE;

@@ -1,5 +1,6 @@
 #include "model/sources/incident_line.h"
 
+#include "common/checked.h"
 #include "model/array.h"
 #include "model/setup.h"
 
@@ -168,4 +169,13 @@ void incident_line_step(struct incident_line *line, double *signals) {
                          ? v[0]
                          : (w[0] * v[-1] + w[1] * v[0]) + (w[2] * v[1] + w[3] * v[2]);
     }
+}
+
+void archive_incident_line(struct incident_line *line, struct archive *archive) {
+    ARCHIVE(archive, line->step);
+    double *const arrays[] = {line->e.values, line->e.psi, line->h.values, line->h.psi};
+    for (size_t n = 0; n < COUNT_OF(arrays); n++)
+        archive_bytes(archive, arrays[n], (line->cells + 1) * (int64_t)sizeof(double));
+    archive_bytes(archive, line->pole_states,
+                  line->cells * line->setup->background.share_count * (int64_t)sizeof(double[2]));
 }

@@ -6,6 +6,7 @@
 #ifndef FDTD_MODEL_SOURCES_INCIDENT_LINE_H
 #define FDTD_MODEL_SOURCES_INCIDENT_LINE_H
 
+#include "common/archive.h"
 #include "model/sources/waveform.h"
 
 struct setup;
@@ -54,5 +55,7 @@ bool incident_line_signal(struct incident_line *line, struct problem *problem,
 
 // Takes the next step, and writes the line's columns of that step's signals.
 void incident_line_step(struct incident_line *line, double *signals);
+
+void archive_incident_line(struct incident_line *line, struct archive *archive);
 
 #endif

@@ -140,6 +140,20 @@ void spectra_add_steps(struct setup *setup, int64_t steps, const double *channel
         add_step(setup, channels + step * setup->problem.channel_count);
 }
 
+void archive_spectra(struct setup *setup, struct archive *archive) {
+    struct spectra *spectra = setup->spectra;
+    if (!spectra)
+        return;
+    ARCHIVE(archive, spectra->steps);
+    archive_bytes(archive, spectra->fields, spectra->port_count * (int64_t)sizeof(double));
+    for (int64_t i = 0; i < spectra->count; i++) {
+        const struct transform *transform = &spectra->transforms[i];
+        const int64_t row_bytes = transform->frequencies->count * (int64_t)sizeof(double complex);
+        archive_bytes(archive, transform->phases, row_bytes);
+        archive_bytes(archive, transform->sums, row_count(spectra) * row_bytes);
+    }
+}
+
 static double complex sum_of(const struct setup *setup, const struct series *frequencies,
                              int64_t index, int row) {
     const struct transform *transform = setup->spectra->transforms;

@@ -3,6 +3,7 @@
 #ifndef FDTD_MODEL_SOURCES_SPECTRA_H
 #define FDTD_MODEL_SOURCES_SPECTRA_H
 
+#include "common/archive.h"
 #include "model/monitors/series.h"
 
 struct assembly;
@@ -35,6 +36,7 @@ struct port_power port_power(const struct setup *setup, const struct series *fre
 
 // Takes the engine's channels, [step][channel], of the run's next steps.
 void spectra_add_steps(struct setup *setup, int64_t steps, const double *channels);
+void archive_spectra(struct setup *setup, struct archive *archive);
 void free_spectra(struct setup *setup);
 
 #endif

@@ -1,4 +1,5 @@
 #include "solver/results/collector.h"
+#include "solver/results/saved_result.h"
 #include "solver/results/trust.h"
 
 #include <stdlib.h>
@@ -17,6 +18,7 @@ static const struct kind {
 struct results {
     const struct job *job;
     struct result **of_monitor; // NULL until a monitor has one
+    json_t *texts;              // owns the names in results that were restored
 };
 
 struct results *results_create(const struct plan *plan, struct error *error) {
@@ -25,8 +27,11 @@ struct results *results_create(const struct plan *plan, struct error *error) {
         results->job = &plan->job;
         results->of_monitor =
             (struct result **)calloc((size_t)plan->job.monitor_count + 1, sizeof(struct result *));
-        if (results->of_monitor)
+        results->texts = json_array();
+        if (results->of_monitor && results->texts)
             return results;
+        free((void *)results->of_monitor);
+        json_decref(results->texts);
     }
     free(results);
     (void)error_no_memory(error);
@@ -51,6 +56,7 @@ void results_destroy(struct results *results) {
         if (results->of_monitor[i])
             free_result(results->of_monitor[i]);
     free((void *)results->of_monitor);
+    json_decref(results->texts);
     free(results);
 }
 
@@ -62,13 +68,19 @@ static const struct kind *kind_of(const struct monitor *monitor) {
     return NULL;
 }
 
+// NULL if memory is short.
+static struct result *create_result(const struct monitor *monitor, const struct kind *kind) {
+    struct result *result = malloc(sizeof *result);
+    if (result)
+        *result = (struct result){.name = monitor->name, .type = kind->name};
+    return result;
+}
+
 static bool begin_result(struct collection *collection, const struct kind *kind) {
     const struct series *frequencies = &collection->monitor->frequencies;
-    collection->result = calloc(1, sizeof *collection->result);
+    collection->result = create_result(collection->monitor, kind);
     if (!collection->result)
         return error_no_memory(collection->error);
-    collection->result->name = collection->monitor->name;
-    collection->result->type = kind->name;
     double *hertz = collect_dimension(collection, "frequency", "Hz", frequencies->count);
     for (int64_t f = 0; hertz && f < frequencies->count; f++)
         hertz[f] = series_at(frequencies, f);
@@ -89,6 +101,23 @@ bool results_collect(struct results *results, const struct finished_run *run, st
     }
     judge_spectra(run);
     return true;
+}
+
+void results_archive(struct results *results, struct archive *archive) {
+    for (int64_t i = 0; i < results->job->monitor_count; i++) {
+        const struct monitor *monitor = &results->job->monitors[i];
+        const struct kind *kind = kind_of(monitor);
+        if (!kind)
+            continue;
+        uint8_t present = results->of_monitor[i] != NULL;
+        ARCHIVE(archive, present);
+        if (!present || archive->failed)
+            continue;
+        if (!results->of_monitor[i] && !(results->of_monitor[i] = create_result(monitor, kind)))
+            archive_fail_for_memory(archive);
+        else
+            archive_result(results->of_monitor[i], results->texts, archive);
+    }
 }
 
 bool results_export(const struct results *results, struct result_writer *writer,

@@ -33,6 +33,9 @@ void results_destroy(struct results *results); // accepts NULL
 // Once after each run. Errors are "cancelled", "out_of_memory" and the engine's.
 bool results_collect(struct results *results, const struct finished_run *run, struct error *error);
 
+// Those of the runs so far. It restores into results that have none.
+void results_archive(struct results *results, struct archive *archive);
+
 bool results_export(const struct results *results, struct result_writer *writer,
                     struct error *error);
 

@@ -141,10 +141,14 @@ static bool sync_draft(struct checkpoint *checkpoint, struct error *error) {
 }
 
 bool checkpoint_publish(struct checkpoint *checkpoint, struct error *error) {
-    char latest[PATH_MAX], earlier[PATH_MAX];
+    char latest[PATH_MAX], earlier[PATH_MAX], parent[PATH_MAX];
     if (!sync_draft(checkpoint, error) ||
         !file_path(latest, checkpoint->folder, CHECKPOINT_LATEST_NAME, error) ||
         !file_path(earlier, checkpoint->folder, CHECKPOINT_EARLIER_NAME, error))
+        return false;
+    // Until now, nothing has needed the folder's own name to outlast a power cut.
+    if (!has_file(checkpoint->folder, CHECKPOINT_LATEST_NAME) &&
+        !(file_path(parent, checkpoint->folder, "..", error) && file_sync(parent, error)))
         return false;
     if (rename(latest, earlier) != 0 && errno != ENOENT)
         return file_error(error, "rename", latest);

@@ -8,8 +8,8 @@
 // a hash of the job's input, so an item that is out of place or of another job is noticed too.
 // Every later version starts with the same head. solver/saved_job.c lists the items.
 //
-// A checkpoint is written as a draft, synced and renamed, so it appears whole or not at all. Only
-// the holder of the folder's lock may write or remove one.
+// A checkpoint is written as a draft, synced and renamed, so it appears whole or not at all.
+// Only the holder of the folder's lock may write one.
 #ifndef FDTD_STORAGE_CHECKPOINTS_CHECKPOINT_H
 #define FDTD_STORAGE_CHECKPOINTS_CHECKPOINT_H
 

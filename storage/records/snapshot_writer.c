@@ -163,11 +163,13 @@ bool snapshot_writer_sync(struct snapshot_writer *writer, struct error *error) {
     return true;
 }
 
-bool snapshot_writer_remove(struct snapshot_writer *writer, struct error *error) {
-    for (int64_t s = 0; s < writer->track_count; s++)
-        if (unlink(writer->tracks[s].path) != 0)
-            return file_error(error, "remove", writer->tracks[s].path);
-    return true;
+void snapshot_writer_archive(struct snapshot_writer *writer, struct archive *archive) {
+    for (int64_t s = 0; s < writer->track_count; s++) {
+        struct track *track = &writer->tracks[s];
+        ARCHIVE(archive, track->given);
+        (void)archive_expect(archive, track->given >= 0 && track->given <= track->stored,
+                             "a snapshot's log no longer holds all that came before it");
+    }
 }
 
 void snapshot_writer_close(struct snapshot_writer *writer) {
@@ -177,4 +179,15 @@ void snapshot_writer_close(struct snapshot_writer *writer) {
         close(writer->tracks[s].fd);
     free(writer->description);
     free(writer);
+}
+
+bool snapshot_logs_remove(const char *folder, int64_t count, struct error *error) {
+    for (int64_t s = 0; s < count; s++) {
+        char path[PATH_MAX];
+        if (!snapshot_log_path(path, folder, s, error))
+            return false;
+        if (unlink(path) != 0 && errno != ENOENT)
+            return file_error(error, "remove", path);
+    }
+    return true;
 }

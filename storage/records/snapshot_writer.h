@@ -5,6 +5,7 @@
 #ifndef FDTD_STORAGE_RECORDS_SNAPSHOT_WRITER_H
 #define FDTD_STORAGE_RECORDS_SNAPSHOT_WRITER_H
 
+#include "common/archive.h"
 #include "storage/records/description.h"
 
 // One component of one piece of a frame.
@@ -40,13 +41,17 @@ int64_t snapshot_writer_steps(const struct snapshot_writer *writer, int64_t run)
 // file will take their place, and until it has, a power cut only makes the job run again.
 bool snapshot_writer_seal(struct snapshot_writer *writer, int64_t run, struct error *error);
 
-// Makes all that was appended survive a power cut. For a job that stops early.
+// Makes all that was appended survive a power cut. For a checkpoint, or a job that stops early.
 bool snapshot_writer_sync(struct snapshot_writer *writer, struct error *error);
 
-// Removes the logs, once the result file is published. Their space is freed by closing.
-bool snapshot_writer_remove(struct snapshot_writer *writer, struct error *error);
+// Saves how far each log has got. After restoring, fragments come from there on, and the logs of
+// earlier runs are to be sealed again.
+void snapshot_writer_archive(struct snapshot_writer *writer, struct archive *archive);
 
 // Accepts NULL.
 void snapshot_writer_close(struct snapshot_writer *writer);
+
+// Once the result file is published. The space of logs that are open is freed by closing them.
+bool snapshot_logs_remove(const char *folder, int64_t count, struct error *error);
 
 #endif

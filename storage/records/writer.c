@@ -214,6 +214,13 @@ bool record_writer_sync(struct record_writer *writer, struct error *error) {
     return true;
 }
 
+void record_writer_archive(const struct record_writer *writer, struct archive *archive) {
+    int64_t length = writer->next.offset;
+    ARCHIVE(archive, length);
+    (void)archive_expect(archive, length <= writer->next.offset,
+                         "the probes' log no longer holds all that came before it");
+}
+
 bool record_writer_seal(struct record_writer *writer, struct error *error) {
     struct frame *frame = stage(writer, (struct frame){.kind = FRAME_SEAL}, error);
     if (!frame)
@@ -232,6 +239,21 @@ void record_writer_close(struct record_writer *writer) {
     buffer_free(&writer->staged);
     free(writer->tracks);
     free(writer);
+}
+
+bool record_log_is_sealed(const char *folder) {
+    char path[PATH_MAX];
+    struct error ignored;
+    const int fd =
+        file_path(path, folder, RECORD_LOG_NAME, &ignored) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    struct frame last;
+    const int64_t offset = lseek(fd, -(off_t)sizeof last, SEEK_END);
+    const bool read =
+        offset > 0 && file_read_at(fd, &last, sizeof last, offset, path, &ignored) == sizeof last;
+    close(fd);
+    return read && last.kind == FRAME_SEAL && last.checksum == frame_checksum(&last);
 }
 
 bool record_log_remove(const char *folder, struct error *error) {

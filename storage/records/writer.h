@@ -6,6 +6,7 @@
 #ifndef FDTD_STORAGE_RECORDS_WRITER_H
 #define FDTD_STORAGE_RECORDS_WRITER_H
 
+#include "common/archive.h"
 #include "storage/records/description.h"
 
 struct record_writer;
@@ -25,14 +26,20 @@ struct record_writer *record_writer_open(const char *folder,
 bool record_writer_append(struct record_writer *writer, int64_t run, int64_t first_step,
                           int64_t steps, const double *samples, struct error *error);
 
-// Makes all that was appended survive a power cut. For a run that stops early.
+// Makes all that was appended survive a power cut. For a checkpoint, or a run that stops early.
 bool record_writer_sync(struct record_writer *writer, struct error *error);
+
+// Saves how far the log has got, which must be synced. Restoring checks that it is still that long.
+void record_writer_archive(const struct record_writer *writer, struct archive *archive);
 
 // Marks the log as complete, and syncs it. The log of a job that succeeds must be sealed.
 bool record_writer_seal(struct record_writer *writer, struct error *error);
 
 // Releases the lock, so call it after the results are published. Accepts NULL.
 void record_writer_close(struct record_writer *writer);
+
+// False too if the log cannot be read.
+bool record_log_is_sealed(const char *folder);
 
 // The first step in deleting a job's folder, so that a reader who misses a file can tell why.
 bool record_log_remove(const char *folder, struct error *error);

@@ -28,7 +28,7 @@ struct outcome {
 
 static enum disk disk;
 static int writes;
-static atomic_bool cancel;
+static struct order order = {.job = 1};
 static struct outcome wanted, got;
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
@@ -41,7 +41,7 @@ ssize_t __wrap_pwritev64(int fd, const struct iovec *parts, int count, off_t off
     if (disk != DISK_SOUND)
         usleep(SLOW_MICROSECONDS);
     if (++writes == TROUBLE_AT_WRITE && disk == DISK_SLOW_AND_CANCEL)
-        atomic_store(&cancel, true);
+        atomic_store(&order.cancel, true);
     if (writes == TROUBLE_AT_WRITE && disk == DISK_SLOW_AND_FULL) {
         errno = ENOSPC;
         return -1;
@@ -85,7 +85,7 @@ static void run_trial(int steps, struct engine_options options, enum disk troubl
                       struct outcome *outcome) {
     disk = trouble;
     writes = 0;
-    atomic_store(&cancel, false);
+    atomic_store(&order.cancel, false);
     struct error error;
     struct plan *plan = make_plan(steps);
     struct setup *setup = setup_create(plan, &error);
@@ -103,13 +103,16 @@ static void run_trial(int steps, struct engine_options options, enum disk troubl
         .blocking = (options.without & WITHOUT_RING) != 0,
         .log = record_writer_open(folder, description, &error),
         .snapshots = snapshot_writer_open(folder, description, &error),
-        .reporter = reporter_start(messages, 1, &cancel),
-        .cancel = &cancel,
+        .reporter = reporter_start(messages, &order),
+        .cancel = &order.cancel,
         .status = &status,
     };
     ck_assert_msg(run.engine && run.log && run.snapshots && run.reporter, "%s", error.message);
     enum watch_verdict verdict;
-    outcome->ok = stepper_run(&run, &verdict, &outcome->error);
+    struct stepper *stepper = stepper_create(&run);
+    ck_assert_ptr_nonnull(stepper);
+    outcome->ok = stepper_advance(stepper, &verdict, &outcome->error);
+    stepper_destroy(stepper);
     outcome->stats = status.stats;
 
     reporter_end(run.reporter, (struct job_end){.state = "succeeded"});

@@ -81,7 +81,7 @@ static void run_trial(struct trial trial, struct outcome *outcome) {
     char folder[] = "/tmp/fdtd-stepper-XXXXXX";
     ck_assert_ptr_nonnull(mkdtemp(folder));
     FILE *messages = tmpfile();
-    const atomic_bool cancel = false;
+    static const struct order order = {.job = 1};
     const struct engine_options options = {.kind = ENGINE_CPU, .cpu_threads = 1};
     struct job_status status = {.decay = NAN, .stats.cells = trial.pretended_cells};
     struct record_description *description =
@@ -92,12 +92,15 @@ static void run_trial(struct trial trial, struct outcome *outcome) {
         .engine = engine_create(&problem, &options, &error),
         .is_cuda = trial.queue_batches,
         .log = record_writer_open(folder, description, &error),
-        .reporter = reporter_start(messages, 1, &cancel),
-        .cancel = &cancel,
+        .reporter = reporter_start(messages, &order),
+        .cancel = &order.cancel,
         .status = &status,
     };
     ck_assert(messages && run.engine && run.log && run.reporter);
-    outcome->ok = stepper_run(&run, &outcome->verdict, &outcome->error);
+    struct stepper *stepper = stepper_create(&run);
+    ck_assert_ptr_nonnull(stepper);
+    outcome->ok = stepper_advance(stepper, &outcome->verdict, &outcome->error);
+    stepper_destroy(stepper);
     outcome->steps = status.stats.steps;
 
     reporter_end(run.reporter, (struct job_end){.state = "succeeded"});

@@ -1,0 +1,116 @@
+#include "solver/export.h"
+
+#include "common/clock.h"
+#include "common/files.h"
+#include "common/log.h"
+#include "storage/results/source.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool publish(const struct runner *runner, struct result_writer *writer,
+                    struct error *error) {
+    json_t *attributes = json_pack(
+        "{s:f, s:o, s:o, s:o, s:s, s:o?, s:I}", "dt", runner->plan->dt, "plan",
+        plan_to_json(runner->plan), "stats", job_stats_to_json(&runner->status.stats), "warnings",
+        warnings_to_json(&runner->warnings), "stop_reason", runner_stop_reason(runner), "decay",
+        json_real(runner->status.decay), "last_run_steps", (json_int_t)runner->status.step);
+    if (!attributes)
+        return error_no_memory(error);
+    // The file cannot know how long it will have taken.
+    (void)json_object_del(json_object_get(attributes, "stats"), "export_seconds");
+    const bool ok = result_writer_publish(writer, attributes, error);
+    json_decref(attributes);
+    return ok;
+}
+
+static void remove_snapshot_logs(const struct runner *runner, int64_t count) {
+    struct error error;
+    if (!snapshot_logs_remove(runner->order->folder, count, &error))
+        log_warning("%s", error.message);
+}
+
+static bool write_file(struct runner *runner, struct error *error) {
+    runner_expect_disk_work(runner, runner->plan->disk_bytes);
+    const double start = clock_seconds();
+    struct result_writer *writer =
+        result_writer_open(runner->order->folder, runner->input, runner->input_size, error);
+    const bool ok =
+        writer && result_writer_add_probes(writer, error) &&
+        result_writer_add_snapshots(writer, runner->description, &runner->order->cancel, error) &&
+        results_export(runner->results, writer, error) && publish(runner, writer, error);
+    result_writer_close(writer);
+    if (ok)
+        remove_snapshot_logs(runner, runner->description->snapshot_count);
+    runner->status.stats.export_seconds = clock_seconds() - start;
+    return ok;
+}
+
+bool export_results(struct runner *runner, struct error *error) {
+    runner->status.phase = PHASE_EXPORT;
+    runner->status.decay = runner->worst_decay;
+    runner_expect_disk_work(runner, runner->plan->disk_bytes);
+    const double start = clock_seconds();
+    const bool sealed = record_writer_seal(runner->log, error);
+    runner->status.stats.sync_seconds += clock_seconds() - start;
+    return sealed && write_file(runner, error);
+}
+
+// An attribute that is stored as JSON text. NULL if there is none.
+static json_t *parse_attribute(const json_t *attributes, const char *name) {
+    return json_loads(json_string_value(json_object_get(attributes, name)), 0, NULL);
+}
+
+static void recall_stats(struct job_stats *stats, const json_t *json) {
+    const char *engine = json_string_value(json_object_get(json, "engine"));
+    for (enum engine_kind kind = 0; engine && kind < ENGINE_KINDS; kind++)
+        if (strcmp(engine, engine_kind_name(kind)) == 0)
+            stats->engine = engine_kind_name(kind);
+    stats->memory_bytes = json_integer_value(json_object_get(json, "memory_bytes"));
+    job_stats_add_json(stats, json);
+}
+
+static bool recall_status(struct runner *runner, json_t *attributes, json_t *plan,
+                          const json_t *stats) {
+    struct job_status status = runner->status;
+    json_int_t cells[3], step;
+    const char *stop_reason;
+    if (json_unpack(plan, "{s:i, s:[III]}", "runs", &status.run, "cells", &cells[0], &cells[1],
+                    &cells[2]) != 0 ||
+        json_unpack(attributes, "{s:I, s:s, s?F}", "last_run_steps", &step, "stop_reason",
+                    &stop_reason, "decay", &status.decay) != 0)
+        return false;
+    status.phase = PHASE_EXPORT;
+    status.run--;
+    status.step = step;
+    status.stats.cells = cells[0] * cells[1] * cells[2];
+    recall_stats(&status.stats, stats);
+    runner->status = status;
+    runner->ran_to_last_step = strcmp(stop_reason, "steps") == 0;
+    return true;
+}
+
+bool export_was_done(struct runner *runner) {
+    const char *folder = runner->order->folder;
+    struct error ignored; // Whatever is amiss, running the job again mends it.
+    json_t *attributes =
+        record_log_is_sealed(folder) ? result_file_attributes(folder, &ignored) : NULL;
+    if (!attributes)
+        return false;
+    json_t *plan = parse_attribute(attributes, "plan");
+    json_t *stats = parse_attribute(attributes, "stats");
+    json_t *warnings = parse_attribute(attributes, "warnings");
+    const bool done = stats && warnings && file_sync(folder, &ignored) &&
+                      recall_status(runner, attributes, plan, stats);
+    if (done) {
+        warnings_from_json(&runner->warnings, warnings);
+        reporter_warnings(runner->reporter, &runner->warnings);
+        runner_expect_disk_work(runner, 0);
+        remove_snapshot_logs(runner, (int64_t)json_array_size(json_object_get(plan, "snapshots")));
+    }
+    json_decref(warnings);
+    json_decref(stats);
+    json_decref(plan);
+    json_decref(attributes);
+    return done;
+}

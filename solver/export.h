@@ -1,0 +1,14 @@
+// The last part of a job: its result file.
+#ifndef FDTD_SOLVER_EXPORT_H
+#define FDTD_SOLVER_EXPORT_H
+
+#include "solver/runner.h"
+
+// After the last run. Seals the log, and publishes the file.
+bool export_results(struct runner *runner, struct error *error);
+
+// Whether an earlier worker published the file, and only the news of that was lost. If so, the
+// runner has that worker's final status. It needs nothing of the runner but its order and reporter.
+bool export_was_done(struct runner *runner);
+
+#endif

@@ -1,0 +1,263 @@
+// A checkpoint's items are its summary, in JSON, and then those of archive_state. Changing them, or
+// an engine's layout, needs a new version of the format, and a way to read the old one.
+#include "solver/saved_job.h"
+
+#include "common/checked.h"
+#include "common/clock.h"
+#include "common/log.h"
+#include "model/sources/source.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// An engine's state is cut into items of this size.
+enum { PIECE_BYTES = 4 << 20 };
+
+// Before a first checkpoint above this size, the disk is timed on a share of it.
+enum { TRIAL_FROM_BYTES = 64 << 20, TRIAL_SHARE = 16 };
+
+static const char *backend_of(const struct runner *runner) {
+    return runner->device->is_cuda ? "cuda" : "cpu";
+}
+
+static int64_t state_bytes(const struct runner *runner) {
+    int64_t bytes = 0;
+    for (enum state_part part = 0; part < STATE_PARTS; part++)
+        bytes += engine_state_bytes(runner->engine, part);
+    return bytes;
+}
+
+static void archive_piece(struct runner *runner, const struct state_piece *piece,
+                          struct archive *archive) {
+    struct error error;
+    runner_expect_disk_work(runner, piece->bytes);
+    bool ok = runner_goes_on(runner, &error) &&
+              (archive->restoring || engine_export_state(runner->engine, piece, &error));
+    if (ok)
+        archive_bytes(archive, piece->host, piece->bytes);
+    if (ok && archive->restoring && !archive->failed)
+        ok = engine_import_state(runner->engine, piece, &error);
+    if (!ok)
+        archive_fail(archive, &error);
+}
+
+static void archive_engine(struct runner *runner, struct archive *archive) {
+    struct state_piece piece = {.host = malloc(PIECE_BYTES)};
+    if (!piece.host)
+        archive_fail_for_memory(archive);
+    for (piece.part = 0; piece.part < STATE_PARTS; piece.part++) {
+        const int64_t size = engine_state_bytes(runner->engine, piece.part);
+        for (piece.offset = 0; piece.offset < size && !archive->failed;
+             piece.offset += PIECE_BYTES) {
+            piece.bytes = size_min(size - piece.offset, PIECE_BYTES);
+            archive_piece(runner, &piece, archive);
+        }
+    }
+    free(piece.host);
+}
+
+static void archive_state(struct runner *runner, struct archive *archive) {
+    record_writer_archive(runner->log, archive);
+    snapshot_writer_archive(runner->snapshots, archive);
+    results_archive(runner->results, archive);
+    setup_archive(runner->setup, archive);
+    stepper_archive(runner->stepper, archive);
+    archive_engine(runner, archive);
+}
+
+// Restoring
+
+static void take_summary(struct runner *runner, json_t *summary, struct archive *archive) {
+    struct job_status *status = &runner->status;
+    const char *backend = "";
+    json_int_t step = 0, left_out = 0;
+    int ran_to_last_step = 0, warned_of_stop = 0;
+    json_t *stats = NULL, *warnings = NULL;
+    const bool whole =
+        json_unpack(summary, "{s:s, s:i, s:i, s:I, s:b, s:b, s?F, s:o, s:o, s:I}", "backend",
+                    &backend, "row_axis", &runner->saved_row_axis, "run", &status->run, "step",
+                    &step, "ran_to_last_step", &ran_to_last_step, "warned_of_stop", &warned_of_stop,
+                    "worst_decay", &runner->worst_decay, "stats", &stats, "warnings", &warnings,
+                    "warnings_left_out", &left_out) == 0;
+    if (!archive_expect(archive,
+                        whole && runner->saved_row_axis >= 1 && runner->saved_row_axis <= 3,
+                        "its summary is incomplete") ||
+        !archive_expect(archive, strcmp(backend, backend_of(runner)) == 0,
+                        "it is of another backend"))
+        return;
+    status->step = step;
+    status->is_saved = true;
+    status->saved = (struct job_place){status->run, status->step};
+    job_stats_add_json(&status->stats, stats);
+    runner->ran_to_last_step = ran_to_last_step;
+    runner->warned_of_stop = warned_of_stop;
+    warnings_from_json(&runner->warnings, warnings);
+    runner->warnings.left_out = left_out;
+}
+
+bool saved_job_open(struct runner *runner, struct error *error) {
+    if (!checkpoint_open(runner->order->folder, runner->input, runner->input_size,
+                         &runner->checkpoint, error))
+        return false;
+    if (!runner->checkpoint)
+        return true;
+    struct archive *archive = checkpoint_archive(runner->checkpoint);
+    json_t *summary = NULL;
+    archive_json(archive, &summary);
+    take_summary(runner, summary, archive);
+    json_decref(summary);
+    return archive_check(archive, error);
+}
+
+bool saved_job_find_run(struct runner *runner, struct error *error) {
+    const int32_t run = runner->status.run;
+    if (run < 0 || run >= job_run_count(&runner->plan->job))
+        return error_set(error, "bad_checkpoint", "it is of a run that the job does not have");
+    while (runner->setup->run < run) {
+        runner_expect_setup_work(runner);
+        if (!setup_next_run(runner->setup, error))
+            return false;
+    }
+    return true;
+}
+
+bool saved_job_restore(struct runner *runner, struct error *error) {
+    const double start = clock_seconds();
+    archive_state(runner, checkpoint_archive(runner->checkpoint));
+    if (!checkpoint_finish(runner->checkpoint, error))
+        return false;
+    checkpoint_close(runner->checkpoint);
+    runner->checkpoint = NULL;
+    engine_import_steps(runner->engine, runner->status.step);
+    runner->setup->warnings.count = 0; // The checkpoint had them.
+    reporter_warnings(runner->reporter, &runner->warnings);
+    runner->pacing.since = clock_seconds();
+    runner->status.stats.setup_seconds += clock_seconds() - start;
+    for (int32_t run = 0; run < runner->setup->run; run++)
+        if (!snapshot_writer_seal(runner->snapshots, run, error))
+            return false;
+    return true;
+}
+
+// Saving
+
+static json_t *summarise(const struct runner *runner) {
+    struct job_stats stats = runner->status.stats;
+    stats.checkpoints++;
+    return json_pack("{s:s, s:s, s:i, s:i, s:I, s:b, s:b, s:o*, s:o, s:o, s:I}", "program_version",
+                     FDTD_VERSION, "backend", backend_of(runner), "row_axis",
+                     engine_report_of(runner->engine)->row_axis, "run", runner->status.run, "step",
+                     (json_int_t)runner->status.step, "ran_to_last_step", runner->ran_to_last_step,
+                     "warned_of_stop", runner->warned_of_stop, "worst_decay",
+                     json_real(runner->worst_decay), "stats", job_stats_to_json(&stats), "warnings",
+                     warnings_to_json(&runner->warnings), "warnings_left_out",
+                     (json_int_t)runner->warnings.left_out);
+}
+
+// A job that goes on needs room for the rest of its logs too, and for all of its result file.
+static int64_t room_needed(const struct runner *runner) {
+    const int64_t room = size_add(state_bytes(runner), runner->order->spare_bytes);
+    if (atomic_load(&runner->order->pause))
+        return room;
+    const struct plan *plan = runner->plan;
+    const double runs = runner->status.run + (double)runner->status.step / (double)plan->steps;
+    const double written = runs / job_run_count(&plan->job) / 2;
+    return size_add(room, (int64_t)fmin((1 - written) * (double)plan->disk_bytes, 0x1p62));
+}
+
+static bool write_checkpoint(struct runner *runner, struct error *error) {
+    struct checkpoint *draft = checkpoint_create(runner->order->folder, runner->input,
+                                                 runner->input_size, room_needed(runner), error);
+    if (!draft)
+        return false;
+    struct archive *archive = checkpoint_archive(draft);
+    json_t *summary = summarise(runner);
+    archive_json(archive, &summary);
+    json_decref(summary);
+    archive_state(runner, archive);
+    runner_expect_disk_work(runner, state_bytes(runner));
+    const bool ok = checkpoint_publish(draft, error);
+    checkpoint_close(draft);
+    return ok;
+}
+
+// A job is not to fail for want of a checkpoint, so this is true unless the cause ends it anyway.
+static bool bear_failure(struct runner *runner, const struct error *error) {
+    if (strcmp(error->code, "cancelled") == 0 || strcmp(error->code, "device_fault") == 0)
+        return false;
+    log_warning("job %" PRId64 " has no new checkpoint: %s", runner->order->job, error->message);
+    if (!runner->warned_of_checkpoint)
+        warn(
+            &runner->warnings, "no_checkpoint", "",
+            "a checkpoint could not be saved, so a pause or a crash may cost more work than usual; "
+            "the results are not affected. Ask the admin to look at the daemon's log and its disk");
+    runner->warned_of_checkpoint = true;
+    reporter_warnings(runner->reporter, &runner->warnings);
+    return true;
+}
+
+static bool holds_all_work(const struct job_status *status) {
+    const struct job_place saved = status->is_saved ? status->saved : (struct job_place){0};
+    return saved.run == status->run && saved.step == status->step;
+}
+
+// A log whose sync has failed may have lost records, so that ends the job.
+static bool save(struct runner *runner, struct error *error) {
+    struct job_status *status = &runner->status;
+    const double start = clock_seconds();
+    status->phase = PHASE_CHECKPOINT;
+    runner_expect_disk_work(runner, size_add(runner->plan->disk_bytes, state_bytes(runner)));
+    if (!snapshot_writer_sync(runner->snapshots, error) || !record_writer_sync(runner->log, error))
+        return false;
+    const bool saved = write_checkpoint(runner, error);
+    pacing_note(&runner->pacing, start, clock_seconds(), saved);
+    status->stats.checkpoint_seconds += clock_seconds() - start;
+    if (!saved)
+        return bear_failure(runner, error);
+    status->stats.checkpoints++;
+    status->is_saved = true;
+    status->saved = (struct job_place){status->run, status->step};
+    return true;
+}
+
+// The first checkpoint of a large job could cost far more than 2% of the work before it.
+static void learn_cost(struct runner *runner) {
+    const int64_t bytes = state_bytes(runner);
+    if (runner->pacing.cost > 0 || bytes < TRIAL_FROM_BYTES)
+        return;
+    runner_expect_disk_work(runner, bytes / TRIAL_SHARE);
+    double seconds;
+    struct error ignored; // The checkpoint itself will tell.
+    if (!checkpoint_time_disk(runner->order->folder, bytes / TRIAL_SHARE, &seconds, &ignored))
+        return;
+    runner->pacing.cost = TRIAL_SHARE * seconds;
+    runner->status.stats.checkpoint_seconds += seconds;
+}
+
+static bool is_due(void *context) {
+    const struct runner *runner = context;
+    return atomic_load(&runner->order->pause) ||
+           (!holds_all_work(&runner->status) &&
+            pacing_is_due(&runner->pacing, clock_seconds(), atomic_load(&runner->order->yield)));
+}
+
+static bool take_rest(void *context, struct error *error) {
+    struct runner *runner = context;
+    const struct order *order = runner->order;
+    if (!atomic_load(&order->pause))
+        learn_cost(runner);
+    if (!is_due(runner))
+        return true;
+    if (!holds_all_work(&runner->status) && !save(runner, error))
+        return false;
+    const bool stops = atomic_load(&order->pause) ||
+                       (atomic_load(&order->yield) && holds_all_work(&runner->status));
+    return !stops ||
+           (runner_goes_on(runner, error) && error_set(error, "paused", "the job was paused"));
+}
+
+struct rest saved_job_rest(struct runner *runner) {
+    return (struct rest){is_due, take_rest, runner};
+}

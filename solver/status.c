@@ -1,0 +1,31 @@
+#include "solver/status.h"
+
+json_t *job_stats_to_json(const struct job_stats *stats) {
+    if (!stats->engine)
+        return json_null();
+    const double updates = (double)stats->cells * (double)stats->steps;
+    return json_pack(
+        "{s:s, s:[s], s:I, s:I, s:f, s:f, s:f, s:f, s:f, s:f, s:f, s:I, s:f}", "engine",
+        stats->engine, "devices", stats->device, "steps", (json_int_t)stats->steps, "memory_bytes",
+        (json_int_t)stats->memory_bytes, "setup_seconds", stats->setup_seconds, "stepping_seconds",
+        stats->stepping_seconds, "output_wait_seconds", stats->output_wait_seconds,
+        "results_seconds", stats->results_seconds, "sync_seconds", stats->sync_seconds,
+        "export_seconds", stats->export_seconds, "cells_per_second",
+        stats->stepping_seconds > 0 ? updates / stats->stepping_seconds : 0.0, "checkpoints",
+        (json_int_t)stats->checkpoints, "checkpoint_seconds", stats->checkpoint_seconds);
+}
+
+static double number(const json_t *json, const char *key) {
+    return json_number_value(json_object_get(json, key));
+}
+
+void job_stats_add_json(struct job_stats *stats, const json_t *json) {
+    stats->steps += json_integer_value(json_object_get(json, "steps"));
+    stats->checkpoints += json_integer_value(json_object_get(json, "checkpoints"));
+    stats->setup_seconds += number(json, "setup_seconds");
+    stats->stepping_seconds += number(json, "stepping_seconds");
+    stats->output_wait_seconds += number(json, "output_wait_seconds");
+    stats->results_seconds += number(json, "results_seconds");
+    stats->sync_seconds += number(json, "sync_seconds");
+    stats->checkpoint_seconds += number(json, "checkpoint_seconds");
+}

@@ -1,0 +1,39 @@
+// Where a job stands, and what it has cost so far.
+#ifndef FDTD_SOLVER_STATUS_H
+#define FDTD_SOLVER_STATUS_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum phase { PHASE_SETUP, PHASE_STEPPING, PHASE_CHECKPOINT, PHASE_EXPORT };
+
+struct job_stats {
+    const char *engine; // NULL until there is one
+    const char *device;
+    int64_t cells, steps, memory_bytes, checkpoints;
+    double setup_seconds, stepping_seconds, output_wait_seconds, results_seconds, sync_seconds,
+        export_seconds, checkpoint_seconds;
+};
+
+json_t *job_stats_to_json(const struct job_stats *stats);
+
+// Takes the counts and times that add up from what job_stats_to_json gave.
+void job_stats_add_json(struct job_stats *stats, const json_t *json);
+
+struct job_place {
+    int32_t run;
+    int64_t step;
+};
+
+struct job_status {
+    enum phase phase;
+    int32_t run;
+    int64_t step; // within that run; the stats add up over all runs
+    double decay; // NaN if unknown
+    struct job_stats stats;
+    bool is_saved;
+    struct job_place saved; // of the checkpoint from which the job would go on
+};
+
+#endif

@@ -1,0 +1,309 @@
+// Jobs that yield after every batch, on the CPU and on the emulated card, against undisturbed ones.
+#include "common/checked.h"
+#include "common/files.h"
+#include "solver/job_runner.h"
+#include "solver/pacing.h"
+#include "solver/protocol.h"
+#include "storage/checkpoints/checkpoint.h"
+#include "storage/records/frame.h"
+#include "storage/results/source.h"
+#include "tests/support/check_main.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { FILE_BYTES = 4 << 20 };
+
+// The linker puts this in the place of pacing_is_due, which the last test calls by its own name.
+bool due_when_yielding(const struct pacing *pacing, double now,
+                       bool yielding) __asm__("__wrap_pacing_is_due");
+bool real_pacing_is_due(const struct pacing *pacing, double now,
+                        bool yielding) __asm__("__real_pacing_is_due");
+
+bool due_when_yielding(const struct pacing *pacing, double now, bool yielding) {
+    (void)pacing;
+    (void)now;
+    return yielding;
+}
+
+// The test describes the emulated card itself. These keep the real engines out of the link.
+int engine_list_cuda_devices(struct cuda_device *devices, int capacity, struct error *why_none) {
+    (void)devices, (void)capacity;
+    return error_set(why_none, "unsupported", "the emulator lists no cards");
+}
+
+bool engine_open_cuda_device(int ordinal, int64_t *free_bytes, struct error *error) {
+    (void)ordinal;
+    *free_bytes = 0;
+    return error_set(error, "unsupported", "the emulator opens no cards");
+}
+
+struct attempts {
+    struct device device;
+    struct winners winners;
+    struct order order;
+    json_t *end, *warnings; // the last of each
+};
+
+static struct attempts calm, rough;
+static char bytes[2][FILE_BYTES];
+
+static const char *path_in(const struct attempts *job, const char *name) {
+    static char path[PATH_MAX];
+    struct error error;
+    ck_assert(file_path(path, job->order.folder, name, &error));
+    return path;
+}
+
+static int64_t read_file(const char *path, char *content) {
+    struct error error;
+    const int fd = open(path, O_RDONLY);
+    const int64_t size = file_read_at(fd, content, FILE_BYTES, 0, path, &error);
+    ck_assert_msg(size > 0 && size < FILE_BYTES && close(fd) == 0, "cannot read %s", path);
+    return size;
+}
+
+static void write_file(const char *path, const char *content, int64_t size) {
+    struct error error;
+    const int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    ck_assert(file_write_at(fd, content, (size_t)size, 0, path, &error) && close(fd) == 0);
+}
+
+static void prepare(struct attempts *job, const char *name, bool on_card) {
+    *job = (struct attempts){
+        .device = {.id = on_card ? "cuda0" : "cpu",
+                   .is_cuda = on_card,
+                   .cuda.card = {3, 227 * 1024, 2e9, 8e10, 1 << 30},
+                   .options = {.cpu_threads = 1, .without = WITHOUT_TRIALS},
+                   .winners = &job->winners},
+        .order = {.job = 1, .folder = "/tmp/fdtd-checkpoints-XXXXXX"},
+    };
+    winners_init(&job->winners, NULL);
+    ck_assert_ptr_nonnull(mkdtemp(job->order.folder));
+    char path[PATH_MAX];
+    struct error error;
+    ck_assert(file_path(path, JOBS, name, &error));
+    write_file(path_in(job, WORKER_INPUT_FILE), bytes[0], read_file(path, bytes[0]));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+static void clean_up(void) {
+    struct attempts *both[] = {&calm, &rough};
+    for (size_t n = 0; n < COUNT_OF(both); n++) {
+        ck_assert_int_eq(nftw(both[n]->order.folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS), 0);
+        json_decref(both[n]->end);
+        json_decref(both[n]->warnings);
+    }
+}
+
+static const char *text_of(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+static int64_t step_of(const struct attempts *job) {
+    return json_integer_value(json_object_get(job->end, "step"));
+}
+
+// Gives the state in which it ends.
+static const char *attempt(struct attempts *job, bool yield) {
+    FILE *messages = tmpfile();
+    atomic_store(&job->order.yield, yield);
+    ck_assert(messages && run_job(&job->device, &job->order, messages));
+    ck_assert_int_eq(fseek(messages, 0, SEEK_SET), 0);
+    for (json_t *message; (message = json_loadf(messages, JSON_DISABLE_EOF_CHECK, NULL));) {
+        json_t **last = strcmp(text_of(message, "type"), "warnings") ? &job->end : &job->warnings;
+        json_decref(*last);
+        *last = message;
+    }
+    ck_assert_int_eq(fclose(messages), 0);
+    const json_t *error = json_object_get(job->end, "error");
+    return json_is_null(error) ? text_of(job->end, "state") : text_of(error, "message");
+}
+
+static void prepare_both(const char *name, bool on_card) {
+    prepare(&calm, name, on_card);
+    prepare(&rough, name, on_card);
+    ck_assert_str_eq(attempt(&calm, false), "succeeded");
+}
+
+static void assert_same_result(const char *monitor) {
+    struct error error;
+    struct result_source *sources[2] = {result_file_open(calm.order.folder, monitor, &error),
+                                        result_file_open(rough.order.folder, monitor, &error)};
+    ck_assert_msg(sources[0] && sources[1], "%s", error.message);
+    const struct result *want = &sources[0]->result, *got = &sources[1]->result;
+    ck_assert(want->array_count > 0 && got->array_count == want->array_count);
+    ck_assert(json_equal(got->attributes, want->attributes));
+    for (int a = 0; a < want->array_count; a++) {
+        const int64_t length = result_array_length(want, &want->arrays[a]);
+        const int64_t size = length * result_element_bytes(want->arrays[a].element);
+        ck_assert(size < FILE_BYTES && result_array_length(got, &got->arrays[a]) == length);
+        for (int n = 0; n < 2; n++)
+            ck_assert(sources[n]->read_array(sources[n], a, 0, length, bytes[n], &error));
+        ck_assert_msg(memcmp(bytes[0], bytes[1], (size_t)size) == 0, "%s of %s differs",
+                      want->arrays[a].name, monitor);
+    }
+    for (int n = 0; n < 2; n++)
+        sources[n]->close(sources[n]);
+}
+
+static void assert_same_outcome(void) {
+    static const char *const keys[] = {"state", "stop_reason", "run", "step", "decay", "saved"};
+    for (size_t n = 0; n < COUNT_OF(keys); n++)
+        ck_assert_msg(
+            json_equal(json_object_get(calm.end, keys[n]), json_object_get(rough.end, keys[n])),
+            "%s differs", keys[n]);
+    ck_assert(json_equal(json_object_get(json_object_get(calm.end, "stats"), "steps"),
+                         json_object_get(json_object_get(rough.end, "stats"), "steps")));
+    ck_assert(json_equal(calm.warnings, rough.warnings));
+    const int64_t size = read_file(path_in(&calm, RECORD_LOG_NAME), bytes[0]);
+    ck_assert_int_eq(read_file(path_in(&rough, RECORD_LOG_NAME), bytes[1]), size);
+    ck_assert(memcmp(bytes[0], bytes[1], (size_t)size) == 0);
+    struct error error;
+    json_t *monitors = result_file_list(calm.order.folder, &error);
+    ck_assert_int_gt(json_array_size(monitors), 0);
+    for (size_t n = 0; n < json_array_size(monitors); n++)
+        assert_same_result(text_of(json_array_get(monitors, n), "name"));
+    json_decref(monitors);
+    ck_assert_int_ne(access(path_in(&rough, CHECKPOINT_LATEST_NAME), F_OK), 0);
+    ck_assert_int_ne(access(path_in(&rough, CHECKPOINT_EARLIER_NAME), F_OK), 0);
+}
+
+static const struct {
+    const char *name;
+    bool on_card;
+} jobs[] = {{"scatterer.json", false},
+            {"two-ports.json", false},
+            {"residue.json", false},
+            {"scatterer.json", true}};
+
+START_TEST(a_job_that_yields_after_every_batch_gives_the_same_bits) {
+    prepare_both(jobs[_i].name, jobs[_i].on_card);
+    int yields = 0;
+    for (; strcmp(attempt(&rough, true), "paused") == 0; yields++) {
+        const json_t *saved = json_object_get(rough.end, "saved");
+        ck_assert_int_eq(json_integer_value(json_object_get(saved, "step")), step_of(&rough));
+    }
+    ck_assert_int_ge(yields, 3);
+    assert_same_outcome();
+}
+END_TEST
+
+START_TEST(a_checkpoint_keeps_its_axis_order_against_the_settings) {
+    prepare_both("scatterer.json", false);
+    ck_assert_str_eq(attempt(&rough, true), "paused");
+    for (int row_axis = 1; row_axis <= 3; row_axis++) {
+        const int64_t before = step_of(&rough);
+        rough.device.options.row_axis = row_axis;
+        ck_assert_str_eq(attempt(&rough, true), "paused");
+        ck_assert_int_gt(step_of(&rough), before);
+    }
+    ck_assert_str_eq(attempt(&rough, false), "succeeded");
+    assert_same_outcome();
+}
+END_TEST
+
+static void flip_a_bit(const char *name, double place) {
+    const int64_t size = read_file(path_in(&rough, name), bytes[0]);
+    bytes[0][(int64_t)(place * (double)(size - 1))] ^= 4;
+    write_file(path_in(&rough, name), bytes[0], size);
+}
+
+static void cut_short(const char *name, double place) {
+    const int64_t size = read_file(path_in(&rough, name), bytes[0]);
+    ck_assert_int_eq(truncate(path_in(&rough, name), (int64_t)(place * (double)(size - 1))), 0);
+}
+
+static const struct {
+    void (*harm)(const char *name, double place);
+    const char *name;
+    double place;
+} harms[] = {
+    {flip_a_bit, CHECKPOINT_LATEST_NAME, 0},    {flip_a_bit, CHECKPOINT_LATEST_NAME, 1e-4},
+    {flip_a_bit, CHECKPOINT_LATEST_NAME, 0.01}, {flip_a_bit, CHECKPOINT_LATEST_NAME, 0.6},
+    {flip_a_bit, CHECKPOINT_LATEST_NAME, 1},    {cut_short, CHECKPOINT_LATEST_NAME, 0},
+    {cut_short, CHECKPOINT_LATEST_NAME, 0.5},   {cut_short, CHECKPOINT_LATEST_NAME, 1},
+    {cut_short, "snapshot-0.log", 1},
+};
+
+START_TEST(damage_takes_the_job_back_to_the_earlier_checkpoint_or_to_its_start) {
+    prepare_both("scatterer.json", false);
+    int64_t steps[3];
+    for (int n = 0; n < 3; n++) {
+        ck_assert_str_eq(attempt(&rough, true), "paused");
+        steps[n] = step_of(&rough);
+    }
+    harms[_i].harm(harms[_i].name, harms[_i].place);
+    ck_assert_str_eq(attempt(&rough, true), "paused");
+    ck_assert_int_eq(step_of(&rough), steps[2]);
+
+    harms[_i].harm(CHECKPOINT_LATEST_NAME, harms[_i].place);
+    harms[_i].harm(CHECKPOINT_EARLIER_NAME, harms[_i].place);
+    ck_assert_str_eq(attempt(&rough, true), "paused");
+    ck_assert_int_eq(step_of(&rough), steps[0]);
+    ck_assert_str_eq(attempt(&rough, false), "succeeded");
+    assert_same_outcome();
+}
+END_TEST
+
+START_TEST(a_checkpoint_is_of_no_use_without_the_samples_before_it) {
+    prepare_both("scatterer.json", false);
+    do
+        ck_assert_str_eq(attempt(&rough, true), "paused");
+    while (step_of(&rough) < 150);
+    flip_a_bit(RECORD_LOG_NAME, 0.5);
+    ck_assert_str_eq(attempt(&rough, false), "succeeded");
+    assert_same_outcome();
+}
+END_TEST
+
+START_TEST(a_job_whose_results_are_published_is_not_run_again) {
+    prepare_both("two-ports.json", false);
+    ck_assert_str_eq(attempt(&rough, false), "succeeded");
+    ck_assert_str_eq(attempt(&rough, true), "succeeded");
+    assert_same_outcome();
+}
+END_TEST
+
+START_TEST(checkpoints_cost_under_a_fiftieth_of_the_work) {
+    struct pacing pacing = {.interval = 300, .since = 1000};
+    ck_assert(!real_pacing_is_due(&pacing, 1299, false));
+    ck_assert(real_pacing_is_due(&pacing, 1300, false));
+    pacing_note(&pacing, 1300, 1301, true);
+    ck_assert(!real_pacing_is_due(&pacing, 1350, true) && real_pacing_is_due(&pacing, 1351, true));
+    ck_assert(!real_pacing_is_due(&pacing, 1600, false));
+    pacing_note(&pacing, 1601, 1641, true);
+    ck_assert(!real_pacing_is_due(&pacing, 3640, false));
+    ck_assert(real_pacing_is_due(&pacing, 3641, false));
+    pacing_note(&pacing, 4000, 4000, false);
+    ck_assert(!real_pacing_is_due(&pacing, 4001, true));
+}
+END_TEST
+
+Suite *test_suite(void) {
+    TCase *resuming = tcase_create("resuming"), *pacing = tcase_create("pacing");
+    tcase_add_checked_fixture(resuming, NULL, clean_up);
+    tcase_add_loop_test(resuming, a_job_that_yields_after_every_batch_gives_the_same_bits, 0,
+                        COUNT_OF(jobs));
+    tcase_add_test(resuming, a_checkpoint_keeps_its_axis_order_against_the_settings);
+    tcase_add_loop_test(resuming,
+                        damage_takes_the_job_back_to_the_earlier_checkpoint_or_to_its_start, 0,
+                        COUNT_OF(harms));
+    tcase_add_test(resuming, a_checkpoint_is_of_no_use_without_the_samples_before_it);
+    tcase_add_test(resuming, a_job_whose_results_are_published_is_not_run_again);
+    tcase_add_test(pacing, checkpoints_cost_under_a_fiftieth_of_the_work);
+    Suite *suite = suite_create("checkpoints");
+    suite_add_tcase(suite, resuming);
+    suite_add_tcase(suite, pacing);
+    return suite;
+}

@@ -1,0 +1,106 @@
+"""Pauses, yields and periodic checkpoints of a real worker. test_checkpoints.c has their bits."""
+
+import json
+import shutil
+import signal
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from support.daemon import BACKEND
+from support.worker import ENDLESS, Worker, job
+
+STORED = Path(__file__).parent / "stored"
+
+# The magic number, version 255, and their checksum.
+NEWER_HEAD = bytes.fromhex("46445443ff000000547c10ad1485b60b")
+
+
+def endless():
+    """With no probe, whose samples would need more disk than there may be."""
+    return job(ENDLESS, monitors=[])
+
+
+def stop(worker, wish):
+    worker.send(type=wish, job=1)
+    return worker.end()
+
+
+def first_stepping(worker):
+    return worker.until(lambda message: message.get("phase") == "stepping")
+
+
+@pytest.mark.parametrize("wish", ["pause", "yield"])
+def test_it_saves_and_goes_on_from_there(worker, wish):
+    worker.start(1, endless())
+    worker.until(lambda message: message.get("step"))
+    end = stop(worker, wish)
+    assert (end["state"], end["error"], end["exiting"]) == ("paused", None, False)
+    assert end["saved"] == {"run": 0, "step": end["step"]} and end["stats"]["checkpoints"] == 1
+    assert worker.files(1) == {"input.json", "probes.log", "checkpoint-latest"}
+
+    worker.start(1, None)
+    resumed = first_stepping(worker)
+    assert resumed["saved"] == end["saved"]
+    assert resumed["stats"]["steps"] == resumed["step"] >= end["step"]
+    assert stop(worker, "cancel")["saved"] is None
+    assert worker.files(1) == {"input.json", "probes.log"}
+
+
+def test_a_killed_worker_leaves_its_periodic_checkpoints_to_the_next(worker):
+    worker.start(1, endless(), checkpoint_seconds=0)
+    seen = worker.until(lambda message: (message.get("stats") or {}).get("checkpoints", 0) > 1)
+    worker.process.send_signal(signal.SIGKILL)
+    successor = Worker(worker.root)
+    try:
+        successor.start(1, None)
+        assert first_stepping(successor)["saved"]["step"] >= seen["saved"]["step"] > 0
+    finally:
+        successor.close()
+
+
+def test_without_room_it_pauses_but_does_not_yield(worker):
+    worker.start(1, endless(), spare_bytes=2**62)
+    worker.send(type="yield", job=1)
+    worker.until(
+        lambda message: "no_checkpoint" in [w["code"] for w in message.get("warnings", [])]
+    )
+    step = first_stepping(worker)["step"]
+    worker.until(lambda message: message.get("step", 0) > step)
+    end = stop(worker, "pause")
+    assert (end["state"], end["saved"]) == ("paused", None)
+    assert worker.files(1) == {"input.json", "probes.log"}
+
+
+def test_a_newer_checkpoint_is_refused_untouched(worker):
+    worker.start(1, endless())
+    worker.until(lambda message: message.get("step"))
+    stop(worker, "pause")
+    path = worker.folder(1) / "checkpoint-latest"
+    newer = NEWER_HEAD + path.read_bytes()[len(NEWER_HEAD) :]
+    path.write_bytes(newer)
+    assert worker.run(1, None)["error"]["code"] == "newer_format"
+    assert path.read_bytes() == newer
+
+
+def arrays(folder):
+    found = {}
+    with h5py.File(folder / "results.h5") as file:
+        for name, monitor in file["monitors"].items():
+            found |= {(name, key): values[()] for key, values in monitor.items()}
+    return {key: values for key, values in found.items() if values.dtype.kind in "fc"}
+
+
+@pytest.mark.skipif(BACKEND != "cpu", reason="the stored checkpoints are the CPU's")
+@pytest.mark.parametrize("stored", sorted(STORED.glob("*/*")), ids=lambda path: path.name)
+def test_the_checkpoints_of_released_versions_go_on(worker, stored):
+    shutil.copytree(stored, worker.root / "1")
+    end = worker.run(1, None)
+    assert (end["state"], end["stats"]["checkpoints"]) == ("succeeded", 1)
+    worker.run(2, json.loads((stored / "input.json").read_text()))
+    got, want = arrays(worker.folder(1)), arrays(worker.folder(2))
+    assert got.keys() == want.keys() and want
+    for key, values in want.items():
+        # Another host's sines may differ in the last bit.
+        assert np.abs(got[key] - values).max() <= 1e-5 * np.abs(values).max(), key
