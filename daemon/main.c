@@ -79,6 +79,8 @@ static void on_signal(void *context) {
     while (read(daemon->signals, &info, sizeof info) == sizeof info) {
         if (info.ssi_signo == SIGCHLD)
             scheduler_reap(daemon->service->scheduler);
+        else if (info.ssi_signo != SIGHUP && daemon->stop_wanted)
+            scheduler_stop_now(daemon->service->scheduler);
         else if (info.ssi_signo != SIGHUP)
             daemon->stop_wanted = true;
         else if (!daemon->stop_wanted)
