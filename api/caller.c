@@ -104,8 +104,9 @@ bool caller_is_same(const struct caller *one, const struct caller *other) {
 }
 
 bool caller_name_suits(const char *name) {
-    for (const char *c = name; *c; c++)
-        if (iscntrl((unsigned char)*c))
+    // U+0080 to U+009F are control characters too.
+    for (const unsigned char *c = (const unsigned char *)name; *c; c++)
+        if (iscntrl(*c) || (c[0] == 0xc2 && c[1] < 0xa0))
             return false;
     json_t *text = json_string(name);
     const bool is_utf8 = text != NULL;

@@ -11,7 +11,7 @@ from support.jobs import cavity
 
 FORMULAS = ["=1+1", '+"a";b', "-1", "@a", " =a"]
 PLAIN = ['a" b\\', "%s%n; a=b", "é'"]
-CONTROLS = ["a\nb", "a\r\nX-Name: b", "a\tb", "a\x1b[2J", "a\x7f"]
+CONTROLS = ["a\nb", "a\r\nX-Name: b", "a\tb", "a\x1b[2J", "a\x7f", "a\x9b2J"]
 
 
 def probe(name):
