@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 from support.daemon import PATIENCE, program, wait_until
-from support.jobs import cavity, endless_job, wait_for_steps
+from support.jobs import ENDLESS, cavity, endless_job, wait_for_steps
 
 
 def back_up(state, copy):
@@ -58,6 +58,31 @@ def test_a_backup_of_a_busy_daemon_is_restored(start_daemon, tmp_path):
     daemon.post(f"/v1/jobs/{running}/cancel").expect()
     assert daemon.wait(queued)["state"] == "succeeded"
     assert daemon.result(queued, "rx")["Ez"] == daemon.result(done, "rx")["Ez"]
+
+
+def test_a_running_job_is_backed_up_with_its_samples_and_its_checkpoint(start_daemon, tmp_path):
+    daemon = start_daemon()
+    job_id = daemon.submit(cavity(ENDLESS))
+    job = f"/v1/jobs/{job_id}"
+
+    def pause():
+        daemon.post(f"{job}/pause").expect()
+        wait_until(lambda: daemon.job(job_id)["state"] == "paused", "the pause")
+        return daemon.job(job_id), daemon.result(job_id, "rx")["Ez"]
+
+    wait_for_steps(daemon, job_id)
+    saved = pause()[0]["progress"]["checkpoint"]["step"]
+    daemon.post(f"{job}/resume").expect()
+    wait_for_steps(daemon, job_id, saved + 1)
+    made = back_up(daemon.state, tmp_path / "copy")
+    assert made.returncode == 0, made.stderr
+    original = pause()[1]
+
+    restore(daemon, tmp_path / "copy")
+    wait_for_steps(daemon, job_id, len(original))
+    restored, values = pause()
+    assert values[: len(original)] == original
+    assert restored["stats"]["checkpoints"] == 2  # the first pause's, and this one's
 
 
 def test_what_is_deleted_during_a_backup_is_left_out_whole(start_daemon, tmp_path):
