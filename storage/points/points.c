@@ -1,0 +1,81 @@
+#include "storage/points/points.h"
+
+#include "storage/results/result.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DRAFT_NAME POINT_INDEX_NAME ".draft"
+
+enum { INDEX_VERSION = 1 };
+
+bool point_folder(char path[PATH_MAX], const char *job_folder, int64_t point, struct error *error) {
+    char name[32];
+    (void)snprintf(name, sizeof name, POINTS_FOLDER_NAME "/%" PRId64, point);
+    return file_path(path, job_folder, name, error);
+}
+
+bool point_is_finished(const char *job_folder, int64_t point) {
+    char folder[PATH_MAX], path[PATH_MAX];
+    struct error ignored;
+    return point_folder(folder, job_folder, point, &ignored) &&
+           file_path(path, folder, RESULT_FILE_NAME, &ignored) && access(path, F_OK) == 0;
+}
+
+static bool write_draft(const char *path, const json_t *index, struct error *error) {
+    json_t *stored = json_pack("{s:i, s:O}", "format_version", INDEX_VERSION, "index", index);
+    if (!stored)
+        return error_no_memory(error);
+    const bool written = json_dump_file(stored, path, JSON_COMPACT) == 0;
+    if (!written)
+        file_error_format(error, "write", path);
+    json_decref(stored);
+    return written;
+}
+
+bool point_index_write(const char *job_folder, const json_t *index, struct error *error) {
+    char points[PATH_MAX], draft[PATH_MAX];
+    return file_path(points, job_folder, POINTS_FOLDER_NAME, error) &&
+           (mkdir(points, 0777) == 0 || errno == EEXIST || file_error(error, "create", points)) &&
+           file_path(draft, job_folder, DRAFT_NAME, error) && write_draft(draft, index, error) &&
+           file_publish(job_folder, DRAFT_NAME, POINT_INDEX_NAME, error);
+}
+
+static bool is_whole(json_t *index) {
+    json_int_t points, runs;
+    json_t *values, *list;
+    const char *pointer;
+    if (json_unpack(index, "{s:I, s:I, s:o}", "points", &points, "runs", &runs, "values", &values))
+        return false;
+    json_object_foreach (values, pointer, list)
+        if ((json_int_t)json_array_size(list) != points)
+            return false;
+    return points > 0 && runs > 0 && json_object_size(values) > 0;
+}
+
+bool point_index_read(const char *job_folder, json_t **index, struct error *error) {
+    char path[PATH_MAX];
+    *index = NULL;
+    if (!file_path(path, job_folder, POINT_INDEX_NAME, error))
+        return false;
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return errno == ENOENT || file_error(error, "open", path);
+    json_t *stored = json_loadf(file, 0, NULL);
+    (void)fclose(file);
+    const json_int_t version = json_integer_value(json_object_get(stored, "format_version"));
+    if (version > INDEX_VERSION)
+        error_format(error, "newer_format", "",
+                     "%s has format version %lld, and this program knows only %d: upgrade it", path,
+                     version, INDEX_VERSION);
+    else if (is_whole(json_object_get(stored, "index")))
+        *index = json_incref(json_object_get(stored, "index"));
+    else
+        error_format(error, "damaged_results", "",
+                     "%s cannot be read: restore it, or submit the job again", path);
+    json_decref(stored);
+    return *index != NULL;
+}

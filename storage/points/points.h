@@ -1,0 +1,31 @@
+// The folder of a job that sweeps. Version 1.
+//
+//     sweep.json    the index below; it is there before any point's folder is
+//     points/N/     point N, from 0: logs, checkpoints and a result file, as in a job's own folder
+//     results.h5    all points together, once the job has succeeded
+//
+// A point is finished once it has its result file. Several may run at once, so they need not finish
+// in order. All have the same monitors' names, types and components, and the same number of runs,
+// but may differ in all else, such as the time step, the number of steps and every coordinate.
+#ifndef FDTD_STORAGE_POINTS_POINTS_H
+#define FDTD_STORAGE_POINTS_POINTS_H
+
+#include "common/files.h"
+
+#include <jansson.h>
+
+#define POINT_INDEX_NAME "sweep.json"
+#define POINTS_FOLDER_NAME "points"
+
+bool point_folder(char path[PATH_MAX], const char *job_folder, int64_t point, struct error *error);
+bool point_is_finished(const char *job_folder, int64_t point);
+
+// An index is {"points": N, "runs": R, "values": {POINTER: [VALUE, ...], ...}}: the runs of each
+// point, and for each swept place its N values as the job gives them, which may be any JSON.
+// Writing one also makes the folder of the points.
+bool point_index_write(const char *job_folder, const json_t *index, struct error *error);
+
+// Gives NULL if there is none yet. Error codes: "damaged_results", "newer_format", "io_error".
+bool point_index_read(const char *job_folder, json_t **index, struct error *error);
+
+#endif
