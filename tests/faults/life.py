@@ -144,7 +144,8 @@ class Life:
             self.start_if_down()
             self.check_that_next_job_runs()
             self.restart()
-            # A job whose end could not be stored runs again.
+            # A job whose end could not be stored is back, and may be paused.
+            rig.post(f"/v1/jobs/{job['id']}/resume").expect()
             assert self.check(job["id"], follower) in (state, "succeeded")
         assert not list(rig.state.glob("jobs/*/*draft*"))
         self.delete(job["id"])
