@@ -30,6 +30,9 @@
     ROW(LIMIT_FREQUENCIES, "frequencies", 100000)                                                  \
     ROW(LIMIT_FAR_FIELD_VALUES, "far_field_values", 50000000)                                      \
     ROW(LIMIT_FOURIER_VALUES, "fourier_values", 1000000000)                                        \
+    ROW(LIMIT_SWEEP_POINTS, "sweep_points", 10000)                                                 \
+    ROW(LIMIT_SWEPT_KEYS, "swept_keys", 8)                                                         \
+    ROW(LIMIT_SWEEP_BYTES, "sweep_bytes", 64 << 20)                                                \
     ROW(LIMIT_WARNINGS, "warnings", 100)                                                           \
     ROW(LIMIT_QUEUED_JOBS, "queued_jobs", 10000)                                                   \
     ROW(LIMIT_PRIORITY, "priority", 100)                                                           \

@@ -3,7 +3,6 @@
 #include "model/material.h"
 #include "model/monitors/monitor.h"
 #include "model/read/domain.h"
-#include "model/read/text.h"
 #include "model/shapes/object.h"
 #include "model/sources/source.h"
 
@@ -77,8 +76,7 @@ static bool read_document(const struct node *root, struct job *job) {
     if (!read_object(root,
                      KEYS("name", "units", "grid", "boundary", "run", "materials", "background",
                           "objects", "sources", "monitors", "sweep", "$schema"),
-                     NULL) ||
-        !refuse_key(root, "sweep"))
+                     NULL))
         return false;
     const struct node name = node_member(root, "name"), units = node_member(root, "units");
     const struct node grid = node_member(root, "grid"), boundary = node_member(root, "boundary");
@@ -95,14 +93,12 @@ static bool read_document(const struct node *root, struct job *job) {
            read_monitors(&monitors) && finish_grid(&grid, &job->grid);
 }
 
-bool job_read(const char *text, size_t length, const char *files_folder, struct job *job,
+bool job_read(json_t *document, const char *files_folder, struct job *job,
               struct warnings *warnings, struct error *error) {
+    job->document = document;
     job->files_folder = files_folder ? strdup(files_folder) : NULL;
     if (files_folder && !job->files_folder)
         return error_no_memory(error);
-    job->document = parse_document(text, length, error);
-    if (!job->document)
-        return false;
     struct reader reader = {job, warnings, error, json_object(), json_object()};
     const struct node root = {.value = job->document, .reader = &reader};
     const bool ok = reader.material_numbers && reader.monitor_numbers ? read_document(&root, job)

@@ -37,8 +37,8 @@ struct job {
 // "Ex" to "Hz".
 extern const char *const component_names[COMPONENTS];
 
-// Fills in a zeroed job, which needs job_free even after a failure.
-bool job_read(const char *text, size_t length, const char *files_folder, struct job *job,
+// Fills in a zeroed job, which takes over the document and needs job_free even after a failure.
+bool job_read(json_t *document, const char *files_folder, struct job *job,
               struct warnings *warnings, struct error *error);
 void job_free(struct job *job);
 

@@ -4,6 +4,7 @@
 #include "model/constants.h"
 #include "model/material.h"
 #include "model/monitors/monitor.h"
+#include "model/read/text.h"
 #include "model/shapes/object.h"
 #include "model/sources/source.h"
 
@@ -190,12 +191,19 @@ static bool plan_job(struct plan *plan, size_t document_bytes, struct error *err
 
 struct plan *plan_create(const char *text, size_t length, const char *files_folder,
                          struct error *error) {
+    json_t *document = parse_document(text, length, error);
+    return document ? plan_of_document(document, length, files_folder, error) : NULL;
+}
+
+struct plan *plan_of_document(json_t *document, size_t length, const char *files_folder,
+                              struct error *error) {
     struct plan *plan = calloc(1, sizeof *plan);
     if (!plan) {
+        json_decref(document);
         (void)error_no_memory(error);
         return NULL;
     }
-    if (!job_read(text, length, files_folder, &plan->job, &plan->warnings, error) ||
+    if (!job_read(document, files_folder, &plan->job, &plan->warnings, error) ||
         !plan_job(plan, length, error)) {
         plan_destroy(plan);
         return NULL;

@@ -26,8 +26,12 @@ struct plan {
 // JSON (HTTP 400), and "out_of_memory" is the host's fault. Any other is a wrong job (HTTP 422):
 // "invalid_job", "unknown_key", "duplicate_key", "not_supported" or "too_large".
 // The uploads that the job may name lie in `files_folder`, under the hex digits of their ids.
+// It passes over a "sweep", which is for model/sweep.h.
 struct plan *plan_create(const char *text, size_t length, const char *files_folder,
                          struct error *error);
+// The same for what parse_document made of a text of this length. It takes the document over.
+struct plan *plan_of_document(json_t *document, size_t length, const char *files_folder,
+                              struct error *error);
 void plan_destroy(struct plan *plan);
 
 // An object with "cells", "dt", "steps", "duration", "precision", "domain", "cell_size",

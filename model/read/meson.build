@@ -1,1 +1,1 @@
-model_sources += files('boundary.c', 'grid.c', 'node.c', 'spelling.c', 'text.c')
+model_sources += files('boundary.c', 'grid.c', 'node.c', 'place.c', 'spelling.c', 'text.c')

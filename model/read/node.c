@@ -121,11 +121,6 @@ bool read_object(const struct node *node, const char *const *keys, const char *c
     return true;
 }
 
-bool refuse_key(const struct node *object, const char *key) {
-    const struct node member = node_member(object, key);
-    return !member.value || node_unsupported(&member, "is not supported by this version");
-}
-
 bool read_list(const struct node *node, int64_t limit, int64_t *count) {
     if (node->value && !json_is_array(node->value))
         return mismatch(node, "a list");

@@ -53,9 +53,6 @@ void *node_allocate(const struct node *node, size_t count, size_t size);
 bool read_object(const struct node *node, const char *const *keys, const char *const *more_keys);
 bool is_comment(const char *key);
 
-// Fails if the object has this key, which the job format defines and this version lacks.
-bool refuse_key(const struct node *object, const char *key);
-
 // An absent list is empty.
 bool read_list(const struct node *node, int64_t limit, int64_t *count);
 

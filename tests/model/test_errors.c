@@ -40,7 +40,6 @@ static const struct {
     {WITH("'a/b~': 1"), "unknown_key", "/a~1b~0", "not a known key"},
     {WITH("'units': 'nn'"), "invalid_job", "/units", "mean \"nm\""},
     {WITH("'name': 'a\\nb'"), "invalid_job", "/name", "control"},
-    {WITH("'sweep': {}"), "not_supported", "/sweep", "sweep"},
     {WITH("'background': 'vaccum'"), "invalid_job", "/background", "mean \"vacuum\""},
     {WITH("'sources': {}"), "invalid_job", "/sources", "a list"},
     {WITH_GRID("'size': [1, 1, 1], 'cell': 0"), "invalid_job", "/grid/cell", "greater than 0"},
