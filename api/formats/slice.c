@@ -40,7 +40,7 @@ static bool choose_columns(struct slice *slice, const char *components, struct e
     for (int d = 0; d < result->dimension_count; d++) {
         const struct result_dimension *dimension = &result->dimensions[d];
         slice->columns[slice->column_count++] = (struct column){
-            .array = {dimension->name, dimension->units, RESULT_FLOAT64, 1U << d, NULL},
+            .array = {dimension->name, dimension->units, RESULT_FLOAT64, 1U << d, NULL, true},
             .labels = dimension->labels,
             .is_coordinate = true,
             .number = d,

@@ -34,7 +34,7 @@ void *collect_array(const struct collection *collection, const char *name, const
                     enum result_element element, unsigned dimensions) {
     struct result *result = collection->result;
     struct result_array *array = &result->arrays[result->array_count++];
-    *array = (struct result_array){name, units, element, dimensions, NULL};
+    *array = (struct result_array){name, units, element, dimensions, NULL, false};
     const int64_t count =
         size_mul(result_array_length(result, array), element == RESULT_COMPLEX128 ? 2 : 1);
     double *values = allocate(collection, count, sizeof *values);

@@ -69,9 +69,12 @@ static bool make_dimension(struct result_dimension *dimension, const json_t *des
 static bool make_array(const struct result *result, struct result_array *array,
                        const json_t *description) {
     const int64_t element = count_of(description, "element");
-    *array = (struct result_array){text_of(description, "name"), text_of(description, "units"),
+    *array = (struct result_array){text_of(description, "name"),
+                                   text_of(description, "units"),
                                    (enum result_element)element,
-                                   (unsigned)count_of(description, "dimensions"), NULL};
+                                   (unsigned)count_of(description, "dimensions"),
+                                   NULL,
+                                   false};
     return array->name && element >= 0 && element < RESULT_ELEMENTS &&
            (array->values = malloc((size_t)array_bytes(result, array))) != NULL;
 }

@@ -1,3 +1,4 @@
 points_dep = declare_dependency(
-  link_with: static_library('points', 'points.c', dependencies: result_file_dep),
+  link_with: static_library('points', 'export.c', 'points.c', 'stack.c', 'survey.c',
+    dependencies: result_file_dep),
   dependencies: result_file_dep)

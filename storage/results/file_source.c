@@ -147,6 +147,27 @@ static herr_t add_dataset(hid_t group, const char *name, const H5L_info_t *info,
     return added ? 0 : -1;
 }
 
+static void mark_coordinates(struct result *result) {
+    const char *names =
+        json_string_value(json_object_get(result->attributes, COORDINATES_ATTRIBUTE));
+    while (names && *names) {
+        const size_t length = strcspn(names, " ");
+        for (int a = 0; a < result->array_count; a++) {
+            struct result_array *array = &result->arrays[a];
+            array->is_coordinate |=
+                strlen(array->name) == length && strncmp(array->name, names, length) == 0;
+        }
+        names += length + strspn(names + length, " ");
+    }
+    json_object_del(result->attributes, COORDINATES_ATTRIBUTE);
+}
+
+// For one that is stored as JSON text, if it is there.
+static bool parse_attribute(json_t *attributes, const char *name) {
+    const char *text = json_string_value(json_object_get(attributes, name));
+    return !text || json_object_set_new(attributes, name, json_loads(text, 0, NULL)) == 0;
+}
+
 // Coordinates were created before the arrays that span them, so they are met first.
 static bool read_group(struct file_source *file, const char *name, hid_t group) {
     struct result *result = &file->source.result;
@@ -154,8 +175,12 @@ static bool read_group(struct file_source *file, const char *name, hid_t group) 
     result->name = keep(file, json_string(name));
     result->type = keep(file, json_incref(json_object_get(result->attributes, "type")));
     json_object_del(result->attributes, "type");
-    return result->name && result->type &&
-           H5Literate(group, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, add_dataset, file) >= 0;
+    if (!result->name || !result->type ||
+        H5Literate(group, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, add_dataset, file) < 0)
+        return false;
+    mark_coordinates(result);
+    return parse_attribute(result->attributes, RESULT_SWEEP_ATTRIBUTE) &&
+           parse_attribute(result->attributes, RESULT_PER_POINT_ATTRIBUTE);
 }
 
 static bool read_monitor(struct file_source *file, const char *name, struct error *error) {
@@ -177,6 +202,8 @@ static bool read_monitor(struct file_source *file, const char *name, struct erro
 
 bool result_file_read(int fd, const char *path, int64_t offset, int64_t size, void *bytes,
                       struct error *error) {
+    if (offset < 0)
+        return damaged(path, error);
     int64_t got = file_read_at(fd, bytes, (size_t)size, offset, path, error);
     return got == size || (got >= 0 && damaged(path, error));
 }
@@ -247,6 +274,10 @@ struct result_source *result_file_open(const char *folder, const char *monitor,
         return &file->source;
     close_file(&file->source);
     return NULL;
+}
+
+const struct result_layout *result_file_layout(const struct result_source *source) {
+    return &((const struct file_source *)source)->layout;
 }
 
 bool result_file_locate(const char *folder, const struct record_snapshot *snapshot,

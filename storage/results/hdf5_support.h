@@ -9,12 +9,8 @@
 
 enum { RESULT_FORMAT_VERSION = 1 };
 
-// Where a monitor's numbers lie in the file. They are contiguous, so they are written and read
-// with plain file calls: these need no lock, and tell a full disk at once, which HDF5 does not.
-struct result_layout {
-    int64_t coordinates[RESULT_MAX_DIMENSIONS];
-    int64_t arrays[RESULT_MAX_ARRAYS];
-};
+// A monitor's attribute that lists, with spaces, the arrays that xarray is to take for coordinates.
+#define COORDINATES_ATTRIBUTE "coordinates"
 
 // Every use of HDF5 lies between these two.
 void hdf5_lock(void);

@@ -10,7 +10,13 @@
 #define RESULT_FILE_NAME "results.h5"
 #define RESULT_DRAFT_NAME RESULT_FILE_NAME ".draft"
 
-enum { RESULT_MAX_DIMENSIONS = 6, RESULT_MAX_ARRAYS = 16 };
+enum { RESULT_MAX_DIMENSIONS = 6, RESULT_MAX_ARRAYS = 24 };
+
+// A sweep's result has this leading dimension, and two attributes that hold {KEY: [VALUE, ...]}
+// along it: the swept values, and those of the monitor's own attributes that differ between points.
+#define RESULT_POINT_DIMENSION "point"
+#define RESULT_SWEEP_ATTRIBUTE "sweep"
+#define RESULT_PER_POINT_ATTRIBUTE "per_point"
 
 // A complex value is its real part, then its imaginary part.
 enum result_element { RESULT_FLOAT64, RESULT_FLOAT32, RESULT_COMPLEX128, RESULT_ELEMENTS };
@@ -31,6 +37,7 @@ struct result_array {
     enum result_element element;
     unsigned dimensions; // bit d: it spans dimension d. The last that it spans varies fastest
     const void *values;  // given to the writer
+    bool is_coordinate; // it says where the data lies, as a swept value does; its name has no space
 };
 
 struct result {
@@ -39,7 +46,15 @@ struct result {
     int dimension_count, array_count;
     struct result_dimension dimensions[RESULT_MAX_DIMENSIONS];
     struct result_array arrays[RESULT_MAX_ARRAYS];
-    json_t *attributes; // an object of strings, numbers and lists of numbers; or NULL
+    json_t
+        *attributes; // an object of strings, numbers and lists of numbers, and a sweep's; or NULL
+};
+
+// Where a monitor's numbers lie in the file. They are contiguous, so they are written and read
+// with plain file calls: these need no lock, and tell a full disk at once, which HDF5 does not.
+struct result_layout {
+    int64_t coordinates[RESULT_MAX_DIMENSIONS];
+    int64_t arrays[RESULT_MAX_ARRAYS];
 };
 
 int64_t result_element_bytes(enum result_element element);

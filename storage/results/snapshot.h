@@ -18,10 +18,6 @@ struct result_source *snapshot_source_open(const char *folder,
 bool result_file_locate(const char *folder, const struct record_snapshot *snapshot,
                         int64_t offsets[RECORD_COMPONENTS], int64_t *frames, struct error *error);
 
-// Reads all of these bytes from the open result file, or fails.
-bool result_file_read(int fd, const char *path, int64_t offset, int64_t size, void *bytes,
-                      struct error *error);
-
 // Whether the folder has a result file. If so it has all the frames, and a log may not: the logs go
 // before the job counts as succeeded, and begin anew if a crash in between makes it run again. Ask
 // after opening the log, so that one of the two is found.

@@ -23,6 +23,13 @@ struct result_source {
 struct result_source *result_file_open(const char *folder, const char *monitor,
                                        struct error *error);
 
+// Of a source from result_file_open. With it, the file can be read again without HDF5.
+const struct result_layout *result_file_layout(const struct result_source *source);
+
+// Reads all of these bytes from the open result file, or fails.
+bool result_file_read(int fd, const char *path, int64_t offset, int64_t size, void *bytes,
+                      struct error *error);
+
 // Holds the samples that the log has now. `planned` may be NULL; it stands in for the description
 // of a log that does not exist yet.
 struct result_source *result_log_open(const char *folder, enum record_log_state state,

@@ -1,5 +1,6 @@
 #include "storage/results/writer.h"
 
+#include "common/buffer.h"
 #include "common/checked.h"
 #include "common/files.h"
 #include "storage/results/draft.h"
@@ -7,9 +8,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <hdf5_hl.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+enum { COORDINATE_NAMES_BYTES = 1 << 16 };
 
 struct result_writer {
     char folder[PATH_MAX], path[PATH_MAX];
@@ -107,6 +112,27 @@ const char *result_writer_folder(const struct result_writer *writer) {
     return writer->folder;
 }
 
+// Closes the parent, and gives its group of that name, which is made if need be.
+static hid_t descend(const struct result_writer *writer, hid_t parent, const char *name) {
+    hid_t group = H5Lexists(parent, name, H5P_DEFAULT) > 0
+                      ? H5Gopen2(parent, name, H5P_DEFAULT)
+                      : H5Gcreate2(parent, name, H5P_DEFAULT, writer->group_list, H5P_DEFAULT);
+    hdf5_close(parent);
+    return group;
+}
+
+bool result_writer_choose_point(struct result_writer *writer, int64_t point, struct error *error) {
+    char number[24];
+    (void)snprintf(number, sizeof number, "%" PRId64, point);
+    hdf5_lock();
+    const bool closed = hdf5_close(writer->monitors);
+    hid_t group = H5Gopen2(writer->file, "/", H5P_DEFAULT);
+    if (point >= 0)
+        group = descend(writer, descend(writer, group, "points"), number);
+    writer->monitors = descend(writer, group, "monitors");
+    return unlock(writer, closed && writer->monitors >= 0, error);
+}
+
 static hid_t create_numbers(const struct result_writer *writer, hid_t group, const char *name,
                             enum result_element element, int rank, const hsize_t *shape) {
     hid_t type = hdf5_element_type(element);
@@ -159,6 +185,17 @@ static bool create_array(const struct result_writer *writer, hid_t group,
     return hdf5_close(dataset) && made;
 }
 
+static bool name_coordinates(hid_t group, const struct result *result) {
+    struct buffer names = buffer_create(COORDINATE_NAMES_BYTES);
+    for (int a = 0; a < result->array_count; a++)
+        if (result->arrays[a].is_coordinate)
+            buffer_printf(&names, "%s%s", names.length > 0 ? " " : "", result->arrays[a].name);
+    const bool named = names.failure == BUFFER_OK &&
+                       (!names.data || hdf5_set_text(group, COORDINATES_ATTRIBUTE, names.data));
+    buffer_free(&names);
+    return named;
+}
+
 static bool fill_group(const struct result_writer *writer, hid_t group, hid_t twin,
                        const struct result *result, struct result_layout *layout) {
     hobj_ref_t coordinates[RESULT_MAX_DIMENSIONS];
@@ -175,7 +212,7 @@ static bool fill_group(const struct result_writer *writer, hid_t group, hid_t tw
         if (!create_array(writer, group, result, &result->arrays[a], coordinates,
                           &layout->arrays[a]))
             return false;
-    return hdf5_set_text(group, "type", result->type) &&
+    return hdf5_set_text(group, "type", result->type) && name_coordinates(group, result) &&
            hdf5_set_attributes(group, result->attributes);
 }
 

@@ -5,6 +5,7 @@
 //     /input                the job document as submitted, a string
 //     /monitors/NAME        attributes type, and the monitor's own
 //     /monitors/NAME/KEY    a coordinate (a dimension scale) or an array, with attribute units
+//     /points/N/monitors/NAME   of a sweep, a monitor whose shape differs between points
 //
 // Numbers are contiguous and little-endian; a complex one is a compound of r and i. The file is
 // built under another name, so a crash leaves only a draft, which the next writer replaces.
@@ -16,7 +17,7 @@
 
 #include "common/error.h"
 #include "storage/records/description.h"
-#include "storage/results/result.h"
+#include "storage/results/source.h"
 
 #include <stdatomic.h>
 
@@ -37,6 +38,13 @@ bool result_writer_add_snapshots(struct result_writer *writer,
 // Adds a monitor whose values are all in memory.
 bool result_writer_add(struct result_writer *writer, const struct result *result,
                        struct error *error);
+
+// Adds a monitor that is read a stretch at a time. Fails with "cancelled" once *cancel is set.
+bool result_writer_copy(struct result_writer *writer, struct result_source *source,
+                        const atomic_bool *cancel, struct error *error);
+
+// The monitors that follow go under /points/N, or with a negative N under the root again.
+bool result_writer_choose_point(struct result_writer *writer, int64_t point, struct error *error);
 
 // Sets the root's attributes, then closes, syncs and renames the file. `attributes` is an object,
 // as {"dt", "plan", "stats", "warnings", "stop_reason"}. Strings, numbers and lists of numbers
