@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 void file_error_format(struct error *error, const char *action, const char *path) {
@@ -48,6 +49,19 @@ int64_t file_read_at(int fd, void *bytes, size_t size, int64_t offset, const cha
         }
     }
     return (int64_t)done;
+}
+
+int folder_lock(const char *folder, struct error *error) {
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
+        return fd;
+    if (errno == EWOULDBLOCK)
+        error_format(error, "locked", "", "another process is still writing to %s", folder);
+    else
+        file_error_format(error, fd < 0 ? "open" : "lock", folder);
+    if (fd >= 0)
+        close(fd);
+    return -1;
 }
 
 bool file_sync(const char *path, struct error *error) {

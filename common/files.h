@@ -22,6 +22,10 @@ bool file_write_at(int fd, const void *bytes, size_t size, int64_t offset, const
 int64_t file_read_at(int fd, void *bytes, size_t size, int64_t offset, const char *path,
                      struct error *error);
 
+// Gives a descriptor that holds a folder's lock until it is closed or its process dies. On failure
+// it gives -1, with the code "locked" if another has the lock.
+int folder_lock(const char *folder, struct error *error);
+
 // Syncs a file, or a folder's list of names.
 bool file_sync(const char *path, struct error *error);
 

@@ -207,10 +207,7 @@ struct plan *sweep_plan(const struct sweep *sweep, int64_t point, const char *fi
         (void)error_no_memory(error);
         return NULL;
     }
-    struct plan *plan = plan_of_document(document, sweep->length, files_folder, error);
-    if (!plan)
-        sweep_name_point(sweep, point, error);
-    return plan;
+    return plan_of_document(document, sweep->length, files_folder, error);
 }
 
 char *sweep_point_text(const struct sweep *sweep, int64_t point) {
@@ -220,7 +217,7 @@ char *sweep_point_text(const struct sweep *sweep, int64_t point) {
     return text;
 }
 
-json_t *sweep_pointers(const struct sweep *sweep) {
+static json_t *list_pointers(const struct sweep *sweep) {
     json_t *pointers = json_array();
     for (int v = 0; v < sweep->count; v++) {
         if (json_array_append_new(pointers, json_string(sweep->variables[v].pointer)) != 0) {
@@ -246,6 +243,28 @@ json_t *sweep_values(const struct sweep *sweep) {
     return NULL;
 }
 
+// Half of a plan's bytes are its result file, which the sweep's own holds again.
+void sweep_summary_add(struct sweep_summary *summary, const struct plan *plan) {
+    summary->runs += job_run_count(&plan->job);
+    summary->most_steps = size_max(summary->most_steps, plan->steps);
+    summary->disk_bytes =
+        size_add(summary->disk_bytes, size_add(plan->disk_bytes, plan->disk_bytes / 2));
+}
+
+json_t *sweep_summary_to_json(const struct sweep_summary *summary, const struct sweep *sweep,
+                              const struct plan *first) {
+    json_t *json = plan_to_json(first);
+    if (sweep->points == 0 ||
+        json_object_update_new(
+            json, json_pack("{s:I, s:o, s:I, s:I, s:I}", "points", (json_int_t)sweep->points,
+                            "swept", list_pointers(sweep), "runs", (json_int_t)summary->runs,
+                            "steps", (json_int_t)summary->most_steps, "disk_bytes",
+                            (json_int_t)summary->disk_bytes)) == 0)
+        return json;
+    json_decref(json);
+    return NULL;
+}
+
 // Comparing points, and naming them
 
 static const json_t *components_of(const struct job *job, int64_t monitor) {
@@ -263,8 +282,7 @@ static bool have_same_monitors(const struct job *a, const struct job *b) {
     return same;
 }
 
-bool sweep_check_alike(const struct sweep *sweep, const struct plan *first, int64_t point,
-                       const struct plan *plan, struct error *error) {
+bool sweep_check_alike(const struct plan *first, const struct plan *plan, struct error *error) {
     const bool same_runs = job_run_count(&first->job) == job_run_count(&plan->job);
     if (same_runs && have_same_monitors(&first->job, &plan->job))
         return true;
@@ -272,7 +290,6 @@ bool sweep_check_alike(const struct sweep *sweep, const struct plan *first, int6
                  "the %s are not those of point 0, and a sweep cannot change them: submit such "
                  "points as jobs of their own",
                  same_runs ? "monitors' names, types or components" : "driven ports");
-    sweep_name_point(sweep, point, error);
     return false;
 }
 

@@ -8,17 +8,22 @@
 #include <math.h>
 #include <string.h>
 
+json_t *export_attributes(json_t *plan, const struct job_status *status,
+                          const struct warnings *warnings, bool ran_to_last_step) {
+    json_t *stats = job_stats_to_json(&status->stats);
+    (void)json_object_del(stats, "export_seconds"); // The file cannot know how long it will take.
+    return json_pack("{s:O, s:o, s:o, s:o, s:s, s:o?, s:I}", "dt", json_object_get(plan, "dt"),
+                     "plan", plan, "stats", stats, "warnings", warnings_to_json(warnings),
+                     "stop_reason", stop_reason_name(ran_to_last_step), "decay",
+                     json_real(status->decay), "last_run_steps", (json_int_t)status->step);
+}
+
 static bool publish(const struct runner *runner, struct result_writer *writer,
                     struct error *error) {
-    json_t *attributes = json_pack(
-        "{s:f, s:o, s:o, s:o, s:s, s:o?, s:I}", "dt", runner->plan->dt, "plan",
-        plan_to_json(runner->plan), "stats", job_stats_to_json(&runner->status.stats), "warnings",
-        warnings_to_json(&runner->warnings), "stop_reason", runner_stop_reason(runner), "decay",
-        json_real(runner->status.decay), "last_run_steps", (json_int_t)runner->status.step);
+    json_t *attributes = export_attributes(plan_to_json(runner->plan), &runner->status,
+                                           &runner->warnings, runner->ran_to_last_step);
     if (!attributes)
         return error_no_memory(error);
-    // The file cannot know how long it will have taken.
-    (void)json_object_del(json_object_get(attributes, "stats"), "export_seconds");
     const bool ok = result_writer_publish(writer, attributes, error);
     json_decref(attributes);
     return ok;
@@ -26,7 +31,7 @@ static bool publish(const struct runner *runner, struct result_writer *writer,
 
 static void remove_snapshot_logs(const struct runner *runner, int64_t count) {
     struct error error;
-    if (!snapshot_logs_remove(runner->order->folder, count, &error))
+    if (!snapshot_logs_remove(runner->job.folder, count, &error))
         log_warning("%s", error.message);
 }
 
@@ -34,11 +39,12 @@ static bool write_file(struct runner *runner, struct error *error) {
     runner_expect_disk_work(runner, runner->plan->disk_bytes);
     const double start = clock_seconds();
     struct result_writer *writer =
-        result_writer_open(runner->order->folder, runner->input, runner->input_size, error);
-    const bool ok =
-        writer && result_writer_add_probes(writer, error) &&
-        result_writer_add_snapshots(writer, runner->description, &runner->order->cancel, error) &&
-        results_export(runner->results, writer, error) && publish(runner, writer, error);
+        result_writer_open(runner->job.folder, runner->job.input, runner->job.input_size, error);
+    const bool ok = writer && result_writer_add_probes(writer, error) &&
+                    result_writer_add_snapshots(writer, runner->description,
+                                                &runner->job.order->cancel, error) &&
+                    results_export(runner->results, writer, error) &&
+                    publish(runner, writer, error);
     result_writer_close(writer);
     if (ok)
         remove_snapshot_logs(runner, runner->description->snapshot_count);
@@ -91,7 +97,7 @@ static bool recall_status(struct runner *runner, json_t *attributes, json_t *pla
 }
 
 bool export_was_done(struct runner *runner) {
-    const char *folder = runner->order->folder;
+    const char *folder = runner->job.folder;
     struct error ignored; // Whatever is amiss, running the job again mends it.
     json_t *attributes =
         record_log_is_sealed(folder) ? result_file_attributes(folder, &ignored) : NULL;
@@ -104,7 +110,7 @@ bool export_was_done(struct runner *runner) {
                       recall_status(runner, attributes, plan, stats);
     if (done) {
         warnings_from_json(&runner->warnings, warnings);
-        reporter_warnings(runner->reporter, &runner->warnings);
+        reporter_warnings(runner->job.reporter, &runner->warnings);
         runner_expect_disk_work(runner, 0);
         remove_snapshot_logs(runner, (int64_t)json_array_size(json_object_get(plan, "snapshots")));
     }

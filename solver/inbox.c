@@ -1,5 +1,6 @@
 #include "solver/inbox.h"
 
+#include "common/clock.h"
 #include "common/log.h"
 #include "solver/protocol.h"
 
@@ -59,6 +60,13 @@ static bool take_wish(json_t *message, atomic_bool *wish, struct error *error) {
     return true;
 }
 
+static bool take_yield(json_t *message, struct error *error) {
+    const double patience = json_number_value(json_object_get(message, "patience_seconds"));
+    if (json_integer_value(json_object_get(message, "job")) == inbox.order.job)
+        atomic_store(&inbox.order.patient_until, clock_seconds() + patience);
+    return take_wish(message, &inbox.order.yield, error);
+}
+
 static bool take_line(const char *line, struct error *error) {
     if (strlen(line) >= WORKER_LINE_BYTES && line[WORKER_LINE_BYTES - 1] != '\n')
         return error_set(error, "protocol", "the line is too long");
@@ -75,7 +83,7 @@ static bool take_line(const char *line, struct error *error) {
     else if (strcmp(type, "pause") == 0)
         ok = take_wish(message, &inbox.order.pause, error);
     else if (strcmp(type, "yield") == 0)
-        ok = take_wish(message, &inbox.order.yield, error);
+        ok = take_yield(message, error);
     pthread_mutex_unlock(&inbox.lock);
     json_decref(message);
     return ok;

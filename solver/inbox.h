@@ -17,6 +17,7 @@ struct order {
     double checkpoint_seconds;
     int64_t spare_bytes;
     atomic_bool cancel, pause, yield;
+    _Atomic double patient_until; // in clock_seconds: before that, a yield waits for a point's end
 };
 
 bool inbox_start(struct error *error);

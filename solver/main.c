@@ -2,8 +2,8 @@
 #include "common/error_json.h"
 #include "common/log.h"
 #include "solver/job_runner.h"
+#include "solver/messenger.h"
 #include "solver/protocol.h"
-#include "solver/reporter.h"
 #include "tuning/choices.h"
 
 #include <errno.h>

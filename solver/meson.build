@@ -1,9 +1,10 @@
 solver_sources = files('build_id.c', 'device.c', 'divergence.c', 'drain.c', 'export.c',
-  'frame_drain.c', 'host.c', 'inbox.c', 'job_runner.c', 'pacing.c', 'probes.c', 'reporter.c',
-  'runner.c', 'saved_job.c', 'status.c', 'stepper.c', 'survey.c', 'watch.c', 'winners.c')
+  'frame_drain.c', 'host.c', 'inbox.c', 'job_runner.c', 'lanes.c', 'messenger.c', 'pacing.c',
+  'probes.c', 'runner.c', 'saved_job.c', 'solve.c', 'status.c', 'stepper.c', 'survey.c',
+  'sweep_runner.c', 'watch.c', 'winners.c')
 subdir('results')
 
-solver_needs = [setup_dep, engine_dep, tuning_dep, record_log_dep, checkpoint_dep, result_file_dep,
+solver_needs = [setup_dep, engine_dep, tuning_dep, record_log_dep, checkpoint_dep, points_dep, result_file_dep,
   openmp_dep]
 solver_lib = static_library('solver', solver_sources, dependencies: solver_needs)
 solver_dep = declare_dependency(link_with: solver_lib, dependencies: solver_needs,

@@ -39,10 +39,11 @@
 // These are ignored for any job but the running one, and "cancel" beats the other two.
 //     {"type": "cancel", "job": 7}
 //     {"type": "pause", "job": 7}
-//     {"type": "yield", "job": 7}
+//     {"type": "yield", "job": 7, "patience_seconds": 0}
 // A pause saves a checkpoint at once, and ends the job even if that fails. A yield brings the next
 // checkpoint forward as far as the 2% allow, and ends the job only once one is saved. A job that
-// has taken its last step finishes instead.
+// has taken its last step finishes instead. A sweep starts no further point after either, and its
+// points have "patience_seconds" to finish before a yield applies to them.
 //
 // From the worker, from "run" until "end":
 //     {"type": "progress", "job": 7, "phase": "setup" | "stepping" | "checkpoint" | "export",
@@ -50,7 +51,9 @@
 //      "grace_seconds": 0.5, "stats": STATS}
 // comes at least every WORKER_HEARTBEAT_MS, and within WORKER_NOTICE_MS (but no more often) when
 // the log has grown: wake the job's streams on each. A job has a run for each port that it drives
-// in turn, numbered from 0, and "step" counts the finished steps of the present one. "decay" is
+// in turn, numbered from 0, and "step" counts the finished steps of the present one. A sweep's runs
+// are numbered on through its points, and it stands where its first unfinished point does.
+// "decay" is
 // the energy as a share of its peak; after the last run, the highest that any ended with. "work"
 // rises whenever a piece of work is finished, and never with mere time. "grace_seconds" is how long
 // the piece in hand may fairly take, when it cannot be divided (one step of a huge grid, a sync).

@@ -1,32 +1,53 @@
 #include "solver/runner.h"
 
+#include "common/clock.h"
+#include "solver/protocol.h"
+
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 // The slowest that work which cannot be divided may go.
 static const double SETUP_SECONDS_PER_CELL = 1e-6, SETUP_SECONDS_PER_CELL_AND_OBJECT = 2e-8;
 static const double DISK_BYTES_PER_SECOND = 1e6;
 
+static bool goes_on(const struct order *order, struct error *error) {
+    return !atomic_load(&order->cancel) || error_set(error, "cancelled", "the job was cancelled");
+}
+
+bool assignment_await_lock(const struct assignment *job,
+                           bool (*lock)(void *context, struct error *error), void *context,
+                           struct error *error) {
+    const double deadline = clock_seconds() + DISK_STALL_SECONDS;
+    while (goes_on(job->order, error)) {
+        if (lock(context, error))
+            return true;
+        if (strcmp(error->code, "locked") != 0 || clock_seconds() > deadline)
+            break;
+        usleep(WORKER_NOTICE_MS * 1000);
+    }
+    return false;
+}
+
+double disk_grace_seconds(int64_t bytes) {
+    return DISK_STALL_SECONDS + (double)bytes / DISK_BYTES_PER_SECOND;
+}
+
 void runner_expect_setup_work(const struct runner *runner) {
     const double seconds_per_cell =
         SETUP_SECONDS_PER_CELL +
         SETUP_SECONDS_PER_CELL_AND_OBJECT * (double)runner->plan->job.object_count;
-    reporter_progress(runner->reporter, &runner->status,
-                      runner->upload_seconds +
+    reporter_progress(runner->job.reporter, &runner->status,
+                      runner->job.upload_seconds +
                           seconds_per_cell * (double)runner->status.stats.cells);
 }
 
 void runner_expect_disk_work(const struct runner *runner, int64_t bytes) {
-    reporter_progress(runner->reporter, &runner->status,
-                      DISK_STALL_SECONDS + (double)bytes / DISK_BYTES_PER_SECOND);
+    reporter_progress(runner->job.reporter, &runner->status, disk_grace_seconds(bytes));
 }
 
 bool runner_goes_on(const struct runner *runner, struct error *error) {
-    return !atomic_load(&runner->order->cancel) ||
-           error_set(error, "cancelled", "the job was cancelled");
-}
-
-const char *runner_stop_reason(const struct runner *runner) {
-    return runner->ran_to_last_step ? "steps" : "decay";
+    return goes_on(runner->job.order, error);
 }
 
 void runner_release(struct runner *runner) {
@@ -39,5 +60,4 @@ void runner_release(struct runner *runner) {
     results_destroy(runner->results);
     setup_destroy(runner->setup);
     plan_destroy(runner->plan);
-    free(runner->input);
 }

@@ -1,27 +1,43 @@
-// A job in the worker's hands. job_runner.c takes it through its runs, saved_job.c saves and
+// A job in the worker's hands. solve.c takes it through its runs, saved_job.c saves and
 // restores it, and export.c publishes its results.
 #ifndef FDTD_SOLVER_RUNNER_H
 #define FDTD_SOLVER_RUNNER_H
 
+#include "model/sweep.h"
 #include "solver/device.h"
+#include "solver/inbox.h"
 #include "solver/pacing.h"
 #include "solver/results/results.h"
 #include "solver/stepper.h"
 #include "storage/checkpoints/checkpoint.h"
 
-struct runner {
+// What is to be run: a job, or a point of its sweep. It owns nothing.
+struct assignment {
     const struct device *device;
     const struct order *order;
     struct reporter *reporter;
+    const char *folder, *files; // for its output, and of its uploads
+    const char *input;          // the job's text, or the point's
+    size_t input_size;
+    const struct sweep *sweep;
+    int64_t point;
+    double upload_seconds; // allowed for one reading of its meshes and voxels
+};
+
+// Calls `lock` until it no longer fails with "locked": the worker of a daemon that was killed may
+// hold a folder's lock for a moment more.
+bool assignment_await_lock(const struct assignment *job,
+                           bool (*lock)(void *context, struct error *error), void *context,
+                           struct error *error);
+
+struct runner {
+    struct assignment job;
     struct job_status status;
     struct warnings warnings;
     bool ran_to_last_step; // in any run
     double worst_decay;    // of all runs
     bool warned_of_stop, warned_of_checkpoint;
 
-    char *input;
-    size_t input_size;
-    double upload_seconds; // allowed for one reading of its meshes and voxels
     struct plan *plan;
     struct setup *setup;
     struct record_description *description;
@@ -39,6 +55,9 @@ struct runner {
 // The longest that a healthy disk may keep anybody waiting.
 enum { DISK_STALL_SECONDS = 60 };
 
+// How long writing this much may take.
+double disk_grace_seconds(int64_t bytes);
+
 // Each reports progress, with the time that such work may take before the daemon calls it a hang.
 void runner_expect_setup_work(const struct runner *runner);
 void runner_expect_disk_work(const struct runner *runner, int64_t bytes);
@@ -46,10 +65,7 @@ void runner_expect_disk_work(const struct runner *runner, int64_t bytes);
 // False, with the error "cancelled", once the job is.
 bool runner_goes_on(const struct runner *runner, struct error *error);
 
-// "steps" or "decay".
-const char *runner_stop_reason(const struct runner *runner);
-
-// Closes its files and frees all that it holds, but for the reporter.
+// Closes its files and frees what it holds. Its status and its warnings stay.
 void runner_release(struct runner *runner);
 
 #endif

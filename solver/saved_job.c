@@ -19,7 +19,7 @@ enum { PIECE_BYTES = 4 << 20 };
 enum { TRIAL_FROM_BYTES = 64 << 20, TRIAL_SHARE = 16 };
 
 static const char *backend_of(const struct runner *runner) {
-    return runner->device->is_cuda ? "cuda" : "cpu";
+    return runner->job.device->is_cuda ? "cuda" : "cpu";
 }
 
 static int64_t state_bytes(const struct runner *runner) {
@@ -98,7 +98,7 @@ static void take_summary(struct runner *runner, json_t *summary, struct archive 
 }
 
 bool saved_job_open(struct runner *runner, struct error *error) {
-    if (!checkpoint_open(runner->order->folder, runner->input, runner->input_size,
+    if (!checkpoint_open(runner->job.folder, runner->job.input, runner->job.input_size,
                          &runner->checkpoint, error))
         return false;
     if (!runner->checkpoint)
@@ -132,7 +132,7 @@ bool saved_job_restore(struct runner *runner, struct error *error) {
     runner->checkpoint = NULL;
     engine_import_steps(runner->engine, runner->status.step);
     runner->setup->warnings.count = 0; // The checkpoint had them.
-    reporter_warnings(runner->reporter, &runner->warnings);
+    reporter_warnings(runner->job.reporter, &runner->warnings);
     runner->pacing.since = clock_seconds();
     runner->status.stats.setup_seconds += clock_seconds() - start;
     for (int32_t run = 0; run < runner->setup->run; run++)
@@ -158,8 +158,8 @@ static json_t *summarise(const struct runner *runner) {
 
 // A job that goes on needs room for the rest of its logs too, and for all of its result file.
 static int64_t room_needed(const struct runner *runner) {
-    const int64_t room = size_add(state_bytes(runner), runner->order->spare_bytes);
-    if (atomic_load(&runner->order->pause))
+    const int64_t room = size_add(state_bytes(runner), runner->job.order->spare_bytes);
+    if (atomic_load(&runner->job.order->pause))
         return room;
     const struct plan *plan = runner->plan;
     const double runs = runner->status.run + (double)runner->status.step / (double)plan->steps;
@@ -168,8 +168,8 @@ static int64_t room_needed(const struct runner *runner) {
 }
 
 static bool write_checkpoint(struct runner *runner, struct error *error) {
-    struct checkpoint *draft = checkpoint_create(runner->order->folder, runner->input,
-                                                 runner->input_size, room_needed(runner), error);
+    struct checkpoint *draft = checkpoint_create(
+        runner->job.folder, runner->job.input, runner->job.input_size, room_needed(runner), error);
     if (!draft)
         return false;
     struct archive *archive = checkpoint_archive(draft);
@@ -187,14 +187,15 @@ static bool write_checkpoint(struct runner *runner, struct error *error) {
 static bool bear_failure(struct runner *runner, const struct error *error) {
     if (strcmp(error->code, "cancelled") == 0 || strcmp(error->code, "device_fault") == 0)
         return false;
-    log_warning("job %" PRId64 " has no new checkpoint: %s", runner->order->job, error->message);
+    log_warning("job %" PRId64 " has no new checkpoint: %s", runner->job.order->job,
+                error->message);
     if (!runner->warned_of_checkpoint)
         warn(
             &runner->warnings, "no_checkpoint", "",
             "a checkpoint could not be saved, so a pause or a crash may cost more work than usual; "
             "the results are not affected. Ask the admin to look at the daemon's log and its disk");
     runner->warned_of_checkpoint = true;
-    reporter_warnings(runner->reporter, &runner->warnings);
+    reporter_warnings(runner->job.reporter, &runner->warnings);
     return true;
 }
 
@@ -230,30 +231,34 @@ static void learn_cost(struct runner *runner) {
     runner_expect_disk_work(runner, bytes / TRIAL_SHARE);
     double seconds;
     struct error ignored; // The checkpoint itself will tell.
-    if (!checkpoint_time_disk(runner->order->folder, bytes / TRIAL_SHARE, &seconds, &ignored))
+    if (!checkpoint_time_disk(runner->job.folder, bytes / TRIAL_SHARE, &seconds, &ignored))
         return;
     runner->pacing.cost = TRIAL_SHARE * seconds;
     runner->status.stats.checkpoint_seconds += seconds;
 }
 
+static bool is_to_yield(const struct order *order) {
+    return atomic_load(&order->yield) && clock_seconds() >= atomic_load(&order->patient_until);
+}
+
 static bool is_due(void *context) {
     const struct runner *runner = context;
-    return atomic_load(&runner->order->pause) ||
+    return atomic_load(&runner->job.order->pause) ||
            (!holds_all_work(&runner->status) &&
-            pacing_is_due(&runner->pacing, clock_seconds(), atomic_load(&runner->order->yield)));
+            pacing_is_due(&runner->pacing, clock_seconds(), is_to_yield(runner->job.order)));
 }
 
 static bool take_rest(void *context, struct error *error) {
     struct runner *runner = context;
-    const struct order *order = runner->order;
+    const struct order *order = runner->job.order;
     if (!atomic_load(&order->pause))
         learn_cost(runner);
     if (!is_due(runner))
         return true;
     if (!holds_all_work(&runner->status) && !save(runner, error))
         return false;
-    const bool stops = atomic_load(&order->pause) ||
-                       (atomic_load(&order->yield) && holds_all_work(&runner->status));
+    const bool stops =
+        atomic_load(&order->pause) || (is_to_yield(order) && holds_all_work(&runner->status));
     return !stops ||
            (runner_goes_on(runner, error) && error_set(error, "paused", "the job was paused"));
 }

@@ -1,5 +1,7 @@
 #include "solver/status.h"
 
+#include <string.h>
+
 json_t *job_stats_to_json(const struct job_stats *stats) {
     if (!stats->engine)
         return json_null();
@@ -28,4 +30,17 @@ void job_stats_add_json(struct job_stats *stats, const json_t *json) {
     stats->results_seconds += number(json, "results_seconds");
     stats->sync_seconds += number(json, "sync_seconds");
     stats->checkpoint_seconds += number(json, "checkpoint_seconds");
+}
+
+struct job_end job_end_of(const struct error *error) {
+    if (strcmp(error->code, "cancelled") == 0)
+        return (struct job_end){.state = "cancelled"};
+    if (strcmp(error->code, "paused") == 0)
+        return (struct job_end){.state = "paused"};
+    return (struct job_end){
+        .state = "failed", .error = error, .exiting = strcmp(error->code, "device_fault") == 0};
+}
+
+bool job_end_is_passing(struct job_end end) {
+    return strcmp(end.state, "paused") == 0 || strcmp(end.state, "deferred") == 0;
 }

@@ -2,6 +2,8 @@
 #ifndef FDTD_SOLVER_STATUS_H
 #define FDTD_SOLVER_STATUS_H
 
+#include "common/error.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -35,5 +37,24 @@ struct job_status {
     bool is_saved;
     struct job_place saved; // of the checkpoint from which the job would go on
 };
+
+// As in the protocol's "end".
+struct job_end {
+    const char *state;
+    const char *stop_reason;   // or NULL
+    const struct error *error; // or NULL
+    bool exiting;
+};
+
+// The end that an error brings, which may be only "cancelled" or "paused". It may point to the
+// error.
+struct job_end job_end_of(const struct error *error);
+
+// Whether the job will go on later.
+bool job_end_is_passing(struct job_end end);
+
+static inline const char *stop_reason_name(bool ran_to_last_step) {
+    return ran_to_last_step ? "steps" : "decay";
+}
 
 #endif

@@ -9,6 +9,8 @@
 #include "storage/records/snapshot_writer.h"
 #include "storage/records/writer.h"
 
+#include <stdatomic.h>
+
 // Once a rest is due the stepper finishes its batches, waits for all their output to be in the
 // logs, and takes it: the moment for a checkpoint. If that fails, the run ends with its error.
 struct rest {

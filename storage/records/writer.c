@@ -11,7 +11,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 // Small enough to be still in the cache when the kernel copies it.
@@ -110,14 +109,8 @@ static bool recover(struct record_writer *writer, const char *folder,
 }
 
 static bool lock_folder(struct record_writer *writer, const char *folder, struct error *error) {
-    writer->folder_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (writer->folder_fd < 0)
-        return file_error(error, "open", folder);
-    if (flock(writer->folder_fd, LOCK_EX | LOCK_NB) == 0)
-        return true;
-    if (errno == EWOULDBLOCK)
-        return error_set(error, "locked", "another process is still writing to %s", folder);
-    return file_error(error, "lock", folder);
+    writer->folder_fd = folder_lock(folder, error);
+    return writer->folder_fd >= 0;
 }
 
 static bool start(struct record_writer *writer, const char *folder,

@@ -1,6 +1,7 @@
 // Snapshots through the run loop: on every engine, CUDA's emulated, and into a disk that
 // misbehaves.
 #include "common/files.h"
+#include "solver/messenger.h"
 #include "solver/stepper.h"
 #include "storage/records/frame.h"
 #include "storage/records/snapshot_log.h"
@@ -103,7 +104,7 @@ static void run_trial(int steps, struct engine_options options, enum disk troubl
         .blocking = (options.without & WITHOUT_RING) != 0,
         .log = record_writer_open(folder, description, &error),
         .snapshots = snapshot_writer_open(folder, description, &error),
-        .reporter = reporter_start(messages, &order),
+        .reporter = messenger_start(messages, &order),
         .cancel = &order.cancel,
         .status = &status,
     };
@@ -115,7 +116,7 @@ static void run_trial(int steps, struct engine_options options, enum disk troubl
     stepper_destroy(stepper);
     outcome->stats = status.stats;
 
-    reporter_end(run.reporter, (struct job_end){.state = "succeeded"});
+    messenger_end(run.reporter, (struct job_end){.state = "succeeded"});
     ck_assert_int_eq(fclose(messages), 0);
     snapshot_writer_close(run.snapshots);
     record_writer_close(run.log);

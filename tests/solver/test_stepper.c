@@ -1,5 +1,6 @@
 // The run loop on the CPU engine: with problems spoilt by hand, and queued as on a card.
 #include "common/files.h"
+#include "solver/messenger.h"
 #include "solver/stepper.h"
 #include "storage/records/frame.h"
 #include "tests/support/check_main.h"
@@ -92,7 +93,7 @@ static void run_trial(struct trial trial, struct outcome *outcome) {
         .engine = engine_create(&problem, &options, &error),
         .is_cuda = trial.queue_batches,
         .log = record_writer_open(folder, description, &error),
-        .reporter = reporter_start(messages, &order),
+        .reporter = messenger_start(messages, &order),
         .cancel = &order.cancel,
         .status = &status,
     };
@@ -103,7 +104,7 @@ static void run_trial(struct trial trial, struct outcome *outcome) {
     stepper_destroy(stepper);
     outcome->steps = status.stats.steps;
 
-    reporter_end(run.reporter, (struct job_end){.state = "succeeded"});
+    messenger_end(run.reporter, (struct job_end){.state = "succeeded"});
     ck_assert_int_eq(fclose(messages), 0);
     record_writer_close(run.log);
     free(description);

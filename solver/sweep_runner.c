@@ -1,0 +1,165 @@
+#include "solver/sweep_runner.h"
+
+#include "common/checked.h"
+#include "common/clock.h"
+#include "common/log.h"
+#include "model/sources/source.h"
+#include "solver/export.h"
+#include "solver/lanes.h"
+#include "storage/points/export.h"
+#include "storage/points/points.h"
+#include "tuning/point_share.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct sweep_run {
+    const struct assignment *job;
+    int lock;
+    struct plan *first;
+    uint8_t *shares; // for each point
+    struct sweep_summary summary;
+    struct sweep_totals totals;
+};
+
+static void expect_work(const struct sweep_run *run, double grace_seconds) {
+    reporter_progress(run->job->reporter, &run->totals.status, grace_seconds);
+}
+
+static bool survey_point(struct sweep_run *run, int64_t point, struct error *error) {
+    const struct assignment *job = run->job;
+    expect_work(run, job->upload_seconds);
+    struct plan *plan = sweep_plan(job->sweep, point, job->files, error);
+    if (!plan) {
+        sweep_name_point(job->sweep, point, error);
+        return false;
+    }
+    run->shares[point] =
+        (uint8_t)point_share(job->device->is_cuda, job->device->options.cpu_threads, &plan->shape);
+    sweep_summary_add(&run->summary, plan);
+    sweep_add_warnings(job->sweep, point, &plan->warnings, &run->totals.warnings);
+    if (point == 0)
+        run->first = plan;
+    else
+        plan_destroy(plan);
+    return true;
+}
+
+static bool survey(struct sweep_run *run, struct error *error) {
+    const int64_t points = sweep_points(run->job->sweep);
+    run->shares = calloc((size_t)points, sizeof *run->shares);
+    if (!run->shares)
+        return error_no_memory(error);
+    for (int64_t point = 0; point < points; point++)
+        if (!survey_point(run, point, error))
+            return false;
+    reporter_warnings(run->job->reporter, &run->totals.warnings);
+    return true;
+}
+
+static bool lock_folder(void *context, struct error *error) {
+    struct sweep_run *run = context;
+    run->lock = folder_lock(run->job->folder, error);
+    return run->lock >= 0;
+}
+
+static bool write_index(struct sweep_run *run, struct error *error) {
+    const struct assignment *job = run->job;
+    expect_work(run, 2.0 * DISK_STALL_SECONDS);
+    if (!assignment_await_lock(job, lock_folder, run, error))
+        return false;
+    json_t *index =
+        json_pack("{s:I, s:i, s:o}", "points", (json_int_t)sweep_points(job->sweep), "runs",
+                  job_run_count(&run->first->job), "values", sweep_values(job->sweep));
+    const bool ok = index ? point_index_write(job->folder, index, error) : error_no_memory(error);
+    json_decref(index);
+    return ok;
+}
+
+// Why points are left although none has fared badly.
+static struct job_end end_between_points(const struct order *order, struct error *error) {
+    if (atomic_load(&order->cancel))
+        return (struct job_end){.state = "cancelled"};
+    if (atomic_load(&order->pause) || atomic_load(&order->yield))
+        return (struct job_end){.state = "paused"};
+    (void)error_no_memory(error);
+    return job_end_of(error);
+}
+
+static struct job_end run_points(struct sweep_run *run, struct error *error) {
+    const struct assignment *job = run->job;
+    struct lanes *lanes = lanes_create(job, job_run_count(&run->first->job), &run->totals.warnings);
+    if (!lanes) {
+        (void)error_no_memory(error);
+        return job_end_of(error);
+    }
+    int64_t started = 0;
+    while (started < sweep_points(job->sweep) && lanes_start_next(lanes, run->shares[started]))
+        started++;
+    const struct job_end end = lanes_finish(lanes, &run->totals, error);
+    return started < sweep_points(job->sweep) && strcmp(end.state, "succeeded") == 0
+               ? end_between_points(job->order, error)
+               : end;
+}
+
+// Each point has synced its own folder, but not that folder's name.
+static bool sync_points(const struct sweep_run *run, struct error *error) {
+    char path[PATH_MAX];
+    return file_path(path, run->job->folder, POINTS_FOLDER_NAME, error) && file_sync(path, error) &&
+           file_path(path, run->job->folder, "..", error) && file_sync(path, error);
+}
+
+static bool publish(struct sweep_run *run, struct error *error) {
+    const struct assignment *job = run->job;
+    struct job_status *status = &run->totals.status;
+    status->phase = PHASE_EXPORT;
+    status->decay = run->totals.worst_decay;
+    expect_work(run, disk_grace_seconds(run->summary.disk_bytes));
+    const double start = clock_seconds();
+    json_t *attributes =
+        export_attributes(sweep_summary_to_json(&run->summary, job->sweep, run->first), status,
+                          &run->totals.warnings, run->totals.ran_to_last_step);
+    const bool ok = attributes ? sweep_export(job->folder, job->input, job->input_size, attributes,
+                                              &job->order->cancel, error)
+                               : error_no_memory(error);
+    json_decref(attributes);
+    status->stats.export_seconds = clock_seconds() - start;
+    return ok;
+}
+
+static struct job_end complete(struct sweep_run *run, struct error *error) {
+    const double start = clock_seconds();
+    if (!survey(run, error) || !write_index(run, error))
+        return job_end_of(error);
+    const double setup_seconds = clock_seconds() - start;
+    struct job_end end = run_points(run, error);
+    run->totals.status.stats.setup_seconds = setup_seconds;
+    struct error unsynced;
+    const bool synced = sync_points(run, &unsynced);
+    if (strcmp(end.state, "succeeded") != 0) {
+        if (!synced)
+            log_warning("%s", unsynced.message);
+        return end;
+    }
+    if (!synced)
+        *error = unsynced;
+    if (!synced || !publish(run, error))
+        return job_end_of(error);
+    end.stop_reason = stop_reason_name(run->totals.ran_to_last_step);
+    return end;
+}
+
+struct job_end run_sweep(const struct assignment *job, struct error *error) {
+    struct sweep_run run = {.job = job, .lock = -1, .totals.status.decay = NAN};
+    const struct job_end end = complete(&run, error);
+    if (!job_end_is_passing(end))
+        run.totals.status.is_saved = false;
+    expect_work(&run, 0);
+    if (run.lock >= 0)
+        (void)close(run.lock);
+    plan_destroy(run.first);
+    free(run.shares);
+    return end;
+}
