@@ -1,5 +1,6 @@
 // request_describe_log of routes.h. A log describes itself; until there is one, the store has
-// what was planned at submission.
+// what was planned at submission. A sweep has no log of its own, and gets that of point 0 as
+// planned.
 #include "api/routes.h"
 #include "storage/records/reader.h"
 

@@ -25,7 +25,7 @@ static const struct {
     {"incomplete_matrix", 422}, {"queue_full", 429},         {"queue_quota", 429},
     {"too_many_streams", 429},  {"too_many_tokens", 429},    {"too_many_requests", 429},
     {"out_of_memory", 503},     {"stopping", 503},           {"disk_full", 507},
-    {"disk_quota", 507},
+    {"disk_quota", 507},        {"shapes_differ", 422},
 };
 
 unsigned error_status(const struct error *error) {

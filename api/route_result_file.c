@@ -1,4 +1,5 @@
 // GET /v1/jobs/ID/results.h5, whole or one range of it.
+#include "api/formats/sweep.h"
 #include "api/query.h"
 #include "api/routes.h"
 #include "common/checked.h"
@@ -17,6 +18,7 @@
 struct result_file {
     int fd; // -1 unless it is ours to close
     struct stat status;
+    int64_t point; // or NO_POINT
 };
 
 struct range {
@@ -53,12 +55,25 @@ static void free_file(void *extra) {
     free(file);
 }
 
+static bool find_folder(struct request *request, int64_t point, char folder[PATH_MAX]) {
+    char job[PATH_MAX];
+    service_job_folder(request->hub->service, request->job_id, point == NO_POINT ? folder : job);
+    if (point == NO_POINT)
+        return true;
+    if (request->job.state != JOB_SUCCEEDED && !point_is_finished(job, point))
+        return error_set(&request->error, "no_result_file",
+                         "only a finished point has a result file, and point %" PRId64 " is not; "
+                         "its samples so far are under /v1/jobs/%" PRId64 "/results?point=%" PRId64,
+                         point, request->job_id, point);
+    return point_folder(folder, job, point, &request->error);
+}
+
 static bool open_file(struct request *request) {
     struct result_file *file = request->extra;
     char folder[PATH_MAX];
     char path[PATH_MAX];
-    service_job_folder(request->hub->service, request->job_id, folder);
-    if (!file_path(path, folder, RESULT_FILE_NAME, &request->error))
+    if (!find_folder(request, file->point, folder) ||
+        !file_path(path, folder, RESULT_FILE_NAME, &request->error))
         return false;
     file->fd = open(path, O_RDONLY | O_CLOEXEC);
     return (file->fd >= 0 && fstat(file->fd, &file->status) == 0) ||
@@ -68,9 +83,12 @@ static bool open_file(struct request *request) {
 static void send_file(struct request *request) {
     struct result_file *file = request->extra;
     const int64_t size = file->status.st_size;
-    char tag[80];
-    (void)snprintf(tag, sizeof tag, "\"%" PRId64 "-%" PRId64 "-%" PRId64 "\"", request->job_id,
-                   request->job.ended, size);
+    char point[32] = "", tag[112];
+    if (file->point != NO_POINT)
+        (void)snprintf(point, sizeof point, "-point-%" PRId64, file->point);
+    // A point's file is there before its job ends, and stays the same.
+    (void)snprintf(tag, sizeof tag, "\"%" PRId64 "%s-%" PRId64 "-%" PRId64 "\"", request->job_id,
+                   point, *point ? (int64_t)file->status.st_mtime : request->job.ended, size);
     const char *condition = request_header(request, MHD_HTTP_HEADER_IF_RANGE);
     struct range range = {0, size};
     const bool partial = (!condition || strcmp(condition, tag) == 0) &&
@@ -90,14 +108,20 @@ static void send_file(struct request *request) {
     respond_header(request, MHD_HTTP_HEADER_ACCEPT_RANGES, "bytes");
     respond_header(request, MHD_HTTP_HEADER_ETAG, "%s", tag);
     respond_header(request, MHD_HTTP_HEADER_CONTENT_DISPOSITION,
-                   "attachment; filename=\"job-%" PRId64 ".h5\"", request->job_id);
+                   "attachment; filename=\"job-%" PRId64 "%s.h5\"", request->job_id, point);
     if (partial)
         respond_header(request, MHD_HTTP_HEADER_CONTENT_RANGE,
                        "bytes %" PRId64 "-%" PRId64 "/%" PRId64, range.first, range.end - 1, size);
 }
 
 void get_result_file(struct request *request) {
-    if (request->job.state != JOB_SUCCEEDED) {
+    int64_t point;
+    if (!sweep_choose_point(request->job.parts[JOB_PLAN], query_text(request, "point"), &point,
+                            &request->error)) {
+        respond_error(request, &request->error);
+        return;
+    }
+    if (point == NO_POINT && request->job.state != JOB_SUCCEEDED) {
         respond_failure(request, "no_result_file",
                         "only a job that has succeeded has a result file, and the state of job "
                         "%" PRId64 " is %s; its samples so far are under /v1/jobs/%" PRId64
@@ -109,5 +133,6 @@ void get_result_file(struct request *request) {
     if (!file)
         return;
     file->fd = -1;
+    file->point = point;
     request_defer(request, LANE_FILES, open_file, send_file);
 }

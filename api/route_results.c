@@ -5,16 +5,31 @@
 
 #include <stdlib.h>
 
+struct options {
+    const char *point;
+    struct results_query query;
+};
+
 static struct results_job results_job_of(const struct request *request, char folder[PATH_MAX]) {
+    const struct options *options = request->extra;
     service_job_folder(request->hub->service, request->job_id, folder);
     const enum record_log_state state = request->job.state == JOB_SUCCEEDED ? RECORD_LOG_SEALED
                                         : request->job.ended                ? RECORD_LOG_STOPPED
                                                                             : RECORD_LOG_GROWING;
-    return (struct results_job){folder, state, request->description};
+    return (struct results_job){folder, state, request->description, request->job.parts[JOB_PLAN],
+                                options->point};
 }
 
-// A job that has succeeded has its result file, which describes itself.
-static void with_description(struct request *request, request_step *then) {
+static void prepare(struct request *request, request_step *then) {
+    struct options *options = request_extra(request, sizeof *options, free);
+    if (!options)
+        return;
+    *options = (struct options){.point = query_text(request, "point"),
+                                .query = {.format = query_text(request, "format"),
+                                          .from = query_text(request, "from"),
+                                          .to = query_text(request, "to"),
+                                          .components = query_text(request, "components")}};
+    // A job that has succeeded has its result file, which describes itself.
     if (request->job.state == JOB_SUCCEEDED)
         then(request);
     else
@@ -33,14 +48,15 @@ static void order_list(struct request *request) {
 }
 
 void list_results(struct request *request) {
-    with_description(request, order_list);
+    prepare(request, order_list);
 }
 
 static bool open_producer(struct request *request) {
+    const struct options *options = request->extra;
     char folder[PATH_MAX];
     const struct results_job job = results_job_of(request, folder);
     request->pump = (struct pump){
-        .producer = results_open(&job, request->tail, request->extra, &request->error),
+        .producer = results_open(&job, request->tail, &options->query, &request->error),
         .lane = LANE_FILES};
     return request->pump.producer != NULL;
 }
@@ -50,18 +66,5 @@ static void order_result(struct request *request) {
 }
 
 void get_result(struct request *request) {
-    if (query_text(request, "point")) {
-        respond_failure(request, "not_supported",
-                        "point selects a point of a sweep, and sweeps are not supported by this "
-                        "version; leave it out");
-        return;
-    }
-    struct results_query *query = request_extra(request, sizeof *query, free);
-    if (!query)
-        return;
-    *query = (struct results_query){.format = query_text(request, "format"),
-                                    .from = query_text(request, "from"),
-                                    .to = query_text(request, "to"),
-                                    .components = query_text(request, "components")};
-    with_description(request, order_result);
+    prepare(request, order_result);
 }

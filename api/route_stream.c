@@ -48,6 +48,7 @@ static bool open_producer(struct request *request) {
     service_job_folder(request->hub->service, request->job_id, folder);
     struct stream_request options = stream->options;
     options.folder = folder;
+    options.plan = request->job.parts[JOB_PLAN];
     options.description = request->description;
     request->pump = (struct pump){.producer = stream_open(&options, &request->error),
                                   .lane = LANE_STREAMS,
@@ -71,6 +72,7 @@ void get_stream(struct request *request) {
         .format = query_text(request, "format"),
         .from = query_text(request, "from"),
         .cursor = query_text(request, "cursor"),
+        .point = query_text(request, "point"),
         .monitors = stream->monitors,
         .monitor_count = query_texts(request, "monitor", stream->monitors, count),
     };

@@ -5,7 +5,7 @@
 //     400  "bad_query", "bad_cursor", "not_supported"
 //     404  "unknown_monitor"
 //     413  "too_large"
-//     422  "incomplete_matrix"
+//     422  "incomplete_matrix", "shapes_differ"
 //     500  all others ("damaged_log", "newer_format", "io_error", "out_of_memory")
 #ifndef FDTD_API_FORMATS_PRODUCER_H
 #define FDTD_API_FORMATS_PRODUCER_H

@@ -16,6 +16,7 @@ struct result_progress {
 struct result_format {
     const char *name, *content_type;
     const char *only_for; // the one type of monitor that it suits, or NULL for all
+    bool one_point;       // it has no place for a sweep's point axis
     // How many numbers the text would hold. NULL if there is no limit on that.
     int64_t (*text_values)(const struct slice *slice);
     // Refuses, before the first byte is sent, what it cannot spell. NULL if there is no such thing.

@@ -60,6 +60,15 @@ static void write_axes(const struct slice *slice, struct buffer *out) {
     buffer_append_text(out, "}");
 }
 
+// The arrays that say where the data lies.
+static void write_coordinates(const struct slice *slice, struct buffer *out) {
+    const int first = slice->result->dimension_count;
+    buffer_append_text(out, ", \"coordinates\": [");
+    for (int c = first; c < slice->column_count && slice->columns[c].array.is_coordinate; c++)
+        buffer_printf(out, "%s\"%s\"", c > first ? ", " : "", slice->columns[c].array.name);
+    buffer_append_text(out, "]");
+}
+
 static void begin(struct slice *slice, struct result_progress *progress, struct buffer *out) {
     (void)progress;
     const struct result *result = slice->result;
@@ -77,6 +86,8 @@ static void begin(struct slice *slice, struct result_progress *progress, struct 
     }
     buffer_append_text(out, ", \"dims\": ");
     write_dimension_names(result, slice->dimensions, out);
+    if (slice_has_points(slice))
+        write_coordinates(slice, out);
     write_axes(slice, out);
     write_units(slice, out);
 }

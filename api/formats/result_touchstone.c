@@ -176,6 +176,7 @@ const struct result_format result_touchstone = {
     .name = "touchstone",
     .content_type = "text/plain; charset=us-ascii",
     .only_for = "s_parameters",
+    .one_point = true,
     .text_values = count_values,
     .prepare = prepare,
     .begin = begin,

@@ -2,6 +2,7 @@
 
 #include "api/formats/body.h"
 #include "api/formats/result_format.h"
+#include "api/formats/result_origin.h"
 #include "common/checked.h"
 #include "common/limit_table.h"
 
@@ -27,32 +28,27 @@ static bool suits(const struct result_format *format, const char *type) {
     return !format->only_for || (type && strcmp(type, format->only_for) == 0);
 }
 
-static bool add_formats(json_t *monitors) {
+static bool add_formats(json_t *monitors, bool is_stack) {
     bool added = true;
     for (size_t m = 0; added && m < json_array_size(monitors); m++) {
         json_t *monitor = json_array_get(monitors, m);
         json_t *names = json_array();
         added = json_object_set_new(monitor, "formats", names) == 0;
         for (size_t f = 0; added && f < COUNT_OF(formats); f++)
-            if (suits(formats[f], json_string_value(json_object_get(monitor, "type"))))
+            if (suits(formats[f], json_string_value(json_object_get(monitor, "type"))) &&
+                !(is_stack && formats[f]->one_point))
                 added = json_array_append_new(names, json_string(formats[f]->name)) == 0;
     }
     return added;
 }
 
 json_t *results_list(const struct results_job *job, struct error *error) {
-    bool complete = job->state == RECORD_LOG_SEALED;
-    json_t *monitors = complete ? result_file_list(job->folder, error)
-                                : result_log_list(job->folder, job->state, job->description, error);
-    if (!monitors)
-        return NULL;
-    json_t *list = add_formats(monitors)
-                       ? json_pack("{sb sO}", "complete", complete, "monitors", monitors)
-                       : NULL;
-    json_decref(monitors);
-    if (!list)
-        (void)error_no_memory(error);
-    return list;
+    json_t *list = result_origin_list(job, error);
+    if (!list || add_formats(json_object_get(list, "monitors"), result_origin_is_stack(job)))
+        return list;
+    json_decref(list);
+    (void)error_no_memory(error);
+    return NULL;
 }
 
 static enum producer_status fill(struct producer *producer, struct buffer *out,
@@ -105,9 +101,10 @@ static bool check_size(const struct result_body *body, struct error *error) {
     return error_set(error, "too_large",
                      "this result has %" PRId64 " values, and the limit for %s is %d. Ask for a "
                      "part of it with from=%" PRId64 "&to=%" PRId64 " or components=NAME,NAME, or "
-                     "for all of it with format=npy or as results.h5",
+                     "for all of it with format=npy or as results.h5%s",
                      values, body->format->name, LIMIT_TEXT_RESULT_VALUES, slice->first[0],
-                     slice->first[0] + size_max(rows, 1));
+                     slice->first[0] + size_max(rows, 1),
+                     slice_has_points(slice) ? ". For one point, use point=N" : "");
 }
 
 static bool check_type(const struct result_body *body, struct error *error) {
@@ -131,10 +128,11 @@ static bool start(struct result_body *body, const struct results_job *job, const
                   const struct results_query *query, struct error *error) {
     if (!choose_format(body, query->format, error))
         return false;
-    struct result_source *source =
-        job->state == RECORD_LOG_SEALED
-            ? result_file_open(job->folder, monitor, error)
-            : result_log_open(job->folder, job->state, job->description, monitor, error);
+    if (body->format->one_point && result_origin_is_stack(job))
+        return error_set(error, "bad_query",
+                         "format=%s holds one point of a sweep: choose it with ?point=N",
+                         body->format->name);
+    struct result_source *source = result_origin_open(job, monitor, error);
     return source && slice_open(&body->slice, source, query, error) && check_type(body, error) &&
            check_size(body, error) && prepare(body, error);
 }

@@ -1,5 +1,7 @@
 // GET /v1/jobs/ID/results and /results/MONITOR. They come from results.h5 if the job has
-// succeeded, and else from its logs: the probes' samples and the snapshots' frames so far.
+// succeeded, and else from its logs: the probes' samples and the snapshots' frames so far. Each
+// point of a sweep is read in the same way, and the finished ones together as
+// storage/points/stack.h says.
 //
 // These calls, and producer_read on a result, may wait for the disk or scan the log: make them on
 // helper threads, any number at once. A result's producer is never PRODUCER_WAITING.
@@ -16,6 +18,8 @@ struct results_job {
     enum record_log_state state; // RECORD_LOG_SEALED if, and only if, the job has succeeded
     // Optional: lets a job that has no log yet show its probes, with no samples.
     const struct record_description *description;
+    const json_t *plan; // it tells of a sweep; may be NULL
+    const char *point;  // the query's value as it came, or NULL
 };
 
 // The query's values as they came, or NULL. They are checked here.
@@ -25,7 +29,8 @@ struct results_query {
     const char *components; // arrays' names, with commas
 };
 
-// {"complete": bool, "monitors": [{"name", "type", "formats": [...]}]}
+// {"complete": bool, "monitors": [{"name", "type", "formats": [...]}]}. For a whole sweep also
+// "points" and "finished_points", and once it is complete each monitor's "stacked".
 json_t *results_list(const struct results_job *job, struct error *error);
 
 // Keeps no pointer to its arguments.

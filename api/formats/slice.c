@@ -25,11 +25,17 @@ static bool want_array(const char *name, void *context, struct error *error) {
     }
     struct buffer names = buffer_create(sizeof error->message);
     for (int a = 0; a < result->array_count; a++)
-        buffer_printf(&names, "%s%s", a > 0 ? "," : "", result->arrays[a].name);
+        if (!result->arrays[a].is_coordinate)
+            buffer_printf(&names, "%s%s", a > 0 ? "," : "", result->arrays[a].name);
     error_format(error, "bad_query", "", "components must be some of this monitor's: %s",
                  names.data ? names.data : "");
     buffer_free(&names);
     return false;
+}
+
+static void add_column(struct slice *slice, int array) {
+    slice->columns[slice->column_count++] =
+        (struct column){.array = slice->result->arrays[array], .number = array};
 }
 
 static bool choose_columns(struct slice *slice, const char *components, struct error *error) {
@@ -47,9 +53,11 @@ static bool choose_columns(struct slice *slice, const char *components, struct e
         };
     }
     for (int a = 0; a < result->array_count; a++)
-        if (!components || choice.wanted[a])
-            slice->columns[slice->column_count++] =
-                (struct column){.array = result->arrays[a], .number = a};
+        if (result->arrays[a].is_coordinate)
+            add_column(slice, a);
+    for (int a = 0; a < result->array_count; a++)
+        if (!result->arrays[a].is_coordinate && (!components || choice.wanted[a]))
+            add_column(slice, a);
     for (int c = 0; c < slice->column_count; c++) {
         struct column *column = &slice->columns[c];
         column->window =
@@ -77,12 +85,34 @@ static bool choose_range(struct slice *slice, const struct results_query *query,
     return true;
 }
 
+bool slice_has_points(const struct slice *slice) {
+    return json_object_get(slice->result->attributes, RESULT_SWEEP_ATTRIBUTE) != NULL;
+}
+
+// Keeps the lists of a sweep's attribute in step with the point axis. They may be shared, so they
+// are replaced rather than changed.
+static bool cut_lists(const struct slice *slice, const char *attribute, struct error *error) {
+    json_t *lists = json_object_get(slice->result->attributes, attribute);
+    for (void *at = json_object_iter(lists); at; at = json_object_iter_next(lists, at)) {
+        const json_t *all = json_object_iter_value(at);
+        json_t *kept = json_array();
+        bool ok = true;
+        for (int64_t i = 0; ok && i < slice->count[0]; i++)
+            ok = json_array_append(kept, json_array_get(all, (size_t)(slice->first[0] + i))) == 0;
+        if (json_object_iter_set_new(lists, at, kept) != 0 || !ok)
+            return error_no_memory(error);
+    }
+    return true;
+}
+
 bool slice_open(struct slice *slice, struct result_source *source,
                 const struct results_query *query, struct error *error) {
     slice->source = source;
     slice->result = &source->result;
     slice->dimensions = (1U << slice->result->dimension_count) - 1;
-    return choose_range(slice, query, error) && choose_columns(slice, query->components, error);
+    return choose_range(slice, query, error) && choose_columns(slice, query->components, error) &&
+           cut_lists(slice, RESULT_SWEEP_ATTRIBUTE, error) &&
+           cut_lists(slice, RESULT_PER_POINT_ATTRIBUTE, error);
 }
 
 void slice_close(struct slice *slice) {

@@ -19,7 +19,8 @@ struct slice {
     struct result_source *source;
     const struct result *result;
     int64_t first[RESULT_MAX_DIMENSIONS], count[RESULT_MAX_DIMENSIONS];
-    struct column columns[RESULT_MAX_DIMENSIONS + RESULT_MAX_ARRAYS]; // the coordinates come first
+    // First the dimensions, then the arrays that are coordinates, then the data.
+    struct column columns[RESULT_MAX_DIMENSIONS + RESULT_MAX_ARRAYS];
     int column_count;
     unsigned dimensions;                  // all of them, as bits
     int64_t index[RESULT_MAX_DIMENSIONS]; // where the walk is, counted from `first`
@@ -33,6 +34,9 @@ struct slice {
 bool slice_open(struct slice *slice, struct result_source *source,
                 const struct results_query *query, struct error *error);
 void slice_close(struct slice *slice);
+
+// Whether its first dimension is a sweep's points.
+bool slice_has_points(const struct slice *slice);
 
 // How many points the slice has along these dimensions together.
 int64_t slice_points(const struct slice *slice, unsigned dimensions);

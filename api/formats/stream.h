@@ -1,4 +1,5 @@
-// GET /v1/jobs/ID/stream: a header, the log's history, its live tail, and an end.
+// GET /v1/jobs/ID/stream: a header, the log's history, its live tail, and an end. A sweep's
+// points come one after another, each after a record that describes it.
 // A stream reads a few hundred kilobytes of the record log a call, or one piece of a
 // snapshot. docs/formats.md describes the formats.
 #ifndef FDTD_API_FORMATS_STREAM_H
@@ -11,9 +12,10 @@ struct stream_request {
     int64_t job;
     const char *folder;                           // the job's; it need not exist yet
     const struct record_description *description; // as the worker gives it to the log
+    const json_t *plan;                           // it tells of a sweep; may be NULL
 
     // The query's values as they came, or NULL. They are checked here.
-    const char *format, *from, *cursor;
+    const char *format, *from, *cursor, *point;
     const char *const *monitors; // each is a name, or several with commas; none means all probes
     size_t monitor_count;
 };

@@ -80,7 +80,7 @@ static void write_piece(const struct stream_view *view, const struct stream_piec
     (void)view;
     struct piece_head body = {
         .monitor = (uint32_t)piece->header_index,
-        .run = (uint32_t)piece->snapshot->run,
+        .run = (uint32_t)piece->run,
         .step = piece->step,
         .first_point = piece->first_point,
         .points = (uint32_t)piece->points,
@@ -101,6 +101,7 @@ const struct stream_format stream_binary = {
     .name = "binary",
     .content_type = "application/octet-stream",
     .header = write_header,
+    .point = write_json,
     .data = write_data,
     .piece = write_piece,
     .progress = write_json,

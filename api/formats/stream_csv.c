@@ -6,12 +6,21 @@
 
 static void write_header(const struct stream_view *view, const json_t *record, struct buffer *out) {
     (void)record;
-    buffer_append_text(out, "monitor,run,step,t,");
+    buffer_append_text(out, view->is_sweep ? "monitor,point,run,step,t," : "monitor,run,step,t,");
     buffer_append_text(out, view->has_snapshot ? "z,y,x," : "");
     for (int component = 0; component < RECORD_COMPONENTS; component++)
         if (view->has_component[component])
             buffer_printf(out, "%s,", record_component_name(component));
     buffer_append_text(out, "cursor,state,error\n");
+}
+
+static void begin_row(const struct stream_view *view, const char *monitor, int64_t run,
+                      int64_t step, struct buffer *out) {
+    text_csv_field(out, monitor);
+    if (view->is_sweep)
+        buffer_printf(out, ",%" PRId64, view->point);
+    buffer_printf(out, ",%" PRId64 ",%" PRId64 ",", run, step);
+    text_csv_number(out, (double)step * view->dt);
 }
 
 static void write_data(const struct stream_view *view, const struct stream_data *data,
@@ -20,9 +29,7 @@ static void write_data(const struct stream_view *view, const struct stream_data 
     for (int c = 0; c < data->monitor->component_count; c++)
         columns[data->monitor->components[c]] = data->samples[c];
     for (int64_t n = 0; n < data->steps; n++) {
-        text_csv_field(out, data->monitor->name);
-        buffer_printf(out, ",%" PRId64 ",%" PRId64 ",", data->run, data->first_step + n);
-        text_csv_number(out, (double)(data->first_step + n) * view->dt);
+        begin_row(view, data->monitor->name, data->run, data->first_step + n, out);
         for (int axis = 2; view->has_snapshot && axis >= 0; axis--) {
             buffer_append_text(out, ",");
             text_csv_number(out, data->monitor->position[axis]);
@@ -54,9 +61,7 @@ static void write_piece(const struct stream_view *view, const struct stream_piec
     for (int c = 0; c < snapshot->component_count; c++)
         columns[snapshot->components[c]] = c;
     for (int64_t n = 0; n < piece->points; n++) {
-        text_csv_field(out, snapshot->name);
-        buffer_printf(out, ",%" PRId64 ",%" PRId64 ",", snapshot->run, piece->step);
-        text_csv_number(out, (double)piece->step * view->dt);
+        begin_row(view, snapshot->name, piece->run, piece->step, out);
         write_point(snapshot, piece->first_point + n, out);
         for (int component = 0; component < RECORD_COMPONENTS; component++) {
             buffer_append(out, ",", view->has_component[component]);
@@ -82,6 +87,7 @@ static void write_member(const json_t *object, const char *key, struct buffer *o
 }
 
 static void write_end(const struct stream_view *view, const json_t *record, struct buffer *out) {
+    buffer_append(out, ",", view->is_sweep);
     buffer_append_text(out, view->has_snapshot ? ",,,,,,," : ",,,,");
     for (int component = 0; component < RECORD_COMPONENTS; component++)
         buffer_append(out, ",", view->has_component[component]);

@@ -6,9 +6,11 @@
 #include "storage/records/cursor.h"
 #include "storage/records/description.h"
 
-// What is the same for all of a stream's records.
+// What is the same for all of a stream's records, or in a sweep for all of a point's.
 struct stream_view {
     double dt;
+    bool is_sweep;
+    int64_t point;
     bool has_component[RECORD_COMPONENTS]; // in any of its monitors
     bool has_snapshot;
 };
@@ -26,7 +28,7 @@ struct stream_data {
 struct stream_piece {
     const struct record_snapshot *snapshot;
     int64_t header_index;
-    int64_t step, first_point, points;
+    int64_t run, step, first_point, points;
     const void *values; // [component][point], in the snapshot's precision
     char cursor[STREAM_CURSOR_BYTES];
 };
@@ -38,10 +40,12 @@ static inline double stream_piece_value(const struct stream_piece *piece, int co
                                                          : ((const double *)piece->values)[n];
 }
 
-// Header, progress and end records come as the objects that NDJSON shows.
+// Header, point, progress and end records come as the objects that NDJSON shows.
 struct stream_format {
     const char *name, *content_type;
     void (*header)(const struct stream_view *view, const json_t *record, struct buffer *out);
+    // NULL if the format has no place for it.
+    void (*point)(const struct stream_view *view, const json_t *record, struct buffer *out);
     void (*data)(const struct stream_view *view, const struct stream_data *data,
                  struct buffer *out);
     void (*piece)(const struct stream_view *view, const struct stream_piece *piece,

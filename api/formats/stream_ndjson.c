@@ -9,16 +9,18 @@ static void write_line(const struct stream_view *view, const json_t *record, str
     buffer_append_text(out, "\n");
 }
 
-static void begin_data(const char *cursor, const char *monitor, int64_t run, int64_t step,
-                       struct buffer *out) {
+static void begin_data(const struct stream_view *view, const char *cursor, const char *monitor,
+                       int64_t run, int64_t step, struct buffer *out) {
     buffer_printf(out, "{\"type\": \"data\", \"cursor\": \"%s\", \"monitor\": ", cursor);
     text_json_string(out, monitor);
+    if (view->is_sweep)
+        buffer_printf(out, ", \"point\": %" PRId64, view->point);
     buffer_printf(out, ", \"run\": %" PRId64 ", \"step\": %" PRId64, run, step);
 }
 
 static void write_data(const struct stream_view *view, const struct stream_data *data,
                        struct buffer *out) {
-    begin_data(data->cursor, data->monitor->name, data->run, data->first_step, out);
+    begin_data(view, data->cursor, data->monitor->name, data->run, data->first_step, out);
     buffer_append_text(out, ", \"t\": [");
     for (int64_t n = 0; n < data->steps; n++) {
         buffer_append(out, ",", n > 0);
@@ -37,7 +39,7 @@ static void write_data(const struct stream_view *view, const struct stream_data 
 static void write_piece(const struct stream_view *view, const struct stream_piece *piece,
                         struct buffer *out) {
     const struct record_snapshot *snapshot = piece->snapshot;
-    begin_data(piece->cursor, snapshot->name, snapshot->run, piece->step, out);
+    begin_data(view, piece->cursor, snapshot->name, piece->run, piece->step, out);
     buffer_printf(out, ", \"first_point\": %" PRId64 ", \"t\": [", piece->first_point);
     text_json_number(out, (double)piece->step * view->dt);
     for (int c = 0; c < snapshot->component_count; c++) {
@@ -54,6 +56,7 @@ const struct stream_format stream_ndjson = {
     .name = "ndjson",
     .content_type = "application/x-ndjson",
     .header = write_line,
+    .point = write_line,
     .data = write_data,
     .piece = write_piece,
     .progress = write_line,

@@ -2,9 +2,11 @@
 
 #include "storage/results/result.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,6 +25,29 @@ bool point_is_finished(const char *job_folder, int64_t point) {
     struct error ignored;
     return point_folder(folder, job_folder, point, &ignored) &&
            file_path(path, folder, RESULT_FILE_NAME, &ignored) && access(path, F_OK) == 0;
+}
+
+bool point_visit_all(const char *job_folder,
+                     bool (*visit)(int64_t point, const char *folder, void *context,
+                                   struct error *error),
+                     void *context, struct error *error) {
+    char path[PATH_MAX], folder[PATH_MAX];
+    if (!file_path(path, job_folder, POINTS_FOLDER_NAME, error))
+        return false;
+    DIR *points = opendir(path);
+    if (!points)
+        return errno == ENOENT || file_error(error, "read", path);
+    bool ok = true;
+    for (const struct dirent *item; ok && (errno = 0, item = readdir(points));) {
+        char *end;
+        const int64_t point = strtoll(item->d_name, &end, 10);
+        if (point >= 0 && !*end)
+            ok = point_folder(folder, job_folder, point, error) &&
+                 visit(point, folder, context, error);
+    }
+    ok = ok && (errno == 0 || file_error(error, "read", path));
+    closedir(points);
+    return ok;
 }
 
 static bool write_draft(const char *path, const json_t *index, struct error *error) {
@@ -78,4 +103,17 @@ bool point_index_read(const char *job_folder, json_t **index, struct error *erro
                      "%s cannot be read: restore it, or submit the job again", path);
     json_decref(stored);
     return *index != NULL;
+}
+
+bool point_index_remove(const char *job_folder, struct error *error) {
+    char path[PATH_MAX];
+    return file_path(path, job_folder, POINT_INDEX_NAME, error) &&
+           (unlink(path) == 0 || errno == ENOENT || file_error(error, "remove", path));
+}
+
+bool point_index_is_gone(const char *job_folder) {
+    char path[PATH_MAX];
+    struct error too_long;
+    return file_path(path, job_folder, POINT_INDEX_NAME, &too_long) && access(path, F_OK) != 0 &&
+           errno == ENOENT;
 }

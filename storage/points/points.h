@@ -20,6 +20,13 @@
 bool point_folder(char path[PATH_MAX], const char *job_folder, int64_t point, struct error *error);
 bool point_is_finished(const char *job_folder, int64_t point);
 
+// Calls `visit` for each point that has a folder, in no order, until one call fails. A job without
+// a sweep has none.
+bool point_visit_all(const char *job_folder,
+                     bool (*visit)(int64_t point, const char *folder, void *context,
+                                   struct error *error),
+                     void *context, struct error *error);
+
 // An index is {"points": N, "runs": R, "values": {POINTER: [VALUE, ...], ...}}: the runs of each
 // point, and for each swept place its N values as the job gives them, which may be any JSON.
 // Writing one also makes the folder of the points.
@@ -27,5 +34,10 @@ bool point_index_write(const char *job_folder, const json_t *index, struct error
 
 // Gives NULL if there is none yet. Error codes: "damaged_results", "newer_format", "io_error".
 bool point_index_read(const char *job_folder, json_t **index, struct error *error);
+
+// Removing the index is the first step in deleting a sweep's folder, so that a reader who misses a
+// file can tell why. A job need not have one.
+bool point_index_remove(const char *job_folder, struct error *error);
+bool point_index_is_gone(const char *job_folder);
 
 #endif

@@ -177,8 +177,8 @@ static bool take_shape(struct stack *stack, struct error *error) {
         ok = add_array(stack, model->arrays[a], (struct origin){.number = a}, error);
     for (int d = 0; ok && d < model->dimension_count; d++)
         ok = add_dimension(stack, d, error);
-    if (stack->survey.count == 0)
-        result->dimensions[1].length = 0;
+    for (int d = 0; stack->survey.count == 0 && d < result->dimension_count; d++)
+        result->dimensions[d].length = 0;
     return ok;
 }
 

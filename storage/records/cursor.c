@@ -6,13 +6,15 @@
 #include <string.h>
 #include <zlib.h>
 
-// rOFFSET-CHECKSUM-CHECK, or rOFFSET-CHECKSUM.SNAPSHOT.FRAME.PIECE-CHECK. The leading letter keeps
-// spreadsheets and pandas from taking a cursor for a number.
+// rOFFSET-CHECKSUM-CHECK, or rOFFSET-CHECKSUM.SNAPSHOT.FRAME.PIECE-CHECK, and before either pPOINT
+// unless that is 0. The longest just fits. The leading letter keeps spreadsheets and pandas from
+// taking a cursor for a number.
 void stream_cursor_format(const struct stream_cursor *cursor, int64_t job,
                           char text[STREAM_CURSOR_BYTES]) {
     const struct snapshot_place *place = &cursor->piece;
-    int length = sprintf(text, "r%" PRIx64 "-%08" PRIx32, (uint64_t)cursor->record.offset,
-                         cursor->record.checksum);
+    int length = cursor->point > 0 ? sprintf(text, "p%" PRIx16, (uint16_t)cursor->point) : 0;
+    length += sprintf(text + length, "r%" PRIx64 "-%08" PRIx32, (uint64_t)cursor->record.offset,
+                      cursor->record.checksum);
     if (cursor->has_piece)
         length +=
             sprintf(text + length, ".%" PRIx16 ".%" PRIx32 ".%" PRIx64, (uint16_t)place->snapshot,
@@ -37,6 +39,7 @@ bool stream_cursor_parse(const char *text, int64_t job, struct stream_cursor *cu
     // What is cut from a number here makes the texts differ.
     const uint64_t most = INT64_MAX / 2;
     const char *rest = text;
+    cursor->point = (uint16_t)read_field(&rest, 'p');
     cursor->record.offset = (int64_t)(read_field(&rest, 'r') & most);
     cursor->record.checksum = (uint32_t)read_field(&rest, '-');
     cursor->has_piece = *rest == '.';

@@ -22,6 +22,7 @@ struct stream_cursor {
     struct record_cursor record;
     bool has_piece;
     struct snapshot_place piece;
+    int64_t point; // of a sweep, whose logs those are in; else 0
 };
 
 enum { STREAM_CURSOR_BYTES = 72 }; // with the NUL

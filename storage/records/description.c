@@ -235,13 +235,31 @@ struct record_description *record_description_copy(const struct record_descripti
     return copy;
 }
 
+static bool monitors_alike(const struct record_monitor *a, const struct record_monitor *b) {
+    return strcmp(a->name, b->name) == 0 && a->component_count == b->component_count &&
+           memcmp(a->components, b->components, (size_t)a->component_count) == 0;
+}
+
+static bool snapshots_alike(const struct record_snapshot *a, const struct record_snapshot *b) {
+    return strcmp(a->name, b->name) == 0 && a->component_count == b->component_count &&
+           memcmp(a->components, b->components, (size_t)a->component_count) == 0;
+}
+
+bool record_description_alike(const struct record_description *a,
+                              const struct record_description *b) {
+    bool alike = a->monitor_count == b->monitor_count && a->snapshot_count == b->snapshot_count;
+    for (int64_t m = 0; alike && m < a->monitor_count; m++)
+        alike = monitors_alike(&a->monitors[m], &b->monitors[m]);
+    for (int64_t s = 0; alike && s < a->snapshot_count; s++)
+        alike = snapshots_alike(&a->snapshots[s], &b->snapshots[s]);
+    return alike;
+}
+
 static bool monitors_equal(const struct record_monitor *a, const struct record_monitor *b) {
     for (int axis = 0; axis < 3; axis++)
         if (a->position[axis] != b->position[axis])
             return false;
-    return strcmp(a->name, b->name) == 0 && a->has_run == b->has_run && a->run == b->run &&
-           a->component_count == b->component_count &&
-           memcmp(a->components, b->components, (size_t)a->component_count) == 0;
+    return a->has_run == b->has_run && a->run == b->run;
 }
 
 static bool snapshots_equal(const struct record_snapshot *a, const struct record_snapshot *b) {
@@ -252,15 +270,12 @@ static bool snapshots_equal(const struct record_snapshot *a, const struct record
             if (a->coordinates[axis][i] != b->coordinates[axis][i])
                 return false;
     }
-    return strcmp(a->name, b->name) == 0 && a->run == b->run && a->every == b->every &&
-           a->value_bytes == b->value_bytes && a->component_count == b->component_count &&
-           memcmp(a->components, b->components, (size_t)a->component_count) == 0;
+    return a->run == b->run && a->every == b->every && a->value_bytes == b->value_bytes;
 }
 
 bool record_description_equal(const struct record_description *a,
                               const struct record_description *b) {
-    if (a->dt != b->dt || a->monitor_count != b->monitor_count ||
-        a->snapshot_count != b->snapshot_count)
+    if (a->dt != b->dt || !record_description_alike(a, b))
         return false;
     for (int64_t m = 0; m < a->monitor_count; m++)
         if (!monitors_equal(&a->monitors[m], &b->monitors[m]))

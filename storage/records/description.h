@@ -48,6 +48,10 @@ struct record_description *record_description_copy(const struct record_descripti
 bool record_description_equal(const struct record_description *a,
                               const struct record_description *b);
 
+// Whether the monitors have the same names, types and components, as those of a sweep's points do.
+bool record_description_alike(const struct record_description *a,
+                              const struct record_description *b);
+
 // The index among the probes, or among the snapshots; -1 if there is none.
 int64_t record_description_find(const struct record_description *description, const char *name);
 int64_t record_description_find_snapshot(const struct record_description *description,

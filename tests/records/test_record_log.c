@@ -202,13 +202,14 @@ START_TEST(a_cursor_waits_for_its_record_to_be_replayed) {
 
 START_TEST(a_mistyped_cursor_or_another_jobs_is_refused) {
     const struct stream_cursor given = {
-        {INT64_C(1) << 61, 0xfedcba98}, _i, {0xffff, 0xffffffff, INT64_C(1) << 61}};
+        {INT64_C(1) << 61, 0xfedcba98}, _i, {0xffff, 0xffffffff, INT64_C(1) << 61}, _i ? 9999 : 0};
     char text[STREAM_CURSOR_BYTES];
     stream_cursor_format(&given, 7, text);
     struct stream_cursor cursor;
     ck_assert_succeeds(stream_cursor_parse(text, 7, &cursor, &sample_error));
     ck_assert(cursor.record.offset == INT64_C(1) << 61 && cursor.record.checksum == 0xfedcba98);
     ck_assert_int_eq(cursor.has_piece, _i);
+    ck_assert_int_eq(cursor.point, given.point);
     ck_assert(!_i || memcmp(&cursor.piece, &given.piece, sizeof given.piece) == 0);
     ck_assert_fails(stream_cursor_parse(text, 8, &cursor, &sample_error), "bad_cursor");
     for (size_t at = strlen(text); at-- > 0;) {
