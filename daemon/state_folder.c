@@ -8,6 +8,7 @@
 #include "solver/protocol.h"
 #include "storage/checkpoints/checkpoint.h"
 #include "storage/jobs/upload_table.h"
+#include "storage/points/points.h"
 #include "storage/records/writer.h"
 #include "storage/results/result.h"
 
@@ -222,14 +223,13 @@ static void settle_file(const char *job, const char *name) {
         log_warning("%s", error.message);
 }
 
-void state_folder_settle_job(const struct state_folder *folder, int64_t id) {
-    char path[PATH_MAX];
-    state_folder_job_path(folder, id, path);
+// A job's folder, or a point's. False if it cannot be read.
+static bool settle_folder(const char *path) {
     DIR *job = opendir(path);
     if (!job) {
         if (errno != ENOENT)
             log_warning("cannot read %s: %s", path, strerror(errno));
-        return;
+        return false;
     }
     for (const struct dirent *item; (item = readdir(job));)
         settle_file(path, item->d_name);
@@ -237,7 +237,34 @@ void state_folder_settle_job(const struct state_folder *folder, int64_t id) {
     struct error error;
     if (!checkpoint_remove(path, &error))
         log_warning("%s", error.message);
-    if (!file_sync(path, &error) || !state_folder_sync_jobs(folder, &error))
+    if (!file_sync(path, &error))
+        log_warning("%s", error.message);
+    return true;
+}
+
+// A finished point was synced as it finished, and there may be thousands.
+static bool settle_point(int64_t point, const char *path, void *job, struct error *error) {
+    if (!point_is_finished(job, point))
+        (void)settle_folder(path);
+    else if (!checkpoint_remove(path, error))
+        log_warning("%s", error->message);
+    return true;
+}
+
+static bool settle_points(char *job, struct error *error) {
+    char path[PATH_MAX];
+    return point_visit_all(job, settle_point, job, error) &&
+           file_path(path, job, POINTS_FOLDER_NAME, error) &&
+           (access(path, F_OK) != 0 || file_sync(path, error));
+}
+
+void state_folder_settle_job(const struct state_folder *folder, int64_t id) {
+    char path[PATH_MAX];
+    state_folder_job_path(folder, id, path);
+    struct error error;
+    if (!settle_points(path, &error))
+        log_warning("%s", error.message);
+    if (settle_folder(path) && !state_folder_sync_jobs(folder, &error))
         log_warning("%s", error.message);
 }
 
@@ -250,7 +277,7 @@ void state_folder_remove_job(const struct state_folder *folder, int64_t id) {
     char path[PATH_MAX];
     state_folder_job_path(folder, id, path);
     struct error error;
-    if (!record_log_remove(path, &error))
+    if (!record_log_remove(path, &error) || !point_index_remove(path, &error))
         log_warning("%s", error.message);
     if (nftw(path, remove_item, 4, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
         log_warning("cannot remove %s: %s", path, strerror(errno));
@@ -263,19 +290,31 @@ static int64_t *sum_for(struct job_bytes *bytes, const char *name) {
     return strcmp(name, WORKER_INPUT_FILE) == 0 ? &bytes->input : &bytes->output;
 }
 
-struct job_bytes state_folder_job_bytes(const struct state_folder *folder, int64_t id) {
-    char path[PATH_MAX];
-    state_folder_job_path(folder, id, path);
+static void measure_folder(const char *path, struct job_bytes *bytes) {
     DIR *job = opendir(path);
-    struct job_bytes bytes = {0};
     if (!job)
-        return bytes;
+        return;
     struct stat status;
     for (const struct dirent *item; (item = readdir(job));)
         if (fstatat(dirfd(job), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
             S_ISREG(status.st_mode))
-            *sum_for(&bytes, item->d_name) += status.st_blocks * S_BLKSIZE;
+            *sum_for(bytes, item->d_name) += status.st_blocks * S_BLKSIZE;
     closedir(job);
+}
+
+static bool measure_point(int64_t point, const char *path, void *bytes, struct error *error) {
+    (void)point, (void)error;
+    measure_folder(path, bytes);
+    return true;
+}
+
+struct job_bytes state_folder_job_bytes(const struct state_folder *folder, int64_t id) {
+    char path[PATH_MAX];
+    state_folder_job_path(folder, id, path);
+    struct job_bytes bytes = {0};
+    struct error ignored;
+    measure_folder(path, &bytes);
+    (void)point_visit_all(path, measure_point, &bytes, &ignored);
     return bytes;
 }
 

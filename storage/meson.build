@@ -1,5 +1,5 @@
-subdir('jobs')
 subdir('records')
 subdir('checkpoints')
 subdir('results')
 subdir('points')
+subdir('jobs')

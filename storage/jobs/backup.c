@@ -10,6 +10,7 @@
 #include "storage/jobs/schema.h"
 #include "storage/jobs/statement.h"
 #include "storage/jobs/store.h"
+#include "storage/points/points.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -66,6 +67,7 @@ static bool copy_files(DIR *folder, const char *from, const char *to, const char
                        struct error *error) {
     for (const struct dirent *item; (errno = 0, item = readdir(folder));)
         if (fnmatch(pattern, item->d_name, FNM_PERIOD) == 0 &&
+            strcmp(item->d_name, POINTS_FOLDER_NAME) != 0 &&
             !copy_file(from, to, item->d_name, error))
             return false;
     return errno == 0 || file_error(error, "read", from);
@@ -76,12 +78,8 @@ static bool copy_checkpoints(const char *from, const char *to, struct error *err
            copy_file(from, to, CHECKPOINT_EARLIER_NAME, error);
 }
 
-// A job that never started has no folder.
-static bool copy_job(const struct backup *backup, const char *name, bool ended,
-                     struct error *error) {
-    char from[PATH_MAX], to[PATH_MAX];
-    if (!file_path(from, backup->state, name, error) || !file_path(to, backup->draft, name, error))
-        return false;
+// A job's or a point's. One that never started has none.
+static bool copy_folder(const char *from, const char *to, bool ended, struct error *error) {
     DIR *folder = opendir(from);
     if (!folder)
         return errno == ENOENT || file_error(error, "read", from);
@@ -90,6 +88,37 @@ static bool copy_job(const struct backup *backup, const char *name, bool ended,
                     copy_files(folder, from, to, ended ? "*" : "*.log", error);
     closedir(folder);
     return ok;
+}
+
+struct job_copy {
+    char from[PATH_MAX], to[PATH_MAX];
+    bool ended;
+};
+
+// A finished point no longer changes, like a job that has ended.
+static bool copy_point(int64_t point, const char *from, void *context, struct error *error) {
+    const struct job_copy *job = context;
+    char to[PATH_MAX];
+    return point_folder(to, job->to, point, error) &&
+           copy_folder(from, to, job->ended || point_is_finished(job->from, point), error);
+}
+
+// The index is there before any point is, and never changes.
+static bool copy_points(struct job_copy *job, struct error *error) {
+    char points[PATH_MAX];
+    if (point_index_is_gone(job->from) || access(job->to, F_OK) != 0)
+        return true;
+    return (job->ended || copy_file(job->from, job->to, POINT_INDEX_NAME, error)) &&
+           file_path(points, job->to, POINTS_FOLDER_NAME, error) && make_folder(points, error) &&
+           point_visit_all(job->from, copy_point, job, error);
+}
+
+static bool copy_job(const struct backup *backup, const char *name, bool ended,
+                     struct error *error) {
+    struct job_copy job = {.ended = ended};
+    return file_path(job.from, backup->state, name, error) &&
+           file_path(job.to, backup->draft, name, error) &&
+           copy_folder(job.from, job.to, ended, error) && copy_points(&job, error);
 }
 
 static int remove_item(const char *path, const struct stat *status, int kind, struct FTW *walk) {

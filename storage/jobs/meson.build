@@ -6,4 +6,4 @@ job_store_dep = declare_dependency(
   dependencies: [common_dep, sqlite_dep])
 
 backup_dep = declare_dependency(sources: files('backup.c'),
-  dependencies: [job_store_dep, upload_id_dep])
+  dependencies: [job_store_dep, points_dep, upload_id_dep])
