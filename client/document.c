@@ -5,21 +5,28 @@
 #include "common/limit_table.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-// A walk over valid JSON text, which stops at the strings at /objects/N/file. A parser cannot say
-// where in the text a value lay.
-struct walk {
-    const char *next;
-    int depth;
-    bool in_objects, at_file;
-    int object;
-};
+// The deepest file is at /sweep/0/~1objects/POINT/N/file.
+enum { DEEPEST_FILE = 6, POINTER_BYTES = 256 };
 
 struct token {
     const char *start, *end;
+};
+
+// A walk over valid JSON text, which stops at the strings that name files: those at
+// /objects/N/file, and those that a sweep puts there. A parser cannot say where in the text a
+// value lay.
+struct walk {
+    const char *next;
+    int depth;
+    struct level {
+        struct token key; // none in a list
+        int index;
+    } levels[DEEPEST_FILE];
 };
 
 static bool read_document(const char *path, struct buffer *document, struct error *error) {
@@ -67,29 +74,80 @@ static bool spells(struct token string, const char *text) {
     return equal;
 }
 
-static void pass_key(struct walk *walk, struct token key) {
-    if (walk->depth == 1) {
-        walk->in_objects = spells(key, "objects");
-        walk->object = 0;
+static void append_step(const struct level *level, struct buffer *pointer) {
+    if (!level->key.start) {
+        buffer_printf(pointer, "/%d", level->index);
+        return;
     }
-    walk->at_file = walk->in_objects && walk->depth == 3 && spells(key, "file");
+    json_t *key = decode(level->key);
+    buffer_append_text(pointer, "/");
+    for (const char *c = text_of(key); *c; c++) {
+        if (*c == '/' || *c == '~')
+            buffer_append_text(pointer, *c == '/' ? "~1" : "~0");
+        else
+            buffer_append(pointer, c, 1);
+    }
+    json_decref(key);
+}
+
+// Appends the JSON Pointer of where the walk is, from this level down.
+static void append_place(const struct walk *walk, int first, struct buffer *pointer) {
+    for (int level = first; level < walk->depth; level++)
+        append_step(&walk->levels[level], pointer);
+}
+
+// A value in a sweep's list counts as lying where the list's key points.
+static void append_target(const struct walk *walk, struct buffer *pointer) {
+    const struct level *levels = walk->levels;
+    const int swept = levels[1].key.start ? 1 : 2;
+    if (walk->depth <= swept + 1 || !levels[0].key.start || !spells(levels[0].key, "sweep") ||
+        !levels[swept].key.start || levels[swept + 1].key.start) {
+        append_place(walk, 0, pointer);
+        return;
+    }
+    json_t *key = decode(levels[swept].key);
+    buffer_append_text(pointer, text_of(key));
+    json_decref(key);
+    append_place(walk, swept + 2, pointer);
+}
+
+static bool is_at_file(const struct walk *walk) {
+    struct buffer target = buffer_create(POINTER_BYTES);
+    append_target(walk, &target);
+    const bool is_file = target.failure == BUFFER_OK && target.data &&
+                         fnmatch("/objects/+([0-9])/file", target.data, FNM_EXTMATCH) == 0;
+    buffer_free(&target);
+    return is_file;
+}
+
+// NULL where the walk is too deep to meet a file.
+static struct level *current_level(struct walk *walk) {
+    return walk->depth > 0 && walk->depth <= DEEPEST_FILE ? &walk->levels[walk->depth - 1] : NULL;
+}
+
+static void pass_mark(struct walk *walk) {
+    const char mark = *walk->next++;
+    const bool opens = mark == '{' || mark == '[';
+    walk->depth += opens - (mark == '}' || mark == ']');
+    struct level *level = current_level(walk);
+    if (level && opens)
+        *level = (struct level){0};
+    else if (level)
+        level->index += mark == ',';
 }
 
 static bool next_file(struct walk *walk, struct token *value) {
     while ((walk->next = strpbrk(walk->next, "\"{}[],"))) {
-        const char c = *walk->next;
-        if (c != '"') {
-            walk->depth += (c == '{' || c == '[') - (c == '}' || c == ']');
-            walk->object += c == ',' && walk->depth == 2;
-            walk->at_file = false;
-            walk->next++;
+        if (*walk->next != '"') {
+            pass_mark(walk);
             continue;
         }
         *value = string_at(walk->next);
         walk->next = value->end + strspn(value->end, " \t\r\n");
-        if (*walk->next == ':')
-            pass_key(walk, *value);
-        else if (walk->at_file)
+        struct level *level = current_level(walk);
+        if (level && *walk->next == ':')
+            level->key = *value;
+        else if (level && is_at_file(walk))
             return true;
     }
     return false;
@@ -148,7 +206,10 @@ static bool replace_paths(struct client *client, const struct buffer *text, stru
     }
     json_decref(known);
     if (!ok) {
-        (void)snprintf(error->path, sizeof error->path, "/objects/%d/file", walk.object);
+        struct buffer place = buffer_create(POINTER_BYTES);
+        append_place(&walk, 0, &place);
+        (void)snprintf(error->path, sizeof error->path, "%s", place.data ? place.data : "");
+        buffer_free(&place);
         return false;
     }
     buffer_append_text(out, copied);

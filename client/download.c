@@ -55,6 +55,9 @@ bool download_check(struct client *client, const char *monitor) {
     const char *const *option = client->options.value;
     struct error *error = &client->error;
     const struct format format = choose_format(client, monitor);
+    int64_t point;
+    if (option[OPTION_POINT] && !parse_whole_number(option[OPTION_POINT], "--point", &point, error))
+        return false;
     const bool part = option[OPTION_FROM] || option[OPTION_TO] || option[OPTION_COMPONENTS];
     if (!monitor && (part || strcmp(format.name, "h5") != 0))
         return error_set(error, "usage",
@@ -82,6 +85,7 @@ static bool fetch(struct client *client, const char *monitor, const char *format
         path_append_query(&path, "format", format);
         options_to_query(&client->options, SLICE_OPTIONS, &path);
     }
+    options_to_query(&client->options, OPTION_BIT(POINT), &path);
     const struct request request = {.method = "GET", .path = path.data};
     bool ok = buffer_check(&path, &client->error);
     while (ok && !http_send(&client->connection, &request, output_write, output, &client->error))
@@ -137,14 +141,26 @@ bool download(struct client *client, const char *monitor, json_t *answer) {
     return ok;
 }
 
+// A finished point is complete, whatever becomes of its job.
+static bool is_complete(struct client *client, const json_t *job) {
+    if (text_is(job, "state", "succeeded") || !client->options.value[OPTION_POINT])
+        return text_is(job, "state", "succeeded");
+    const struct phrase tail = say("/results?point=%s", client->options.value[OPTION_POINT]);
+    json_t *list = job_request(client, "GET", tail.text); // If this fails, so will the download.
+    const bool complete = json_is_true(json_object_get(list, "complete"));
+    json_decref(list);
+    return complete;
+}
+
 bool command_get(struct client *client) {
     const char *monitor = client->options.operands[1];
     json_t *job = download_check(client, monitor) ? job_request(client, "GET", "") : NULL;
     if (!job)
         return false;
     job_warn(client, job);
+    const bool complete = is_complete(client, job);
     const bool ok = download(client, monitor, job);
-    if (ok && !text_is(job, "state", "succeeded"))
+    if (ok && !complete)
         print_note("the result is not complete: job %" PRId64 " has the state \"%s\"", client->job,
                    text_at(job, "state"));
     json_decref(job);

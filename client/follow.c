@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 enum { RECORD_BYTES = 256 << 20 };
 
@@ -12,9 +13,10 @@ struct follower {
     struct client *client;
     struct buffer pending; // the start of a record whose end has yet to come
     struct buffer row;
-    json_t *monitors; // each name -> its entry in the header; NULL until then
+    json_t *monitors; // each name -> its entry in the header, or the point's; NULL until then
     json_t *cursor;   // of the last record printed
-    bool paused, ended;
+    double point;     // the last that was announced, or -1
+    bool sweeps, paused, ended;
 };
 
 // Seventeen digits give back the exact value.
@@ -30,17 +32,25 @@ static bool print_row(struct buffer *row, struct error *error) {
     return true;
 }
 
-static bool take_header(struct follower *follower, const json_t *header, struct error *error) {
+static bool take_monitors(struct follower *follower, const json_t *record, struct error *error) {
+    json_decref(follower->monitors);
     follower->monitors = json_object();
-    const json_t *monitors = json_object_get(header, "monitors");
+    const json_t *monitors = json_object_get(record, "monitors");
     for (size_t m = 0; m < json_array_size(monitors); m++) {
         json_t *monitor = json_array_get(monitors, m);
-        const char *name = text_at(monitor, "name");
-        if (json_object_set(follower->monitors, name, monitor) != 0)
+        if (json_object_set(follower->monitors, text_at(monitor, "name"), monitor) != 0)
             return error_no_memory(error);
-        if (follower->client->json)
-            continue;
-        buffer_printf(&follower->row, "# %s step t%s", name,
+    }
+    return follower->monitors || error_no_memory(error);
+}
+
+static bool take_header(struct follower *follower, const json_t *header, struct error *error) {
+    follower->sweeps = number_at(header, "points") > 0;
+    const json_t *monitors = json_object_get(header, "monitors");
+    for (size_t m = 0; !follower->client->json && m < json_array_size(monitors); m++) {
+        const json_t *monitor = json_array_get(monitors, m);
+        buffer_printf(&follower->row, "# %s%s step t%s", text_at(monitor, "name"),
+                      follower->sweeps ? " point" : "",
                       text_is(monitor, "type", "snapshot") ? " z y x" : "");
         const json_t *components = json_object_get(monitor, "components");
         for (size_t c = 0; c < json_array_size(components); c++)
@@ -48,7 +58,17 @@ static bool take_header(struct follower *follower, const json_t *header, struct 
         if (!print_row(&follower->row, error))
             return false;
     }
-    return follower->monitors || error_no_memory(error);
+    return take_monitors(follower, header, error);
+}
+
+static bool take_point(struct follower *follower, const json_t *record, struct error *error) {
+    follower->point = number_at(record, "point");
+    if (!follower->client->json) {
+        char *values = json_dumps(json_object_get(record, "values"), JSON_REAL_PRECISION(15));
+        print_line("# point %.0f %s", follower->point, values ? values : "");
+        free(values);
+    }
+    return take_monitors(follower, record, error);
 }
 
 // Points are numbered along x first.
@@ -74,7 +94,10 @@ static bool print_data(struct follower *follower, const json_t *data, struct err
     const json_t *leading = json_object_get(data, text_of(json_array_get(components, 0)));
     for (size_t n = 0; n < json_array_size(leading); n++) {
         const size_t sample = is_snapshot ? 0 : n;
-        buffer_printf(&follower->row, "%s %.0f", name, number_at(data, "step") + (double)sample);
+        buffer_append_text(&follower->row, name);
+        if (follower->sweeps)
+            buffer_printf(&follower->row, " %.0f", number_at(data, "point"));
+        buffer_printf(&follower->row, " %.0f", number_at(data, "step") + (double)sample);
         append_value(&follower->row, json_array_get(json_object_get(data, "t"), sample));
         if (is_snapshot)
             append_point(&follower->row, monitor, (size_t)number_at(data, "first_point") + n);
@@ -101,7 +124,8 @@ static void note_pause(struct follower *follower, const json_t *progress) {
     follower->paused = paused;
 }
 
-// However often the stream breaks, the output is that of one stream: one header and one end.
+// However often the stream breaks, the output is that of one stream: one header, one record for
+// each point, and one end.
 static bool take_record(struct follower *follower, const json_t *record, const char *line,
                         struct error *error) {
     struct client *client = follower->client;
@@ -109,6 +133,11 @@ static bool take_record(struct follower *follower, const json_t *record, const c
         if (follower->monitors)
             return true;
         if (!take_header(follower, record, error))
+            return false;
+    } else if (text_is(record, "type", "point")) {
+        if (number_at(record, "point") <= follower->point)
+            return take_monitors(follower, record, error);
+        if (!take_point(follower, record, error))
             return false;
     } else if (text_is(record, "type", "end")) {
         follower->ended = is_final(record);
@@ -158,7 +187,7 @@ static bool read_stream(struct follower *follower) {
     buffer_printf(&path, "/v1/jobs/%" PRId64 "/stream", client->job);
     for (int i = 1; i < client->options.operand_count; i++)
         path_append_query(&path, "monitor", client->options.operands[i]);
-    options_to_query(&client->options, OPTION_BIT(FROM), &path);
+    options_to_query(&client->options, OPTION_BIT(FROM) | OPTION_BIT(POINT), &path);
     path_append_query(&path, "cursor", json_string_value(follower->cursor));
 
     buffer_clear(&follower->pending);
@@ -174,8 +203,10 @@ static bool read_stream(struct follower *follower) {
 }
 
 bool command_follow(struct client *client) {
-    struct follower follower = {
-        .client = client, .pending = buffer_create(RECORD_BYTES), .row = buffer_create(PATH_BYTES)};
+    struct follower follower = {.client = client,
+                                .point = -1,
+                                .pending = buffer_create(RECORD_BYTES),
+                                .row = buffer_create(PATH_BYTES)};
     client->job_pending = true;
     bool ok = true;
     while (ok && !read_stream(&follower))

@@ -51,19 +51,25 @@ void job_print_ending(const json_t *job, void (*print)(const char *format, ...))
         print("job %lld %s%s", integer_at(job, "id"), text_at(job, "state"), warnings.text);
         return;
     }
-    print("job %lld succeeded%s: %lld steps%s in %s, %s on %s", integer_at(job, "id"),
-          warnings.text, integer_at(json_object_get(job, "progress"), "step"),
-          text_is(job, "stop_reason", "decay") ? " (until the fields decayed)" : "",
+    const long long points = integer_at(json_object_get(job, "plan"), "points");
+    const struct phrase work =
+        points > 0 ? say("%lld point%s", points, points == 1 ? "" : "s")
+                   : say("%lld steps", integer_at(json_object_get(job, "progress"), "step"));
+    print("job %lld succeeded%s: %s%s in %s, %s on %s", integer_at(job, "id"), warnings.text,
+          work.text, text_is(job, "stop_reason", "decay") ? " (until the fields decayed)" : "",
           say_seconds(number_at(stats, "stepping_seconds")).text,
           say_rate(number_at(stats, "cells_per_second")).text, text_at(stats, "engine"));
 }
 
 struct phrase say_plan(const json_t *plan) {
     const json_t *cells = json_object_get(plan, "cells");
-    const long long runs = integer_at(plan, "runs");
+    const long long points = integer_at(plan, "points");
+    const long long runs = integer_at(plan, "runs") / (points > 0 ? points : 1);
     return say(
-        "%.0f x %.0f x %.0f cells, %s%lld steps, %s", json_number_value(json_array_get(cells, 0)),
-        json_number_value(json_array_get(cells, 1)), json_number_value(json_array_get(cells, 2)),
+        "%s%.0f x %.0f x %.0f cells, %s%lld steps, %s",
+        points > 0 ? say("%lld point%s, the first with ", points, points == 1 ? "" : "s").text : "",
+        json_number_value(json_array_get(cells, 0)), json_number_value(json_array_get(cells, 1)),
+        json_number_value(json_array_get(cells, 2)),
         runs > 1 ? say("%lld runs of ", runs).text : "", integer_at(plan, "steps"),
         say_bytes(number_at(plan, "memory_bytes")).text);
 }

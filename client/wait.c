@@ -17,6 +17,17 @@ struct progress_view {
     double printed_at;
 };
 
+// "point 3 (4/60)  ", "run 1/2  ", or nothing.
+static struct phrase say_stage(const json_t *job) {
+    const json_t *plan = json_object_get(job, "plan");
+    const json_t *progress = json_object_get(job, "progress");
+    const long long points = integer_at(plan, "points"), point = integer_at(progress, "point");
+    const long long runs = integer_at(plan, "runs");
+    if (points > 0)
+        return say("point %lld (%lld/%lld)  ", point, point + 1, points);
+    return runs > 1 ? say("run %lld/%lld  ", integer_at(progress, "run") + 1, runs) : say("%s", "");
+}
+
 static void describe_running(const json_t *job, bool with_bar, char *line, size_t size) {
     const json_t *progress = json_object_get(job, "progress");
     const double fraction = fmin(fmax(number_at(progress, "fraction"), 0), 1);
@@ -26,11 +37,8 @@ static void describe_running(const json_t *job, bool with_bar, char *line, size_
     const struct phrase lead =
         with_bar ? say("[%.*s%*s]", filled, "####################", BAR_COLUMNS - filled, "")
                  : say("job %lld running:", integer_at(job, "id"));
-    const long long runs = integer_at(json_object_get(job, "plan"), "runs");
-    const struct phrase run =
-        runs > 1 ? say("run %lld/%lld  ", integer_at(progress, "run") + 1, runs) : say("%s", "");
     (void)snprintf(line, size, "%s %.0f%%  %sstep %lld/%lld%s%s%s%s", lead.text,
-                   floor(100 * fraction), run.text, integer_at(progress, "step"),
+                   floor(100 * fraction), say_stage(job).text, integer_at(progress, "step"),
                    integer_at(json_object_get(job, "plan"), "steps"), rate > 0 ? "  " : "",
                    rate > 0 ? say_rate(rate).text : "", json_is_number(eta) ? "  ETA " : "",
                    json_is_number(eta) ? say_seconds(json_number_value(eta)).text : "");
@@ -40,7 +48,10 @@ static void show_progress(struct progress_view *view, const json_t *job) {
     char line[1024];
     const json_t *progress = json_object_get(job, "progress");
     const bool running = text_is(job, "state", "running");
+    // Each point of a sweep has its phases, and the bar stays through them all.
+    const bool sweeps = integer_at(json_object_get(job, "plan"), "points") > 0;
     const char *reason = !running                               ? job_wait_reason(job)
+                         : sweeps                               ? ""
                          : text_is(progress, "phase", "setup")  ? "setting up"
                          : text_is(progress, "phase", "export") ? "writing the results"
                                                                 : "";
@@ -55,8 +66,9 @@ static void show_progress(struct progress_view *view, const json_t *job) {
 
     const double now = clock_seconds();
     // Checkpoints may come often, and are not worth a line.
-    const char *phase =
-        text_is(progress, "phase", "checkpoint") ? "stepping" : text_at(progress, "phase");
+    const char *phase = sweeps || text_is(progress, "phase", "checkpoint")
+                            ? "stepping"
+                            : text_at(progress, "phase");
     const struct phrase state = say("%s %s", text_at(job, "state"), phase);
     if (view->live) {
         terminal_status(line);

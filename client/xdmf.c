@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { FRAME_TEXT_BYTES = 1 << 20 };
+enum { FRAME_TEXT_BYTES = 1 << 20, STREAM_START_BYTES = 256 << 20 };
 
 struct movie {
     json_t *result;        // with no frames, but all else
@@ -99,12 +99,41 @@ static json_t *fetch_outline(struct client *client, const char *monitor) {
     buffer_printf(&path, "/v1/jobs/%" PRId64 "/results/", client->job);
     path_append_escaped(&path, monitor);
     path_append_query(&path, "to", "0");
+    options_to_query(&client->options, OPTION_BIT(POINT), &path);
     const struct request request = {.method = "GET", .path = path.data, .repeatable = true};
     json_t *result = buffer_check(&path, &client->error)
                          ? http_json(&client->connection, &request, &client->error)
                          : NULL;
     buffer_free(&path);
     return result;
+}
+
+// Stops the stream once it has its first line.
+static bool take_line(void *line, const char *bytes, size_t size, struct error *error) {
+    buffer_append(line, bytes, size);
+    return buffer_check(line, error) &&
+           (!memchr(bytes, '\n', size) || error_set(error, "enough", "the header has come"));
+}
+
+// The plan describes point 0. Another's time step and precision are in the header of its stream.
+static bool describe_point(struct client *client, const char *monitor, struct movie *movie) {
+    struct buffer path = buffer_create(PATH_BYTES), line = buffer_create(STREAM_START_BYTES);
+    buffer_printf(&path, "/v1/jobs/%" PRId64 "/stream", client->job);
+    path_append_query(&path, "monitor", monitor);
+    options_to_query(&client->options, OPTION_BIT(POINT), &path);
+    const struct request request = {.method = "GET", .path = path.data};
+    const bool read = buffer_check(&path, &client->error) &&
+                      (http_send(&client->connection, &request, take_line, &line, &client->error) ||
+                       strcmp(client->error.code, "enough") == 0);
+    json_t *header = json_loadb(line.data, line.length, JSON_DISABLE_EOF_CHECK, NULL);
+    const json_t *snapshot = json_array_get(json_object_get(header, "monitors"), 0);
+    movie->dt = number_at(header, "dt");
+    movie->value_bytes = text_is(snapshot, "precision", "double") ? 8 : 4;
+    json_decref(header);
+    buffer_free(&line);
+    buffer_free(&path);
+    return read &&
+           (movie->dt > 0 || error_set(&client->error, "bad_reply", "a stream has no header"));
 }
 
 static const char *base_name(const char *path) {
@@ -114,10 +143,12 @@ static const char *base_name(const char *path) {
 
 static bool write_sidecar(struct client *client, const json_t *plan, const char *monitor,
                           const char *result_path, const char *path) {
-    struct movie movie = {.result = fetch_outline(client, monitor),
-                          .dataset = buffer_create(FRAME_TEXT_BYTES),
+    struct movie movie = {.dataset = buffer_create(FRAME_TEXT_BYTES),
                           .dt = number_at(plan, "dt"),
                           .value_bytes = text_is(plan, "precision", "double") ? 8 : 4};
+    if (client->options.value[OPTION_POINT] && !describe_point(client, monitor, &movie))
+        return false;
+    movie.result = fetch_outline(client, monitor);
     if (!movie.result)
         return false;
     (void)snprintf(movie.shape, sizeof movie.shape, "%zu %zu %zu", axis_length(&movie, "z"),
@@ -169,6 +200,13 @@ json_t *xdmf_write_sidecars(struct client *client, const json_t *job, const char
     const json_t *names = json_object_get(plan, "snapshots");
     json_t *paths = json_array();
     bool ok = paths || error_no_memory(&client->error);
+    if (json_array_size(names) > 0 && integer_at(plan, "points") > 0 &&
+        !client->options.value[OPTION_POINT]) {
+        if (!client->json && !client->options.value[OPTION_QUIET])
+            print_note("ParaView plays one point at a time: fdtdctl get %" PRId64 " --point N",
+                       client->job);
+        return paths;
+    }
     for (size_t s = 0; ok && s < json_array_size(names); s++) {
         const char *name = text_of(json_array_get(names, s));
         if (strchr(name, ':')) {
