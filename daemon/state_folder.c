@@ -10,7 +10,6 @@
 #include "storage/jobs/upload_table.h"
 #include "storage/points/points.h"
 #include "storage/records/writer.h"
-#include "storage/results/result.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -215,7 +214,7 @@ static void settle_file(const char *job, const char *name) {
     char path[PATH_MAX];
     struct error error;
     bool ok = file_path(path, job, name, &error);
-    if (ok && strcmp(name, RESULT_DRAFT_NAME) == 0)
+    if (ok && fnmatch("*.draft", name, 0) == 0)
         ok = unlink(path) == 0 || file_error(&error, "remove", path);
     else if (ok && fnmatch("*.log", name, 0) == 0)
         ok = file_sync(path, &error);

@@ -39,8 +39,8 @@ bool state_folder_prepare_job(const struct state_folder *folder, int64_t id,
 // Makes the names of the jobs' folders survive a power cut.
 bool state_folder_sync_jobs(const struct state_folder *folder, struct error *error);
 
-// For a job that ends without success, perhaps with no worker left to tidy up: removes the result
-// file's draft and the checkpoints, and makes the samples so far survive a power cut. A failure is
+// For a job that ends without success, perhaps with no worker left to tidy up: removes the
+// drafts and the checkpoints, and makes the samples so far survive a power cut. A failure is
 // only logged, as the job must end all the same.
 void state_folder_settle_job(const struct state_folder *folder, int64_t id);
 

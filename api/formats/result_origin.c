@@ -12,7 +12,7 @@ struct single {
 };
 
 bool result_origin_is_stack(const struct results_job *job) {
-    return sweep_points(job->plan) > 0 && !job->point;
+    return planned_points(job->plan) > 0 && !job->point;
 }
 
 static bool find_single(const struct results_job *job, int64_t point, struct single *single,
@@ -42,7 +42,7 @@ static json_t *list_single(const struct results_job *job, int64_t point, struct 
 
 static json_t *list_finished(const struct results_job *job) {
     json_t *finished = json_array();
-    for (int64_t point = 0; point < sweep_points(job->plan); point++) {
+    for (int64_t point = 0; point < planned_points(job->plan); point++) {
         if ((job->state == RECORD_LOG_SEALED || point_is_finished(job->folder, point)) &&
             json_array_append_new(finished, json_integer(point)) != 0) {
             json_decref(finished);
@@ -77,7 +77,7 @@ static json_t *list_stack(const struct results_job *job, struct error *error) {
         return NULL;
     }
     json_t *more = json_pack("{sb sI so}", "complete", complete, "points",
-                             (json_int_t)sweep_points(job->plan), "finished_points", finished);
+                             (json_int_t)planned_points(job->plan), "finished_points", finished);
     if ((json_object_update_new(list, more) == 0 || error_no_memory(error)) &&
         (!complete || mark_stacked(job, json_object_get(list, "monitors"), error)))
         return list;

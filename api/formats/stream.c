@@ -397,7 +397,7 @@ struct producer *stream_open(const struct stream_request *request, struct error 
     producer_start(&stream->producer);
     stream->job = request->job;
     stream->job_state = stream->state = RECORD_LOG_GROWING;
-    stream->view.is_sweep = sweep_points(request->plan) > 0;
+    stream->view.is_sweep = planned_points(request->plan) > 0;
     if (choose_format(stream, request->format, error) &&
         query_index("from", request->from, &stream->from, error) &&
         (!request->cursor ||

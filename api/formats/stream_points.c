@@ -11,7 +11,7 @@ bool stream_points_open(struct stream_points *points, const struct stream_reques
     int64_t chosen;
     if (!sweep_choose_point(request->plan, request->point, &chosen, error))
         return false;
-    points->count = sweep_points(request->plan);
+    points->count = planned_points(request->plan);
     points->current = chosen == NO_POINT ? cursor_point : chosen;
     points->last = chosen == NO_POINT ? size_max(points->count - 1, 0) : chosen;
     if (request->cursor && (cursor_point != points->current || cursor_point > points->last))

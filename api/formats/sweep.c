@@ -4,12 +4,12 @@
 
 #include <inttypes.h>
 
-int64_t sweep_points(const json_t *plan) {
+int64_t planned_points(const json_t *plan) {
     return json_integer_value(json_object_get(plan, "points"));
 }
 
 bool sweep_choose_point(const json_t *plan, const char *text, int64_t *point, struct error *error) {
-    const int64_t points = sweep_points(plan);
+    const int64_t points = planned_points(plan);
     *point = NO_POINT;
     if (text && points == 0)
         return error_set(error, "bad_query",

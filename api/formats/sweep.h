@@ -8,7 +8,7 @@
 enum { NO_POINT = -1 };
 
 // 0 for a job without a sweep. The plan may be NULL.
-int64_t sweep_points(const json_t *plan);
+int64_t planned_points(const json_t *plan);
 
 // Gives NO_POINT if `text` is NULL.
 bool sweep_choose_point(const json_t *plan, const char *text, int64_t *point, struct error *error);
