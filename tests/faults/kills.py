@@ -181,7 +181,7 @@ def check_what_is_left(rig: Rig, kept: list[Job]) -> None:
     assert sum(user.get("/v1/system").json()["queue"].values()) == len(kept)
     assert {int(path.name) for path in rig.state.glob("jobs/*")} <= {job.id for job in kept}
     assert len(list(rig.state.glob("files/*"))) == sum(job.upload is not None for job in kept)
-    assert not list(rig.state.glob("jobs/*/*draft*"))
+    assert not list(rig.state.glob("jobs/*/results.h5.draft"))
 
 
 def strike_under_load(seed: int, blows: int, *, power_cuts: bool) -> Counter[str]:

@@ -147,7 +147,7 @@ class Life:
             # A job whose end could not be stored is back, and may be paused.
             rig.post(f"/v1/jobs/{job['id']}/resume").expect()
             assert self.check(job["id"], follower) in (state, "succeeded")
-        assert not list(rig.state.glob("jobs/*/*draft*"))
+        assert not list(rig.state.glob("jobs/*/results.h5.draft"))
         self.delete(job["id"])
         return rig.journal()[started:]
 

@@ -32,7 +32,9 @@ def content_of(path: Path) -> bytes:
 class PowerCut:
     def __init__(self, state: Path, disk: Path, draw: random.Random | None) -> None:
         self.state, self.disk, self.draw = state, disk, draw or random.Random()
-        self.luck = draw.choice([0, 0.5]) if draw else 0  # the chance of each thing that was not synced
+        self.luck = (
+            draw.choice([0, 0.5]) if draw else 0
+        )  # the chance of each thing that was not synced
 
     def listing(self, name: Path) -> Listing:
         if self.draw.random() < self.luck:

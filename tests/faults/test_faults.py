@@ -25,7 +25,7 @@ def test_a_sample_of_all_calls_and_faults():
 @pytest.mark.parametrize(
     ("case", "outcome"),
     [
-        (Case(Fault.EIO, "write jobs/1/snapshot-0.log", 3), "failed"),
+        (Case(Fault.EIO, "write jobs/1/snapshot-0.log", 2), "failed"),
         (Case(Fault.ENOSPC, "sync jobs.db-wal", 2), "refused"),
         (Case(Fault.POWER, "rename jobs/1/results.h5", 1), "unharmed"),
     ],
