@@ -2,6 +2,7 @@
 #include "api/api.h"
 
 #include "api/connections.h"
+#include "api/origin.h"
 #include "api/query.h"
 #include "api/routes.h"
 #include "common/checked.h"
@@ -173,7 +174,9 @@ struct api *api_create(struct service *service, struct access_rules rules, struc
     }
     api->hub.service = service;
     api->hub.rules = rules;
-    if (tokens_load(&api->hub.tokens, service_store(service), error))
+    api->hub.urls = json_array();
+    if ((api->hub.urls || error_no_memory(error)) &&
+        tokens_load(&api->hub.tokens, service_store(service), error))
         return api;
     api_destroy(api);
     return NULL;
@@ -238,6 +241,11 @@ int api_serve(struct api *api, int socket, struct error *error) {
         return -1;
     }
     api->servers[api->server_count++] = server;
+    if (!is_unix_socket(socket) &&
+        json_array_append_new(api->hub.urls, origin_url(socket, tls)) != 0) {
+        (void)error_no_memory(error);
+        return -1;
+    }
     return MHD_get_daemon_info(server, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
 }
 
@@ -326,6 +334,7 @@ void api_destroy(struct api *api) {
     for (size_t i = 0; i < api->server_count; i++)
         MHD_stop_daemon(api->servers[i]);
     tokens_free(&api->hub.tokens);
+    json_decref(api->hub.urls);
     free(api->certificate);
     free(api->key);
     free(api);

@@ -98,6 +98,12 @@ bool caller_check(struct caller *caller, const struct access_rules *rules, enum 
                      caller->name);
 }
 
+json_t *caller_to_json(const struct caller *caller) {
+    return json_pack("{s:s, s:s, s:b, s:o}", "name", caller->name, "scope",
+                     caller->read_only ? "read" : "full", "admin", caller->is_admin, "token_id",
+                     caller->token_id ? json_integer(caller->token_id) : json_null());
+}
+
 bool caller_is_same(const struct caller *one, const struct caller *other) {
     return (one->uid != NO_UID && one->uid == other->uid) ||
            (one->name[0] && strcmp(one->name, other->name) == 0);

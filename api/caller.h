@@ -60,6 +60,9 @@ bool caller_let_in(const struct caller *caller, const struct access_rules *rules
 bool caller_check(struct caller *caller, const struct access_rules *rules, enum access access,
                   struct error *error);
 
+// As /v1/system shows it, after caller_check. NULL if memory is short.
+json_t *caller_to_json(const struct caller *caller);
+
 // Whether both are one owner, as far as is known before their names are looked up.
 bool caller_is_same(const struct caller *one, const struct caller *other);
 

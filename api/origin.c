@@ -28,18 +28,39 @@ static bool is_loopback(const char *authority) {
             ntohl(address.s_addr) >> 24U == IN_LOOPBACKNET);
 }
 
-// The number that this connection was made to. Unlike a name, no page can make that its own.
-static bool is_own_address(const struct request *request, const char *authority) {
+// A socket's own end, as it stands in a URL.
+struct own_end {
+    char host[INET6_ADDRSTRLEN + 2], port[NI_MAXSERV];
+};
+
+static bool find_own_end(int socket, struct own_end *end) {
     struct sockaddr_storage own = {0};
     socklen_t length = sizeof own;
-    char number[INET6_ADDRSTRLEN], bracketed[INET6_ADDRSTRLEN + 2], name[HOST_BYTES];
-    if (getsockname(request_socket(request), (struct sockaddr *)&own, &length) != 0 ||
-        getnameinfo((struct sockaddr *)&own, length, number, sizeof number, NULL, 0,
-                    NI_NUMERICHOST) != 0)
+    char number[INET6_ADDRSTRLEN];
+    if (getsockname(socket, (struct sockaddr *)&own, &length) != 0 ||
+        getnameinfo((struct sockaddr *)&own, length, number, sizeof number, end->port,
+                    sizeof end->port, NI_NUMERICHOST | NI_NUMERICSERV) != 0)
         return false;
-    (void)snprintf(bracketed, sizeof bracketed, "[%s]", number);
+    (void)snprintf(end->host, sizeof end->host, own.ss_family == AF_INET6 ? "[%s]" : "%s", number);
+    return true;
+}
+
+json_t *origin_url(int socket, bool tls) {
+    struct own_end end;
+    if (!find_own_end(socket, &end))
+        return NULL;
+    const char *host = strcmp(end.host, "0.0.0.0") == 0 ? "127.0.0.1"
+                       : strcmp(end.host, "[::]") == 0  ? "[::1]"
+                                                        : end.host;
+    return json_sprintf("%s://%s:%s", tls ? "https" : "http", host, end.port);
+}
+
+// The number that this connection was made to. Unlike a name, no page can make that its own.
+static bool is_own_address(const struct request *request, const char *authority) {
+    struct own_end end;
+    char name[HOST_BYTES];
     host_name(authority, name);
-    return strcasecmp(name, own.ss_family == AF_INET6 ? bracketed : number) == 0;
+    return find_own_end(request_socket(request), &end) && strcasecmp(name, end.host) == 0;
 }
 
 static bool is_this_host(const struct request *request, const char *authority) {

@@ -8,4 +8,7 @@
 // Fails with "foreign_host" or "foreign_origin". The caller must be identified.
 bool origin_check(const struct request *request, struct error *error);
 
+// The URL by which a program on this host reaches a listening TCP socket. NULL on failure.
+json_t *origin_url(int socket, bool tls);
+
 #endif

@@ -27,6 +27,7 @@ struct request_hub {
     struct access_rules rules;
     struct tokens tokens;
     struct user_names user_names;
+    json_t *urls;          // of the TCP sockets
     struct request *first; // all that are under way
     int long_lived;        // streams and waits
     int64_t held_bytes;    // of all requests

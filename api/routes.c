@@ -24,7 +24,14 @@ static void get_health(struct request *request) {
 }
 
 static void get_system(struct request *request) {
-    respond_json(request, MHD_HTTP_OK, service_describe(request->hub->service));
+    json_t *system = service_describe(request->hub->service);
+    json_t *more = json_pack("{s:O, s:o}", "urls", request->hub->urls, "caller",
+                             caller_to_json(&request->caller));
+    if (json_object_update_new(system, more) != 0) {
+        json_decref(system);
+        system = NULL;
+    }
+    respond_json(request, MHD_HTTP_OK, system);
 }
 
 static const struct route routes[] = {
@@ -32,6 +39,8 @@ static const struct route routes[] = {
     {"GET", "/v1/system", .step = get_system},
     {"GET", "/metrics", .step = get_metrics},
     {"POST", "/v1/validate", .step = validate_job, .only_reads = true},
+    {"POST", "/v1/preview", .step = preview_job, .query = "x, y, z, point, width, height",
+     .only_reads = true},
     {"POST", "/v1/jobs", .step = submit_job, .query = "priority"},
     {"GET", "/v1/jobs", .step = list_jobs, .query = "state, owner, limit, before"},
     {"GET", "/v1/jobs/#", .step = get_job, .query = "wait", .access = FOR_ALL},
@@ -40,9 +49,10 @@ static const struct route routes[] = {
     {"POST", "/v1/jobs/#/cancel", .step = cancel_job},
     {"POST", "/v1/jobs/#/pause", .step = pause_job},
     {"POST", "/v1/jobs/#/resume", .step = resume_job},
-    {"GET", "/v1/jobs/#/stream", .step = get_stream, .query = "monitor..., from, cursor, format"},
-    {"GET", "/v1/jobs/#/results", .step = list_results},
-    {"GET", "/v1/jobs/#/results.h5", .step = get_result_file},
+    {"GET", "/v1/jobs/#/stream", .step = get_stream,
+     .query = "monitor..., from, cursor, format, point"},
+    {"GET", "/v1/jobs/#/results", .step = list_results, .query = "point"},
+    {"GET", "/v1/jobs/#/results.h5", .step = get_result_file, .query = "point"},
     {"GET", "/v1/jobs/#/results/*", .step = get_result,
      .query = "format, from, to, components, point"},
     {"POST", "/v1/files", .step = finish_upload, .begin = begin_upload},
@@ -53,11 +63,11 @@ static const struct route routes[] = {
     {"DELETE", "/v1/tokens/?", .step = revoke_token, .access = FOR_NAMED},
     {"POST", "/v1/devices/?/drain", .step = drain_device, .access = FOR_ADMINS},
     {"POST", "/v1/devices/?/resume", .step = resume_device, .access = FOR_ADMINS},
+    {"GET", "/", .step = get_dashboard, .access = FOR_ANYONE},
+    {"GET", "/dashboard/*", .step = get_dashboard_file, .access = FOR_ANYONE},
 
-    {"POST", "/v1/preview", .not_built = "the preview", .only_reads = true},
     {"GET", "/v1/openapi.json", .not_built = "the OpenAPI description"},
     {"GET", "/v1/job.schema.json", .not_built = "the job's JSON Schema"},
-    {"GET", "/", .not_built = "the dashboard"},
 };
 
 static bool match_path(struct request *request, const char *pattern) {

@@ -12,14 +12,21 @@ void route_begin(struct request *request);
 // goes on to the route's own step.
 void route_request(struct request *request);
 
+// Makes the body request->input.
+void request_take_document(struct request *request);
+
+// For an error from reading a job document: a wrong job is a 422, whatever the code.
+void respond_job_error(struct request *request, const struct error *error);
+
 // Refuses request->input if it names an upload that is not the caller's to use, just as if there
-// were none. Takes request->extra.
+// were none. Takes request->extra until `then`.
 void request_check_uploads(struct request *request, request_step *then);
 
 // Sets request->description to what the job's log holds, or will hold.
 void request_describe_log(struct request *request, request_step *then);
 
 request_step validate_job, submit_job;                               // route_submit.c
+request_step preview_job;                                            // route_preview.c
 request_step list_jobs, get_job, get_input, delete_job;              // route_jobs.c
 request_step cancel_job, pause_job, resume_job;                      // route_jobs.c
 request_step begin_upload, finish_upload, get_upload, delete_upload; // route_files.c
@@ -29,5 +36,6 @@ request_step get_stream;                                             // route_st
 request_step list_results, get_result;                               // route_results.c
 request_step get_result_file;                                        // route_result_file.c
 request_step get_metrics;                                            // route_metrics.c
+request_step get_dashboard, get_dashboard_file;                      // route_dashboard.c
 
 #endif

@@ -23,6 +23,7 @@ struct client {
 bool command_run(struct client *client);
 bool command_submit(struct client *client);
 bool command_validate(struct client *client);
+bool command_preview(struct client *client);
 bool command_upload(struct client *client);
 bool command_list(struct client *client);
 bool command_status(struct client *client);
@@ -36,5 +37,6 @@ bool command_delete(struct client *client);
 bool command_system(struct client *client);
 bool command_device(struct client *client);
 bool command_token(struct client *client);
+bool command_dashboard(struct client *client);
 
 #endif

@@ -17,10 +17,10 @@ enum { DEFAULT_RETRY_SECONDS = 60 };
 
 static const struct command {
     const char *name;
-    bool (*run)(struct client *client); // NULL: in the API's contract, but not in this version
-    const char *operands;               // a leading ID becomes the job in hand
+    bool (*run)(struct client *client);
+    const char *operands; // a leading ID becomes the job in hand
     int least, most;
-    unsigned options;
+    uint64_t options;
     const char *summary;
 } commands[] = {
     {"run", command_run, "FILE", 1, 1,
@@ -30,15 +30,19 @@ static const struct command {
      OPTION_BIT(RETRY) | OPTION_BIT(KEY) | OPTION_BIT(PRIORITY), "queue a job, and print its id"},
     {"validate", command_validate, "FILE", 1, 1, OPTION_BIT(EXPLAIN),
      "check a job and size it, without queueing it"},
+    {"preview", command_preview, "FILE", 1, 1,
+     OPTION_BIT(OUTPUT) | OPTION_BIT(QUIET) | PREVIEW_OPTIONS,
+     "save a picture of a cut through a job's model, as PNG"},
     {"upload", command_upload, "FILE", 1, 1, WAITS,
      "send a mesh or a voxel array, and print its id"},
     {"list", command_list, "", 0, 0, LIST_OPTIONS, "list jobs, newest first"},
     {"status", command_status, "ID", 1, 1, OPTION_BIT(EXPLAIN), "show a job"},
-    {"follow", command_follow, "ID [MONITOR...]", 1, INT_MAX, OPTION_BIT(RETRY) | OPTION_BIT(FROM),
+    {"follow", command_follow, "ID [MONITOR...]", 1, INT_MAX,
+     OPTION_BIT(RETRY) | OPTION_BIT(FROM) | OPTION_BIT(POINT),
      "print the probes' samples as they come"},
     {"wait", command_wait, "ID", 1, 1, WAITS, "show a job's progress until it ends"},
     {"get", command_get, "ID [MONITOR]", 1, 2,
-     WAITS | OPTION_BIT(OUTPUT) | OPTION_BIT(FORMAT) | SLICE_OPTIONS,
+     WAITS | OPTION_BIT(OUTPUT) | OPTION_BIT(FORMAT) | SLICE_OPTIONS | OPTION_BIT(POINT),
      "fetch all results as HDF5, or one monitor's"},
     {"cancel", command_cancel, "ID", 1, 1, 0, "stop a job; its samples so far stay readable"},
     {"pause", command_pause, "ID", 1, 1, 0, "save a job and free its device, or hold a queued one"},
@@ -49,8 +53,8 @@ static const struct command {
      "for admins: drain a device to lend it to other work, or resume it"},
     {"token", command_token, "ACTION [NAME|ID]", 1, 2, OPTION_BIT(SCOPE) | OPTION_BIT(OWNER),
      "manage your bearer tokens: create [NAME], list, or revoke ID"},
-    {.name = "preview"},
-    {.name = "dashboard"},
+    {"dashboard", command_dashboard, "", 0, 0, OPTION_BIT(SCOPE) | OPTION_BIT(NO_BROWSER),
+     "open the dashboard in a browser, signed in"},
 };
 
 static void print_help(const struct command *command) {
@@ -62,9 +66,8 @@ static void print_help(const struct command *command) {
     }
     puts("Usage: fdtdctl [OPTION...] COMMAND\n\nRuns simulations on fdtdd.\n\nCommands:");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i].run)
-            printf("  %-23s %s\n", say("%s %s", commands[i].name, commands[i].operands).text,
-                   commands[i].summary);
+        printf("  %-23s %s\n", say("%s %s", commands[i].name, commands[i].operands).text,
+               commands[i].summary);
     options_print_help(OPTIONS_EVERYWHERE);
     puts("\nA FILE of - is standard input. fdtdctl COMMAND --help shows a command's own options.\n"
          "Without --server or FDTD_SERVER it finds a local daemon. FDTD_TOKEN is a bearer token.\n"
@@ -77,8 +80,7 @@ static bool find_command(const char *name, const struct command **found, struct 
         if (strcmp(name, commands[i].name) != 0)
             continue;
         *found = &commands[i];
-        return commands[i].run ||
-               error_set(error, "not_supported", "this version of fdtdctl has no \"%s\"", name);
+        return true;
     }
     return error_set(error, "usage", "there is no command \"%s\"; see fdtdctl --help", name);
 }

@@ -21,6 +21,18 @@ static const struct {
     [OPTION_TO] = {"to", 0, "N", "stop before this sample"},
     [OPTION_COMPONENTS] = {"components", 0, "LIST", "only these, as in Ez,Hy"},
     [OPTION_POINT] = {"point", 0, "N", "only this point of a sweep, counted from 0"},
+    [OPTION_X] = {"x", 'x', "NUMBER", "draw the plane at this x"},
+    [OPTION_Y] = {"y", 'y', "NUMBER", "or at this y"},
+    [OPTION_Z] = {"z", 'z', "NUMBER", "or z; a preview's is in the job's units, a result's in m"},
+    [OPTION_FRAME] = {"frame", 0, "N", "draw this frame of a snapshot"},
+    [OPTION_FREQUENCY] = {"frequency", 0, "HERTZ", "draw the frequency nearest to this"},
+    [OPTION_THETA] = {"theta", 0, "DEGREES", "draw a pattern's cut at this theta"},
+    [OPTION_PHI] = {"phi", 0, "DEGREES", "or at this phi"},
+    [OPTION_PORTS] = {"ports", 0, "NAME", "draw what comes out of this port"},
+    [OPTION_EXCITATION] = {"excitation", 0, "NAME", "draw what comes of driving this port"},
+    [OPTION_PART] = {"part", 0, "PART", "of complex values: magnitude, phase, real or imaginary"},
+    [OPTION_WIDTH] = {"width", 0, "PIXELS", "of a picture (960)"},
+    [OPTION_HEIGHT] = {"height", 0, "PIXELS", "of a picture (640)"},
     [OPTION_KEY] = {"key", 0, "TEXT", "an idempotency key: repeating it gives the same job"},
     [OPTION_PRIORITY] = {"priority", 0, "N", "among your own jobs, -100 to 100; higher goes first"},
     [OPTION_STATE] = {"state", 0, "STATE", "queued, running, succeeded, failed or cancelled"},
@@ -82,10 +94,10 @@ bool options_parse(int argc, char **argv, struct options *options, struct error 
     return ok;
 }
 
-bool options_check(const struct options *options, unsigned allowed, struct error *error) {
+bool options_check(const struct options *options, uint64_t allowed, struct error *error) {
     for (unsigned id = 0; id < OPTION_COUNT; id++) {
         const char *value = options->value[id];
-        if (value && !(allowed & 1U << id))
+        if (value && !(allowed & UINT64_C(1) << id))
             return error_set(error, "usage", "%s does not take --%s; see fdtdctl %s --help",
                              options->command, table[id].name, options->command);
         if (value && table[id].argument && !value[0])
@@ -94,10 +106,10 @@ bool options_check(const struct options *options, unsigned allowed, struct error
     return true;
 }
 
-void options_print_help(unsigned which) {
+void options_print_help(uint64_t which) {
     puts("\nOptions:");
     for (unsigned id = 0; id < OPTION_COUNT; id++) {
-        if (!(which & 1U << id))
+        if (!(which & UINT64_C(1) << id))
             continue;
         if (table[id].letter)
             printf("  -%c, ", table[id].letter);
@@ -108,9 +120,9 @@ void options_print_help(unsigned which) {
     }
 }
 
-void options_to_query(const struct options *options, unsigned which, struct buffer *path) {
+void options_to_query(const struct options *options, uint64_t which, struct buffer *path) {
     for (unsigned id = 0; id < OPTION_COUNT; id++)
-        if (which & 1U << id)
+        if (which & UINT64_C(1) << id)
             path_append_query(path, table[id].name, options->value[id]);
 }
 

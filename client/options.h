@@ -13,6 +13,18 @@ enum option_id {
     OPTION_TO,
     OPTION_COMPONENTS,
     OPTION_POINT,
+    OPTION_X,
+    OPTION_Y,
+    OPTION_Z,
+    OPTION_FRAME,
+    OPTION_FREQUENCY,
+    OPTION_THETA,
+    OPTION_PHI,
+    OPTION_PORTS,
+    OPTION_EXCITATION,
+    OPTION_PART,
+    OPTION_WIDTH,
+    OPTION_HEIGHT,
     OPTION_KEY,
     OPTION_PRIORITY,
     OPTION_STATE,
@@ -32,13 +44,20 @@ enum option_id {
     OPTION_COUNT
 };
 
-#define OPTION_BIT(name) (1U << OPTION_##name)
+#define OPTION_BIT(name) (UINT64_C(1) << OPTION_##name)
 #define OPTIONS_EVERYWHERE                                                                         \
     (OPTION_BIT(SERVER) | OPTION_BIT(CACERT) | OPTION_BIT(JSON) | OPTION_BIT(HELP) |               \
      OPTION_BIT(VERSION))
 
 // These go to the daemon as they are.
 #define SLICE_OPTIONS (OPTION_BIT(FROM) | OPTION_BIT(TO) | OPTION_BIT(COMPONENTS))
+#define PLANE_OPTIONS (OPTION_BIT(X) | OPTION_BIT(Y) | OPTION_BIT(Z))
+#define SIZE_OPTIONS (OPTION_BIT(WIDTH) | OPTION_BIT(HEIGHT))
+#define PREVIEW_OPTIONS (PLANE_OPTIONS | SIZE_OPTIONS | OPTION_BIT(POINT))
+#define PICTURE_OPTIONS                                                                            \
+    (PLANE_OPTIONS | SIZE_OPTIONS | OPTION_BIT(FRAME) | OPTION_BIT(FREQUENCY) |                    \
+     OPTION_BIT(THETA) | OPTION_BIT(PHI) | OPTION_BIT(PORTS) | OPTION_BIT(EXCITATION) |            \
+     OPTION_BIT(PART))
 #define LIST_OPTIONS                                                                               \
     (OPTION_BIT(STATE) | OPTION_BIT(OWNER) | OPTION_BIT(LIMIT) | OPTION_BIT(BEFORE))
 
@@ -53,12 +72,12 @@ struct options {
 bool options_parse(int argc, char **argv, struct options *options, struct error *error);
 
 // Refuses any option that is not among the bits of `allowed`.
-bool options_check(const struct options *options, unsigned allowed, struct error *error);
+bool options_check(const struct options *options, uint64_t allowed, struct error *error);
 
-void options_print_help(unsigned which);
+void options_print_help(uint64_t which);
 
 // Adds those of the options in `which` that are given to a request's query, under their names.
-void options_to_query(const struct options *options, unsigned which, struct buffer *path);
+void options_to_query(const struct options *options, uint64_t which, struct buffer *path);
 
 // Digits only. `what` names the value in the error.
 bool parse_whole_number(const char *text, const char *what, int64_t *value, struct error *error);

@@ -86,7 +86,7 @@ def test_a_wrong_command_line_is_rejected(alone, arguments, named):
     assert named in error["message"]
 
 
-@pytest.mark.parametrize("command", ["preview", "dashboard"])
+@pytest.mark.parametrize("command", ["preview"])
 def test_unbuilt_commands_are_refused_by_name(alone, command):
     error = alone.json(command, 1, status=2)["error"]
     assert error["code"] == "not_supported"

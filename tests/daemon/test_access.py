@@ -68,7 +68,8 @@ COLUMNS, *ROUTES = (
     POST   /v1/preview            501    501   501   501       501      401
     GET    /v1/openapi.json       501    501   501   501       501      401
     GET    /v1/job.schema.json    501    501   501   501       501      401
-    GET    /                      501    501   501   501       501      401
+    GET    /                      200    200   200   200       200      200
+    GET    /dashboard/*           200    200   200   200       200      200
     """.strip().splitlines()
 )
 
@@ -127,6 +128,7 @@ def owners_things(daemon):
     return {
         "jobs/#": f"jobs/{job}",
         "results/*": "results/rx",
+        "dashboard/*": "dashboard/main.js",
         "files/?": "files/" + daemon.post("/v1/files", content, **owner).json()["id"],
         "tokens/?": f"tokens/{token['id']}",
         "devices/?": "devices/" + daemon.get("/v1/system", **owner).json()["devices"][0]["id"],

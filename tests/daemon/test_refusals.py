@@ -161,7 +161,6 @@ def test_routes_that_are_not_built_are_refused_by_name(daemon):
         ("POST", "/v1/preview?z=0", "preview"),
         ("GET", "/v1/openapi.json", "OpenAPI"),
         ("GET", "/v1/job.schema.json", "Schema"),
-        ("GET", "/", "dashboard"),
     ]:
         error = daemon.request(method, path).error(501)
         assert error["code"] == "not_supported" and name in error["message"]
@@ -170,7 +169,7 @@ def test_routes_that_are_not_built_are_refused_by_name(daemon):
 def test_a_sweep_point_is_refused_by_name(daemon):
     job_id = daemon.run(cavity(10) | {"monitors": probes(1)})["id"]
     error = daemon.get(f"/v1/jobs/{job_id}/results/p0?point=0").error(400)
-    assert error["code"] == "not_supported" and "sweep" in error["message"]
+    assert error["code"] == "bad_query" and "sweep" in error["message"]
 
 
 def test_foreign_hosts_and_origins_get_403(start_daemon):
