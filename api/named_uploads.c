@@ -10,7 +10,7 @@
 #include <string.h>
 
 struct named_uploads {
-    json_t *places; // each id, and the first object that names it
+    json_t *places; // each id, and the JSON Pointer of the first place that names it
     request_step *then;
 };
 
@@ -26,6 +26,29 @@ static bool may_name_one(const struct job_input *input) {
            memmem(input->bytes, input->length, "\\u", strlen("\\u"));
 }
 
+static bool note(json_t *places, const json_t *value, const char *path) {
+    const char *text = json_string_value(value);
+    struct upload_id id;
+    return !text || !upload_id_parse(text, &id) || json_object_get(places, id.text) ||
+           json_object_set_new(places, id.text, json_string(path)) == 0;
+}
+
+// A swept value may be a file's id, or a whole object or list of objects. `pending` is a stack.
+static bool note_swept(json_t *places, json_t *sweep) {
+    json_t *pending = json_pack("[O]", sweep);
+    bool ok = pending != NULL;
+    for (size_t count; ok && (count = json_array_size(pending)) > 0;) {
+        json_t *value = json_array_get(pending, count - 1), *member;
+        const char *key;
+        ok = json_array_remove(pending, count - 1) == 0 && note(places, value, "/sweep") &&
+             (!json_is_array(value) || json_array_extend(pending, value) == 0);
+        json_object_foreach (value, key, member)
+            ok = ok && json_array_append(pending, member) == 0;
+    }
+    json_decref(pending);
+    return ok;
+}
+
 static bool list_named(struct request *request) {
     struct named_uploads *named = request->extra;
     struct error *error = &request->error;
@@ -37,11 +60,12 @@ static bool list_named(struct request *request) {
     named->places = json_object();
     bool ok = named->places != NULL;
     for (size_t i = 0; ok && i < json_array_size(objects); i++) {
-        const char *file = json_string_value(json_object_get(json_array_get(objects, i), "file"));
-        struct upload_id id;
-        if (file && upload_id_parse(file, &id) && !json_object_get(named->places, id.text))
-            ok = json_object_set_new(named->places, id.text, json_integer((json_int_t)i)) == 0;
+        char path[48];
+        (void)snprintf(path, sizeof path, "/objects/%zu/file", i);
+        ok = note(named->places, json_object_get(json_array_get(objects, i), "file"), path);
     }
+    json_t *sweep = json_object_get(document, "sweep");
+    ok = ok && (!sweep || note_swept(named->places, sweep));
     json_decref(document);
     return ok || error_no_memory(error);
 }
@@ -57,9 +81,7 @@ static bool check_named(struct request *request) {
             return false;
         if (found)
             continue;
-        char path[48];
-        (void)snprintf(path, sizeof path, "/objects/%lld/file", json_integer_value(place));
-        return error_at(&request->error, "invalid_job", path,
+        return error_at(&request->error, "invalid_job", json_string_value(place),
                         "\"file\" is %s, which this server does not have from you: upload it with "
                         "POST /v1/files, or give its path to fdtdctl",
                         id);
@@ -67,9 +89,16 @@ static bool check_named(struct request *request) {
     return true;
 }
 
+static void checked(struct request *request) {
+    struct named_uploads *named = request->extra;
+    request_step *then = named->then;
+    free_named(named);
+    request->extra = NULL;
+    then(request);
+}
+
 static void listed(struct request *request) {
-    const struct named_uploads *named = request->extra;
-    request_defer(request, LANE_STORE, check_named, named->then);
+    request_defer(request, LANE_STORE, check_named, checked);
 }
 
 void request_check_uploads(struct request *request, request_step *then) {

@@ -33,6 +33,7 @@
     ROW(LIMIT_SWEEP_POINTS, "sweep_points", 10000)                                                 \
     ROW(LIMIT_SWEPT_KEYS, "swept_keys", 8)                                                         \
     ROW(LIMIT_SWEEP_BYTES, "sweep_bytes", 64 << 20)                                                \
+    ROW(LIMIT_SWEEP_CHECK_SECONDS, "sweep_check_seconds", 20)                                      \
     ROW(LIMIT_WARNINGS, "warnings", 100)                                                           \
     ROW(LIMIT_QUEUED_JOBS, "queued_jobs", 10000)                                                   \
     ROW(LIMIT_PRIORITY, "priority", 100)                                                           \
@@ -49,6 +50,10 @@
     ROW(LIMIT_OWNER_RESERVE, "owner_reserve", 8)                                                   \
     ROW(LIMIT_WAIT_SECONDS, "wait_seconds", 3600)                                                  \
     ROW(LIMIT_LIST_JOBS, "list_jobs", 1000)                                                        \
+    ROW(LIMIT_PICTURE_PIXELS, "picture_pixels", 2400)                                              \
+    ROW(LIMIT_PICTURE_VALUES, "picture_values", 200000000)                                         \
+    ROW(LIMIT_PREVIEW_MESH_BYTES, "preview_mesh_bytes", 256 << 20)                                 \
+    ROW(LIMIT_OWNER_PREVIEWS, "owner_previews", 16)                                                \
     ROW(LIMIT_TEXT_RESULT_VALUES, "text_result_values", 20000000)
 
 #define LIMIT_CONSTANT(constant, key, value) constant = (value),

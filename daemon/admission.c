@@ -3,144 +3,29 @@
 #include "common/checked.h"
 #include "common/limit_table.h"
 #include "daemon/estimate.h"
+#include "daemon/fit.h"
 #include "model/shapes/object.h"
+#include "model/sweep.h"
 #include "tuning/decision_json.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <math.h>
 #include <string.h>
+#include <time.h>
 
-struct size_text {
-    char text[32];
-};
-
-static struct size_text in_words(int64_t bytes) {
-    static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB", "PB", "EB"};
-    double value = (double)bytes;
-    size_t unit = 0;
-    for (; value >= 1000; unit++)
-        value /= 1000;
-    struct size_text words;
-    (void)snprintf(words.text, sizeof words.text, "%s%.4g %s", bytes == INT64_MAX ? "over " : "",
-                   value, units[unit]);
-    return words;
-}
-
-static int64_t usable_bytes(const struct device *device) {
-    return device->is_cuda ? device->card.memory_bytes : device->memory_bytes;
-}
-
-// How a job would run on one device. Its worker will decide the same.
-struct fit {
-    const struct device *device;
-    struct decision decision;
-    int64_t memory_bytes;
-    bool has_tile; // or else the error says why the settings' tile will not do
-    struct error error;
-};
-
-static void find_fit(const struct resources *resources, const struct plan *plan,
-                     const struct device *device, struct fit *fit) {
-    struct tuner_request request = {
-        .shape = plan->shape,
-        .steps = plan->steps,
-        .card = device->is_cuda ? &device->card : NULL,
-        .forced = devices_forced(device, resources->settings),
-    };
-    const int threads = devices_threads(device, resources->settings);
-    const struct device *host = &resources->devices.host;
-    request.forced.cpu_threads = (int)size_min(threads > 0 ? threads : host->threads, host->cores);
-    fit->device = device;
-    fit->has_tile = decision_make(&fit->decision, &request, &fit->error);
-    // On the CPU, the engine and the problem that it was made from share one memory.
-    fit->memory_bytes = size_add(decision_memory_bytes(&fit->decision),
-                                 device->is_cuda ? 0 : problem_memory_estimate(&plan->shape));
-}
-
-static bool check_memory(const struct plan *plan, int64_t needed, const struct device *device,
-                         const char *code, struct error *error) {
-    if (needed <= usable_bytes(device))
-        return true;
-    return error_at(error, code, "/grid",
-                    "a grid of %" PRId64 " x %" PRId64 " x %" PRId64 " cells needs %s of memory, "
-                    "and %s has %s; use larger cells or a smaller domain",
-                    plan->cells[0], plan->cells[1], plan->cells[2], in_words(needed).text,
-                    device->is_cuda ? device->id : "the host", in_words(usable_bytes(device)).text);
-}
-
-// A code of NULL says that no other device will do either.
-static bool check_fit(const struct plan *plan, const struct fit *fit, const char *code,
-                      struct error *error) {
-    return check_memory(plan, fit->memory_bytes, fit->device, code ? code : "too_large", error) &&
-           (fit->has_tile || error_set(error, code ? code : fit->error.code, "on %s, %s",
-                                       fit->device->id, fit->error.message));
-}
-
-// On the first device that the job fits, or else on the largest.
-static void find_best_fit(const struct resources *resources, const struct plan *plan,
-                          struct fit *fit) {
-    const struct devices *devices = &resources->devices;
-    const struct device *largest = devices->items;
-    for (const struct device *device = devices->items; device < devices->items + devices->count;
-         device++) {
-        find_fit(resources, plan, device, fit);
-        if (fit->has_tile && fit->memory_bytes <= usable_bytes(device))
-            return;
-        if (usable_bytes(device) > usable_bytes(largest))
-            largest = device;
-    }
-    if (fit->device != largest)
-        find_fit(resources, plan, largest, fit);
-}
-
-static bool check_disk_size(const struct resources *resources, const struct plan *plan,
+static bool check_disk_size(const struct resources *resources, const struct sweep_summary *summary,
                             struct error *error) {
     struct disk_space space;
     if (!state_folder_space(&resources->folder, &space, error))
         return false;
-    if (plan->disk_bytes <= space.total)
+    if (summary->disk_bytes <= space.total)
         return true;
     return error_at(error, "too_large", "/run",
                     "the output of %" PRId64 " steps needs %s, and the daemon's whole disk holds "
                     "%s; shorten the run, record fewer monitors or components, or give snapshots "
                     "a larger \"every\" or \"stride\"",
-                    plan->steps, in_words(plan->disk_bytes).text, in_words(space.total).text);
-}
-
-static json_t *estimates_to_json(const struct plan *plan, const struct fit *fit) {
-    const struct estimate seconds = estimate_job(plan, &fit->decision);
-    return json_pack("{s:I, s:f, s:{s:f, s:f, s:f}}", "memory_bytes", (json_int_t)fit->memory_bytes,
-                     "estimated_seconds", seconds.setup + seconds.stepping + seconds.output,
-                     "estimate", "setup_seconds", seconds.setup, "stepping_seconds",
-                     seconds.stepping, "output_seconds", seconds.output);
-}
-
-static bool describe(const struct plan *plan, const struct fit *fit, struct job_record *record,
-                     struct error *error) {
-    json_t *summary = plan_to_json(plan);
-    const bool merged = json_object_update_new(summary, estimates_to_json(plan, fit)) == 0;
-    job_record_set(record, JOB_PLAN, summary);
-    job_record_set(record, JOB_TUNING, decision_to_json(&fit->decision));
-    job_record_set(record, JOB_NAME, json_string(plan->job.name));
-    job_record_set(record, JOB_WARNINGS, warnings_to_json(&plan->warnings));
-    json_t *const *parts = record->parts;
-    return (merged && parts[JOB_TUNING] && parts[JOB_NAME] && parts[JOB_WARNINGS]) ||
-           error_no_memory(error);
-}
-
-// A NULL device stands for the best.
-static bool check_plan(const struct resources *resources, const struct device *device,
-                       const struct plan *plan, struct job_record *record, struct error *error) {
-    struct fit fit = {0};
-    find_best_fit(resources, plan, &fit);
-    if (!check_fit(plan, &fit, NULL, error) ||
-        !check_memory(plan, problem_memory_estimate(&plan->shape), &resources->devices.host,
-                      "too_large", error) ||
-        !check_disk_size(resources, plan, error))
-        return false;
-    if (device && device != fit.device)
-        find_fit(resources, plan, device, &fit);
-    return check_fit(plan, &fit, "device_memory", error) && describe(plan, &fit, record, error);
+                    summary->most_steps * summary->runs, in_words(summary->disk_bytes).text,
+                    in_words(space.total).text);
 }
 
 static bool is_listed(const json_t *ids, const char *id) {
@@ -165,27 +50,132 @@ static bool list_uploads(const struct job *job, json_t *ids, struct error *error
     return true;
 }
 
+// What a job's points add up to. A job without a sweep is its own only point.
+struct review {
+    const struct resources *resources;
+    const struct device *device; // or NULL
+    json_t *uploads;             // or NULL
+    struct sweep *sweep;
+    struct plan *first;
+    struct fit first_fit;
+    struct sweep_summary summary;
+    struct estimate seconds;
+    int64_t memory_bytes;
+    struct warnings warnings;
+};
+
+static bool add_point(struct review *review, int64_t point, const struct plan *plan,
+                      struct error *error) {
+    struct fit fit = {0};
+    if (!sweep_check_alike(review->first, plan, error) ||
+        (review->uploads && !list_uploads(&plan->job, review->uploads, error)) ||
+        !fit_plan(review->resources, review->device, plan, &fit, error))
+        return false;
+    if (point == 0)
+        review->first_fit = fit;
+    const struct estimate seconds = sweep_points(review->sweep) > 0
+                                        ? estimate_point(plan, &fit.decision)
+                                        : estimate_job(plan, &fit.decision);
+    review->seconds.setup += seconds.setup;
+    review->seconds.stepping += seconds.stepping;
+    review->seconds.output += seconds.output;
+    review->memory_bytes = size_max(review->memory_bytes, fit.memory_bytes);
+    sweep_summary_add(&review->summary, review->sweep, plan);
+    sweep_add_warnings(review->sweep, point, &plan->warnings, &review->warnings);
+    return true;
+}
+
+static bool review_point(struct review *review, int64_t point, struct error *error) {
+    struct plan *plan = sweep_plan(review->sweep, point, review->resources->folder.uploads, error);
+    if (point == 0)
+        review->first = plan;
+    const bool ok = plan && add_point(review, point, plan, error);
+    if (point > 0)
+        plan_destroy(plan);
+    if (!ok)
+        sweep_name_point(review->sweep, point, error);
+    return ok;
+}
+
+// Of this thread, so that a busy host refuses nothing.
+static double processor_seconds(void) {
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+// A submission that would take too long is refused as soon as its first points show that.
+static bool review_points(struct review *review, struct error *error) {
+    enum { TRIAL_SECONDS = 1 };
+    if (!review_point(review, 0, error)) // which is slower, as it reads the uploads
+        return false;
+    const int64_t points = sweep_points(review->sweep);
+    const double start = processor_seconds();
+    for (int64_t point = 1; point < points; point++) {
+        if (!review_point(review, point, error))
+            return false;
+        const double spent = processor_seconds() - start, each = spent / (double)point;
+        if (!review->device && spent > TRIAL_SECONDS &&
+            each * (double)points > LIMIT_SWEEP_CHECK_SECONDS)
+            return error_at(error, "too_large", "/sweep",
+                            "checking a point takes %.2g s, and all may take %d s: split the sweep "
+                            "into jobs of %.0f points or fewer",
+                            each, LIMIT_SWEEP_CHECK_SECONDS,
+                            fmax(floor(LIMIT_SWEEP_CHECK_SECONDS / each / 2), 1));
+    }
+    return true;
+}
+
+static json_t *estimates_to_json(const struct review *review) {
+    const struct estimate seconds = review->seconds;
+    return json_pack("{s:I, s:f, s:{s:f, s:f, s:f}}", "memory_bytes",
+                     (json_int_t)review->memory_bytes, "estimated_seconds",
+                     seconds.setup + seconds.stepping + seconds.output, "estimate", "setup_seconds",
+                     seconds.setup, "stepping_seconds", seconds.stepping, "output_seconds",
+                     seconds.output);
+}
+
+static bool describe(const struct review *review, struct job_record *record, struct error *error) {
+    json_t *summary = sweep_summary_to_json(&review->summary, review->sweep, review->first);
+    const bool merged = json_object_update_new(summary, estimates_to_json(review)) == 0;
+    job_record_set(record, JOB_PLAN, summary);
+    job_record_set(record, JOB_TUNING, decision_to_json(&review->first_fit.decision));
+    job_record_set(record, JOB_NAME, json_string(review->first->job.name));
+    job_record_set(record, JOB_WARNINGS, warnings_to_json(&review->warnings));
+    json_t *const *parts = record->parts;
+    return (merged && parts[JOB_TUNING] && parts[JOB_NAME] && parts[JOB_WARNINGS]) ||
+           error_no_memory(error);
+}
+
+static bool review_job(struct review *review, const struct job_input *input,
+                       struct job_record *record, struct error *error) {
+    review->sweep = sweep_create(input->bytes, input->length, error);
+    return review->sweep && review_points(review, error) &&
+           check_disk_size(review->resources, &review->summary, error) &&
+           describe(review, record, error);
+}
+
+static void review_release(struct review *review) {
+    plan_destroy(review->first);
+    sweep_destroy(review->sweep);
+}
+
 bool admission_admit(const struct resources *resources, struct job_input *input,
                      struct job_record *record, struct error *error) {
-    struct plan *plan = plan_create(input->bytes, input->length, resources->folder.uploads, error);
-    if (!plan)
-        return false;
-    input->log_description = plan_describe_log(plan);
     input->uploads = json_array();
-    const bool ok = ((input->log_description && input->uploads) || error_no_memory(error)) &&
-                    list_uploads(&plan->job, input->uploads, error) &&
-                    check_plan(resources, NULL, plan, record, error);
-    plan_destroy(plan);
+    struct review review = {.resources = resources, .uploads = input->uploads};
+    const bool ok =
+        (input->uploads || error_no_memory(error)) && review_job(&review, input, record, error) &&
+        ((input->log_description = plan_describe_log(review.first)) || error_no_memory(error));
+    review_release(&review);
     return ok;
 }
 
 bool admission_plan(const struct resources *resources, const struct device *device,
                     const struct job_input *input, struct job_record *record, struct error *error) {
-    struct plan *plan = plan_create(input->bytes, input->length, resources->folder.uploads, error);
-    if (!plan)
-        return false;
-    const bool ok = check_plan(resources, device, plan, record, error);
-    plan_destroy(plan);
+    struct review review = {.resources = resources, .device = device};
+    const bool ok = review_job(&review, input, record, error);
+    review_release(&review);
     return ok;
 }
 

@@ -1,6 +1,7 @@
 #include "daemon/estimate.h"
 
 #include "model/sources/source.h"
+#include "tuning/point_share.h"
 
 #include <math.h>
 
@@ -51,4 +52,20 @@ struct estimate estimate_job(const struct plan *plan, const struct decision *dec
     return (struct estimate){.setup = setup_seconds(decision, runs),
                              .stepping = runs * decision->tuning.seconds,
                              .output = output_seconds(plan, decision, runs)};
+}
+
+struct estimate estimate_point(const struct plan *plan, const struct decision *decision) {
+    const bool is_cuda = decision->request.card != NULL;
+    const int threads = decision->request.forced.cpu_threads;
+    const double part =
+        (double)point_share(is_cuda, threads, &plan->shape) / point_shares(is_cuda, threads);
+    // Points that share a card take turns on it. On the CPU, each has fewer threads.
+    struct tuner_request request = decision->request;
+    request.forced.cpu_threads = (int)fmax(threads * part, 1);
+    struct decision own;
+    struct error ignored;
+    if (is_cuda || !decision_make(&own, &request, &ignored))
+        return estimate_job(plan, decision);
+    const struct estimate alone = estimate_job(plan, &own);
+    return (struct estimate){part * alone.setup, part * alone.stepping, part * alone.output};
 }

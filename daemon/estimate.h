@@ -14,4 +14,7 @@ struct estimate {
 
 struct estimate estimate_job(const struct plan *plan, const struct decision *decision);
 
+// What a point adds to its sweep's time.
+struct estimate estimate_point(const struct plan *plan, const struct decision *decision);
+
 #endif

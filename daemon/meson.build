@@ -1,5 +1,5 @@
 daemon_sources = files('admission.c', 'attempt.c', 'devices.c', 'disk_claims.c', 'entry_set.c',
-  'estimate.c', 'helpers.c', 'ledger.c', 'ledger_open.c', 'ledger_submit.c', 'listeners.c',
+  'estimate.c', 'fit.c', 'helpers.c', 'ledger.c', 'ledger_open.c', 'ledger_submit.c', 'listeners.c',
   'loop.c', 'metrics.c', 'progress.c', 'retention.c', 'scheduler.c', 'service.c',
   'settings.c', 'slot.c', 'state_folder.c', 'service_turns.c', 'turns.c', 'worker.c')
 

@@ -43,8 +43,13 @@ static double whole_seconds(const struct job_record *record, double fraction) {
 
 static json_t *place_to_json(const struct job_record *record, const json_t *place, double whole) {
     const double fraction = fraction_at(record, place);
-    return json_pack("{s:I, s:I, s:f, s:f}", "run", count(place, "run"), "step",
-                     count(place, "step"), "fraction", fraction, "eta_seconds",
+    const json_t *plan = record->parts[JOB_PLAN];
+    const json_int_t points = count(plan, "points");
+    json_t *point =
+        points > 0 ? json_integer(count(place, "run") / size_max(count(plan, "runs") / points, 1))
+                   : NULL;
+    return json_pack("{s:o*, s:I, s:I, s:f, s:f}", "point", point, "run", count(place, "run"),
+                     "step", count(place, "step"), "fraction", fraction, "eta_seconds",
                      whole * (1 - fraction));
 }
 

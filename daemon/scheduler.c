@@ -16,6 +16,10 @@
 // The queue is searched for a reason to yield this often.
 #define YIELD_CHECK_SECONDS 0.2
 
+// A sweep's stint need only repay planning its points again and passing over the finished ones.
+#define SWEEP_STINT_SECONDS 1.0
+#define POINT_STINT_SECONDS 0.005
+
 // The longest that a stop waits for checkpoints.
 #define STOP_SECONDS 300.0
 
@@ -176,16 +180,33 @@ static double running_seconds(const struct slot *slot) {
     return entry && entry->record.state == JOB_RUNNING ? attempt_seconds_left(&slot->attempt) : 0;
 }
 
+// 0 unless the slot's job is a sweep that may yield between its points.
+static double points_of(const struct turns *turns, const struct slot *slot) {
+    const struct entry *entry = slot->attempt.entry;
+    return entry && isfinite(turns->stint)
+               ? json_number_value(json_object_get(entry->record.parts[JOB_PLAN], "points"))
+               : 0;
+}
+
+static bool is_worth_yielding(const struct turns *turns, const struct slot *slot) {
+    return points_of(turns, slot) > 1 ? running_seconds(slot) > 0
+                                      : turns_worth_yielding(turns, running_seconds(slot));
+}
+
 // Needs the shares' running_seconds.
 static struct opening opening_of(const struct turns *turns, const struct slot *slot, double now) {
     const double left = running_seconds(slot);
-    if (!turns_worth_yielding(turns, left))
+    if (!is_worth_yielding(turns, slot))
         return (struct opening){.free_in = left};
     struct share *holder = slot->attempt.entry->share;
     const double since = slot->attempt.engine_at > 0 ? slot->attempt.engine_at : now;
     const double others = fmax(holder->running_seconds - turns_commitment(turns, left), 0);
-    return (struct opening){left, holder, since + turns->stint - now,
-                            holder->used_seconds + others};
+    const double points = points_of(turns, slot);
+    const double stint =
+        points > 1 ? fmin(SWEEP_STINT_SECONDS + POINT_STINT_SECONDS * points, turns->stint)
+                   : turns->stint;
+    return (struct opening){left, holder, since + stint - now, holder->used_seconds + others,
+                            points > 1};
 }
 
 // Gives the first turn.
@@ -373,7 +394,7 @@ static const struct entry *rival_for(struct scheduler *scheduler, const struct s
         const struct entry *entry = entry_of(turn);
         if (entry->share != opening->holder && can_take(scheduler, slot, entry, now) &&
             !needs_no_yield(scheduler, entry, now))
-            return now - entry->queued_at >= turns->stint ? entry : NULL;
+            return opening->sweeps || now - entry->queued_at >= turns->stint ? entry : NULL;
     }
     return NULL;
 }
@@ -382,15 +403,15 @@ static const struct entry *rival_for(struct scheduler *scheduler, const struct s
 static void call_for_yields(struct scheduler *scheduler, double now) {
     const struct turns *turns = ledger_turns(scheduler->ledger);
     struct slot *chosen = NULL;
-    int64_t rival_id = 0;
+    const struct entry *winner = NULL;
     double most_load = 0;
     for (struct slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->count; slot++) {
-        if (!slot_can_yield(slot) || !turns_worth_yielding(turns, running_seconds(slot)))
+        if (!slot_can_yield(slot) || !is_worth_yielding(turns, slot))
             continue;
         if (scheduler_is_drained(scheduler, slot->device)) {
             log_info("job %" PRId64 " is to leave %s, which is drained", slot->attempt.record.id,
                      slot->device->id);
-            slot_yield(slot, 0);
+            slot_yield(slot, 0, 0);
             continue;
         }
         (void)arrange(scheduler);
@@ -400,14 +421,17 @@ static void call_for_yields(struct scheduler *scheduler, double now) {
                                         : NULL;
         if (rival) {
             chosen = slot;
-            rival_id = rival->record.id;
+            winner = rival;
             most_load = opening.load;
         }
     }
     if (!chosen)
         return;
-    log_info("job %" PRId64 " is to yield to job %" PRId64, chosen->attempt.record.id, rival_id);
-    slot_yield(chosen, rival_id);
+    log_info("job %" PRId64 " is to yield to job %" PRId64, chosen->attempt.record.id,
+             winner->record.id);
+    // Only a sweep comes here early. A point that is long yields when any job would.
+    const double due = fmax(chosen->attempt.engine_at, winner->queued_at) + turns->stint;
+    slot_yield(chosen, winner->record.id, fmax(due - now, 0));
 }
 
 // Running and stopping

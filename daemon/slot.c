@@ -323,10 +323,12 @@ bool slot_can_yield(const struct slot *slot) {
            slot->paused_at == 0 && slot->cancelled_at == 0;
 }
 
-void slot_yield(struct slot *slot, int64_t to) {
+void slot_yield(struct slot *slot, int64_t to, double patience_seconds) {
     slot->yielding = true;
     slot->yields_to = to;
-    order(slot, "yield");
+    tell(slot,
+         json_pack("{s:s, s:I, s:f}", "type", "yield", "job", (json_int_t)slot->attempt.record.id,
+                   "patience_seconds", patience_seconds));
 }
 
 void slot_stop(struct slot *slot) {

@@ -46,7 +46,7 @@ void slot_free_device(struct slot *slot);
 
 // Has its job leave at a checkpoint and join the queue again, for the sake of job `to` or of none.
 bool slot_can_yield(const struct slot *slot);
-void slot_yield(struct slot *slot, int64_t to);
+void slot_yield(struct slot *slot, int64_t to, double patience_seconds);
 
 // Passes on a cancel or a pause, and acts on deadlines.
 void slot_supervise(struct slot *slot);

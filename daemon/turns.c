@@ -92,8 +92,11 @@ static double start_in(const struct turns *turns, const struct opening *opening,
                        const struct share *share) {
     if (!opening->holder || (share->long_on & bit))
         return opening->free_in;
-    const double ripe = fmax(turns->stint - share->head->waited, share->load - opening->load);
+    const double patience = opening->sweeps ? 0 : turns->stint - share->head->waited;
+    const double ripe = fmax(patience, share->load - opening->load);
     const double yield = fmax(fmax(opening->stint_ends_in, ripe), 0);
+    if (opening->sweeps)
+        return fmin(yield, opening->free_in);
     return turns_worth_yielding(turns, opening->free_in - yield) ? yield : opening->free_in;
 }
 
@@ -118,7 +121,7 @@ static double book(const struct turns *turns, struct opening *openings, int slot
         opening->stint_ends_in = start + (is_long ? turns->stint : seconds);
         opening->load -= turns_commitment(turns, seconds); // It stands still meanwhile.
     } else if (is_long && !has_gap) {
-        *opening = (struct opening){start, share, start + turns->stint, share->load - start};
+        *opening = (struct opening){start, share, start + turns->stint, share->load - start, false};
     }
     if (is_long)
         share->long_on |= UINT64_C(1) << (unsigned)first;

@@ -75,6 +75,7 @@ struct opening {
     struct share *holder;
     double stint_ends_in;
     double load; // its owner's without it, which then grows with time
+    bool sweeps; // it yields between its points, however briefly the other job has waited
 };
 
 // Puts all jobs in order, in a time of jobs * (log(owners) + slots), and uses up the openings, of

@@ -244,11 +244,12 @@ json_t *sweep_values(const struct sweep *sweep) {
 }
 
 // Half of a plan's bytes are its result file, which the sweep's own holds again.
-void sweep_summary_add(struct sweep_summary *summary, const struct plan *plan) {
+void sweep_summary_add(struct sweep_summary *summary, const struct sweep *sweep,
+                       const struct plan *plan) {
     summary->runs += job_run_count(&plan->job);
     summary->most_steps = size_max(summary->most_steps, plan->steps);
-    summary->disk_bytes =
-        size_add(summary->disk_bytes, size_add(plan->disk_bytes, plan->disk_bytes / 2));
+    const int64_t copy = sweep->points > 0 ? plan->disk_bytes / 2 : 0;
+    summary->disk_bytes = size_add(summary->disk_bytes, size_add(plan->disk_bytes, copy));
 }
 
 json_t *sweep_summary_to_json(const struct sweep_summary *summary, const struct sweep *sweep,
@@ -321,6 +322,10 @@ static bool has_like(const struct warnings *warnings, int64_t count, const struc
 
 void sweep_add_warnings(const struct sweep *sweep, int64_t point, const struct warnings *own,
                         struct warnings *all) {
+    if (sweep->points == 0) {
+        *all = *own;
+        return;
+    }
     const int64_t before = all->count;
     for (int64_t i = 0; i < own->count && all->count < LIMIT_WARNINGS; i++) {
         struct error warning = own->items[i];

@@ -33,7 +33,8 @@ struct sweep_summary {
     int64_t runs, most_steps, disk_bytes;
 };
 
-void sweep_summary_add(struct sweep_summary *summary, const struct plan *plan);
+void sweep_summary_add(struct sweep_summary *summary, const struct sweep *sweep,
+                       const struct plan *plan);
 
 // plan_to_json of point 0, with those totals, "points" and "swept". NULL if memory is short.
 json_t *sweep_summary_to_json(const struct sweep_summary *summary, const struct sweep *sweep,

@@ -38,7 +38,7 @@ static bool survey_point(struct sweep_run *run, int64_t point, struct error *err
     }
     run->shares[point] =
         (uint8_t)point_share(job->device->is_cuda, job->device->options.cpu_threads, &plan->shape);
-    sweep_summary_add(&run->summary, plan);
+    sweep_summary_add(&run->summary, job->sweep, plan);
     sweep_add_warnings(job->sweep, point, &plan->warnings, &run->totals.warnings);
     if (point == 0)
         run->first = plan;
