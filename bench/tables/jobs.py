@@ -1,4 +1,4 @@
-"""The seven benchmark jobs on their second run, and the card's copy bandwidth."""
+"""The benchmark jobs on their second run, and the card's copy bandwidth."""
 
 from collections.abc import Callable
 
@@ -15,6 +15,7 @@ NAMES = [
     "slices-250",
     "scatter-250",
     "soil-250",
+    "scan-60",
 ]
 
 

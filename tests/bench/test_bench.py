@@ -12,12 +12,13 @@ RUN = Path(__file__).resolve().parents[2] / "bench" / "run.py"
 
 # The rows of each table when it is shrunk. Those of speedup and cpu depend on the cores.
 LEAST_ROWS = {
-    "jobs": 7,
+    "jobs": 8,
     "sizes": 3,
     "speedup": 3,
     "techniques": 9,
     "output": 7,
     "storage": 8,
+    "checkpoints": 2,
     "tuner": 4,
     "precision": 2,
     "cpu": 2,
