@@ -8,6 +8,7 @@
 #define FDTD_API_REQUEST_H
 
 #include "api/caller.h"
+#include "api/embedded/file.h"
 #include "api/formats/producer.h"
 #include "api/service.h"
 #include "common/buffer.h"
@@ -131,6 +132,9 @@ void respond(struct request *request, unsigned status, struct MHD_Response *resp
 void respond_json(struct request *request, unsigned status, json_t *body);
 
 void respond_no_content(struct request *request);
+
+// Responds with the file of that name in a table, or else with 404.
+void respond_embedded(struct request *request, const struct embedded_file *table, const char *name);
 
 // Responds with request->answer, which a helper thread turns into text.
 void respond_long_answer(struct request *request);

@@ -100,6 +100,22 @@ void respond_no_content(struct request *request) {
             MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT), NULL);
 }
 
+void respond_embedded(struct request *request, const struct embedded_file *table,
+                      const char *name) {
+    const struct embedded_file *file = table;
+    while (file->name && strcmp(file->name, name) != 0)
+        file++;
+    if (!file->name) {
+        respond_failure(request, "not_found", "there is no file %.200s; the dashboard is at /",
+                        request->path);
+        return;
+    }
+    respond(
+        request, MHD_HTTP_OK,
+        MHD_create_response_from_buffer(file->size, (void *)file->bytes, MHD_RESPMEM_PERSISTENT),
+        file->content_type);
+}
+
 static void send_long_text(struct request *request) {
     send_text(request, MHD_HTTP_OK);
 }

@@ -14,22 +14,25 @@ static bool admit(struct request *request) {
     return true;
 }
 
-// If not, it has responded.
-static bool was_admitted(struct request *request) {
-    static const char *const not_the_jobs_fault[] = {"invalid_json", "out_of_memory", "io_error",
-                                                     NULL};
-    const struct error *error = &request->error;
-    if (!error->code[0])
-        return true;
+void respond_job_error(struct request *request, const struct error *error) {
+    static const char *const not_the_jobs_fault[] = {"invalid_json", "bad_query", "out_of_memory",
+                                                     "io_error",     "internal",  NULL};
     unsigned status = MHD_HTTP_UNPROCESSABLE_CONTENT;
     for (const char *const *code = not_the_jobs_fault; *code; code++)
         if (strcmp(*code, error->code) == 0)
             status = error_status(error);
     respond_error_as(request, status, error);
+}
+
+// If not, it has responded.
+static bool was_admitted(struct request *request) {
+    if (!request->error.code[0])
+        return true;
+    respond_job_error(request, &request->error);
     return false;
 }
 
-static void take_body(struct request *request) {
+void request_take_document(struct request *request) {
     request->input.bytes = request->body.data ? request->body.data : "";
     request->input.length = request->body.length;
 }
@@ -47,7 +50,7 @@ static void admit_to_validate(struct request *request) {
 }
 
 void validate_job(struct request *request) {
-    take_body(request);
+    request_take_document(request);
     request_check_uploads(request, admit_to_validate);
 }
 
@@ -88,7 +91,7 @@ static void admit_unless_repeated(struct request *request) {
 }
 
 void submit_job(struct request *request) {
-    take_body(request);
+    request_take_document(request);
     const char *key = request_header(request, "Idempotency-Key");
     request->input.idempotency_key = key;
     if (!query_integer(request, "priority", -LIMIT_PRIORITY, LIMIT_PRIORITY, &request->job.priority,

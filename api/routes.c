@@ -67,7 +67,7 @@ static const struct route routes[] = {
     {"GET", "/dashboard/*", .step = get_dashboard_file, .access = FOR_ANYONE},
 
     {"GET", "/v1/openapi.json", .not_built = "the OpenAPI description"},
-    {"GET", "/v1/job.schema.json", .not_built = "the job's JSON Schema"},
+    {"GET", "/v1/job.schema.json", .step = get_description, .access = FOR_ANYONE},
 };
 
 static bool match_path(struct request *request, const char *pattern) {

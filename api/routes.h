@@ -37,5 +37,6 @@ request_step list_results, get_result;                               // route_re
 request_step get_result_file;                                        // route_result_file.c
 request_step get_metrics;                                            // route_metrics.c
 request_step get_dashboard, get_dashboard_file;                      // route_dashboard.c
+request_step get_description;                                        // route_descriptions.c
 
 #endif

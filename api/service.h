@@ -13,12 +13,13 @@ struct service;
 
 // Helper threads come in lanes, so that slow work of one kind never holds up another kind.
 enum lane {
-    LANE_STORE,   // one thread, the store's only user: its tasks run and finish in order
-    LANE_PLANS,   // parsing job documents
-    LANE_FILES,   // converting results, deleting folders
-    LANE_STREAMS, // short reads of record logs
-    LANE_UPLOADS, // hashing, writing and syncing uploads
-    LANE_NAMES,   // looking up users, on which a status or a cancel may wait
+    LANE_STORE,    // one thread, the store's only user: its tasks run and finish in order
+    LANE_PLANS,    // parsing job documents
+    LANE_FILES,    // converting results, deleting folders
+    LANE_STREAMS,  // short reads of record logs
+    LANE_UPLOADS,  // hashing, writing and syncing uploads
+    LANE_NAMES,    // looking up users, on which a status or a cancel may wait
+    LANE_PREVIEWS, // one thread, since a preview may hold large meshes in memory
     LANES,
 };
 

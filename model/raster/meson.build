@@ -1,1 +1,3 @@
-setup_sources += files('average.c', 'blend.c', 'metal.c', 'raster.c', 'scene.c', 'tile.c')
+# A preview asks the same questions of one plane.
+model_sources += files('blend.c', 'metal.c', 'scene.c')
+setup_sources += files('average.c', 'raster.c', 'tile.c')

@@ -86,13 +86,6 @@ def test_a_wrong_command_line_is_rejected(alone, arguments, named):
     assert named in error["message"]
 
 
-@pytest.mark.parametrize("command", ["preview"])
-def test_unbuilt_commands_are_refused_by_name(alone, command):
-    error = alone.json(command, 1, status=2)["error"]
-    assert error["code"] == "not_supported"
-    assert command in error["message"]
-
-
 @pytest.mark.parametrize("arguments", [["list"], ["wait", 1], ["follow", 1], ["run", "-"]])
 def test_a_daemon_that_never_answered_is_not_waited_for(alone, arguments):
     shown = alone(*arguments, job=small_job(), status=4).stderr

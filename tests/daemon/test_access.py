@@ -65,15 +65,20 @@ COLUMNS, *ROUTES = (
     DELETE /v1/tokens/?           204    403   404   204       403      401
     POST   /v1/devices/?/drain    403    403   403   200       403      401
     POST   /v1/devices/?/resume   403    403   403   200       403      401
-    POST   /v1/preview            501    501   501   501       501      401
+    POST   /v1/preview            200    200   200   200       200      401
     GET    /v1/openapi.json       501    501   501   501       501      401
-    GET    /v1/job.schema.json    501    501   501   501       501      401
+    GET    /v1/job.schema.json    200    200   200   200       200      200
     GET    /                      200    200   200   200       200      200
     GET    /dashboard/*           200    200   200   200       200      200
     """.strip().splitlines()
 )
 
-BODIES = {"/v1/validate": cavity(1), "/v1/jobs": cavity(1), "/v1/files": b"a mesh"}
+BODIES = {
+    "/v1/validate": cavity(1),
+    "/v1/preview": cavity(1),
+    "/v1/jobs": cavity(1),
+    "/v1/files": b"a mesh",
+}
 serial_numbers = count()
 
 

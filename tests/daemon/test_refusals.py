@@ -158,9 +158,7 @@ def test_a_wrong_method_gets_405(daemon):
 
 def test_routes_that_are_not_built_are_refused_by_name(daemon):
     for method, path, name in [
-        ("POST", "/v1/preview?z=0", "preview"),
         ("GET", "/v1/openapi.json", "OpenAPI"),
-        ("GET", "/v1/job.schema.json", "Schema"),
     ]:
         error = daemon.request(method, path).error(501)
         assert error["code"] == "not_supported" and name in error["message"]

@@ -1,0 +1,1 @@
+model_sources += files('plane.c', 'section.c')
