@@ -18,6 +18,7 @@ static const struct target targets[] = {
     {"npy", fuzz_npy, false},
     {"query", fuzz_query, false},
     {"log", fuzz_log, true},
+    {"checkpoint", fuzz_checkpoint, true},
     {"to-worker", fuzz_to_worker, true},
     {"from-worker", fuzz_from_worker, true},
 };

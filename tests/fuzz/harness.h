@@ -12,6 +12,7 @@ bool fuzz_stl(const char *bytes, size_t size);
 bool fuzz_npy(const char *bytes, size_t size);
 bool fuzz_query(const char *bytes, size_t size);
 bool fuzz_log(const char *bytes, size_t size);
+bool fuzz_checkpoint(const char *bytes, size_t size);
 bool fuzz_to_worker(const char *bytes, size_t size);
 bool fuzz_from_worker(const char *bytes, size_t size);
 

@@ -1,5 +1,6 @@
-// Jobs and their uploads, as far as the daemon and the worker take them before the first step.
+// Jobs and their uploads, through admission and set-up to the first steps.
 #include "daemon/estimate.h"
+#include "kernels/engine.h"
 #include "model/setup.h"
 #include "model/shapes/upload.h"
 #include "model/sources/source.h"
@@ -16,7 +17,7 @@
 #define WRONG_JOB "invalid_json invalid_job unknown_key duplicate_key not_supported too_large"
 
 // Larger jobs are only planned, as setting them up is fairly slow.
-enum { TINY_CELLS = 1500, TINY_COUNT = 20000, SIGNAL_STEPS = 4 };
+enum { TINY_CELLS = 1500, TINY_COUNT = 20000, FIRST_STEPS = 4 };
 
 static void estimate_on(const struct plan *plan, const struct card *card) {
     const struct tuner_request request = {
@@ -50,16 +51,27 @@ static bool is_tiny(const struct problem_shape *shape) {
            shape->tap_count <= TINY_COUNT && shape->fourier_values <= TINY_COUNT;
 }
 
-static void check_drives(struct setup *setup) {
+static void take_first_steps(struct setup *setup) {
     const struct problem *problem = &setup->problem;
     for (int64_t i = 0; i < problem->drive_count; i++)
         require(isfinite(problem->drives[i].weight));
-    const int64_t count = (int64_t)SIGNAL_STEPS * problem->signal_count;
+    const int64_t count = (int64_t)FIRST_STEPS * problem->signal_count;
     double *signals = calloc((size_t)count + 1, sizeof *signals);
     require(signals);
-    setup_signals(setup, 0, SIGNAL_STEPS, signals);
+    setup_signals(setup, 0, FIRST_STEPS, signals);
     for (int64_t i = 0; i < count; i++)
         require(isfinite(signals[i]));
+
+    // Only an engine follows all the problem's indices.
+    const struct engine_options options = {.kind = ENGINE_CPU, .cpu_threads = 1};
+    struct error error;
+    struct engine_output output;
+    struct engine *engine = engine_create(problem, &options, &error);
+    require(engine);
+    require(problem->series_count > 0 || // whose frames would wait for a reader
+            (engine_submit(engine, FIRST_STEPS, signals, true, &error) &&
+             engine_wait(engine, 0, &output, &error)));
+    engine_destroy(engine);
     free(signals);
 }
 
@@ -67,7 +79,7 @@ static bool set_up(const struct plan *plan, struct error *error) {
     struct setup *setup = setup_create(plan, error);
     bool ok = setup != NULL;
     for (int run = 1; ok; run++) {
-        check_drives(setup);
+        take_first_steps(setup);
         require_json(warnings_to_json(&setup->warnings));
         if (run == job_run_count(&plan->job))
             break;

@@ -1,10 +1,10 @@
-fuzz_targets = ['job', 'stl', 'npy', 'query', 'log', 'to-worker', 'from-worker']
+fuzz_targets = ['job', 'stl', 'npy', 'query', 'log', 'checkpoint', 'to-worker', 'from-worker']
 
-fuzz_needs = [setup_dep, daemon_dep]
+fuzz_needs = [daemon_dep, solver_dep]
 fuzz_dep = declare_dependency(dependencies: fuzz_needs,
-  link_whole: static_library('fuzz_targets', 'daemon.c', 'harness.c', 'jobs.c', 'logs.c',
-    'messages.c', 'queries.c', dependencies: fuzz_needs,
-    c_args: '-DSTORED_STATE="@0@/../daemon/stored/0.1.0/state"'.format(meson.current_source_dir())),
+  link_whole: static_library('fuzz_targets', 'checkpoints.c', 'daemon.c', 'harness.c', 'jobs.c',
+    'logs.c', 'messages.c', 'queries.c', dependencies: fuzz_needs,
+    c_args: '-DTESTS="@0@/.."'.format(meson.current_source_dir())),
   link_args: '-Wl,--wrap=worker_spawn,--wrap=kill,--wrap=waitpid')
 
 fuzz_seeds = custom_target('fuzz_seeds', input: 'seeds.py', output: 'seeds',

@@ -18,7 +18,7 @@ static void start(void) {
         "{\"type\": \"devices\", \"devices\": [{\"id\": \"cpu\", "
         "\"backend\": \"cpu\", \"cores\": 1, \"memory_bytes\": 1000000}]}";
     struct error error;
-    scratch_copy_folder(STORED_STATE, "state");
+    scratch_copy_folder(TESTS "/daemon/stored/0.1.0/state", "state");
     require(daemon_start(devices, strlen(devices), &error) && atexit(daemon_stop) == 0);
     // It is queued, so its stream would never end.
     require(daemon_request("POST /v1/jobs/3/cancel HTTP/1.0\r\n\r\n").status / 100 == 2);

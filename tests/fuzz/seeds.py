@@ -209,6 +209,26 @@ def log_seeds() -> Iterator[bytes]:
     yield frame(1, 0, (0, 0, 0, 0), description + b" " * (-len(description) % 8)) + records
 
 
+def checkpoint_items(data: bytes) -> Iterator[Any]:
+    """As checkpoints.c takes them. storage/checkpoints/checkpoint.h has the layout."""
+    offset = 16
+    while offset < len(data) - 16:
+        (size,) = struct.unpack_from("<q", data, offset)
+        item = data[offset + 16 : offset + 16 + size]
+        offset += 16 + size
+        if item.startswith(b'{"'):
+            yield json.loads(item)
+        else:
+            yield int.from_bytes(item, "little", signed=True) if 0 < size <= 8 else None
+
+
+def checkpoint_seeds() -> Iterator[bytes]:
+    for job in ("film", "two-ports"):
+        data = (ROOT / "tests/solver/stored/0.1.0" / job / "checkpoint-latest").read_bytes()
+        yield json_lines({job: list(checkpoint_items(data))})
+        yield json_lines({job: [], "damage": [[8, 0], [400, 0]], "cut": 0})
+
+
 def to_worker_seeds() -> Iterator[bytes]:
     run = {"type": "run", "version": 1, "job": 7, "folder": "/jobs/7", "checkpoint_seconds": 300}
     for kind in ("cancel", "pause", "yield", "unknown"):
@@ -247,6 +267,7 @@ TARGETS = {
     "npy": (npy_seeds, ["model/shapes/npy.c"]),
     "query": (query_seeds, ["api/route*.c", "api/formats/*.c", "storage/jobs/job_record.c"]),
     "log": (log_seeds, ["storage/records/description.c"]),
+    "checkpoint": (checkpoint_seeds, ["solver/saved_job.c", "solver/results/*.c"]),
     "to-worker": (to_worker_seeds, ["solver/inbox.c"]),
     "from-worker": (from_worker_seeds, ["daemon/attempt.c", "daemon/slot.c", "daemon/devices.c"]),
 }
