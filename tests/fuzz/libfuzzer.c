@@ -133,15 +133,13 @@ static size_t change_line(char *text, size_t size, size_t capacity, char *line, 
     json_t *object = json_loadb(line, (size_t)(end - line), 0, NULL);
     for (size_t changes = 1 + roll(3); json_is_object(object) && changes > 0; changes--)
         change_object(object);
-    char *dump = json_is_object(object) ? json_dumps(object, JSON_COMPACT) : NULL;
-    const size_t length = dump ? strlen(dump) : 0;
+    const size_t length = json_is_object(object) ? json_dumpb(object, NULL, 0, JSON_COMPACT) : 0;
     const size_t new_size = size - (size_t)(end - line) + length;
-    const bool fits = dump && new_size <= capacity;
+    const bool fits = length > 0 && new_size <= capacity;
     if (fits) {
         memmove(line + length, end, (size_t)(text + size - end));
-        memcpy(line, dump, length);
+        require(json_dumpb(object, line, length, JSON_COMPACT) == length);
     }
-    free(dump);
     json_decref(object);
     return fits ? new_size : 0;
 }
