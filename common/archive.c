@@ -1,5 +1,7 @@
 #include "common/archive.h"
 
+#include "common/limit_table.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,6 +57,10 @@ bool archive_expect(struct archive *archive, bool sound, const char *reason) {
     if (!sound && !archive->failed)
         archive->failed = !error_set(&archive->error, "bad_checkpoint", "%s", reason);
     return !archive->failed;
+}
+
+void archive_expect_count(struct archive *archive, int64_t count) {
+    (void)archive_expect(archive, count >= 0 && count <= LIMIT_STEPS, "a count is impossible");
 }
 
 void archive_fail(struct archive *archive, const struct error *error) {

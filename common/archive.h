@@ -23,6 +23,10 @@ void archive_bytes(struct archive *archive, void *bytes, int64_t size);
 // For a number of a fixed width, or an array of such.
 #define ARCHIVE(archive, item) archive_bytes(archive, &(item), sizeof(item))
 
+// For a count of steps, or of something rarer. A restored one can be counted on without overflow.
+#define ARCHIVE_COUNT(archive, item) (ARCHIVE(archive, item), archive_expect_count(archive, item))
+void archive_expect_count(struct archive *archive, int64_t count);
+
 // Saves *value, which may be NULL if memory was short, or replaces it.
 void archive_json(struct archive *archive, json_t **value);
 

@@ -105,7 +105,7 @@ int64_t probe_recorder_logged_steps(const struct probe_recorder *recorder) {
 
 void probe_recorder_archive(struct probe_recorder *recorder, struct archive *archive) {
     const int64_t step_bytes = recorder->channel_count * (int64_t)sizeof(double);
-    ARCHIVE(archive, recorder->logged_steps);
+    ARCHIVE_COUNT(archive, recorder->logged_steps);
     ARCHIVE(archive, recorder->filled_steps);
     archive_bytes(archive, recorder->previous, step_bytes);
     if (archive_expect(

@@ -84,6 +84,8 @@ static void take_summary(struct runner *runner, json_t *summary, struct archive 
     if (!archive_expect(archive,
                         whole && runner->saved_row_axis >= 1 && runner->saved_row_axis <= 3,
                         "its summary is incomplete") ||
+        !archive_expect(archive, step >= 0 && step <= LIMIT_STEPS && left_out <= INT32_MAX,
+                        "its summary has an impossible count") ||
         !archive_expect(archive, strcmp(backend, backend_of(runner)) == 0,
                         "it is of another backend"))
         return;

@@ -1,5 +1,7 @@
 #include "solver/status.h"
 
+#include <math.h>
+
 json_t *job_stats_to_json(const struct job_stats *stats) {
     if (!stats->engine)
         return json_null();
@@ -15,13 +17,14 @@ json_t *job_stats_to_json(const struct job_stats *stats) {
         (json_int_t)stats->checkpoints, "checkpoint_seconds", stats->checkpoint_seconds);
 }
 
+// Within bounds that no job reaches, so that adding to it cannot overflow.
 static double number(const json_t *json, const char *key) {
-    return json_number_value(json_object_get(json, key));
+    return fmin(fmax(json_number_value(json_object_get(json, key)), 0), 1e15);
 }
 
 void job_stats_add_json(struct job_stats *stats, const json_t *json) {
-    stats->steps += json_integer_value(json_object_get(json, "steps"));
-    stats->checkpoints += json_integer_value(json_object_get(json, "checkpoints"));
+    stats->steps += (int64_t)number(json, "steps");
+    stats->checkpoints += (int64_t)number(json, "checkpoints");
     stats->setup_seconds += number(json, "setup_seconds");
     stats->stepping_seconds += number(json, "stepping_seconds");
     stats->output_wait_seconds += number(json, "output_wait_seconds");

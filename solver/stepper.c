@@ -264,7 +264,9 @@ void stepper_destroy(struct stepper *stepper) {
 }
 
 void stepper_archive(struct stepper *stepper, struct archive *archive) {
-    ARCHIVE(archive, stepper->submitted_steps);
+    ARCHIVE_COUNT(archive, stepper->submitted_steps);
+    (void)archive_expect(archive, stepper->submitted_steps == stepper->run.status->step,
+                         "its parts are of different steps");
     watch_archive(&stepper->watch, archive);
     probe_recorder_archive(stepper->recorder, archive);
     // Until the first look at a plateau, the reference fields are of no account.

@@ -146,20 +146,23 @@ double watch_decay(const struct watch *watch) {
 
 void watch_archive(struct watch *watch, struct archive *archive) {
     ARCHIVE(archive, watch->verdict);
-    ARCHIVE(archive, watch->stop_step);
+    ARCHIVE_COUNT(archive, watch->stop_step);
     ARCHIVE(archive, watch->look_step);
-    ARCHIVE(archive, watch->checked_step);
+    ARCHIVE_COUNT(archive, watch->checked_step);
     ARCHIVE(archive, watch->energy);
     ARCHIVE(archive, watch->peak);
-    ARCHIVE(archive, watch->quiet_checks);
+    ARCHIVE_COUNT(archive, watch->quiet_checks);
     ARCHIVE(archive, watch->plateau.energy);
-    ARCHIVE(archive, watch->plateau.first_look_step);
-    ARCHIVE(archive, watch->plateau.checks);
-    ARCHIVE(archive, watch->plateau.still_looks);
+    ARCHIVE_COUNT(archive, watch->plateau.first_look_step);
+    ARCHIVE_COUNT(archive, watch->plateau.checks);
+    ARCHIVE_COUNT(archive, watch->plateau.still_looks);
     ARCHIVE(archive, watch->growth.lowest);
     ARCHIVE(archive, watch->growth.window_peak);
-    ARCHIVE(archive, watch->growth.window_checks);
-    ARCHIVE(archive, watch->growth.high_checks);
+    ARCHIVE_COUNT(archive, watch->growth.window_checks);
+    ARCHIVE_COUNT(archive, watch->growth.high_checks);
     (void)archive_expect(archive, watch->stop_step <= watch->rules.steps,
                          "its run is longer than the job's");
+    (void)archive_expect(
+        archive, watch->look_step == INT64_MAX || (watch->rules.decay > 0 && watch->look_step > 0),
+        "it wants a look at the fields that the job would never take");
 }

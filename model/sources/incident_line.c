@@ -173,6 +173,8 @@ void incident_line_step(struct incident_line *line, double *signals) {
 
 void archive_incident_line(struct incident_line *line, struct archive *archive) {
     ARCHIVE(archive, line->step);
+    if (line->step != INT64_MIN)
+        archive_expect_count(archive, line->step);
     double *const arrays[] = {line->e.values, line->e.psi, line->h.values, line->h.psi};
     for (size_t n = 0; n < COUNT_OF(arrays); n++)
         archive_bytes(archive, arrays[n], (line->cells + 1) * (int64_t)sizeof(double));

@@ -144,7 +144,7 @@ void archive_spectra(struct setup *setup, struct archive *archive) {
     struct spectra *spectra = setup->spectra;
     if (!spectra)
         return;
-    ARCHIVE(archive, spectra->steps);
+    ARCHIVE_COUNT(archive, spectra->steps);
     archive_bytes(archive, spectra->fields, spectra->port_count * (int64_t)sizeof(double));
     for (int64_t i = 0; i < spectra->count; i++) {
         const struct transform *transform = &spectra->transforms[i];

@@ -17,6 +17,7 @@ static const struct kind {
 
 struct results {
     const struct job *job;
+    int64_t disk_bytes;         // as planned, so no result is larger
     struct result **of_monitor; // NULL until a monitor has one
     json_t *texts;              // owns the names in results that were restored
 };
@@ -25,6 +26,7 @@ struct results *results_create(const struct plan *plan, struct error *error) {
     struct results *results = calloc(1, sizeof *results);
     if (results) {
         results->job = &plan->job;
+        results->disk_bytes = plan->disk_bytes;
         results->of_monitor =
             (struct result **)calloc((size_t)plan->job.monitor_count + 1, sizeof(struct result *));
         results->texts = json_array();
@@ -94,6 +96,8 @@ bool results_collect(struct results *results, const struct finished_run *run, st
         if (!kind || !monitor_records(monitor, run->number))
             continue;
         struct collection collection = {monitor, run, results->of_monitor[i], error};
+        if (collection.result && (run->number == 0 || !monitor->type->every_run))
+            return error_set(error, "bad_checkpoint", "it has a result ahead of its run");
         const bool begun = collection.result || begin_result(&collection, kind);
         results->of_monitor[i] = collection.result;
         if (!begun || !collect_heartbeat(&collection) || !kind->collect(&collection))
@@ -116,7 +120,7 @@ void results_archive(struct results *results, struct archive *archive) {
         if (!results->of_monitor[i] && !(results->of_monitor[i] = create_result(monitor, kind)))
             archive_fail_for_memory(archive);
         else
-            archive_result(results->of_monitor[i], results->texts, archive);
+            archive_result(results->of_monitor[i], results->texts, results->disk_bytes, archive);
     }
 }
 

@@ -37,6 +37,15 @@ static bool describe_ports(const struct collection *collection, const struct net
            collect_array(collection, "zin", "ohm", RESULT_COMPLEX128, 1U | 2U);
 }
 
+// After the first run, the arrays may have come from a checkpoint.
+static bool has_room(const struct collection *collection, int array, int64_t per_frequency) {
+    const struct result *result = collection->result;
+    return (array < result->array_count && result->arrays[array].element == RESULT_COMPLEX128 &&
+            result_array_length(result, &result->arrays[array]) ==
+                collection->monitor->frequencies.count * per_frequency) ||
+           error_set(collection->error, "bad_checkpoint", "its S-parameters have another shape");
+}
+
 // Returns the share of the incident power that comes out of all ports.
 static double fill_column(const struct collection *collection, const struct network *network,
                           int64_t f) {
@@ -69,7 +78,9 @@ bool collect_s_parameters(const struct collection *collection) {
         if (network.ports[p]->run == run->number)
             network.driven = p;
     }
-    if (run->number == 0 && !describe_ports(collection, &network))
+    if ((run->number == 0 && !describe_ports(collection, &network)) ||
+        !has_room(collection, S_ARRAY, (int64_t)network.count * network.count) ||
+        !has_room(collection, ZIN_ARRAY, network.count))
         return false;
     double most = 0, most_at = 0;
     for (int64_t f = 0; f < monitor->frequencies.count; f++) {

@@ -49,11 +49,13 @@ static int64_t array_bytes(const struct result *result, const struct result_arra
     return size_mul(result_array_length(result, array), result_element_bytes(array->element));
 }
 
-static bool make_dimension(struct result_dimension *dimension, const json_t *description) {
+static bool make_dimension(struct result_dimension *dimension, const json_t *description,
+                           int64_t most_bytes) {
     *dimension = (struct result_dimension){.name = text_of(description, "name"),
                                            .units = text_of(description, "units"),
                                            .length = count_of(description, "length")};
-    if (!dimension->name || dimension->length < 1)
+    if (!dimension->name || dimension->length < 1 ||
+        dimension->length > most_bytes / (int64_t)sizeof(double))
         return false;
     const json_t *list = json_object_get(description, "labels");
     if (!json_is_array(list))
@@ -67,16 +69,19 @@ static bool make_dimension(struct result_dimension *dimension, const json_t *des
 }
 
 static bool make_array(const struct result *result, struct result_array *array,
-                       const json_t *description) {
+                       const json_t *description, int64_t most_bytes) {
     const int64_t element = count_of(description, "element");
     *array = (struct result_array){text_of(description, "name"), text_of(description, "units"),
                                    (enum result_element)element,
                                    (unsigned)count_of(description, "dimensions"), NULL};
     return array->name && element >= 0 && element < RESULT_ELEMENTS &&
+           array->dimensions < 1U << (unsigned)result->dimension_count &&
+           array_bytes(result, array) <= most_bytes &&
            (array->values = malloc((size_t)array_bytes(result, array))) != NULL;
 }
 
-static bool make_as_described(struct result *result, const json_t *description) {
+static bool make_as_described(struct result *result, const json_t *description,
+                              int64_t most_bytes) {
     const json_t *dimensions = json_object_get(description, "dimensions");
     const json_t *arrays = json_object_get(description, "arrays");
     json_t *attributes = json_object_get(description, "attributes");
@@ -85,19 +90,21 @@ static bool make_as_described(struct result *result, const json_t *description) 
               json_array_size(arrays) <= RESULT_MAX_ARRAYS;
     for (size_t d = 0; ok && d < json_array_size(dimensions); d++)
         ok = make_dimension(&result->dimensions[result->dimension_count++],
-                            json_array_get(dimensions, d));
+                            json_array_get(dimensions, d), most_bytes);
     for (size_t a = 0; ok && a < json_array_size(arrays); a++)
-        ok = make_array(result, &result->arrays[result->array_count++], json_array_get(arrays, a));
+        ok = make_array(result, &result->arrays[result->array_count++], json_array_get(arrays, a),
+                        most_bytes);
     return ok;
 }
 
-void archive_result(struct result *result, json_t *texts, struct archive *archive) {
+void archive_result(struct result *result, json_t *texts, int64_t most_bytes,
+                    struct archive *archive) {
     json_t *description = archive->restoring ? NULL : describe(result);
     archive_json(archive, &description);
     if (archive->restoring && !archive->failed)
         (void)archive_expect(archive,
                              json_array_append(texts, description) == 0 &&
-                                 make_as_described(result, description),
+                                 make_as_described(result, description, most_bytes),
                              "an earlier run's result cannot be made as it describes");
     json_decref(description);
     for (int d = 0; !archive->failed && d < result->dimension_count; d++) {
