@@ -8,11 +8,12 @@ import os
 import random
 import re
 import signal
+import time
 from contextlib import suppress
 from typing import Any
 
 from faults.power_cut import cut_power
-from support.daemon import Daemon, program, wait_until
+from support.daemon import PATIENCE, Daemon, program, wait_until
 
 # Retries would hide a worker that died of anything but a test's kill.
 OWN_DEATH = re.compile(r"disk shim: |died of signal (?!9 )|exited with status|killing the worker")
@@ -49,12 +50,17 @@ class Rig(Daemon):
             "ASAN_OPTIONS": self.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
         }
         self.power_cuts = 0
+        self.last_blow = time.monotonic()
         if power_cuts:
             (self.folder / "disk").mkdir()
         (self.folder / "journal").touch()
         (self.folder / "plan").write_bytes(bytes(Plan(log_writes=-1)))
         with (self.folder / "plan").open("r+b") as file:
             self.plan = Plan.from_buffer(mmap.mmap(file.fileno(), 0))
+
+    def start(self) -> Daemon:
+        self.last_blow = time.monotonic()
+        return super().start()
 
     def open(self, *arguments: Any, **options: Any) -> Any:
         return super().open(*arguments, **options | {"unix": True})
@@ -72,6 +78,10 @@ class Rig(Daemon):
         if self.plan.struck:
             self.plan.fault = Fault.NONE
 
+    def is_overdue(self, began: float) -> bool:
+        """On a busy host, blows may keep a job from its end for as long as they last."""
+        return time.monotonic() > max(began, self.last_blow) + PATIENCE
+
     def is_down(self) -> bool:
         assert self.process
         status = self.process.poll()
@@ -88,6 +98,7 @@ class Rig(Daemon):
             with os.fdopen(os.pidfd_open(pid)) as handle:
                 if pid in self.workers():
                     signal.pidfd_send_signal(handle.fileno(), signal.SIGKILL)
+                    self.last_blow = time.monotonic()
                     return True
         return False
 

@@ -13,7 +13,7 @@ from typing import Any
 import h5py
 import numpy as np
 from faults.rig import Rig
-from support.daemon import PATIENCE, Reply
+from support.daemon import Reply
 from support.jobs import Record
 
 OUTAGE = (ConnectionError, FileNotFoundError, http.client.HTTPException)
@@ -29,8 +29,8 @@ class User:
         self.rig, self.on_outage = rig, on_outage
 
     def tries(self, what: str) -> Iterator[int]:
-        deadline, count = time.monotonic() + PATIENCE, 0
-        while time.monotonic() < deadline:
+        began, count = time.monotonic(), 0
+        while not self.rig.is_overdue(began):
             yield count
             count += 1
             time.sleep(0.01)
@@ -98,13 +98,13 @@ class Follower:
 
     def follow(self, until: Callable[[Record], Any] = lambda _: False) -> Record:
         """Reads up to the record that `until` likes, or to the end, and gives that record."""
-        deadline = time.monotonic() + PATIENCE
+        began = time.monotonic()
         for _ in self.user.tries(self.path):
             try:
                 for record in self.connect():
                     if record["type"] == "end" or until(record):
                         return record
-                    assert time.monotonic() < deadline, f"{self.path} hangs at {record}"
+                    assert not self.user.rig.is_overdue(began), f"{self.path} hangs at {record}"
             except OUTAGE:
                 self.user.on_outage()
         raise AssertionError
