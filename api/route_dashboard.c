@@ -2,8 +2,6 @@
 #include "api/dashboard/files.h"
 #include "api/routes.h"
 
-#include <string.h>
-
 // No inline script or style, nothing from elsewhere, and no string can become markup. Pictures
 // are fetched with the token, and so are shown as blobs.
 #define CONTENT_SECURITY_POLICY                                                                    \
@@ -12,17 +10,7 @@
     "require-trusted-types-for 'script'"
 
 static void send_file(struct request *request, const char *name) {
-    const struct dashboard_file *file = dashboard_files;
-    while (file->name && strcmp(file->name, name) != 0)
-        file++;
-    if (!file->name) {
-        respond_failure(request, "not_found", "the dashboard has no file %.200s; it is at /", name);
-        return;
-    }
-    respond(
-        request, MHD_HTTP_OK,
-        MHD_create_response_from_buffer(file->size, (void *)file->bytes, MHD_RESPMEM_PERSISTENT),
-        file->content_type);
+    respond_embedded(request, dashboard_files, name);
     respond_header(request, "Content-Security-Policy", CONTENT_SECURITY_POLICY);
     respond_header(request, "Cross-Origin-Opener-Policy", "same-origin");
 }

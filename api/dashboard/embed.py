@@ -5,6 +5,8 @@ import argparse
 import json
 from pathlib import Path
 
+from api.embedded.table import table_source
+
 PAGE_TYPES = {
     ".css": "text/css; charset=utf-8",
     ".html": "text/html; charset=utf-8",
@@ -22,16 +24,6 @@ def files_of(folder: Path, types: dict[str, str]) -> list[Path]:
     return sorted(path for path in folder.rglob("[!.]*") if path.suffix in types)
 
 
-def table_source(contents: dict[str, bytes]) -> str:
-    types = PAGE_TYPES | EXAMPLE_TYPES
-    arrays, rows = [], []
-    for index, (name, content) in enumerate(contents.items()):
-        arrays.append(f"static const unsigned char f{index}[] = {{{','.join(map(str, content))}}};")
-        rows.append(f'{{"{name}", "{types[Path(name).suffix]}", f{index}, sizeof f{index}}},')
-    table = ["const struct dashboard_file dashboard_files[] = {", *rows, "{0}};"]
-    return "\n".join(['#include "api/dashboard/files.h"', *arrays, *table, ""])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for argument in ("page", "examples", "chart_js", "output", "depfile"):
@@ -44,7 +36,9 @@ def main() -> None:
     paths["chart.js"] = given.chart_js
     contents = {name: path.read_bytes() for name, path in paths.items()}
     contents["examples.json"] = json.dumps([path.name for path in examples]).encode()
-    given.output.write_text(table_source(contents))
+    types = PAGE_TYPES | EXAMPLE_TYPES
+    files = {name: (types[Path(name).suffix], content) for name, content in contents.items()}
+    given.output.write_text(table_source("api/dashboard/files.h", "dashboard_files", files))
 
     # With the folders, so that a new file is noticed.
     inputs = {*paths.values(), *(path.parent for path in page + examples)}

@@ -2,16 +2,9 @@
 #ifndef FDTD_API_DASHBOARD_FILES_H
 #define FDTD_API_DASHBOARD_FILES_H
 
-#include <stddef.h>
+#include "api/embedded/file.h"
 
-struct dashboard_file {
-    const char *name; // below /dashboard/
-    const char *content_type;
-    const unsigned char *bytes;
-    size_t size;
-};
-
-// A row without a name ends it.
-extern const struct dashboard_file dashboard_files[];
+// Each is named by its path below /dashboard/.
+extern const struct embedded_file dashboard_files[];
 
 #endif

@@ -6,6 +6,7 @@ endif
 
 dashboard_files = custom_target('dashboard_files', output: 'files.c', depfile: 'files.d',
   command: [find_program('embed.py'), meson.current_source_dir() / 'page',
-    meson.project_source_root() / 'examples', chart_js, '@OUTPUT@', '@DEPFILE@'])
+    meson.project_source_root() / 'examples', chart_js, '@OUTPUT@', '@DEPFILE@'],
+  env: embedding_env, depend_files: embedding_script)
 dashboard_dep = declare_dependency(
   link_with: static_library('dashboard', dashboard_files, include_directories: root_include))
