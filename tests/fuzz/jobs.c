@@ -4,6 +4,7 @@
 #include "model/setup.h"
 #include "model/shapes/upload.h"
 #include "model/sources/source.h"
+#include "model/sweep.h"
 #include "storage/records/description.h"
 #include "tests/fuzz/harness.h"
 #include "tuning/decision_json.h"
@@ -17,7 +18,7 @@
 #define WRONG_JOB "invalid_json invalid_job unknown_key duplicate_key not_supported too_large"
 
 // Larger jobs are only planned, as setting them up is fairly slow.
-enum { TINY_CELLS = 1500, TINY_COUNT = 20000, FIRST_STEPS = 4 };
+enum { TINY_CELLS = 1500, TINY_COUNT = 20000, FIRST_STEPS = 4, FIRST_POINTS = 3 };
 
 static void estimate_on(const struct plan *plan, const struct card *card) {
     const struct tuner_request request = {
@@ -89,16 +90,34 @@ static bool set_up(const struct plan *plan, struct error *error) {
     return ok;
 }
 
+static bool try_plan(const struct plan *plan, struct error *error) {
+    admit(plan);
+    return !is_tiny(&plan->shape) || set_up(plan, error);
+}
+
+static bool try_later_points(const struct sweep *sweep, const struct plan *first,
+                             struct error *error) {
+    bool ok = true;
+    for (int64_t point = 1; ok && point < size_min(sweep_points(sweep), FIRST_POINTS); point++) {
+        struct plan *plan = sweep_plan(sweep, point, scratch_folder(), error);
+        ok = plan && sweep_check_alike(first, plan, error) && try_plan(plan, error);
+        if (!ok)
+            sweep_name_point(sweep, point, error);
+        plan_destroy(plan);
+    }
+    return ok;
+}
+
 static bool try_job(const char *text, size_t length) {
     require(upload_bytes_named(text, length, scratch_folder()) >= 0);
     struct error error;
-    struct plan *plan = plan_create(text, length, scratch_folder(), &error);
-    if (plan)
-        admit(plan);
-    const bool ok = plan && (!is_tiny(&plan->shape) || set_up(plan, &error));
+    struct sweep *sweep = sweep_create(text, length, &error);
+    struct plan *first = sweep ? sweep_plan(sweep, 0, scratch_folder(), &error) : NULL;
+    const bool ok = first && try_plan(first, &error) && try_later_points(sweep, first, &error);
     if (!ok)
         require_refusal(&error, WRONG_JOB);
-    plan_destroy(plan);
+    plan_destroy(first);
+    sweep_destroy(sweep);
     return ok;
 }
 

@@ -121,11 +121,17 @@ def source_jobs() -> Iterator[Json]:
     )
 
 
+def sweep_jobs() -> Iterator[Json]:
+    moved = {"/sources/0/at/0": {"from": 1, "to": 3, "count": 2}, "/run/steps": [10, 20]}
+    yield tiny_job(monitors=[PROBE], sweep=moved)
+    yield tiny_job(sweep=[moved, {"/sources/0/waveform": WAVEFORMS[:2]}])
+
+
 def job_seeds() -> Iterator[bytes]:
     for path in sorted(ROOT.glob("examples/*.json")):
         text = re.sub(r"[\w-]+\.stl", MESH_ID, path.read_text())
         yield json_lines(json.loads(text, object_hook=without_comment))
-    yield from map(json_lines, [*shape_jobs(), *source_jobs()])
+    yield from map(json_lines, [*shape_jobs(), *source_jobs(), *sweep_jobs()])
 
 
 def without_comment(members: Json) -> Json:
