@@ -54,7 +54,8 @@ static const struct route routes[] = {
     {"GET", "/v1/jobs/#/results", .step = list_results, .query = "point"},
     {"GET", "/v1/jobs/#/results.h5", .step = get_result_file, .query = "point"},
     {"GET", "/v1/jobs/#/results/*", .step = get_result,
-     .query = "format, from, to, components, point"},
+     .query = "format, from, to, components, point, width, height, view, part, min, max, frame, "
+              "frequency, x, y, z, theta, phi, ports, excitation"},
     {"POST", "/v1/files", .step = finish_upload, .begin = begin_upload},
     {"GET", "/v1/files/?", .step = get_upload},
     {"DELETE", "/v1/files/?", .step = delete_upload},

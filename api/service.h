@@ -20,6 +20,7 @@ enum lane {
     LANE_UPLOADS,  // hashing, writing and syncing uploads
     LANE_NAMES,    // looking up users, on which a status or a cancel may wait
     LANE_PREVIEWS, // one thread, since a preview may hold large meshes in memory
+    LANE_PICTURES, // of results; one thread, which bounds their memory and their share of the host
     LANES,
 };
 

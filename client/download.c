@@ -19,7 +19,7 @@ static const struct format {
 } formats[] = {
     {"json", true, "*.json"}, {"csv", true, "*.csv"},
     {"npy", false, "*.npy"},  {"touchstone", true, "*.@(s+([0-9])p|snp|ts)"},
-    {"h5", false, "*.h5"},
+    {"h5", false, "*.h5"}, {"png", false, "*.png"},
 };
 
 static const struct format *find_format(const char *name) {
@@ -42,7 +42,10 @@ static struct format choose_format(const struct client *client, const char *moni
     const struct format *known = asked ? find_format(asked) : path ? format_of_file(path) : NULL;
     if (known)
         return *known;
-    return asked ? (struct format){.name = asked} : *find_format(monitor ? "json" : "h5");
+    if (asked)
+        return (struct format){.name = asked};
+    const bool is_picture = options_any(&client->options, PICTURE_OPTIONS);
+    return *find_format(!monitor ? "h5" : is_picture ? "png" : "json");
 }
 
 // A path, "-", or NULL for a new file in the current folder.
@@ -58,7 +61,7 @@ bool download_check(struct client *client, const char *monitor) {
     int64_t point;
     if (option[OPTION_POINT] && !parse_whole_number(option[OPTION_POINT], "--point", &point, error))
         return false;
-    const bool part = option[OPTION_FROM] || option[OPTION_TO] || option[OPTION_COMPONENTS];
+    const bool part = options_any(&client->options, SLICE_OPTIONS | PICTURE_OPTIONS);
     if (!monitor && (part || strcmp(format.name, "h5") != 0))
         return error_set(error, "usage",
                          "a job's results come whole as HDF5 only; for another format or a part, "
@@ -83,7 +86,7 @@ static bool fetch(struct client *client, const char *monitor, const char *format
     if (monitor) {
         path_append_escaped(&path, monitor);
         path_append_query(&path, "format", format);
-        options_to_query(&client->options, SLICE_OPTIONS, &path);
+        options_to_query(&client->options, SLICE_OPTIONS | PICTURE_OPTIONS, &path);
     }
     options_to_query(&client->options, OPTION_BIT(POINT), &path);
     const struct request request = {.method = "GET", .path = path.data};

@@ -16,7 +16,7 @@ static const struct {
 } table[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "write the result here; - is standard output"},
     [OPTION_FORMAT] = {"format", 0, "FORMAT",
-                       "json, csv, npy or touchstone; by default as FILE ends"},
+                       "json, csv, npy, png or touchstone; by default as FILE ends"},
     [OPTION_FROM] = {"from", 0, "N", "start at this sample"},
     [OPTION_TO] = {"to", 0, "N", "stop before this sample"},
     [OPTION_COMPONENTS] = {"components", 0, "LIST", "only these, as in Ez,Hy"},
@@ -30,7 +30,10 @@ static const struct {
     [OPTION_PHI] = {"phi", 0, "DEGREES", "or at this phi"},
     [OPTION_PORTS] = {"ports", 0, "NAME", "draw what comes out of this port"},
     [OPTION_EXCITATION] = {"excitation", 0, "NAME", "draw what comes of driving this port"},
-    [OPTION_PART] = {"part", 0, "PART", "of complex values: magnitude, phase, real or imaginary"},
+    [OPTION_VIEW] = {"view", 0, "VIEW", "draw curves, polar or map"},
+    [OPTION_PART] = {"part", 0, "PART", "draw real, imaginary, magnitude, db or phase"},
+    [OPTION_MIN] = {"min", 0, "NUMBER", "the low end of the values' axis, or of the colours"},
+    [OPTION_MAX] = {"max", 0, "NUMBER", "and the high end"},
     [OPTION_WIDTH] = {"width", 0, "PIXELS", "of a picture (960)"},
     [OPTION_HEIGHT] = {"height", 0, "PIXELS", "of a picture (640)"},
     [OPTION_KEY] = {"key", 0, "TEXT", "an idempotency key: repeating it gives the same job"},
@@ -104,6 +107,13 @@ bool options_check(const struct options *options, uint64_t allowed, struct error
             return error_set(error, "usage", "--%s needs a value", table[id].name);
     }
     return true;
+}
+
+bool options_any(const struct options *options, uint64_t which) {
+    for (unsigned id = 0; id < OPTION_COUNT; id++)
+        if (options->value[id] && which & UINT64_C(1) << id)
+            return true;
+    return false;
 }
 
 void options_print_help(uint64_t which) {

@@ -22,7 +22,10 @@ enum option_id {
     OPTION_PHI,
     OPTION_PORTS,
     OPTION_EXCITATION,
+    OPTION_VIEW,
     OPTION_PART,
+    OPTION_MIN,
+    OPTION_MAX,
     OPTION_WIDTH,
     OPTION_HEIGHT,
     OPTION_KEY,
@@ -57,7 +60,7 @@ enum option_id {
 #define PICTURE_OPTIONS                                                                            \
     (PLANE_OPTIONS | SIZE_OPTIONS | OPTION_BIT(FRAME) | OPTION_BIT(FREQUENCY) |                    \
      OPTION_BIT(THETA) | OPTION_BIT(PHI) | OPTION_BIT(PORTS) | OPTION_BIT(EXCITATION) |            \
-     OPTION_BIT(PART))
+     OPTION_BIT(VIEW) | OPTION_BIT(PART) | OPTION_BIT(MIN) | OPTION_BIT(MAX))
 #define LIST_OPTIONS                                                                               \
     (OPTION_BIT(STATE) | OPTION_BIT(OWNER) | OPTION_BIT(LIMIT) | OPTION_BIT(BEFORE))
 
@@ -73,6 +76,9 @@ bool options_parse(int argc, char **argv, struct options *options, struct error 
 
 // Refuses any option that is not among the bits of `allowed`.
 bool options_check(const struct options *options, uint64_t allowed, struct error *error);
+
+// Whether any of these is given.
+bool options_any(const struct options *options, uint64_t which);
 
 void options_print_help(uint64_t which);
 

@@ -12,7 +12,7 @@
 // One entry for each thread.
 static const enum lane thread_lanes[] = {LANE_STORE,   LANE_PLANS,   LANE_PLANS,   LANE_FILES,
                                          LANE_FILES,   LANE_STREAMS, LANE_STREAMS, LANE_UPLOADS,
-                                         LANE_UPLOADS, LANE_NAMES,   LANE_PREVIEWS};
+                                         LANE_UPLOADS, LANE_NAMES,   LANE_PREVIEWS, LANE_PICTURES};
 
 struct task_queue {
     struct task *first, *last;

@@ -29,12 +29,6 @@ const char *spell_units(const char *units) {
     return spelling_of(units).shown;
 }
 
-// What numbers are divided by, and the units that they then have.
-struct scaling {
-    double factor;
-    struct words units;
-};
-
 static struct scaling scale_for(double size, const char *units, bool fixed) {
     static const char *const prefixes[] = {"y", "z", "a", "f", "p", "n", "µ", "m", "",
                                            "k", "M", "G", "T", "P", "E", "Z", "Y"};
@@ -92,17 +86,19 @@ double frame_y(const struct frame *frame, double y) {
     return frame->area.bottom - share * (frame->area.bottom - frame->area.top);
 }
 
-// Tick i is at (first + i) step.
-struct ticks {
-    double first, step;
-    int count;
-    struct scaling scaling;
-};
+// Angles go in parts of a right angle.
+static double tick_step(const struct ruler *axis, double least) {
+    static const double degrees[] = {15, 30, 45, 90};
+    for (size_t i = 0; i < COUNT_OF(degrees) && least > 10; i++)
+        if (least <= degrees[i] && strcmp(spell_units(axis->units), "°") == 0)
+            return degrees[i];
+    return round_step(least);
+}
 
-static struct ticks ticks_of(const struct ruler *axis, double room) {
+struct ticks ruler_ticks(const struct ruler *axis, double room) {
     const double low = fmin(axis->low, axis->high), high = fmax(axis->low, axis->high);
-    struct ticks ticks = {.step = round_step((high - low) / fmax(room, 2.5)),
-                          .scaling = scale_for(fmax(-low, high), axis->units, axis->fixed_units)};
+    struct ticks ticks = {.step = tick_step(axis, (high - low) / fmax(room, 2.5)),
+                          .scaling = scale_for(fmax(fmax(-low, high), axis->scaled_as), axis->units, axis->fixed_units)};
     if (axis->whole)
         ticks.step = fmax(ticks.step, 1);
     ticks.first = ceil(low / ticks.step - 1e-6);
@@ -111,24 +107,24 @@ static struct ticks ticks_of(const struct ruler *axis, double room) {
 }
 
 static struct ticks x_ticks(const struct frame *frame) {
-    return ticks_of(&frame->x, (frame->area.right - frame->area.left) / X_TICK_SPACING);
+    return ruler_ticks(&frame->x, (frame->area.right - frame->area.left) / X_TICK_SPACING);
 }
 
 static struct ticks y_ticks(const struct frame *frame) {
-    return ticks_of(&frame->y, (frame->area.bottom - frame->area.top) / Y_TICK_SPACING);
+    return ruler_ticks(&frame->y, (frame->area.bottom - frame->area.top) / Y_TICK_SPACING);
 }
 
-static double tick_at(const struct ticks *ticks, int i) {
+double tick_at(const struct ticks *ticks, int i) {
     return (ticks->first + i) * ticks->step;
 }
 
-static struct words say_tick(const struct ticks *ticks, int i) {
+struct words say_tick(const struct ticks *ticks, int i) {
     const double value = tick_at(ticks, i) / ticks->scaling.factor;
     const int decimals = (int)fmax(0, ceil(-log10(ticks->step / ticks->scaling.factor) - 1e-6));
     return words("%s%.*f", value < 0 ? "−" : "", decimals, fabs(value));
 }
 
-static struct words say_axis(const struct ruler *axis, const struct ticks *ticks) {
+struct words say_axis(const struct ruler *axis, const struct ticks *ticks) {
     const char *units = ticks->scaling.units.text;
     return units[0] && !axis->bare ? words("%s (%s)", axis->name.text, units) : axis->name;
 }

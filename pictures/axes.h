@@ -9,6 +9,7 @@ struct ruler {
     struct words name;
     const char *units; // as a result spells them, or NULL
     double low, high;  // at its left or bottom end, and at the other; they differ
+    double scaled_as;  // if not 0, the size that chooses its SI prefix, as for an axis beside it
     bool fixed_units;  // they take no SI prefix, even if they could
     bool whole;        // its ticks are whole numbers
     bool bare;         // it has no ticks
@@ -33,6 +34,27 @@ void ruler_span(struct ruler *axis, double low, double high, double margin);
 
 // 1, 2 or 5 times a power of ten, and no less than `least`.
 double round_step(double least);
+
+// What numbers are divided by, and the units that they then have.
+struct scaling {
+    double factor;
+    struct words units;
+};
+
+// Tick i is at (first + i) step.
+struct ticks {
+    double first, step;
+    int count;
+    struct scaling scaling;
+};
+
+// At most about `room` of them.
+struct ticks ruler_ticks(const struct ruler *axis, double room);
+double tick_at(const struct ticks *ticks, int i);
+struct words say_tick(const struct ticks *ticks, int i);
+
+// Its name, with the ticks' units.
+struct words say_axis(const struct ruler *axis, const struct ticks *ticks);
 
 // Shrinks an area to a height over width, about its middle.
 struct rectangle fit_shape(struct rectangle area, double shape);

@@ -40,3 +40,8 @@ uint32_t sequential_colour(double share) {
                                      0xF27C34, 0xFBBE3C, 0xFCF6B1};
     return along(stops, COUNT_OF(stops), share);
 }
+
+uint32_t cyclic_colour(double share) {
+    static const uint32_t stops[] = {0x2E1440, 0x4A4FA8, 0x7FA8CE, 0xEDE8EA, 0xD69A7C, 0xA03A50, 0x2E1440};
+    return along(stops, COUNT_OF(stops), share);
+}

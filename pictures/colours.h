@@ -23,8 +23,9 @@ uint32_t colour_mix(uint32_t from, uint32_t to, double share);
 uint32_t curve_colour(int64_t number);
 uint32_t material_colour(int64_t number);
 
-// From 0 to 1: blue through white to red, and dark to light.
+// From 0 to 1: blue through white to red, dark to light, and round from dark to dark.
 uint32_t diverging_colour(double share);
 uint32_t sequential_colour(double share);
+uint32_t cyclic_colour(double share);
 
 #endif

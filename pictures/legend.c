@@ -2,10 +2,14 @@
 
 #include <math.h>
 
-enum { KEY_POINTS = 20, HATCH_POINTS = 7 };
+enum { KEY_POINTS = 20, KEY_GAP_POINTS = 7, HATCH_POINTS = 7 };
 
 double legend_width(const struct canvas *canvas) {
     return round(fmin(190, 0.27 * canvas->width));
+}
+
+double legend_entry_width(const struct canvas *canvas, const char *text) {
+    return KEY_POINTS + KEY_GAP_POINTS + ceil(canvas_text_width(canvas, text));
 }
 
 int legend_rows_left(const struct legend *legend) {
@@ -64,7 +68,7 @@ void legend_add(struct legend *legend, enum key_style style, uint32_t colour, co
         return;
     const struct canvas *canvas = legend->canvas;
     const double y = round(legend->room.top + LINE_POINTS / 2.0);
-    const double x = legend->room.left + (style == KEY_NONE ? 0 : KEY_POINTS + 7);
+    const double x = legend->room.left + (style == KEY_NONE ? 0 : KEY_POINTS + KEY_GAP_POINTS);
     if (style != KEY_NONE)
         draw_key(canvas, style, colour, legend->room.left, y);
     canvas_colour(canvas, style == KEY_NONE ? COLOUR_FAINT_INK : COLOUR_INK, 1);

@@ -14,6 +14,9 @@ struct legend {
 // The width to keep for one, at the right of a picture.
 double legend_width(const struct canvas *canvas);
 
+// The width that one key with this text needs.
+double legend_entry_width(const struct canvas *canvas, const char *text);
+
 int legend_rows_left(const struct legend *legend);
 
 // Does nothing if there is no room. KEY_NONE makes a remark.

@@ -12,9 +12,8 @@
 #include <strings.h>
 
 // The first is the default.
-static const struct result_format *const formats[] = {&result_json, &result_csv, &result_npy,
+static const struct result_format *const formats[] = {&result_json, &result_csv, &result_npy, &result_png,
                                                       &result_touchstone};
-static const char *const unbuilt_formats[] = {"png"};
 
 struct result_body {
     struct producer producer;
@@ -54,7 +53,7 @@ json_t *results_list(const struct results_job *job, struct error *error) {
 static enum producer_status fill(struct producer *producer, struct buffer *out,
                                  struct error *error) {
     struct result_body *body = (struct result_body *)producer;
-    if (!body->begun)
+    if (!body->begun && body->format->begin)
         body->format->begin(&body->slice, &body->progress, out);
     body->begun = true;
     bool more = true;
@@ -73,6 +72,7 @@ static void destroy(struct producer *producer) {
     struct result_body *body = (struct result_body *)producer;
     slice_close(&body->slice);
     free(body->progress.order);
+    buffer_free(&body->progress.picture);
     free(body);
 }
 
@@ -84,12 +84,20 @@ static bool choose_format(struct result_body *body, const char *name, struct err
             return true;
         }
     }
-    for (size_t f = 0; f < COUNT_OF(unbuilt_formats); f++)
-        if (strcasecmp(name, unbuilt_formats[f]) == 0)
-            return error_set(error, "not_supported",
-                             "this version has no format=%s: use json, csv or npy",
-                             unbuilt_formats[f]);
-    return error_set(error, "bad_query", "a result's format is json, csv, npy or touchstone");
+    return error_set(error, "bad_query", "a result's format is json, csv, npy, png or touchstone");
+}
+
+bool results_is_picture(const struct results_query *query) {
+    return query->format && strcasecmp(query->format, result_png.name) == 0;
+}
+
+static bool check_picture_keys(const struct results_query *query, struct error *error) {
+    for (int key = 0; key < PICTURE_KEYS; key++)
+        if (query->picture[key] && !results_is_picture(query))
+            return error_set(error, "bad_query",
+                             "%s is for a picture: add format=png, or leave it out",
+                             picture_key_names[key]);
+    return true;
 }
 
 static bool check_size(const struct result_body *body, struct error *error) {
@@ -116,9 +124,9 @@ static bool check_type(const struct result_body *body, struct error *error) {
                body->format->name, body->format->only_for, type);
 }
 
-static bool prepare(struct result_body *body, struct error *error) {
+static bool prepare(struct result_body *body, struct result_request request, struct error *error) {
     const bool prepared =
-        !body->format->prepare || body->format->prepare(&body->slice, &body->progress, error);
+        !body->format->prepare || body->format->prepare(&body->slice, &body->progress, &request, error);
     if (body->slice.failed)
         *error = body->slice.error;
     return prepared && !body->slice.failed;
@@ -126,7 +134,7 @@ static bool prepare(struct result_body *body, struct error *error) {
 
 static bool start(struct result_body *body, const struct results_job *job, const char *monitor,
                   const struct results_query *query, struct error *error) {
-    if (!choose_format(body, query->format, error))
+    if (!choose_format(body, query->format, error) || !check_picture_keys(query, error))
         return false;
     if (body->format->one_point && result_origin_is_stack(job))
         return error_set(error, "bad_query",
@@ -134,7 +142,7 @@ static bool start(struct result_body *body, const struct results_job *job, const
                          body->format->name);
     struct result_source *source = result_origin_open(job, monitor, error);
     return source && slice_open(&body->slice, source, query, error) && check_type(body, error) &&
-           check_size(body, error) && prepare(body, error);
+           check_size(body, error) && prepare(body, (struct result_request){job, query}, error);
 }
 
 struct producer *results_open(const struct results_job *job, const char *monitor,

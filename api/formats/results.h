@@ -20,14 +20,40 @@ struct results_job {
     const struct record_description *description;
     const json_t *plan; // it tells of a sweep; may be NULL
     const char *point;  // the query's value as it came, or NULL
+    const char *name, *units; // the job's, for the lettering of a picture; either may be NULL
 };
+
+// The query parameters that only format=png takes.
+enum picture_key {
+    PICTURE_KEY_WIDTH,
+    PICTURE_KEY_HEIGHT,
+    PICTURE_KEY_VIEW,
+    PICTURE_KEY_PART,
+    PICTURE_KEY_MIN,
+    PICTURE_KEY_MAX,
+    PICTURE_KEY_FRAME, // from here on, each chooses a place along one axis
+    PICTURE_KEY_FREQUENCY,
+    PICTURE_KEY_Z,
+    PICTURE_KEY_Y,
+    PICTURE_KEY_X,
+    PICTURE_KEY_THETA,
+    PICTURE_KEY_PHI,
+    PICTURE_KEY_PORTS, // from here on, by name
+    PICTURE_KEY_EXCITATION,
+    PICTURE_KEYS
+};
+extern const char *const picture_key_names[PICTURE_KEYS];
 
 // The query's values as they came, or NULL. They are checked here.
 struct results_query {
     const char *format;
     const char *from, *to;  // indices on the leading axis; `to` is the first one left out
     const char *components; // arrays' names, with commas
+    const char *picture[PICTURE_KEYS];
 };
+
+// Opening such a result draws it, which takes far longer than opening any other.
+bool results_is_picture(const struct results_query *query);
 
 // {"complete": bool, "monitors": [{"name", "type", "formats": [...]}]}. For a whole sweep also
 // "points" and "finished_points", and once it is complete each monitor's "stacked".

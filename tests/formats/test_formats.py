@@ -72,7 +72,7 @@ def test_the_list_names_the_monitors_and_formats(daemon, job):
     listed = json.loads(fetch(daemon, job["id"], "results"))
     assert listed["complete"]
     assert listed["monitors"] == [
-        {"name": name, "type": "probe", "formats": ["json", "csv", "npy"]} for name in PROBES
+        {"name": name, "type": "probe", "formats": ["json", "csv", "npy", "png"]} for name in PROBES
     ]
 
 
@@ -210,7 +210,7 @@ def test_a_cancelled_job_keeps_its_samples(daemon, probes):
         ("stream?format=npy", 400, "bad_query"),
         ("stream?monitor=%FF", 404, "unknown_monitor"),
         ("results/tx", 404, "unknown_monitor"),
-        ("results/rx?format=png", 400, "not_supported"),
+        ("results/rx?width=400", 400, "bad_query"),
         ("results/one?components=Ez", 400, "bad_query"),
     ],
 )

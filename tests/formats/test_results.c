@@ -36,7 +36,7 @@ static bool export_all(const struct result *other) {
 
 static struct producer *open_result(enum record_log_state state, const char *monitor,
                                     struct results_query query) {
-    struct results_job job = {sample_folder, state, &sample_description, NULL, NULL};
+    struct results_job job = {sample_folder, state, .description = &sample_description};
     return results_open(&job, monitor, &query, &sample_error);
 }
 
@@ -127,7 +127,7 @@ START_TEST(a_monitor_of_any_shape_comes_in_every_format) {
 }
 
 START_TEST(the_list_names_each_monitor_in_order) {
-    struct results_job job = {sample_folder, RECORD_LOG_GROWING, &sample_description, NULL, NULL};
+    struct results_job job = {sample_folder, RECORD_LOG_GROWING, .description = &sample_description};
     json_t *queued = results_list(&job, &sample_error);
     sample_write_log(5, 5, true);
     ck_assert_succeeds(export_all(NULL));
@@ -193,9 +193,8 @@ START_TEST(a_wrong_query_is_refused) {
         {"", {0}, "unknown_monitor"},
         {".", {0}, "unknown_monitor"},
         {"rx/Ez", {0}, "unknown_monitor"},
-        {"rx", {.format = "png"}, "not_supported"},
         {"rx", {.format = "touchstone"}, "bad_query"},
-        {"rx", {.format = "png"}, "not_supported"},
+        {"rx", {.format = "png", .picture[PICTURE_KEY_VIEW] = "map"}, "bad_query"},
         {"rx", {.format = "xml"}, "bad_query"},
         {"rx", {.from = "3", .to = "2"}, "bad_query"},
         {"rx", {.to = "-1"}, "bad_query"},
