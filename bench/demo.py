@@ -1,4 +1,4 @@
-"""Runs examples/dipole.json on a private daemon, and holds its probe to the closed form."""
+"""Runs the dipole example on a private daemon, holds its probe to the closed form, and draws it."""
 
 import argparse
 import json
@@ -80,7 +80,10 @@ def compare(job: dict[str, Any], result: dict[str, Any]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder that holds fdtdd and fdtdctl")
-    programs = parser.parse_args().programs.resolve()
+    parser.add_argument("--picture", type=Path, help="the file to save; by default demo.png there")
+    options = parser.parse_args()
+    programs = options.programs.resolve()
+    picture = (options.picture or programs / "demo.png").resolve()
 
     with private_daemon(programs) as server:
 
@@ -92,7 +95,10 @@ def main() -> int:
         job_id = fdtdctl("submit", "examples/dipole.json").decode().strip()
         print(fdtdctl("wait", job_id).decode(), end="")
         result = json.loads(fdtdctl("get", job_id, "rx", "--format", "json"))
-    return 0 if compare(json.loads(EXAMPLE.read_bytes()), result) else 1
+        agrees = compare(json.loads(EXAMPLE.read_bytes()), result)
+        fdtdctl("get", job_id, "rx", "--quiet", "-o", str(picture))
+    print(f"The daemon's picture of the probe: {picture.as_uri()}")
+    return 0 if agrees else 1
 
 
 if __name__ == "__main__":

@@ -78,10 +78,13 @@ def test_an_example_is_valid_without_warnings(ctl, path):
 
 
 @pytest.mark.slow
-def test_the_demo_matches_its_closed_form():
-    done = script("demo.py", PROGRAMS)
+def test_the_demo_matches_its_closed_form_and_ends_with_a_picture(tmp_path):
+    picture = tmp_path / "demo.png"
+    done = script("demo.py", PROGRAMS, "--picture", picture)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "within the 0.5% allowed" in done.stdout
+    assert done.stdout.endswith(f"{picture.as_uri()}\n")
+    assert picture.read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.slow

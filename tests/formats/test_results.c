@@ -78,7 +78,7 @@ START_TEST(long_probes_are_exact_from_the_log_and_from_the_file) {
             assert_probe_rows(&npy, m, 0, 40000);
             buffer_free(&npy);
             npy = drain_body(
-                open_result(state, name, (struct results_query){"npy", "77", "5001", NULL}));
+                open_result(state, name, (struct results_query){"npy", "77", .to = "5001"}));
             assert_probe_rows(&npy, m, 77, 5001);
             buffer_free(&npy);
         }
@@ -173,7 +173,7 @@ START_TEST(too_much_text_is_refused_with_a_slice_that_fits) {
     char to[20];
     ck_assert_int_eq(sscanf(strstr(sample_error.message, "from="), "from=0&to=%19s", to), 1);
     const struct results_query allowed[] = {
-        {"csv", "0", to, NULL}, {.from = "1"}, {.format = "npy"}};
+        {"csv", "0", .to = to}, {.from = "1"}, {.format = "npy"}};
     for (size_t i = 0; i < COUNT_OF(allowed); i++) {
         struct producer *producer = open_result(RECORD_LOG_SEALED, "large", allowed[i]);
         ck_assert_succeeds(producer != NULL);
