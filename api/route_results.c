@@ -27,7 +27,13 @@ static struct results_job results_job_of(const struct request *request, char fol
     const enum record_log_state state = request->job.state == JOB_SUCCEEDED ? RECORD_LOG_SEALED
                                         : request->job.ended                ? RECORD_LOG_STOPPED
                                                                             : RECORD_LOG_GROWING;
-    return (struct results_job){.folder = folder, .state = state, .description = request->description, .plan = request->job.parts[JOB_PLAN], .point = options->point, .name = json_string_value(request->job.parts[JOB_NAME]), .units = options->units};
+    return (struct results_job){.folder = folder,
+                                .state = state,
+                                .description = request->description,
+                                .plan = request->job.parts[JOB_PLAN],
+                                .point = options->point,
+                                .name = json_string_value(request->job.parts[JOB_NAME]),
+                                .units = options->units};
 }
 
 static void prepare(struct request *request, request_step *then) {

@@ -19,7 +19,7 @@ static const struct format {
 } formats[] = {
     {"json", true, "*.json"}, {"csv", true, "*.csv"},
     {"npy", false, "*.npy"},  {"touchstone", true, "*.@(s+([0-9])p|snp|ts)"},
-    {"h5", false, "*.h5"}, {"png", false, "*.png"},
+    {"h5", false, "*.h5"},    {"png", false, "*.png"},
 };
 
 static const struct format *find_format(const char *name) {

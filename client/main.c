@@ -42,7 +42,8 @@ static const struct command {
      "print the probes' samples as they come"},
     {"wait", command_wait, "ID", 1, 1, WAITS, "show a job's progress until it ends"},
     {"get", command_get, "ID [MONITOR]", 1, 2,
-     WAITS | OPTION_BIT(OUTPUT) | OPTION_BIT(FORMAT) | SLICE_OPTIONS | OPTION_BIT(POINT) | PICTURE_OPTIONS,
+     WAITS | OPTION_BIT(OUTPUT) | OPTION_BIT(FORMAT) | SLICE_OPTIONS | OPTION_BIT(POINT) |
+         PICTURE_OPTIONS,
      "fetch all results as HDF5, or one monitor's as data or a picture"},
     {"cancel", command_cancel, "ID", 1, 1, 0, "stop a job; its samples so far stay readable"},
     {"pause", command_pause, "ID", 1, 1, 0, "save a job and free its device, or hold a queued one"},

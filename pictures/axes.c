@@ -98,7 +98,8 @@ static double tick_step(const struct ruler *axis, double least) {
 struct ticks ruler_ticks(const struct ruler *axis, double room) {
     const double low = fmin(axis->low, axis->high), high = fmax(axis->low, axis->high);
     struct ticks ticks = {.step = tick_step(axis, (high - low) / fmax(room, 2.5)),
-                          .scaling = scale_for(fmax(fmax(-low, high), axis->scaled_as), axis->units, axis->fixed_units)};
+                          .scaling = scale_for(fmax(fmax(-low, high), axis->scaled_as), axis->units,
+                                               axis->fixed_units)};
     if (axis->whole)
         ticks.step = fmax(ticks.step, 1);
     ticks.first = ceil(low / ticks.step - 1e-6);

@@ -42,6 +42,7 @@ uint32_t sequential_colour(double share) {
 }
 
 uint32_t cyclic_colour(double share) {
-    static const uint32_t stops[] = {0x2E1440, 0x4A4FA8, 0x7FA8CE, 0xEDE8EA, 0xD69A7C, 0xA03A50, 0x2E1440};
+    static const uint32_t stops[] = {0x2E1440, 0x4A4FA8, 0x7FA8CE, 0xEDE8EA,
+                                     0xD69A7C, 0xA03A50, 0x2E1440};
     return along(stops, COUNT_OF(stops), share);
 }

@@ -26,13 +26,15 @@ struct result_format {
     // How many numbers the text would hold. NULL if there is no limit on that.
     int64_t (*text_values)(const struct slice *slice);
     // Refuses, before the first byte is sent, what it cannot spell. NULL if there is no such thing.
-    bool (*prepare)(struct slice *slice, struct result_progress *progress, const struct result_request *request, struct error *error);
+    bool (*prepare)(struct slice *slice, struct result_progress *progress,
+                    const struct result_request *request, struct error *error);
     // NULL if nothing comes before the first step.
     void (*begin)(struct slice *slice, struct result_progress *progress, struct buffer *out);
     // Appends one element or row, or else the ending and returns false.
     bool (*step)(struct slice *slice, struct result_progress *progress, struct buffer *out);
 };
 
-extern const struct result_format result_json, result_csv, result_npy, result_png, result_touchstone;
+extern const struct result_format result_json, result_csv, result_npy, result_png,
+    result_touchstone;
 
 #endif

@@ -9,11 +9,21 @@
 #include <strings.h>
 
 const char *const picture_key_names[PICTURE_KEYS] = {
-    [PICTURE_KEY_WIDTH] = "width", [PICTURE_KEY_HEIGHT] = "height", [PICTURE_KEY_VIEW] = "view",
-    [PICTURE_KEY_PART] = "part",   [PICTURE_KEY_MIN] = "min",       [PICTURE_KEY_MAX] = "max",
-    [PICTURE_KEY_FRAME] = "frame", [PICTURE_KEY_FREQUENCY] = "frequency", [PICTURE_KEY_Z] = "z",
-    [PICTURE_KEY_Y] = "y",         [PICTURE_KEY_X] = "x",           [PICTURE_KEY_THETA] = "theta",
-    [PICTURE_KEY_PHI] = "phi",     [PICTURE_KEY_PORTS] = "ports",   [PICTURE_KEY_EXCITATION] = "excitation",
+    [PICTURE_KEY_WIDTH] = "width",
+    [PICTURE_KEY_HEIGHT] = "height",
+    [PICTURE_KEY_VIEW] = "view",
+    [PICTURE_KEY_PART] = "part",
+    [PICTURE_KEY_MIN] = "min",
+    [PICTURE_KEY_MAX] = "max",
+    [PICTURE_KEY_FRAME] = "frame",
+    [PICTURE_KEY_FREQUENCY] = "frequency",
+    [PICTURE_KEY_Z] = "z",
+    [PICTURE_KEY_Y] = "y",
+    [PICTURE_KEY_X] = "x",
+    [PICTURE_KEY_THETA] = "theta",
+    [PICTURE_KEY_PHI] = "phi",
+    [PICTURE_KEY_PORTS] = "ports",
+    [PICTURE_KEY_EXCITATION] = "excitation",
 };
 
 // The first of the names is NULL, and stands for none. -1 if the text is not among them.
@@ -49,19 +59,23 @@ static bool read_ends(const char *const *texts, struct picture_wish *wish, struc
 }
 
 static bool read_pins(const char *const *texts, struct picture_wish *wish, struct error *error) {
-    static const enum role roles[PICTURE_KEYS] = {
-        [PICTURE_KEY_FRAME] = ROLE_TIME, [PICTURE_KEY_FREQUENCY] = ROLE_FREQUENCY,
-        [PICTURE_KEY_Z] = ROLE_Z,        [PICTURE_KEY_Y] = ROLE_Y,
-        [PICTURE_KEY_X] = ROLE_X,        [PICTURE_KEY_THETA] = ROLE_THETA,
-        [PICTURE_KEY_PHI] = ROLE_PHI,    [PICTURE_KEY_PORTS] = ROLE_PORT,
-        [PICTURE_KEY_EXCITATION] = ROLE_EXCITATION};
+    static const enum role roles[PICTURE_KEYS] = {[PICTURE_KEY_FRAME] = ROLE_TIME,
+                                                  [PICTURE_KEY_FREQUENCY] = ROLE_FREQUENCY,
+                                                  [PICTURE_KEY_Z] = ROLE_Z,
+                                                  [PICTURE_KEY_Y] = ROLE_Y,
+                                                  [PICTURE_KEY_X] = ROLE_X,
+                                                  [PICTURE_KEY_THETA] = ROLE_THETA,
+                                                  [PICTURE_KEY_PHI] = ROLE_PHI,
+                                                  [PICTURE_KEY_PORTS] = ROLE_PORT,
+                                                  [PICTURE_KEY_EXCITATION] = ROLE_EXCITATION};
     int64_t frame; // only checked
     if (!query_index("frame", texts[PICTURE_KEY_FRAME], &frame, error))
         return false;
     for (int key = PICTURE_KEY_FRAME; key < PICTURE_KEYS; key++) {
         struct pin *pin = &wish->pins[roles[key]];
         pin->text = texts[key];
-        if (key < PICTURE_KEY_PORTS && !query_number(picture_key_names[key], pin->text, &pin->number, error))
+        if (key < PICTURE_KEY_PORTS &&
+            !query_number(picture_key_names[key], pin->text, &pin->number, error))
             return false;
     }
     return true;
@@ -79,7 +93,8 @@ static bool prepare(struct slice *slice, struct result_progress *progress,
         if (!slice->columns[c].array.is_coordinate)
             wish.arrays[slice->columns[c].number] = true;
     progress->picture = buffer_create(PICTURE_MOST_BYTES);
-    return query_picture_size(texts[PICTURE_KEY_WIDTH], texts[PICTURE_KEY_HEIGHT], &wish.size, error) &&
+    return query_picture_size(texts[PICTURE_KEY_WIDTH], texts[PICTURE_KEY_HEIGHT], &wish.size,
+                              error) &&
            read_words(texts, &wish, error) && read_ends(texts, &wish, error) &&
            read_pins(texts, &wish, error) &&
            result_picture(slice->source, &wish, &progress->picture, error);

@@ -104,7 +104,8 @@ static bool sort_frequencies(struct slice *slice, struct result_progress *progre
     return true;
 }
 
-static bool prepare(struct slice *slice, struct result_progress *progress, const struct result_request *request, struct error *error) {
+static bool prepare(struct slice *slice, struct result_progress *progress,
+                    const struct result_request *request, struct error *error) {
     (void)request;
     return check_shape(slice, error) && check_known(slice, error) &&
            sort_frequencies(slice, progress, error);

@@ -12,8 +12,8 @@
 #include <strings.h>
 
 // The first is the default.
-static const struct result_format *const formats[] = {&result_json, &result_csv, &result_npy, &result_png,
-                                                      &result_touchstone};
+static const struct result_format *const formats[] = {&result_json, &result_csv, &result_npy,
+                                                      &result_png, &result_touchstone};
 
 struct result_body {
     struct producer producer;
@@ -125,8 +125,8 @@ static bool check_type(const struct result_body *body, struct error *error) {
 }
 
 static bool prepare(struct result_body *body, struct result_request request, struct error *error) {
-    const bool prepared =
-        !body->format->prepare || body->format->prepare(&body->slice, &body->progress, &request, error);
+    const bool prepared = !body->format->prepare ||
+                          body->format->prepare(&body->slice, &body->progress, &request, error);
     if (body->slice.failed)
         *error = body->slice.error;
     return prepared && !body->slice.failed;

@@ -18,8 +18,8 @@ struct results_job {
     enum record_log_state state; // RECORD_LOG_SEALED if, and only if, the job has succeeded
     // Optional: lets a job that has no log yet show its probes, with no samples.
     const struct record_description *description;
-    const json_t *plan; // it tells of a sweep; may be NULL
-    const char *point;  // the query's value as it came, or NULL
+    const json_t *plan;       // it tells of a sweep; may be NULL
+    const char *point;        // the query's value as it came, or NULL
     const char *name, *units; // the job's, for the lettering of a picture; either may be NULL
 };
 

@@ -41,9 +41,9 @@ void chart_list_curves(const struct chart *chart, int panel, struct legend legen
 
 enum palette {
     PALETTE_POSITIVE,
-    PALETTE_SIGNED,    // white at zero
-    PALETTE_ECHOES,    // the same, by the square root, so that weak values show beside strong ones
-    PALETTE_CYCLIC,    // its two ends meet
+    PALETTE_SIGNED, // white at zero
+    PALETTE_ECHOES, // the same, by the square root, so that weak values show beside strong ones
+    PALETTE_CYCLIC, // its two ends meet
 };
 
 // Rows of evenly spaced samples. The rows themselves may lie anywhere.

@@ -65,10 +65,10 @@ static bool complete_cut(struct subject *subject, struct quantity quantity, stru
         for (int64_t i = 0; i < half.count; i++) {
             const struct vertex *vertex = &half.vertices[half.count - 1 - i];
             const bool is_signed = quantity.part == PART_REAL || quantity.part == PART_IMAGINARY;
-            whole[i] = (struct vertex){-vertex->x,
-                                       quantity.part == PART_PHASE ? remainder(vertex->y + 180, 360)
-                                       : turns && is_signed        ? -vertex->y
-                                                                   : vertex->y};
+            whole[i] = (struct vertex){-vertex->x, quantity.part == PART_PHASE
+                                                       ? remainder(vertex->y + 180, 360)
+                                                   : turns && is_signed ? -vertex->y
+                                                                        : vertex->y};
         }
         memcpy(whole + half.count, curve->vertices, (size_t)curve->count * sizeof *whole);
         free(curve->vertices);

@@ -11,12 +11,14 @@ static const json_t *swept_values(const struct subject *subject) {
     return json_object_get(subject->result->attributes, RESULT_SWEEP_ATTRIBUTE);
 }
 
-// By the first key of its pointer that has any, so the "from" of a range of frequencies is no length.
+// By the first key of its pointer that has any, so the "from" of a range of frequencies is no
+// length.
 static const char *swept_units(const struct subject *subject, const char *pointer) {
     const struct {
         const char *keys, *units;
     } kinds[] = {
-        {"/at/min/max/center/radius/from/to/points/about/offset/size/origin/cell/lines/wavelengths/",
+        {"/at/min/max/center/radius/from/to/points/about/offset/size/origin/cell/lines/"
+         "wavelengths/",
          subject->wish->job_units},
         {"/frequency/frequencies/fmin/fmax/damping/", "Hz"},
         {"/theta/phi/degrees/", "degree"},
@@ -70,9 +72,9 @@ struct ruler role_ruler(const struct subject *subject, enum role role) {
 static const char *decibel_units(const struct result_array *array) {
     static const struct {
         const char *units, *decibels;
-    } levels[] = {{"m^2", "dBsm"},   {"V", "dBV"},       {"V/m", "dBV/m"},    {"A/m", "dBA/m"},
-                  {"W", "dBW"},      {"W/m", "dBW/m"},   {"W/m^2", "dBW/m²"}, {"ohm", "dBΩ"},
-                  {"m", "dB re 1 m"}};
+    } levels[] = {{"m^2", "dBsm"},     {"V", "dBV"},   {"V/m", "dBV/m"},
+                  {"A/m", "dBA/m"},    {"W", "dBW"},   {"W/m", "dBW/m"},
+                  {"W/m^2", "dBW/m²"}, {"ohm", "dBΩ"}, {"m", "dB re 1 m"}};
     for (size_t i = 0; array->units && i < COUNT_OF(levels); i++)
         if (strcmp(array->units, levels[i].units) == 0)
             return levels[i].decibels;
@@ -124,10 +126,11 @@ static bool has_several_elements(const struct subject *subject) {
 struct ruler quantity_ruler(const struct subject *subject, struct quantity quantity) {
     const struct result_array *array = &subject->result->arrays[quantity.array];
     const struct place place = picked_place(subject);
-    return (struct ruler){say_element(subject, quantity, has_several_elements(subject) ? NULL : &place),
-                          .units = quantity.part == PART_DB      ? decibel_units(array)
-                                   : quantity.part == PART_PHASE ? "degree"
-                                                                 : array->units};
+    return (struct ruler){
+        say_element(subject, quantity, has_several_elements(subject) ? NULL : &place),
+        .units = quantity.part == PART_DB      ? decibel_units(array)
+                 : quantity.part == PART_PHASE ? "degree"
+                                               : array->units};
 }
 
 static struct words say_swept(const struct subject *subject, const char *pointer,
@@ -200,17 +203,18 @@ static void note_probe(struct subject *subject) {
 }
 
 static void note_role(struct subject *subject, enum role role) {
-    static const char *const plurals[ROLES] = {"points", "frames", "frequencies", [ROLE_THETA] = "thetas",
-                                               "phis", "ports"};
+    static const char *const plurals[ROLES] = {
+        "points", "frames", "frequencies", [ROLE_THETA] = "thetas", "phis", "ports"};
     const struct extent *extent = &subject->extents[role];
     const struct place place = picked_place(subject);
     const int shown = subject->picks[role].count;
     const int64_t all = subject->result->dimensions[extent->dimension].length;
     if (shown == 1 && role != ROLE_EXCITATION)
         words_append(&subject->notes,
-                     (role == ROLE_PORT    ? say_ports(subject, subject->quantities[0].array, place)
-                      : role == ROLE_POINT ? words("point %s", say_point(subject, place.at[role]).text)
-                                           : say_place(subject, role, place))
+                     (role == ROLE_PORT ? say_ports(subject, subject->quantities[0].array, place)
+                      : role == ROLE_POINT
+                          ? words("point %s", say_point(subject, place.at[role]).text)
+                          : say_place(subject, role, place))
                          .text);
     if (shown == 1 && role == ROLE_TIME)
         words_append(&subject->notes,

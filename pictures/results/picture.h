@@ -40,7 +40,7 @@ struct picture_wish {
     enum part part;
     double low, high; // of the values' axis; NaN leaves one to the data
     struct pin pins[ROLES];
-    int64_t first, count;            // along the leading dimension
+    int64_t first, count;           // along the leading dimension
     bool arrays[RESULT_MAX_ARRAYS]; // none for the default
 
     // For the lettering. Each may be NULL.

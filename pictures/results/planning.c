@@ -6,10 +6,10 @@
 #include <math.h>
 
 enum {
-    FEW = 8,             // values that are better as curves of their own than as an axis
-    FEW_POLAR = 4,       // frequencies that one polar chart can hold
-    FRAMES_TRIED = 24,   // in search of the fullest
-    LINES_TRIED = 16,    // of a map, for its strength
+    FEW = 8,           // values that are better as curves of their own than as an axis
+    FEW_POLAR = 4,     // frequencies that one polar chart can hold
+    FRAMES_TRIED = 24, // in search of the fullest
+    LINES_TRIED = 16,  // of a map, for its strength
     NO_ROLE = ROLES,
 };
 
@@ -79,7 +79,8 @@ static enum view default_view(const struct subject *subject, int along, int betw
 static bool choose_view(struct subject *subject) {
     const int along = free_role_before(subject, ROLE_PORT);
     const int between = along == NO_ROLE ? NO_ROLE : free_role_before(subject, along);
-    subject->view = subject->wish->view ? subject->wish->view : default_view(subject, along, between);
+    subject->view =
+        subject->wish->view ? subject->wish->view : default_view(subject, along, between);
     subject->along = subject->view == VIEW_MAP     ? (enum role)along
                      : subject->view == VIEW_POLAR ? polar_angle(subject)
                                                    : curve_axis(subject);
@@ -279,7 +280,8 @@ static void pick_places(struct subject *subject) {
     for (int role = 0; role < ROLES; role++) {
         const bool is_crowded = subject->view == VIEW_POLAR && role == ROLE_FREQUENCY &&
                                 count_of(subject, role) > FEW_POLAR;
-        const bool is_single = is_map || is_space(role) || is_crowded || role == (int)subject->along;
+        const bool is_single =
+            is_map || is_space(role) || is_crowded || role == (int)subject->along;
         pick_spread(subject, role, is_single ? 1 : role == ROLE_POINT ? MOST_CURVES : FEW);
     }
     if (is_map)

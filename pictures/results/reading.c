@@ -62,10 +62,10 @@ static void read_values(struct subject *subject, struct quantity quantity, enum 
         first += place.at[r] * stride_of(subject, quantity.array, r);
     for (int64_t done = 0; done < count; done += most) {
         const int64_t taken = size_min(most, count - done);
-        subject->failed = subject->failed ||
-                          !subject->source->read_array(
-                              subject->source, quantity.array, first + done * stride,
-                              (taken - 1) * stride + 1, subject->window, subject->error);
+        subject->failed =
+            subject->failed ||
+            !subject->source->read_array(subject->source, quantity.array, first + done * stride,
+                                         (taken - 1) * stride + 1, subject->window, subject->error);
         for (int64_t n = 0, i = 0; n < taken; n++, i += stride)
             values[done + n] =
                 subject->failed             ? NAN

@@ -88,10 +88,9 @@ void scale_colours(struct subject *subject, struct map *map) {
                                            : 1;
         low = map->palette == PALETTE_POSITIVE ? 0 : -high;
         if (high < peak)
-            words_append(&subject->notes,
-                         words("colours saturate: the peak is %s",
-                               say_quantity(peak, map->colours.units).text)
-                             .text);
+            words_append(&subject->notes, words("colours saturate: the peak is %s",
+                                                say_quantity(peak, map->colours.units).text)
+                                              .text);
     }
     scale_values(subject, part, low, high, &map->colours);
 }

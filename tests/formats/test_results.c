@@ -114,7 +114,7 @@ START_TEST(a_monitor_of_any_shape_comes_in_every_format) {
         " \"zin_re\": [[1,2],[3,4],[5,null]],\n \"zin_im\": [[-1,-2],[-3,-4],[-5,null]],\n"
         " \"power\": [0.5,1.5,2.5],\n \"load\": [50,75],\n \"total\": 9}\n");
     assert_body(
-        open_result(RECORD_LOG_SEALED, "net", (struct results_query){"csv", "2", "99", NULL}),
+        open_result(RECORD_LOG_SEALED, "net", (struct results_query){"csv", "2", .to = "99"}),
         "frequency,ports,zin_re,zin_im,power,load,total\n"
         "3,in,5,-5,2.5,50,9\n3,\"'+o,ut\",,,2.5,75,9\n");
     struct buffer npy = drain_body(open_result(
@@ -127,7 +127,8 @@ START_TEST(a_monitor_of_any_shape_comes_in_every_format) {
 }
 
 START_TEST(the_list_names_each_monitor_in_order) {
-    struct results_job job = {sample_folder, RECORD_LOG_GROWING, .description = &sample_description};
+    struct results_job job = {sample_folder, RECORD_LOG_GROWING,
+                              .description = &sample_description};
     json_t *queued = results_list(&job, &sample_error);
     sample_write_log(5, 5, true);
     ck_assert_succeeds(export_all(NULL));
