@@ -15,8 +15,7 @@ struct route {
     request_step *begin; // before the body, if that is not to be held in memory
     const char *query;
     enum access access;
-    bool only_reads;       // although its method is not GET
-    const char *not_built; // what the route is for, if it has no step
+    bool only_reads; // although its method is not GET
 };
 
 static void get_health(struct request *request) {
@@ -34,6 +33,7 @@ static void get_system(struct request *request) {
     respond_json(request, MHD_HTTP_OK, system);
 }
 
+// Each is described in descriptions/routes_*.py.
 static const struct route routes[] = {
     {"GET", "/v1/health", .step = get_health, .access = FOR_ANYONE},
     {"GET", "/v1/system", .step = get_system},
@@ -66,8 +66,7 @@ static const struct route routes[] = {
     {"POST", "/v1/devices/?/resume", .step = resume_device, .access = FOR_ADMINS},
     {"GET", "/", .step = get_dashboard, .access = FOR_ANYONE},
     {"GET", "/dashboard/*", .step = get_dashboard_file, .access = FOR_ANYONE},
-
-    {"GET", "/v1/openapi.json", .not_built = "the OpenAPI description"},
+    {"GET", "/v1/openapi.json", .step = get_description, .access = FOR_ANYONE},
     {"GET", "/v1/job.schema.json", .step = get_description, .access = FOR_ANYONE},
 };
 
@@ -169,20 +168,11 @@ void route_begin(struct request *request) {
         return;
     const struct route *route = request->route;
     const bool changes = strcmp(route->method, "GET") != 0 && !route->only_reads;
-    if (!caller_let_in(&request->caller, &hub->rules, route->access, changes, error)) {
+    if (!caller_let_in(&request->caller, &hub->rules, route->access, changes, error) ||
+        !query_check(request, route->query ? route->query : "", error))
         respond_error(request, error);
-        return;
-    }
-    if (route->not_built) {
-        error_format(error, "not_supported", "",
-                     "%s is not supported by fdtdd " FDTD_VERSION "; its API starts at /v1/system",
-                     route->not_built);
-        respond_error_as(request, MHD_HTTP_NOT_IMPLEMENTED, error);
-    } else if (!query_check(request, route->query ? route->query : "", error)) {
-        respond_error(request, error);
-    } else if (route->begin) {
+    else if (route->begin)
         route->begin(request);
-    }
 }
 
 void route_request(struct request *request) {

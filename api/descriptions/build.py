@@ -6,6 +6,7 @@ import json
 from pathlib import Path
 
 from api.descriptions.job import job_schema
+from api.descriptions.openapi import openapi
 from api.embedded.table import table_source
 
 
@@ -15,7 +16,10 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     given = parser.parse_args()
 
-    documents = {"/v1/job.schema.json": job_schema(given.version)}
+    documents = {
+        "/v1/job.schema.json": job_schema(given.version),
+        "/v1/openapi.json": openapi(given.version),
+    }
     files = {
         path: ("application/json", json.dumps(document).encode() + b"\n")
         for path, document in documents.items()

@@ -36,7 +36,7 @@ USERS = {
     "a named admin on the socket": ADMIN,
 }
 
-# Paths are spelt as in api/routes.c. 501 is a route that is not built.
+# Paths are spelt as in api/routes.c.
 COLUMNS, *ROUTES = (
     line.split()
     for line in """
@@ -66,7 +66,7 @@ COLUMNS, *ROUTES = (
     POST   /v1/devices/?/drain    403    403   403   200       403      401
     POST   /v1/devices/?/resume   403    403   403   200       403      401
     POST   /v1/preview            200    200   200   200       200      401
-    GET    /v1/openapi.json       501    501   501   501       501      401
+    GET    /v1/openapi.json       200    200   200   200       200      200
     GET    /v1/job.schema.json    200    200   200   200       200      200
     GET    /                      200    200   200   200       200      200
     GET    /dashboard/*           200    200   200   200       200      200

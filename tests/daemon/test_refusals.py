@@ -156,14 +156,6 @@ def test_a_wrong_method_gets_405(daemon):
     assert reply.headers["Allow"] == "POST, GET, HEAD"
 
 
-def test_routes_that_are_not_built_are_refused_by_name(daemon):
-    for method, path, name in [
-        ("GET", "/v1/openapi.json", "OpenAPI"),
-    ]:
-        error = daemon.request(method, path).error(501)
-        assert error["code"] == "not_supported" and name in error["message"]
-
-
 def test_a_sweep_point_is_refused_by_name(daemon):
     job_id = daemon.run(cavity(10) | {"monitors": probes(1)})["id"]
     error = daemon.get(f"/v1/jobs/{job_id}/results/p0?point=0").error(400)
