@@ -87,8 +87,8 @@ STATS = titled(
         "sync_seconds": seconds("Syncing the logs."),
         "export_seconds": seconds("Writing the result file."),
         "cells_per_second": number("Cell updates over `stepping_seconds`.", "1/s"),
-        "checkpoints": integer("The checkpoints that were saved."),
-        "checkpoint_seconds": seconds("Saving them."),
+        "checkpoints?": integer("The checkpoints that were saved. Older jobs lack it."),
+        "checkpoint_seconds?": seconds("Saving them."),
     },
 )
 
@@ -99,7 +99,9 @@ PROGRESS_KEYS = {
     "fraction": number("The finished share of all runs.", PLAIN, minimum=0, maximum=1),
     "eta_seconds": or_null(seconds("The running time that is left.")),
     "decay": or_null(number("The energy as a share of its peak.", PLAIN)),
-    "phase": or_null(word("What a running job does.", ["setup", "stepping", "checkpoint", "export"])),
+    "phase": or_null(
+        word("What a running job does.", ["setup", "stepping", "checkpoint", "export"])
+    ),
     "checkpoint": or_null(
         record(
             "The place from which the job would go on after an interruption.",

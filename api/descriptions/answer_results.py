@@ -11,16 +11,15 @@ MONITOR_NAME = string("The monitor's name.")
 POSITION = metres("The probe's place")
 EVERY = integer("The steps from frame to frame.")
 SAMPLE: Schema = {"type": ["number", "null"]}
-LABEL: Schema = {"type": "string"}
 
 
-def nested(rank: int, value: Schema) -> Schema:
-    return {"type": "array", "items": nested(rank - 1, value)} if rank else value
+def nested(rank: int) -> Schema:
+    return {"type": "array", "items": nested(rank - 1)} if rank else SAMPLE
 
 
-def over(axes: list[str], text: str, unit: str | None, value: Schema = SAMPLE) -> Schema:
+def over(axes: list[str], text: str, unit: str) -> Schema:
     """An array over these axes, and in a sweep perhaps over `point` before them."""
-    ranks = [nested(len(axes), value), nested(len(axes) + 1, value)]
+    ranks = [nested(len(axes)), nested(len(axes) + 1)]
     return described(f"{text}, over [{']['.join(axes)}].", unit, {"anyOf": ranks})
 
 
@@ -31,10 +30,10 @@ def complex_over(axes: list[str], key: str, text: str, unit: str) -> dict[str, S
     }
 
 
-def coordinate(axis: str, text: str, unit: str | None, value: Schema = SAMPLE) -> dict[str, Schema]:
+def coordinate(axis: str, text: str, unit: str) -> dict[str, Schema]:
     """`components` may leave out all the arrays that span an axis, and then the axis too."""
     index = f"In a sweep whose points differ in `{axis}`: the axis in its place, counted from 0."
-    return {f"{axis}?": over([axis], text, unit, value), f"{axis}_index?": numbers(index, PLAIN)}
+    return {f"{axis}?": over([axis], text, unit), f"{axis}_index?": numbers(index, PLAIN)}
 
 
 def result(title: str, text: str, arrays: dict[str, Schema], **attributes: Schema) -> Schema:
@@ -42,8 +41,10 @@ def result(title: str, text: str, arrays: dict[str, Schema], **attributes: Schem
     shared = {
         "name": MONITOR_NAME,
         "dims": names("The names of the axes."),
-        "axes": by_name("By the key of each array that is not an axis:", names("Its axes.")),
-        "units": by_name("By the key of each array that has one:", string("Its unit.")),
+        "axes": by_name(
+            "The axes of each array that is not itself an axis.", names("Their names.")
+        ),
+        "units": by_name("The unit of each array that has one.", string("Its symbol.")),
         "point?": numbers("In a sweep: the points, which are each array's first axis.", PLAIN),
         "coordinates?": names("In a sweep: the arrays over `point` that are not data."),
         "sweep?": by_name(
@@ -54,7 +55,10 @@ def result(title: str, text: str, arrays: dict[str, Schema], **attributes: Schem
         shared |= {f"{key}?": value for key, value in attributes.items()}
         shared["per_point?"] = record(
             "In a sweep: the keys in which its points differ, which are then only here.",
-            {f"{key}?": array("Its value by point.", value) for key, value in attributes.items()},
+            {
+                f"{key}?": array(f"`{key}` by point.", value, value["x-unit"])
+                for key, value in attributes.items()
+            },
         )
     swept = numbers("In a sweep: a swept number, such as `sources.0.at.0`.", "as in the job")
     return titled(title, text, shared | arrays, patternProperties={r"\.": swept})
@@ -62,9 +66,7 @@ def result(title: str, text: str, arrays: dict[str, Schema], **attributes: Schem
 
 TIME = coordinate("t", "The times", "s")
 FREQUENCY = coordinate("frequency", "The frequencies", "Hz")
-SPACE = {
-    key: value for axis in "zyx" for key, value in coordinate(axis, "The places", "m").items()
-}
+SPACE = {key: value for axis in "zyx" for key, value in coordinate(axis, "The places", "m").items()}
 
 
 def fields(axes: list[str]) -> dict[str, Schema]:
@@ -95,14 +97,16 @@ PATTERNS = {
 }
 
 NETWORK = {
-    **coordinate("ports", "The ports where the wave leaves", None, LABEL),
-    **coordinate("excitation", "The driven ports", None, LABEL),
+    "ports?": names("The ports, as those where the wave leaves."),
+    "excitation?": names("The ports, as the driven ones."),
     **complex_over(["frequency", "ports", "excitation"], "s", "S in power waves", PLAIN),
     **complex_over(["frequency", "ports"], "zin", "What a driven port sees", "ohm"),
 }
 
 KINDS = {
-    "probe": result("ProbeResult", "The fields at a point.", TIME | fields(["t"]), position=POSITION),
+    "probe": result(
+        "ProbeResult", "The fields at a point.", TIME | fields(["t"]), position=POSITION
+    ),
     "snapshot": result(
         "SnapshotResult",
         "Frames of the fields.",

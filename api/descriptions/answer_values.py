@@ -29,7 +29,9 @@ def tagged(title: str, text: str, kinds: dict[str, Schema]) -> Schema:
     ]
     mapping = {tag: reference(kind["title"]) for tag, kind in kinds.items()}
     discriminator = {"propertyName": "type", "mapping": mapping}
-    return described(text, None, {"title": title, "oneOf": branches, "discriminator": discriminator})
+    return described(
+        text, None, {"title": title, "oneOf": branches, "discriminator": discriminator}
+    )
 
 
 def reference(title: str) -> str:

@@ -79,7 +79,7 @@ GRID = closed(
         "lines?": closed("Gives an axis its own grid lines.", LINES),
         "auto?": AUTO,
     },
-    anyOf=either("size", "lines"),
+    anyOf=[*({"required": ["size", key]} for key in ("cell", "auto")), {"required": ["lines"]}],
 )
 
 FACE_TYPES = ["cpml", "pec", "pmc", "periodic"]
@@ -123,7 +123,9 @@ RUN = closed(
         "courant?": positive(
             "The time step as a share of the stability limit.", PLAIN, maximum=1, default=0.99
         ),
-        "precision?": keyword("The fields' floating point.", ["single", "double"], default="single"),
+        "precision?": keyword(
+            "The fields' floating point.", ["single", "double"], default="single"
+        ),
         "devices?": integer("How many devices it runs on.", minimum=1, maximum=1, default=1),
     },
     oneOf=either("duration", "steps"),
@@ -152,7 +154,12 @@ SWEEP = described(
     {
         "anyOf": [
             SWEEP_GROUP,
-            {"type": "array", "items": SWEEP_GROUP, "minItems": 1, "maxItems": LIMITS["swept_keys"]},
+            {
+                "type": "array",
+                "items": SWEEP_GROUP,
+                "minItems": 1,
+                "maxItems": LIMITS["swept_keys"],
+            },
         ]
     },
 )

@@ -23,7 +23,11 @@ from .values import JOB_UNITS, PLAIN, Schema, array, boolean
 NAME = name("The monitor's own name, without `/` or `,`.", pattern="^[^/,]+$")
 
 FIELDS = array(
-    "The components to record.", one_of(COMPONENTS), minItems=1, uniqueItems=True, default=COMPONENTS
+    "The components to record.",
+    one_of(COMPONENTS),
+    minItems=1,
+    uniqueItems=True,
+    default=COMPONENTS,
 )
 
 FIELD_BOX = {

@@ -67,7 +67,9 @@ MATERIAL = closed(
             NOT_NEGATIVE,
         ),
         "frequency?": positive("Where `loss_tangent` holds.", "Hz"),
-        "poles?": array("Terms that make `eps` dispersive.", POLE, maxItems=LIMITS["material_poles"]),
+        "poles?": array(
+            "Terms that make `eps` dispersive.", POLE, maxItems=LIMITS["material_poles"]
+        ),
     },
     anyOf=[
         {"not": {"anyOf": [{"required": ["loss_tangent"]}, {"required": ["frequency"]}]}},

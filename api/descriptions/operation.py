@@ -67,7 +67,9 @@ def refusal_responses() -> dict[str, Schema]:
     responses = {}
     for name, meaning, codes in REFUSALS.values():
         listed = ", ".join(f"`{code}`" for code in codes.split())
-        responses[name] = answer(meaning + (f". Codes: {listed}." if codes else "."), as_json(ERROR))
+        responses[name] = answer(
+            meaning + (f". Codes: {listed}." if codes else "."), as_json(ERROR)
+        )
     return responses
 
 

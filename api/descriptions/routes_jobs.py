@@ -79,7 +79,9 @@ LIST = operation(
         {
             "state": string("Only those in this state.", enum=STATES),
             "owner": string("Only this owner's."),
-            "limit": integer("The most to give.", minimum=1, maximum=LIMITS["list_jobs"], default=100),
+            "limit": integer(
+                "The most to give.", minimum=1, maximum=LIMITS["list_jobs"], default=100
+            ),
             "before": integer("Only those with a lower id: the last page's `next`.", minimum=1),
         }
     ),
@@ -93,7 +95,9 @@ def on_job(
     refusals: tuple[int, ...] = (),
     parameters: list[Schema] | None = None,
 ) -> Schema:
-    return operation(name, text, answers, (404, *refusals), parameters=[JOB_ID, *(parameters or [])])
+    return operation(
+        name, text, answers, (404, *refusals), parameters=[JOB_ID, *(parameters or [])]
+    )
 
 
 WAIT = number(
@@ -151,7 +155,9 @@ STREAM = on_job(
             "monitor": array("The monitors to give. By default, all probes.", {"type": "string"}),
             "from": integer("Leave out the samples before this step.", minimum=0),
             "cursor": string("Go on after the record that carried this cursor."),
-            "format": string("The body's form.", enum=["ndjson", "csv", "binary"], default="ndjson"),
+            "format": string(
+                "The body's form.", enum=["ndjson", "csv", "binary"], default="ndjson"
+            ),
             **POINT,
         }
     ),

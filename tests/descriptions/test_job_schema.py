@@ -37,6 +37,9 @@ def other_jobs():
             box | {"name": "flux", "type": "flux"},
         ],
     )
+    port = seeds.box([1, 1, 0], [1, 1, 1], type="port", name="feed", axis="z", amplitude=2)
+    ball = seeds.SHAPES[1] | {"name": "ball", "material": "pec"}
+    yield seeds.tiny_job(sources=[port | {"waveform": seeds.RICKER}], objects=[ball])
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +97,9 @@ def test_it_is_a_schema_that_explains_every_key(job_schema):
 def test_it_accepts_every_example(job_schema):
     assert EXAMPLES
     for path in EXAMPLES:
-        assert list(Draft7Validator(job_schema).iter_errors(json.loads(path.read_text()))) == [], path
+        assert list(Draft7Validator(job_schema).iter_errors(json.loads(path.read_text()))) == [], (
+            path
+        )
 
 
 def test_both_accept_the_samples(daemon, job_schema, jobs):
@@ -157,7 +162,8 @@ def test_both_require_the_same_keys(daemon, job_schema, places):
         error = refusal(daemon, without)
         if not accepts(job_schema, without):
             assert error, path
-        elif error and "is missing" in error["message"]:
+        elif error and "is missing" in error["message"] and "lines" not in at(job, path[:-1]):
+            # What a grid needs beside lines depends on which axes have them.
             assert not error["path"].endswith(f"/{path[-1]}"), path
 
 
@@ -182,7 +188,7 @@ def just_outside(schema):
 def test_the_parser_refuses_what_breaks_a_rule_of_the_schema(daemon, places):
     tried = 0
     for job, path, value, schema in places:
-        wrong = list(just_outside(schema)) if path else []
+        wrong = [] if path in ((), ("$schema",)) else list(just_outside(schema))
         if "minItems" in schema:
             wrong.append(value[: schema["minItems"] - 1])
         if schema.get("maxItems", 100) < 100 or schema.get("uniqueItems"):

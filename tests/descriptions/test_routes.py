@@ -67,11 +67,12 @@ def test_every_key_and_parameter_is_explained(openapi, operations):
 
 
 def test_a_querys_bounds_and_words_are_the_daemons(daemon, operations):
-    job_id = daemon.run(cavity(5, sweep={"/run/courant": [0.5]}))["id"]
+    job = cavity(5, sweep={"/run/courant": [0.5]})
+    job_id = daemon.run(job)["id"]
 
     def is_refused(method, path, name, value):
         target = path.format(id=job_id, monitor="rx") + f"?{name}={value}"
-        reply = daemon.request(method, target, cavity(1) if method == "POST" else None)
+        reply = daemon.request(method, target, job if method == "POST" else None)
         if reply.status == 201:
             daemon.wait(reply.json()["id"])
         return reply.status == 400

@@ -157,7 +157,7 @@ class Tour:
         self.get(f"/v1/jobs/{job_id}/input", 403)
 
     def the_rest(self):
-        for path in ("/v1/health", "/v1/system", "/metrics", "/", "/dashboard/main.js"):
+        for path in ("/v1/health", "/v1/system", "/metrics", "/", "/dashboard/index.html"):
             self.get(path)
         for name in ("openapi", "job.schema"):
             self.get(f"/v1/{name}.json")

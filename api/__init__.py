@@ -1,0 +1,1 @@
+"""The scripts that compile the dashboard and the descriptions into the daemon."""
