@@ -133,7 +133,7 @@ def owners_things(daemon):
     return {
         "jobs/#": f"jobs/{job}",
         "results/*": "results/rx",
-        "dashboard/*": "dashboard/main.js",
+        "dashboard/*": "dashboard/index.html",
         "files/?": "files/" + daemon.post("/v1/files", content, **owner).json()["id"],
         "tokens/?": f"tokens/{token['id']}",
         "devices/?": "devices/" + daemon.get("/v1/system", **owner).json()["devices"][0]["id"],
