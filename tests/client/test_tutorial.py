@@ -19,9 +19,8 @@ def follow_tutorial(daemon, folder):
     path = f"{program('fdtdctl').parent}:{os.environ['PATH']}"
     env = Client(daemon.url, folder, PATH=path, EXAMPLES=str(ROOT / "examples")).env
     command = ["bash", "-euo", "pipefail", "-c", "".join(blocks)]
-    done = subprocess.run(
-        command, cwd=folder, env=env, capture_output=True, text=True, timeout=3 * PATIENCE
-    )
+    options = {"cwd": folder, "env": env, "timeout": 3 * PATIENCE}
+    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     assert done.returncode == 0, done.stderr
     assert "warning" not in done.stderr
     return re.findall(r"-o (\S+)", "".join(blocks))
