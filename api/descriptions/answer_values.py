@@ -87,7 +87,7 @@ NOTICE = titled(
     {
         "code": string("What programs switch on."),
         "message": string("The place and the cure, for people. The wording may change."),
-        "path": string("A JSON Pointer into the job, or empty."),
+        "path": string("A JSON Pointer into the job or other body, or empty."),
     },
 )
 
