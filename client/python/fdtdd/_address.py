@@ -1,11 +1,18 @@
 """Where a daemon is. The rules are fdtdctl's: client/address.c and common/endpoints.c."""
 
-import ipaddress
 import os
-from dataclasses import dataclass
-from urllib.parse import urlsplit
+import socket
+import ssl
+from contextlib import suppress
+from typing import Any
+
+import urllib3
+from urllib3.connection import HTTPConnection
+from urllib3.exceptions import LocationParseError, NewConnectionError
 
 from ._errors import Error
+
+Path = str | os.PathLike[str]
 
 SYSTEM_SOCKET = "/run/fdtdd/fdtdd.sock"
 LOOPBACK = "127.0.0.1:3383"
@@ -20,25 +27,6 @@ _SOCKET_FOLDERS = {
 }
 
 
-@dataclass(frozen=True)
-class Address:
-    text: str  # as it was written
-    url: str  # to which a route is appended
-    socket: str | None
-    local: bool  # and so never reached through a proxy
-
-
-def parse(text: str) -> Address:
-    if text.startswith("unix:") and text != "unix:":
-        return Address(text, "http://localhost", text.removeprefix("unix:"), local=True)
-    url = (text if "://" in text else f"http://{text}").rstrip("/")
-    host = _host_of(url)
-    if not host or text == "unix:":
-        cure = "write http://HOST:PORT, HOST:PORT or unix:PATH"
-        raise Error("usage", f'"{text}" is no address: {cure}')
-    return Address(text, url, None, _is_local(host))
-
-
 def usual_places() -> list[str]:
     """Where to look for a daemon that nobody has named, in order."""
     own = [
@@ -49,18 +37,48 @@ def usual_places() -> list[str]:
     return [*own[:1], f"unix:{SYSTEM_SOCKET}", LOOPBACK]
 
 
-def _host_of(url: str) -> str | None:
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.port != 0
-    except ValueError:
-        return None
-    return parts.hostname if usable and not set(url) & set("?#@ ") else None
+class Address:
+    def __init__(self, text: str, cacert: Path | None) -> None:
+        self.text = text
+        self._socket = text.removeprefix("unix:") if text.startswith("unix:") else None
+        self._url = _parse("localhost" if self._socket else text)
+        self._trust = {"ssl_context": _trust(cacert)} if self._url.scheme == "https" else {}
+        self.prefix = (self._url.path or "").rstrip("/")  # of a daemon behind a reverse proxy
+
+    def new_pool(self) -> urllib3.HTTPConnectionPool:
+        if self._socket:
+            return _UnixPool("localhost", socket_path=self._socket)
+        return urllib3.connection_from_url(self._url.url, **self._trust)
 
 
-def _is_local(host: str) -> bool:
+def _parse(text: str) -> urllib3.util.Url:
+    with suppress(LocationParseError):
+        url = urllib3.util.parse_url(text if "://" in text else f"http://{text}")
+        if url.scheme in ("http", "https") and url.host and text != "unix:":
+            return url
+    raise Error("usage", f'"{text}" is no address: write http://HOST:PORT, HOST:PORT or unix:PATH')
+
+
+def _trust(cacert: Path | None) -> ssl.SSLContext:
     try:
-        ip = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost"
-    return ip.is_loopback or ip.is_unspecified
+        return ssl.create_default_context(cafile=cacert)
+    except OSError as error:
+        raise Error("untrusted", f"cannot read certificates from {cacert}: {error}") from None
+
+
+class _UnixConnection(HTTPConnection):
+    def __init__(self, socket_path: str, **options: Any) -> None:
+        super().__init__(**options)
+        self._socket_path = socket_path
+
+    def connect(self) -> None:
+        self.sock = socket.socket(socket.AF_UNIX)
+        self.sock.settimeout(urllib3.Timeout.resolve_default_timeout(self.timeout))
+        try:
+            self.sock.connect(self._socket_path)
+        except OSError as error:
+            raise NewConnectionError(self, str(error)) from error
+
+
+class _UnixPool(urllib3.HTTPConnectionPool):
+    ConnectionCls = _UnixConnection

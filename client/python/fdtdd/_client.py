@@ -7,19 +7,19 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ._document import Document, encode
+from ._address import Path, usual_places
+from ._document import Document, encode, upload
 from ._errors import warn
-from ._http import Connection, Json, Path, find_daemon, plain, route
+from ._http import Connection, Json, find_daemon, log, plain, route
 from ._job import Job
 from ._picture import Picture
-from ._uploads import upload
 
 
 class Client:
     """Finds the daemon as fdtdctl does. Threads may share a client.
 
-    `server`, `token` and `cacert` default to FDTD_SERVER, FDTD_TOKEN and FDTD_CACERT. When a
-    daemon that has answered goes away, a call keeps trying for `retry` seconds.
+    `server`, `token` and `cacert` default to FDTD_SERVER, FDTD_TOKEN and FDTD_CACERT. When the
+    daemon goes away later, a call keeps trying for `retry` seconds.
 
     A document is a dict, or the path of a JSON file. The files and arrays that its objects name
     are uploaded.
@@ -33,12 +33,10 @@ class Client:
         cacert: Path | None = None,
         retry: float = 60,
     ) -> None:
-        self._connection = Connection(
-            server or os.environ.get("FDTD_SERVER") or find_daemon(),
-            token or os.environ.get("FDTD_TOKEN"),
-            cacert or os.environ.get("FDTD_CACERT") or None,
-            retry,
-        )
+        server = server or os.environ.get("FDTD_SERVER")
+        cacert = cacert or os.environ.get("FDTD_CACERT") or None
+        address = find_daemon([server] if server else usual_places(), cacert)
+        self._connection = Connection(address, token or os.environ.get("FDTD_TOKEN"), retry)
 
     @property
     def server(self) -> str:
@@ -58,7 +56,11 @@ class Client:
     ) -> Job:
         """`submit`, and then `Job.wait`."""
         job = self.submit(document, priority=priority, key=key)
-        job.wait(progress=progress)
+        try:
+            job.wait(progress=progress)
+        except KeyboardInterrupt:
+            log.warning("job %d goes on: Client.job(%d) finds it again", job.id, job.id)
+            raise
         return job
 
     def submit(

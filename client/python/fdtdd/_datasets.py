@@ -1,5 +1,6 @@
 """A monitor's result as an xarray dataset, with the same keys and attributes as in results.h5."""
 
+import io
 import json
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import xarray
 from numpy.typing import NDArray
 
-from ._http import Json, Path
+from ._http import Json
 
 _STRUCTURE = {"name", "dims", "coordinates", "axes", "units"}
 
@@ -36,12 +37,12 @@ def from_json(result: Json) -> xarray.Dataset:
     return _label_points(dataset.set_coords(result.get("coordinates", [])))
 
 
-def from_file(path: Path, monitor: str, components: list[str], rows: slice) -> xarray.Dataset:
-    """The same from results.h5. `rows` slices the first axis."""
-    with xarray.open_dataset(path, engine="h5netcdf", group=f"monitors/{monitor}") as stored:
-        dataset = _label_points(stored[components] if components else stored)
-        leading = next(iter(dataset.data_vars.values())).dims[0]
-        return dataset.isel({leading: rows}).load()
+def from_file(file: io.BufferedReader, monitor: str) -> xarray.Dataset:
+    with xarray.open_dataset(file, engine="h5netcdf", group=f"monitors/{monitor}") as stored:
+        dataset = stored.load()
+    for key in dataset.attrs.keys() & {"sweep", "per_point"}:  # 0.9, and not 0.90000000000000002
+        dataset.attrs[key] = json.dumps(json.loads(dataset.attrs[key]))
+    return _label_points(dataset)
 
 
 def coordinate_name(pointer: str) -> str:

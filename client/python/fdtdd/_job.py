@@ -8,20 +8,22 @@ import re
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import closing
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from . import _progress, _stream
+from ._address import Path
 from ._errors import Error, JobCancelledError, JobFailedError, warn
-from ._http import BLOCK_BYTES, Connection, Json, Path, log, route
+from ._http import BLOCK_BYTES, Connection, Json, route
 from ._picture import Picture
+from ._remote_file import open_remote
 
 # Both take about a second to import, so that is left to the calls that need them.
 if TYPE_CHECKING:
-    import skrf
     import xarray
+    from skrf.network import Network
 
 _BAR_SECONDS, _QUIET_SECONDS = 0.2, 5.0  # between two looks at a job that is waited for
 
@@ -50,7 +52,7 @@ class Job:
         """
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         shown = _progress.is_watched() if progress is None else progress
-        with self._leave_running(), closing(_progress.Bar(self.id, shown)) as bar:
+        with closing(_progress.Bar(self.id, shown)) as bar:
             status = self.status()
             while True:
                 if self._news(status):
@@ -84,55 +86,42 @@ class Job:
             pass
 
     def stream(
-        self,
-        *monitors: str,
-        start: int | None = None,
-        point: int | None = None,
-        cursor: str | None = None,
+        self, *monitors: str, start: int | None = None, point: int | None = None
     ) -> Iterator[_stream.Samples]:
         """The samples from step `start` on, as they are computed: all probes, or those named.
 
         Each comes once, also if the daemon restarts. After the last, it raises as `wait` does.
         """
         query = {"monitor": monitors or None, "from": start, "point": point}
-        with self._leave_running():
-            end = yield from _stream.follow(self._connection, f"{self._path}/stream", query, cursor)
+        end = yield from _stream.follow(self._connection, f"{self._path}/stream", query)
         if end["state"] != "deleted":
             self._warn(self.status())
         self._conclude(end)
 
-    def monitors(self) -> list[str]:
+    def monitors(self, *, point: int | None = None) -> list[str]:
         """The names of those that have a result by now."""
-        listed = self._connection.json("GET", f"{self._path}/results")
-        return [monitor["name"] for monitor in listed["monitors"]]
+        return [monitor["name"] for monitor in self._listing(point)["monitors"]]
 
     def result(
         self,
         monitor: str,
         *,
         point: int | None = None,
-        components: str | Sequence[str] = (),
         start: int | None = None,
         stop: int | None = None,
     ) -> xarray.Dataset:
         """In SI. `start` and `stop` slice the first axis. Before success, the samples so far."""
         from . import _datasets
 
-        names = [components] if isinstance(components, str) else list(components)
-        query = {"point": point, "components": names or None, "from": start, "to": stop}
-        try:
-            answer = self._connection.json("GET", route(self._result_path(monitor), query))
-        except Error as error:
-            if error.code != "too_large" or self.status()["state"] != "succeeded":
-                raise
-        else:
-            return _datasets.from_json(answer)
-        # Too large for text. The file has no limit, but brings all monitors along.
-        with tempfile.TemporaryDirectory() as folder:
-            file = self.download(pathlib.Path(folder, "results.h5"), point=point)
-            return _datasets.from_file(file, monitor, names, slice(start, stop))
+        if start is None and stop is None and self._is_stored(monitor, point):
+            path = route(f"{self._path}/results.h5", {"point": point})
+            with open_remote(self._connection, path) as file:
+                return _datasets.from_file(file, monitor)
+        # Text is slower and has a limit, but is there in any state, or says why it is not.
+        path = route(self._result_path(monitor), {"point": point, "from": start, "to": stop})
+        return _datasets.from_json(self._connection.json("GET", path))
 
-    def network(self, monitor: str, *, point: int | None = None) -> skrf.Network:
+    def network(self, monitor: str, *, point: int | None = None) -> Network:
         """An s_parameters monitor. The column of a port without a waveform is NaN."""
         from . import _networks
 
@@ -141,7 +130,7 @@ class Job:
             raise Error("usage", f"job {self.id} is a sweep: give a point, or call networks()")
         return _networks.from_dataset(dataset, monitor)[0]
 
-    def networks(self, monitor: str) -> list[skrf.Network]:
+    def networks(self, monitor: str) -> list[Network]:
         """One for each finished point of a sweep, with the swept values as its `params`."""
         from . import _networks
 
@@ -173,6 +162,16 @@ class Job:
             draft.replace(target)
         return target
 
+    def _listing(self, point: int | None) -> Json:
+        return self._connection.json("GET", route(f"{self._path}/results", {"point": point}))
+
+    def _is_stored(self, monitor: str, point: int | None) -> bool:
+        """Whether a result file has it, in one piece."""
+        listing = self._listing(point)
+        return listing["complete"] and any(
+            entry["name"] == monitor and entry.get("stacked", True) for entry in listing["monitors"]
+        )
+
     def _result_path(self, monitor: str) -> str:
         return f"{self._path}/results/{quote(monitor, safe='')}"
 
@@ -191,20 +190,7 @@ class Job:
             raise JobCancelledError(state, f"job {self.id} was {state}")
         if state != "succeeded":
             message = f"job {self.id} {state}: {error.get('message', 'only its owner sees why')}"
-            raise JobFailedError(error.get("code", state), message, error.get("path", ""))
-
-    @contextmanager
-    def _leave_running(self) -> Iterator[None]:
-        try:
-            yield
-        except KeyboardInterrupt:
-            log.warning(
-                "job %d is still on the daemon: fdtdd.Client().job(%d) finds it again, "
-                "to wait() for it or to cancel() it",
-                self.id,
-                self.id,
-            )
-            raise
+            raise JobFailedError(error.get("code") or state, message, error.get("path", ""))
 
 
 def _format_of(path: pathlib.Path) -> str:

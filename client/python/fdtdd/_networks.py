@@ -4,15 +4,16 @@ import json
 from typing import Any
 
 import numpy as np
-import skrf
 import xarray
+from skrf.frequency import Frequency
+from skrf.network import Network
 
 from ._datasets import coordinate_name, label
 from ._errors import Error
 from ._http import Json
 
 
-def from_dataset(dataset: xarray.Dataset, monitor: str) -> list[skrf.Network]:
+def from_dataset(dataset: xarray.Dataset, monitor: str) -> list[Network]:
     """One for each point of a sweep, named after its values; otherwise just one."""
     if dataset.attrs["type"] != "s_parameters":
         kind = dataset.attrs["type"]
@@ -38,11 +39,11 @@ def _short(value: float | str) -> str:
     return value if isinstance(value, str) else f"{value:.10g}"
 
 
-def _network(dataset: xarray.Dataset, impedance: Any, name: str, params: Json) -> skrf.Network:
+def _network(dataset: xarray.Dataset, impedance: Any, name: str, params: Json) -> Network:
     # scikit-rf wants them rising, and a list of wavelengths falls.
     frequency, rows = np.unique(dataset["frequency"].values, return_index=True)
-    network = skrf.Network(
-        frequency=skrf.Frequency.from_f(frequency, unit="Hz"),
+    network = Network(
+        frequency=Frequency.from_f(frequency, unit="Hz"),
         s=dataset["s"].values[rows],
         z0=np.tile(impedance, (len(rows), 1)),
         name=name,

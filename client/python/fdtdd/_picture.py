@@ -2,7 +2,7 @@
 
 import pathlib
 
-from ._http import Path
+from ._address import Path
 
 
 class Picture(bytes):

@@ -2,9 +2,13 @@
 
 import sys
 import warnings
-from typing import Any
 
 from ._http import Json
+
+with warnings.catch_warnings():
+    # A notebook without widgets gets a bar of text, which needs no apology.
+    warnings.simplefilter("ignore")
+    from tqdm.auto import tqdm
 
 
 def is_watched() -> bool:
@@ -14,12 +18,7 @@ def is_watched() -> bool:
 
 class Bar:
     def __init__(self, job_id: int, shown: bool) -> None:
-        with warnings.catch_warnings():
-            # A notebook without widgets gets a bar of text, which needs no apology.
-            warnings.simplefilter("ignore")
-            from tqdm.auto import tqdm
-
-        self._bar: Any = tqdm(
+        self._bar = tqdm(
             desc=f"job {job_id}",
             total=1,
             bar_format="{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}",

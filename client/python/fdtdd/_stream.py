@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import urllib3
 from numpy.typing import NDArray
 
 from ._errors import Error, NoDaemonError
-from ._http import Connection, Json, Outage, Reply, route
+from ._http import Connection, Json, Outage, route
 
 _MAGIC = struct.pack("<4sI", b"FDTS", 1)
 _FRAME = struct.Struct("<II")
@@ -39,18 +40,14 @@ class Samples:
     point: int | None
     swept: Json
     """The values of this point of a sweep, by their JSON Pointers."""
-    cursor: str
-    """A stream that is given this goes on after these samples."""
 
     def __getitem__(self, component: str) -> NDArray[np.floating[Any]]:
         return self.fields[component]
 
 
-def follow(
-    connection: Connection, path: str, query: Json, cursor: str | None
-) -> Generator[Samples, None, Json]:
+def follow(connection: Connection, path: str, query: Json) -> Generator[Samples, None, Json]:
     """Gives each sample once, and returns the end record."""
-    decoder, outage = _Decoder(cursor), Outage(connection)
+    decoder, outage = _Decoder(), Outage(connection.retry)
     while True:
         resumed = route(path, query | {"format": "binary", "cursor": decoder.cursor})
         try:
@@ -69,7 +66,7 @@ def follow(
             outage.sit_out(error)
 
 
-def _frames(reply: Reply) -> Iterator[tuple[int, bytes]]:
+def _frames(reply: urllib3.BaseHTTPResponse) -> Iterator[tuple[int, bytes]]:
     magic = reply.read(len(_MAGIC))
     if not _MAGIC.startswith(magic):
         raise Error("bad_reply", "the stream is not of a version that this package reads")
@@ -82,8 +79,8 @@ def _frames(reply: Reply) -> Iterator[tuple[int, bytes]]:
 class _Decoder:
     """Outlives a connection, which may break between the pieces of a large frame."""
 
-    def __init__(self, cursor: str | None) -> None:
-        self.cursor = cursor
+    def __init__(self) -> None:
+        self.cursor: str | None = None
         self._header: Json = {}  # or the last point's record, which replaces it
         self._frames: dict[int, NDArray[Any]] = {}
 
@@ -101,11 +98,13 @@ class _Decoder:
     def _take_probe(self, body: bytes) -> Samples:
         index, run, step, steps, components, cursor = _PROBE.unpack_from(body)
         values = np.frombuffer(body, "<f8", offset=_PROBE.size).reshape(components, steps)
-        return self._samples(index, run, step, self._pass(cursor), values.copy())
+        self.cursor = cursor.rstrip(b"\0").decode()
+        return self._samples(index, run, step, values.copy())
 
     def _take_snapshot(self, body: bytes) -> Samples | None:
-        index, run, step, first, points, components, width, raw = _SNAPSHOT.unpack_from(body)
-        cursor, shape = self._pass(raw), self._header["monitors"][index]["shape"]
+        index, run, step, first, points, components, width, cursor = _SNAPSHOT.unpack_from(body)
+        self.cursor = cursor.rstrip(b"\0").decode()
+        shape = self._header["monitors"][index]["shape"]
         piece = np.frombuffer(body, f"<f{width}", components * points, _SNAPSHOT.size)
         if index not in self._frames:
             self._frames[index] = np.full((components, math.prod(shape)), np.nan, piece.dtype)
@@ -113,15 +112,9 @@ class _Decoder:
         if first + points < math.prod(shape):
             return None
         frame = self._frames.pop(index).reshape(components, 1, *shape)
-        return self._samples(index, run, step, cursor, frame)
+        return self._samples(index, run, step, frame)
 
-    def _pass(self, padded: bytes) -> str:
-        self.cursor = padded.rstrip(b"\0").decode()
-        return self.cursor
-
-    def _samples(
-        self, index: int, run: int, step: int, cursor: str, values: NDArray[Any]
-    ) -> Samples:
+    def _samples(self, index: int, run: int, step: int, values: NDArray[Any]) -> Samples:
         monitor = self._header["monitors"][index]
         return Samples(
             monitor=monitor["name"],
@@ -132,5 +125,4 @@ class _Decoder:
             run=run,
             point=self._header.get("point"),
             swept=self._header.get("values", {}),
-            cursor=cursor,
         )
