@@ -4,7 +4,7 @@ from .answer_values import by_name, metres, names, numbers, record, tagged, titl
 from .job_values import COMPONENTS
 from .values import PLAIN, Schema, array, boolean, described, integer, string
 
-RESULT_FORMATS = ["json", "csv", "npy", "touchstone"]
+RESULT_FORMATS = ["json", "csv", "npy", "png", "touchstone"]
 FIELD_UNITS = {component: "V/m" if "E" in component else "A/m" for component in COMPONENTS}
 
 MONITOR_NAME = string("The monitor's name.")

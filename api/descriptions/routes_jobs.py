@@ -180,6 +180,28 @@ RESULT_FILE = on_job(
     ],
 )
 
+PICTURE_CHOICES = {
+    "view": string(
+        "The kind of picture, in place of the default.", enum=["curves", "polar", "map"]
+    ),
+    "part": string(
+        "What to show of the values.", enum=["real", "imaginary", "magnitude", "db", "phase"]
+    ),
+    "min": number("The low end of the value axis or the colours.", "SI, dB or degrees, as drawn"),
+    "max": number("The high end of the value axis or the colours.", "SI, dB or degrees, as drawn"),
+    "frame": integer("This frame of a snapshot.", minimum=0),
+    "frequency": number("The frequency nearest to this.", "Hz"),
+    **{axis: number(f"The plane nearest to this {axis}.", "m") for axis in AXES},
+    "theta": number("The cut of a pattern nearest to this theta.", "degrees"),
+    "phi": number("The cut of a pattern nearest to this phi.", "degrees"),
+    "ports": string("The name of the port that the wave leaves by."),
+    "excitation": string("The name of the driven port."),
+}
+ONLY_FOR_PICTURES = {
+    name: value | {"description": f"{value['description']} Only with `format=png`."}
+    for name, value in (PICTURE_SIZE | PICTURE_CHOICES).items()
+}
+
 ONE_RESULT = on_job(
     "getResult",
     "Get one monitor's result. Before the job has succeeded, a probe or a snapshot gives its "
@@ -188,7 +210,8 @@ ONE_RESULT = on_job(
         200: answer(
             "The result, in the chosen format.",
             as_json(RESULT)
-            | {"text/csv": TEXT, "application/octet-stream": BYTES, "text/plain": TEXT},
+            | {"text/csv": TEXT, "text/plain": TEXT}
+            | {"application/octet-stream": BYTES, "image/png": BYTES},
         )
     },
     (413, 422),
@@ -205,6 +228,7 @@ ONE_RESULT = on_job(
                 "to": integer("The first index that is left out.", minimum=0),
                 "components": string("Only these arrays, with commas between them: `Ez,Hy`."),
                 **POINT,
+                **ONLY_FOR_PICTURES,
             }
         ),
     ],

@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
+from urllib.parse import urlencode
 
 import pytest
 from schemas import Validator, holds_numbers, inlined, unexplained_keys
-from support.jobs import cavity
+from support.movies import filmed_cavity, snapshot
 
 ROOT = Path(__file__).parents[2]
 
@@ -67,24 +68,31 @@ def test_every_key_and_parameter_is_explained(openapi, operations):
 
 
 def test_a_querys_bounds_and_words_are_the_daemons(daemon, operations):
-    job = cavity(5, sweep={"/run/courant": [0.5]})
+    cut = snapshot("cut", "Ez", min=[5, 5, 5], max=[9, 9, 5])
+    job = filmed_cavity(5, cut) | {"sweep": {"/run/courant": [0.5]}}
     job_id = daemon.run(job)["id"]
 
-    def is_refused(method, path, name, value):
-        target = path.format(id=job_id, monitor="rx") + f"?{name}={value}"
+    def ask(method, path, parameter, value):
+        query = {parameter["name"]: value}
+        if "format=png" in parameter["description"]:
+            query |= {"format": "png", "point": 0}
+        target = f"{path.format(id=job_id, monitor='cut')}?{urlencode(query)}"
         reply = daemon.request(method, target, job if method == "POST" else None)
         if reply.status == 201:
             daemon.wait(reply.json()["id"])
-        return reply.status == 400
+        return reply
 
-    for (method, path), operation in operations.items():
+    for route, operation in operations.items():
         for name, parameter in parameters(operation, "query").items():
-            schema, asked = parameter["schema"], (method, path, name)
+            schema = parameter["schema"]
             for rule, outwards in {"minimum": -1, "maximum": 1}.items():
                 if rule in schema:
-                    assert is_refused(*asked, schema[rule] + outwards), asked
-                    assert not is_refused(*asked, schema[rule]), asked
+                    assert (
+                        name
+                        in ask(*route, parameter, schema[rule] + outwards).error(400)["message"]
+                    )
+                    assert ask(*route, parameter, schema[rule]).status in (200, 201), (route, name)
             if "enum" in schema:
-                target = path.format(id=job_id, monitor="rx") + f"?{name}=bogus"
-                message = daemon.request(method, target).error(400)["message"]
-                assert [word for word in schema["enum"] if word not in message] == [], asked
+                message = ask(*route, parameter, "bogus").error(400)["message"]
+                listed = re.search(r"(\w+, )+\w+ or \w+", message)[0]
+                assert set(re.split(", | or ", listed)) == set(schema["enum"]), (route, name)
