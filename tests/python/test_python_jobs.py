@@ -123,6 +123,12 @@ def test_the_daemon_judges_a_broken_file(client, daemon, tmp_path, text):
     assert refusal(client.submit, tmp_path / "job.json").message == expected["message"]
 
 
+def test_a_long_array_is_sent_without_padding(client, daemon):
+    job = cavity(60)
+    job["sources"][0]["waveform"] = {"type": "samples", "dt": 1e-12, "values": np.arange(20_000)}
+    assert len(submitted(daemon, client.run(job))) < 6 * 20_000
+
+
 def test_a_job_past_the_limit_is_refused_and_not_repeated(client):
     assert refusal(client.submit, cavity(comment="x" * (5 << 20))).code == "too_large"
 

@@ -6,6 +6,7 @@ import pytest
 import skrf
 import xarray
 from skrf.networkSet import NetworkSet
+from support.daemon import wait_until
 from support.jobs import ENDLESS, cavity
 from support.movies import snapshot
 from support.sweeps import MONITORS, PULSE, point_of, two_port_box
@@ -102,6 +103,16 @@ def test_a_cancelled_job_has_its_samples_so_far(client):
     first = next(job.stream())
     job.cancel()
     assert np.array_equal(job.result("rx").Ez[: len(first.t)], first["Ez"])
+
+
+def test_a_cancelled_sweep_has_its_finished_points(client):
+    job = client.submit(swept({"/run/steps": [300, ENDLESS], "/boundary": ["pmc", "pec"]}))
+    try:
+        wait_until(lambda: job.result("rx").sizes["point"], "the first point")
+    finally:
+        job.cancel()
+    assert job.result("rx")["boundary"].values.tolist() == ["pmc"]
+    assert job.networks("s") == [job.network("s", point=0)]
 
 
 def test_a_network_is_that_of_the_touchstone_file(client, tmp_path):

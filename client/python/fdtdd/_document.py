@@ -24,6 +24,7 @@ from ._http import BLOCK_BYTES, Connection
 Document = Mapping[str, Any] | Path
 
 _ID_PREFIX = "sha256:"
+_READABLE_BYTES = 1 << 16
 _FILE = re.compile(r"/objects/\d+/file")
 _SWEPT = re.compile(r"/sweep(?:/\d+)?/(?P<pointer>~1[^/]*)/\d+(?P<rest>.*)")
 
@@ -101,8 +102,9 @@ class _Converter:
 
 
 def _dump(document: Any) -> bytes:
-    # People read it back, in the dashboard's editor and in results.h5.
-    return json.dumps(document, indent=2).encode()
+    # People read a short job back, in the dashboard's editor. A long one must fit the body's limit.
+    compact = json.dumps(document, separators=(",", ":"))
+    return (compact if len(compact) > _READABLE_BYTES else json.dumps(document, indent=2)).encode()
 
 
 def _escape(key: str) -> str:
