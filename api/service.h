@@ -14,7 +14,9 @@ struct service;
 // Helper threads come in lanes, so that slow work of one kind never holds up another kind.
 enum lane {
     LANE_STORE,    // one thread, the store's only user: its tasks run and finish in order
-    LANE_PLANS,    // parsing job documents
+    LANE_PLANS,    // parsing the job documents of requests
+    LANE_STARTS,   // readying a job for its worker
+    LANE_ENDS,     // syncing and measuring the folder of a job that has left its worker
     LANE_FILES,    // converting results, deleting folders
     LANE_STREAMS,  // short reads of record logs
     LANE_UPLOADS,  // hashing, writing and syncing uploads

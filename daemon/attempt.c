@@ -52,7 +52,7 @@ static void report_prepared(void *context) {
 static void start_stored(void *context) {
     struct attempt *attempt = context;
     attempt->task = (struct task){.work = prepare, .done = report_prepared, .context = attempt};
-    service_defer(attempt->service, LANE_PLANS, &attempt->task);
+    service_defer(attempt->service, LANE_STARTS, &attempt->task);
 }
 
 // A job that was turned away before stays queued to its users until it has got its memory.

@@ -10,9 +10,10 @@
 #include <unistd.h>
 
 // One entry for each thread.
-static const enum lane thread_lanes[] = {LANE_STORE,   LANE_PLANS,   LANE_PLANS,    LANE_FILES,
-                                         LANE_FILES,   LANE_STREAMS, LANE_STREAMS,  LANE_UPLOADS,
-                                         LANE_UPLOADS, LANE_NAMES,   LANE_PREVIEWS, LANE_PICTURES};
+static const enum lane thread_lanes[] = {LANE_STORE,   LANE_PLANS,    LANE_PLANS,   LANE_STARTS,
+                                         LANE_STARTS,  LANE_ENDS,     LANE_FILES,   LANE_FILES,
+                                         LANE_STREAMS, LANE_STREAMS,  LANE_UPLOADS, LANE_UPLOADS,
+                                         LANE_NAMES,   LANE_PREVIEWS, LANE_PICTURES};
 
 struct task_queue {
     struct task *first, *last;

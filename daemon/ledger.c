@@ -175,7 +175,7 @@ void ledger_close_files(const struct ledger *ledger, struct job_record *record) 
     record->disk_bytes = size_add(bytes.input + bytes.checkpoints, size_max(bytes.output, to_come));
 }
 
-static void store_record(void *context) {
+static void settle_files(void *context) {
     struct change *change = context;
     const struct ledger *ledger = change->ledger;
     struct job_record *record = &change->record;
@@ -183,9 +183,13 @@ static void store_record(void *context) {
     // Without its folder's name, a power cut would take a job's results or its checkpoints.
     const bool has_files =
         record->state == JOB_SUCCEEDED || (!record->ended && record->saved_steps);
-    change->ok =
-        (!has_files || state_folder_sync_jobs(&ledger->resources->folder, &change->error)) &&
-        store_set_usage(ledger->store, &change->usage, record, &change->error);
+    change->ok = !has_files || state_folder_sync_jobs(&ledger->resources->folder, &change->error);
+}
+
+static void store_record(void *context) {
+    struct change *change = context;
+    change->ok = change->ok && store_set_usage(change->ledger->store, &change->usage,
+                                               &change->record, &change->error);
 }
 
 // A store that cannot be written must not keep a job running. Until its end is stored, a restart
@@ -234,6 +238,10 @@ static void record_stored(void *context) {
     change_finish(change);
 }
 
+static void files_settled(void *change) {
+    change_defer(change, LANE_STORE, store_record, record_stored);
+}
+
 void ledger_release(struct ledger *ledger, struct entry *entry, const struct job_record *record) {
     ledger->turns.arranged = false;
     struct job_record released = *record; // It borrows the parts.
@@ -246,7 +254,7 @@ void ledger_release(struct ledger *ledger, struct entry *entry, const struct job
     }
     entry->claimed = true;
     ledger->returning += is_returning(entry, &released);
-    change_defer(change, LANE_STORE, store_record, record_stored);
+    change_defer(change, LANE_ENDS, settle_files, files_settled);
 }
 
 void ledger_cancel(struct ledger *ledger, struct entry *entry) {

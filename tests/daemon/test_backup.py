@@ -1,6 +1,5 @@
 """fdtdd-backup copies the state of a running daemon, and another daemon goes on from the copy."""
 
-import fcntl
 import os
 import shutil
 import signal
@@ -8,6 +7,7 @@ import subprocess
 
 from support.daemon import PATIENCE, program, wait_until
 from support.jobs import ENDLESS, cavity, endless_job, wait_for_steps
+from support.leases import held
 
 
 def back_up(state, copy):
@@ -24,15 +24,6 @@ def restore(daemon, copy):
 
 def listed(daemon):
     return [job["id"] for job in daemon.get("/v1/jobs").json()["jobs"]]
-
-
-def take_lease(file):
-    """Fails while another process has the file open, as the daemon has just after an upload."""
-    try:
-        fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def test_a_backup_of_a_busy_daemon_is_restored(start_daemon, tmp_path):
@@ -91,16 +82,12 @@ def test_what_is_deleted_during_a_backup_is_left_out_whole(start_daemon, tmp_pat
     uploads = [daemon.post("/v1/files", content).json()["id"] for content in (b"a", b"b")]
     first, second = sorted(uploads)
     first_file = daemon.state / "files" / first.partition(":")[2]
-    # While we hold a lease on the first upload, the backup waits there, with the store copied.
-    previous = signal.signal(signal.SIGIO, signal.SIG_IGN)
-    with first_file.open("rb") as held:
-        wait_until(lambda: take_lease(held), "the daemon to close the upload")
+    with held(first_file) as wait_for_opener:
         backup = subprocess.Popen([program("fdtdd-backup"), daemon.state, tmp_path / "copy"])
-        wait_until(lambda: fcntl.fcntl(held, fcntl.F_GETLEASE) != fcntl.F_WRLCK, "the backup")
+        wait_for_opener()  # It has copied the store by then.
         daemon.request("DELETE", f"/v1/jobs/{deleted}").expect(204)
         daemon.request("DELETE", f"/v1/files/{second}").expect(204)
         daemon.run(cavity())
-    signal.signal(signal.SIGIO, previous)
     assert backup.wait(PATIENCE) == 0
 
     restore(daemon, tmp_path / "copy")
