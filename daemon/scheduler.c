@@ -20,9 +20,6 @@
 #define SWEEP_STINT_SECONDS 1.0
 #define POINT_STINT_SECONDS 0.005
 
-// The longest that a stop waits for checkpoints.
-#define STOP_SECONDS 300.0
-
 // A device with several slots might never be empty, and so never have room for a large job. Once
 // such a job has been overtaken for long enough, the device is reserved: it runs empty, and the job
 // has one try alone.
@@ -468,7 +465,7 @@ void scheduler_reap(struct scheduler *scheduler) {
 
 void scheduler_stop(struct scheduler *scheduler) {
     scheduler->stopping = true;
-    scheduler->stop_due = clock_seconds() + STOP_SECONDS;
+    scheduler->stop_due = clock_seconds() + scheduler->resources->settings->stop_seconds;
     for (int i = 0; i < scheduler->count; i++)
         slot_stop(&scheduler->slots[i]);
 }

@@ -15,8 +15,8 @@ void scheduler_run(struct scheduler *scheduler);
 // Call it on SIGCHLD.
 void scheduler_reap(struct scheduler *scheduler);
 
-// Both end the workers, and queue their jobs again for the next start. The first waits, for a
-// bounded time, until each job is saved. After the second they go on from their last checkpoints.
+// Both end the workers, and queue their jobs again for the next start. The first waits, up to
+// stop-seconds, until each job is saved. After the second they go on from their last checkpoints.
 void scheduler_stop(struct scheduler *scheduler);
 void scheduler_stop_now(struct scheduler *scheduler);
 bool scheduler_has_stopped(const struct scheduler *scheduler);

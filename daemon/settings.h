@@ -21,7 +21,7 @@ struct settings {
     int threads;
     int worker_idle_seconds;
     int worker_hang_seconds;
-    int checkpoint_seconds;
+    int checkpoint_seconds, stop_seconds;
     int yield_seconds; // 0 for never
     int usage_half_life_seconds, overtake_seconds;
     int quota_queued_jobs, quota_disk_megabytes; // 0 for none

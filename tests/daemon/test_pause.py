@@ -231,6 +231,17 @@ def test_a_stop_saves_the_job_unless_a_second_signal_comes(start_scripted, tmp_p
     assert daemon.job(job_id)["progress"]["checkpoint"] == {"run": 0, "step": 75}
 
 
+def test_a_stop_waits_only_so_long_for_a_checkpoint(start_scripted, tmp_path):
+    (tmp_path / "on_pause").write_text("wait")
+    daemon = start_scripted(*ONE_CARD, "--stop-seconds", "1")
+    job_id = begin(daemon)
+    before = time.monotonic()
+    assert daemon.stop() == 0 and time.monotonic() - before >= 1
+    (tmp_path / "on_pause").unlink()
+    wait_for_steps(daemon.start(), job_id)
+    assert daemon.job(job_id)["progress"]["checkpoint"] is None
+
+
 @pytest.mark.parametrize("watch", ["wait", "follow"])
 def test_fdtdctl_pauses_and_resumes_and_says_so(start_scripted, watch):
     daemon = start_scripted(*ONE_CARD)

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import sqlite3
+from contextlib import closing
 
 import pytest
 from support.daemon import wait_until
@@ -44,6 +46,35 @@ def test_a_reload_changes_what_it_can_and_names_the_rest(start_daemon, settings)
         wait_for_steps(daemon, job_id, daemon.job(job_id)["progress"]["step"] + 1)
         assert daemon.workers() == workers
     wait_until(lambda: not daemon.workers(), "the idle worker to end")
+
+
+def test_quotas_checkpoints_and_yields_follow_a_reload(start_scripted, settings, tmp_path):
+    daemon = start_scripted("--config", str(settings), "--device", "cuda0")
+    long = daemon.submit(cavity(750_000, name="saves"))
+    wait_for_steps(daemon, long)
+    other = daemon.submit(cavity(), unix=True)
+    settings.write_text("quota-queued-jobs = 1\nquota-disk-megabytes = 1\n")
+    reload(daemon)
+    assert daemon.post("/v1/jobs", cavity(), unix=True).error(429)["code"] == "queue_quota"
+    assert daemon.post("/v1/files", bytes(1_100_000)).error(507)["code"] == "disk_quota"
+
+    settings.write_text("yield-seconds = 1\ncheckpoint-seconds = 7\n")
+    reload(daemon)
+    assert daemon.wait(other)["state"] == "succeeded"
+    assert f"run {other} 7" in (tmp_path / "orders").read_text()
+    daemon.post("/v1/files", bytes(1_100_000)).expect(201)
+
+
+def test_retention_begins_at_a_reload(start_scripted, settings):
+    daemon = start_scripted("--config", str(settings))
+    job_id = daemon.run(cavity())["id"]
+    daemon.stop()
+    with closing(sqlite3.connect(daemon.state / "jobs.db")) as store, store:
+        store.execute("UPDATE jobs SET ended = 1")
+    daemon.start().job(job_id)
+    settings.write_text("retention-days = 1\n")
+    reload(daemon)
+    wait_until(lambda: daemon.get(f"/v1/jobs/{job_id}").status == 404, "the job to expire")
 
 
 def test_a_bad_file_changes_nothing(start_daemon, settings):
