@@ -208,13 +208,26 @@ static char *trim(char *text) {
     return text;
 }
 
+// A # begins one at the start of a line or after a space, unless it is between quotes.
+static void cut_comment(char *line) {
+    bool quoted = false;
+    for (char *c = line; *c; c++) {
+        quoted ^= *c == '"';
+        if (*c == '#' && !quoted && (c == line || isspace((unsigned char)c[-1]))) {
+            *c = '\0';
+            return;
+        }
+    }
+}
+
 static bool read_line(struct settings *settings, char *line, const bool given[SETTINGS],
                       struct error *error) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
         line += strlen(byte_order_mark);
+    cut_comment(line);
     line = trim(line);
-    if (!line[0] || line[0] == '#')
+    if (!line[0])
         return true;
     const char *name = trim(strsep(&line, "="));
     const struct setting *row = find(name, strlen(name));

@@ -5,6 +5,7 @@ import socket
 import subprocess
 
 import pytest
+from support.callers import holder
 from support.daemon import PATIENCE, SANITIZER_REPORT, program
 
 
@@ -69,6 +70,14 @@ def test_a_settings_file_as_people_save_it(start_daemon, tmp_path):
     daemon = start_daemon("--config", str(tmp_path / "conf"), "--backend=AUTO", "--device", "cpu")
     for host in ("a.example", "b.example"):
         daemon.get("/v1/health", headers={"Host": host}).expect()
+
+
+def test_a_comment_may_follow_a_value(start_daemon, tmp_path):
+    lines = ["admin = ada  # the lab's head", 'admin = "bot #1"\t# "ours"', "admin = c#"]
+    (tmp_path / "conf").write_text("\n".join(lines))
+    daemon = start_daemon("--config", str(tmp_path / "conf"))
+    for name in ("ada", "bot #1", "c#"):
+        assert daemon.get("/v1/system", **holder(daemon, name)).json()["caller"]["admin"]
 
 
 def test_a_mistake_in_the_settings_file_names_its_line(private, tmp_path):
