@@ -186,6 +186,8 @@ static double points_of(const struct turns *turns, const struct slot *slot) {
 }
 
 static bool is_worth_yielding(const struct turns *turns, const struct slot *slot) {
+    if (slot->yield == YIELD_FAILING)
+        return false;
     return points_of(turns, slot) > 1 ? running_seconds(slot) > 0
                                       : turns_worth_yielding(turns, running_seconds(slot));
 }

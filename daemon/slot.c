@@ -35,7 +35,7 @@ static void kill_for(struct slot *slot, const struct error *cause) {
 
 static void vacate(struct slot *slot) {
     slot->stage = SLOT_EMPTY;
-    slot->yielding = false;
+    slot->yield = YIELD_NONE;
     slot->yields_to = 0;
     slot->idle_since = clock_seconds();
 }
@@ -54,7 +54,20 @@ static void on_progress(struct slot *slot, const json_t *message) {
     attempt_progress(&slot->attempt, message);
 }
 
+static bool has_warning(const json_t *message, const char *code) {
+    const json_t *warnings = json_object_get(message, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        if (strcmp(message_text(json_array_get(warnings, i), "code"), code) == 0)
+            return true;
+    return false;
+}
+
 static void on_warnings(struct slot *slot, const json_t *message) {
+    // The worker goes on trying, but its rival must not wait for that if another slot can yield.
+    if (slot->yield == YIELD_ASKED && has_warning(message, "no_checkpoint")) {
+        slot->yield = YIELD_FAILING;
+        slot->yields_to = 0;
+    }
     attempt_warnings(&slot->attempt, message);
 }
 
@@ -319,12 +332,12 @@ void slot_free_device(struct slot *slot) {
 }
 
 bool slot_can_yield(const struct slot *slot) {
-    return slot->stage == SLOT_RUNNING && slot->attempt.engine_at > 0 && !slot->yielding &&
-           slot->paused_at == 0 && slot->cancelled_at == 0;
+    return slot->stage == SLOT_RUNNING && slot->attempt.engine_at > 0 &&
+           slot->yield == YIELD_NONE && slot->paused_at == 0 && slot->cancelled_at == 0;
 }
 
 void slot_yield(struct slot *slot, int64_t to, double patience_seconds) {
-    slot->yielding = true;
+    slot->yield = YIELD_ASKED;
     slot->yields_to = to;
     tell(slot,
          json_pack("{s:s, s:I, s:f}", "type", "yield", "job", (json_int_t)slot->attempt.record.id,

@@ -26,8 +26,8 @@ struct slot {
     bool unproven; // the worker was there before this job, and has said nothing of it yet
     double heard_at, worked_at, cancelled_at, paused_at, grace;
     int64_t work;
-    bool yielding;
-    int64_t yields_to; // the job that it makes way for, or 0
+    enum { YIELD_NONE, YIELD_ASKED, YIELD_FAILING } yield; // failing: it cannot save a checkpoint
+    int64_t yields_to; // the job that it is about to make way for, or 0
 
     struct worker worker;
     struct watch watch;

@@ -41,9 +41,10 @@
 //     {"type": "pause", "job": 7}
 //     {"type": "yield", "job": 7, "patience_seconds": 0}
 // A pause saves a checkpoint at once, and ends the job even if that fails. A yield brings the next
-// checkpoint forward as far as the 2% allow, and ends the job only once one is saved. A job that
-// has taken its last step finishes instead. A sweep starts no further point after either, and its
-// points have "patience_seconds" to finish before a yield applies to them.
+// checkpoint forward as far as the 2% allow, and ends the job only once one is saved; each try
+// in vain sends the warnings again, with "no_checkpoint". A job that has taken its last step
+// finishes instead. A sweep starts no further point after either, and its points have
+// "patience_seconds" to finish before a yield applies to them.
 //
 // From the worker, from "run" until "end":
 //     {"type": "progress", "job": 7, "phase": "setup" | "stepping" | "checkpoint" | "export",

@@ -37,6 +37,7 @@ struct runner {
     bool ran_to_last_step; // in any run
     double worst_decay;    // of all runs
     bool warned_of_stop, warned_of_checkpoint;
+    bool last_save_failed;
 
     struct plan *plan;
     struct setup *setup;

@@ -189,14 +189,15 @@ static bool write_checkpoint(struct runner *runner, struct error *error) {
 static bool bear_failure(struct runner *runner, const struct error *error) {
     if (strcmp(error->code, "cancelled") == 0 || strcmp(error->code, "device_fault") == 0)
         return false;
-    log_warning("job %" PRId64 " has no new checkpoint: %s", runner->job.order->job,
-                error->message);
+    if (!runner->last_save_failed) // A job that is to yield tries every few seconds.
+        log_warning("job %" PRId64 " has no new checkpoint: %s", runner->job.order->job,
+                    error->message);
     if (!runner->warned_of_checkpoint)
         warn(
             &runner->warnings, "no_checkpoint", "",
             "a checkpoint could not be saved, so a pause or a crash may cost more work than usual; "
             "the results are not affected. Ask the admin to look at the daemon's log and its disk");
-    runner->warned_of_checkpoint = true;
+    runner->warned_of_checkpoint = runner->last_save_failed = true;
     reporter_warnings(runner->job.reporter, &runner->warnings);
     return true;
 }
@@ -219,6 +220,7 @@ static bool save(struct runner *runner, struct error *error) {
     status->stats.checkpoint_seconds += clock_seconds() - start;
     if (!saved)
         return bear_failure(runner, error);
+    runner->last_save_failed = false;
     status->stats.checkpoints++;
     status->is_saved = true;
     status->saved = (struct job_place){status->run, status->step};

@@ -206,6 +206,21 @@ def test_one_card_yields_for_one_job(start_scripted, tmp_path):
     assert daemon.log().count("is to yield") == 1
 
 
+def test_another_card_yields_if_the_first_cannot_save_its_job(start_scripted, tmp_path):
+    daemon = start_scripted("--yield-seconds", "1", "--worker-hang-seconds", "600")
+    stuck = begin(daemon, LONG | {"name": "cannot save"})
+    second = begin(daemon)
+    daemon.wait(daemon.submit(cavity(), unix=True))
+    assert orders(tmp_path)[2:4] == [f"yield {stuck}", f"yield {second}"]
+
+
+def test_the_forecast_does_not_count_on_a_yield_that_fails(start_scripted):
+    daemon = start_scripted(*ONE_CARD, "--yield-seconds", "1")
+    left = daemon.job(begin(daemon, LONG | {"name": "cannot save"}))["progress"]["eta_seconds"]
+    other = daemon.submit(cavity(), unix=True)
+    wait_until(lambda: daemon.job(other)["queue"]["estimated_wait_seconds"] == left, "the forecast")
+
+
 def test_a_long_job_moves_off_a_drained_card(start_scripted):
     daemon = start_scripted("--worker-hang-seconds", "600")
     job_id = begin(daemon)

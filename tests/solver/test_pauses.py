@@ -71,6 +71,7 @@ def test_without_room_it_pauses_but_does_not_yield(worker):
     end = stop(worker, "pause")
     assert (end["state"], end["saved"]) == ("paused", None)
     assert worker.files(1) == {"input.json", "probes.log"}
+    assert worker.stderr.read_text().count("no new checkpoint") == 1
 
 
 def test_a_newer_checkpoint_is_refused_untouched(worker):

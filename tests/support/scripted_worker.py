@@ -126,6 +126,11 @@ def run(job: int, folder: Path) -> None:
         progress(1)
         state = "cancelled" if next_order()["type"] == "cancel" else "paused"
         send("end", job=job, state=state, step=75)
+    elif name == "cannot save":
+        progress(1)
+        while next_order()["type"] == "yield":
+            send("warnings", job=job, warnings=[error("no_checkpoint")])
+        send("end", job=job, state="paused", step=75)
     elif name == "saves":
         run_until_paused(job, folder / "checkpoint-latest")
     elif name == "dies":
