@@ -16,9 +16,9 @@
 // The queue is searched for a reason to yield this often.
 #define YIELD_CHECK_SECONDS 0.2
 
-// A sweep's stint need only repay planning its points again and passing over the finished ones.
+// A sweep's stint need only repay its start, which plans all points and passes the finished ones.
 #define SWEEP_STINT_SECONDS 1.0
-#define POINT_STINT_SECONDS 0.005
+#define SWEEP_STINT_STARTS 4
 
 // A device with several slots might never be empty, and so never have room for a large job. Once
 // such a job has been overtaken for long enough, the device is reserved: it runs empty, and the job
@@ -177,19 +177,17 @@ static double running_seconds(const struct slot *slot) {
     return entry && entry->record.state == JOB_RUNNING ? attempt_seconds_left(&slot->attempt) : 0;
 }
 
-// 0 unless the slot's job is a sweep that may yield between its points.
-static double points_of(const struct turns *turns, const struct slot *slot) {
+static bool yields_between_points(const struct turns *turns, const struct slot *slot) {
     const struct entry *entry = slot->attempt.entry;
-    return entry && isfinite(turns->stint)
-               ? json_number_value(json_object_get(entry->record.parts[JOB_PLAN], "points"))
-               : 0;
+    return entry && isfinite(turns->stint) &&
+           json_number_value(json_object_get(entry->record.parts[JOB_PLAN], "points")) > 1;
 }
 
 static bool is_worth_yielding(const struct turns *turns, const struct slot *slot) {
     if (slot->yield == YIELD_FAILING)
         return false;
-    return points_of(turns, slot) > 1 ? running_seconds(slot) > 0
-                                      : turns_worth_yielding(turns, running_seconds(slot));
+    return yields_between_points(turns, slot) ? running_seconds(slot) > 0
+                                              : turns_worth_yielding(turns, running_seconds(slot));
 }
 
 // Needs the shares' running_seconds.
@@ -200,12 +198,12 @@ static struct opening opening_of(const struct turns *turns, const struct slot *s
     struct share *holder = slot->attempt.entry->share;
     const double since = slot->attempt.engine_at > 0 ? slot->attempt.engine_at : now;
     const double others = fmax(holder->running_seconds - turns_commitment(turns, left), 0);
-    const double points = points_of(turns, slot);
-    const double stint =
-        points > 1 ? fmin(SWEEP_STINT_SECONDS + POINT_STINT_SECONDS * points, turns->stint)
-                   : turns->stint;
+    const bool sweeps = yields_between_points(turns, slot);
+    const double repaid =
+        fmax(SWEEP_STINT_SECONDS, SWEEP_STINT_STARTS * (since - slot->attempt.began_at));
+    const double stint = sweeps ? fmin(repaid, turns->stint) : turns->stint;
     return (struct opening){left, holder, since + stint - now, holder->used_seconds + others,
-                            points > 1};
+                            sweeps};
 }
 
 // Gives the first turn.

@@ -45,7 +45,7 @@ struct lanes {
     int64_t first, next; // points: the first that is not retired, and the first not started
     struct lane *window[WINDOW];
     int used;
-    bool halted, told_tuning;
+    bool halted, has_had_engine;
     struct sweep_totals retired;
     double retired_updates, earlier_seconds; // of cells; spent before this attempt
 };
@@ -88,6 +88,14 @@ static void place(const struct lanes *lanes, struct job_status *status) {
     status->saved = (struct job_place){run + saved.run, saved.step};
 }
 
+// A sweep that goes on first passes over its finished points. To tell of those would put its
+// progress back, and make it seem to have got its device's memory.
+static bool is_catching_up(const struct lanes *lanes) {
+    return lanes->first < sweep_points(lanes->job->sweep) &&
+           (!lanes->has_had_engine ||
+            (lanes->first < lanes->next && lane_of(lanes, lanes->first)->was_finished));
+}
+
 static struct job_status report(const struct lanes *lanes) {
     struct job_status status = lanes->retired.status;
     double updates = lanes->retired_updates, grace_seconds = DISK_STALL_SECONDS;
@@ -100,7 +108,10 @@ static struct job_status report(const struct lanes *lanes) {
     status.stats.stepping_seconds = lanes->earlier_seconds + clock_seconds() - lanes->start;
     if (lanes->first < sweep_points(lanes->job->sweep))
         place(lanes, &status);
-    reporter_progress(lanes->job->reporter, &status, grace_seconds);
+    struct job_status told = status;
+    if (is_catching_up(lanes))
+        told.stats.engine = NULL;
+    reporter_progress(lanes->job->reporter, &told, grace_seconds);
     return status;
 }
 
@@ -143,9 +154,9 @@ static void hear_warnings(struct reporter *reporter, const struct warnings *warn
 
 static void hear_tuning(struct reporter *reporter, const struct decision *decision) {
     struct lanes *lanes = lock_lane(reporter)->lanes;
-    if (!lanes->told_tuning)
+    if (!lanes->has_had_engine)
         reporter_tuning(lanes->job->reporter, decision);
-    lanes->told_tuning = true;
+    lanes->has_had_engine = true;
     pthread_mutex_unlock(&lanes->lock);
 }
 
@@ -261,7 +272,7 @@ static bool is_to_end(const struct lanes *lanes, bool was_finished) {
     const struct order *order = lanes->job->order;
     return lanes->halted ||
            (!was_finished && (atomic_load(&order->cancel) || atomic_load(&order->pause) ||
-                              (atomic_load(&order->yield) && lanes->told_tuning)));
+                              (atomic_load(&order->yield) && lanes->has_had_engine)));
 }
 
 // It fails as a point does that finds no memory.
@@ -329,6 +340,8 @@ struct job_end lanes_finish(struct lanes *lanes, struct sweep_totals *totals, st
         }
         free_lane(lane);
     }
+    if (has_state(worst, "deferred") && !lanes->has_had_engine)
+        totals->status.stats.engine = NULL;
     free(lanes);
     return worst;
 }

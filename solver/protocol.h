@@ -84,7 +84,8 @@
 //
 // SAVED is {"run": 0, "step": 768} of the checkpoint from which the job would go on, or null.
 //
-// STATS is null until the job has an engine, and then the job's "stats" as the API shows them:
+// STATS is null until the job has an engine, which a sweep's finished points do not give it, and
+// then the job's "stats" as the API shows them:
 //     {"engine": "cuda-sweep", "devices": ["cuda0"], "steps": 1574, "memory_bytes": N,
 //      "setup_seconds": S, "stepping_seconds": S, "output_wait_seconds": S, "results_seconds": S,
 //      "sync_seconds": S, "export_seconds": S, "cells_per_second": R, "checkpoints": N,

@@ -178,6 +178,14 @@ def test_two_long_jobs_take_turns_of_at_least_the_set_time(start_scripted, tmp_p
     assert orders(tmp_path)[:5] == ["run 1 300", "yield 1", "run 2 300", "yield 2", "run 1 300"]
 
 
+def test_a_sweep_keeps_its_turn_until_that_has_repaid_its_start(start_scripted):
+    daemon = start_scripted(*ONE_CARD)
+    before = time.monotonic()
+    begin(daemon, LONG | {"name": "starts slowly", "sweep": {"/run/courant": [0.5, 0.9]}})
+    daemon.wait(daemon.submit(cavity(), unix=True))
+    assert time.monotonic() - before >= 0.5 + 4 * 0.5
+
+
 @pytest.mark.parametrize("why", ["it is nearly done", "the other has had more", "it is off"])
 def test_a_job_does_not_yield_if(start_scripted, tmp_path, why):
     daemon = start_scripted(*ONE_CARD, "--yield-seconds", "0" if why == "it is off" else "1")

@@ -9,6 +9,7 @@ import h5py
 import numpy as np
 import pytest
 from support.daemon import BACKEND
+from support.leases import held
 from support.worker import ENDLESS, Worker, job
 
 STORED = Path(__file__).parent / "stored"
@@ -46,6 +47,16 @@ def test_it_saves_and_goes_on_from_there(worker, wish):
     assert resumed["stats"]["steps"] == resumed["step"] >= end["step"]
     assert stop(worker, "cancel")["saved"] is None
     assert worker.files(1) == {"input.json", "probes.log"}
+
+
+def test_a_sweep_that_goes_on_tells_of_no_earlier_place(worker):
+    worker.start(1, endless() | {"sweep": {"/run/steps": [10, 10, 10, ENDLESS]}})
+    worker.until(lambda message: message.get("run") == 3 and message["step"])
+    saved = stop(worker, "pause")["saved"]
+    with held(worker.folder(1) / "points/2/results.h5"):
+        worker.start(1, None)
+        assert worker.until(lambda message: message.get("run"))["stats"] is None
+    assert worker.until(lambda message: message.get("stats"))["saved"] == saved
 
 
 def test_a_killed_worker_leaves_its_periodic_checkpoints_to_the_next(worker):

@@ -131,7 +131,8 @@ def run(job: int, folder: Path) -> None:
         while next_order()["type"] == "yield":
             send("warnings", job=job, warnings=[error("no_checkpoint")])
         send("end", job=job, state="paused", step=75)
-    elif name == "saves":
+    elif name in ("saves", "starts slowly"):
+        time.sleep(0.5 if name == "starts slowly" else 0)
         run_until_paused(job, folder / "checkpoint-latest")
     elif name == "dies":
         die_again(job, json.loads(document["comment"]), folder)
