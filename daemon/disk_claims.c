@@ -1,6 +1,7 @@
 #include "daemon/disk_claims.h"
 
 #include "common/checked.h"
+#include "common/clock.h"
 #include "common/log.h"
 
 #include <inttypes.h>
@@ -9,14 +10,27 @@ static int64_t unfilled(const struct disk_claims *claims, int64_t job, int64_t b
     return size_max(bytes - state_folder_job_bytes(&claims->resources->folder, job).output, 0);
 }
 
+// Every piece of an upload asks, and a sweep may have thousands of folders. An old figure errs on
+// the safe side, so measuring gets only a small share of the time.
+static int64_t recently_unfilled(const struct disk_claims *claims, struct disk_claim *claim,
+                                 int64_t job) {
+    enum { REST_RATIO = 20 };
+    const double start = clock_seconds();
+    if (start >= claim->measure_due) {
+        claim->unfilled = unfilled(claims, job, claim->bytes);
+        claim->measure_due = start + REST_RATIO * (clock_seconds() - start);
+    }
+    return claim->unfilled;
+}
+
 // To the jobs that overtook this one, or with 0 to all.
-static int64_t promised(const struct disk_claims *claims, int64_t overtaken) {
+static int64_t promised(struct disk_claims *claims, int64_t overtaken) {
     int64_t bytes = 0;
     for (size_t slot = 0; slot < COUNT_OF(claims->slots); slot++) {
-        const struct disk_claim *claim = &claims->slots[slot];
+        struct disk_claim *claim = &claims->slots[slot];
         const int64_t job = claim->job;
         if (job && (!overtaken || claim->overtook == overtaken))
-            bytes = size_add(bytes, unfilled(claims, job, claim->bytes));
+            bytes = size_add(bytes, recently_unfilled(claims, claim, job));
     }
     return bytes;
 }
@@ -26,7 +40,7 @@ static bool has_room(const struct disk_claims *claims, int64_t needed, int64_t b
     return admission_check_disk(claims->resources, "the job's output", needed, beside, error);
 }
 
-static bool leaves_reserved_room(const struct disk_claims *claims, int64_t reserver, int64_t needed,
+static bool leaves_reserved_room(struct disk_claims *claims, int64_t reserver, int64_t needed,
                                  struct error *error) {
     return has_room(claims, needed, size_add(claims->reserved.bytes, promised(claims, reserver)),
                     error) ||
@@ -61,6 +75,7 @@ bool disk_claims_add(struct disk_claims *claims, int slot, const struct job_reco
         review_reservation(claims, record->id, needed, !fits && request->insists);
     if (fits) {
         claims->slots[slot].bytes = bytes;
+        claims->slots[slot].measure_due = 0;
         claims->slots[slot].overtook = reserver;
         claims->slots[slot].job = record->id;
     }

@@ -18,6 +18,8 @@ struct disk_claims {
         _Atomic int64_t job; // 0 while there is none
         int64_t bytes;
         int64_t overtook; // the job whose space was reserved as this one started, or 0
+        int64_t unfilled; // of its bytes, when last measured
+        double measure_due;
     } slots[64], reserved;
 };
 
