@@ -222,7 +222,8 @@ void attempt_lose_worker(struct attempt *attempt, const struct error *cause, boo
 }
 
 static bool will_pass(const struct error *cause) {
-    return strcmp(cause->code, "device_memory") == 0 || strcmp(cause->code, "disk_full") == 0;
+    return strcmp(cause->code, "device_memory") == 0 || strcmp(cause->code, "disk_full") == 0 ||
+           strcmp(cause->code, "device_unavailable") == 0;
 }
 
 // A pause after which an owner's tries in vain fill at most half the time, however many of their
@@ -239,6 +240,8 @@ static void note_shortage(const struct attempt *attempt, const struct error *cau
     struct deferral *deferral = attempt->entry->deferral;
     const ptrdiff_t device = attempt->device - attempt->service->resources.devices.items;
     deferral->reason = *cause;
+    if (strcmp(cause->code, "device_unavailable") == 0)
+        return;
     if (strcmp(cause->code, "disk_full") == 0) {
         if (deferral->disk_short_since == 0)
             deferral->disk_short_since = now;

@@ -71,12 +71,16 @@ static void append_devices(struct buffer *page, const struct devices *devices) {
         append_sample(page, "device_slots", LABELS("device", device->id), device->slots);
 }
 
-static void append_drains(struct buffer *page, const struct service *service) {
+static void append_device_states(struct buffer *page, const struct service *service) {
     const struct devices *devices = &service->resources.devices;
     begin_gauge(page, "device_drained", "1 if an admin has told a device to take no more jobs.");
     for (int i = 0; i < devices->count; i++)
         append_sample(page, "device_drained", LABELS("device", devices->items[i].id),
                       scheduler_is_drained(service->scheduler, &devices->items[i]));
+    begin_gauge(page, "device_unavailable", "1 if the last try to start a worker on it failed.");
+    for (int i = 0; i < devices->count; i++)
+        append_sample(page, "device_unavailable", LABELS("device", devices->items[i].id),
+                      scheduler_is_out_of_order(service->scheduler, &devices->items[i]));
 }
 
 static void append_progress(struct buffer *page, const struct job_record *job,
@@ -129,6 +133,6 @@ bool service_write_metrics(struct service *service, struct buffer *page, struct 
     append_daemon(page, service);
     append_job_counts(page, service->ledger);
     append_devices(page, &service->resources.devices);
-    append_drains(page, service);
+    append_device_states(page, service);
     return append_running_jobs(page, service, error) && buffer_check(page, error);
 }

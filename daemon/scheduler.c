@@ -122,6 +122,13 @@ bool scheduler_is_drained(const struct scheduler *scheduler, const struct device
     return scheduler->gates[index_of(scheduler, device)].drained;
 }
 
+bool scheduler_is_out_of_order(const struct scheduler *scheduler, const struct device *device) {
+    for (int i = 0; i < scheduler->count; i++)
+        if (scheduler->slots[i].device == device && slot_is_out_of_order(&scheduler->slots[i]))
+            return true;
+    return false;
+}
+
 void scheduler_set_drained(struct scheduler *scheduler, const struct device *device, bool drained) {
     if (scheduler_is_drained(scheduler, device) == drained)
         return;
@@ -227,7 +234,7 @@ static struct turn *arrange(struct scheduler *scheduler) {
     struct opening openings[SETTING_LIST_ITEMS];
     int open = 0;
     for (const struct slot *slot = scheduler->slots; slot < end; slot++)
-        if (!scheduler_is_drained(scheduler, slot->device))
+        if (!scheduler_is_drained(scheduler, slot->device) && !slot_is_out_of_order(slot))
             openings[open++] = opening_of(turns, slot, now);
     turns_arrange(turns, openings, open);
     scheduler->arranged_at = now;
@@ -245,14 +252,21 @@ static void explain(struct scheduler *scheduler, const struct entry *entry, stru
     int open = 0;
     int vacant = 0;
     int64_t reserved_for = 0;
+    const struct error *fault = NULL;
     for (int i = 0; i < scheduler->count; i++) {
         const struct slot *slot = &scheduler->slots[i];
         const struct gate *gate = gate_of(scheduler, slot->device);
         if (!backend_suits(slot->device, entry))
             continue;
         suitable++;
-        open += !gate->drained;
-        if (gate->drained || slot->attempt.entry)
+        if (gate->drained)
+            continue;
+        if (slot_is_out_of_order(slot)) {
+            fault = &slot->fault;
+            continue;
+        }
+        open++;
+        if (slot->attempt.entry)
             continue;
         if (keeps_out(&gate->reservation, entry, clock_seconds()))
             reserved_for = gate->reservation.job;
@@ -267,6 +281,8 @@ static void explain(struct scheduler *scheduler, const struct entry *entry, stru
                      "the job began on the %s backend and can go on only there; start the daemon "
                      "with that backend, or submit the job again",
                      entry->record.backend);
+    else if (open == 0 && fault)
+        *reason = *fault;
     else if (open == 0)
         error_format(reason, "devices_drained", "",
                      "every device for this job is drained; it waits until an admin resumes one");

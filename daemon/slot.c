@@ -7,11 +7,16 @@
 #include "solver/protocol.h"
 #include "tuning/choices.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 // How long a worker may take to exit, once it is told to.
 #define EXIT_SECONDS 5.0
+
+// A slot that is out of order rests for a time that doubles between these.
+#define FIRST_REST_SECONDS 0.5
+#define LONGEST_REST_SECONDS 16.0
 
 static const struct settings *settings_of(const struct slot *slot) {
     return slot->service->resources.settings;
@@ -40,7 +45,27 @@ static void vacate(struct slot *slot) {
     slot->idle_since = clock_seconds();
 }
 
+static void go_out_of_order(struct slot *slot, const struct error *cause) {
+    const bool is_news = !slot_is_out_of_order(slot);
+    error_format(&slot->fault, "device_unavailable", "",
+                 "%s can run no job until an admin mends this: %s", slot->device->id,
+                 cause->message);
+    if (is_news)
+        log_error("%s", slot->fault.message);
+    slot->rest_seconds =
+        is_news ? FIRST_REST_SECONDS : fmin(2 * slot->rest_seconds, LONGEST_REST_SECONDS);
+    slot->rests_until = clock_seconds() + slot->rest_seconds;
+    attempt_refuse(&slot->attempt, &slot->fault);
+}
+
 // Messages from the worker
+
+static void on_ready(struct slot *slot, const json_t *message) {
+    (void)message;
+    if (slot_is_out_of_order(slot))
+        log_info("%s works again", slot->device->id);
+    slot->fault = (struct error){0};
+}
 
 static void on_progress(struct slot *slot, const json_t *message) {
     const int64_t work = json_integer_value(json_object_get(message, "work"));
@@ -85,7 +110,10 @@ static void on_end(struct slot *slot, const json_t *message) {
 static void on_unavailable(struct slot *slot, const json_t *message) {
     struct error cause;
     message_error(json_object_get(message, "error"), &cause);
-    attempt_refuse(&slot->attempt, &cause);
+    if (strcmp(cause.code, "device_memory") == 0)
+        attempt_refuse(&slot->attempt, &cause);
+    else
+        go_out_of_order(slot, &cause);
     vacate(slot);
     dismiss(slot);
 }
@@ -94,8 +122,9 @@ static const struct {
     const char *type;
     void (*handle)(struct slot *slot, const json_t *message);
 } handlers[] = {
-    {"progress", on_progress}, {"warnings", on_warnings},       {"tuning", on_tuning},
-    {"end", on_end},           {"unavailable", on_unavailable}, {NULL, NULL},
+    {"ready", on_ready},   {"progress", on_progress}, {"warnings", on_warnings},
+    {"tuning", on_tuning}, {"end", on_end},           {"unavailable", on_unavailable},
+    {NULL, NULL},
 };
 
 static void handle(struct slot *slot, const json_t *message) {
@@ -179,7 +208,7 @@ static void hand_over(struct slot *slot) {
     struct error error;
     slot->unproven = slot->worker.pid != 0;
     if (!slot->worker.pid && !spawn(slot, &error)) {
-        attempt_fail(&slot->attempt, &error);
+        go_out_of_order(slot, &error);
         vacate(slot);
         return;
     }
@@ -323,8 +352,12 @@ void slot_close(struct slot *slot) {
         worker_close(&slot->worker);
 }
 
+bool slot_is_out_of_order(const struct slot *slot) {
+    return slot->fault.code[0];
+}
+
 bool slot_is_free(const struct slot *slot) {
-    return slot->stage == SLOT_EMPTY && !slot->stopping;
+    return slot->stage == SLOT_EMPTY && !slot->stopping && clock_seconds() >= slot->rests_until;
 }
 
 void slot_free_device(struct slot *slot) {

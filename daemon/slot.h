@@ -1,6 +1,9 @@
 // A place for one job at a time on a device, and the worker process that fills it. The worker is
 // started on demand, stays warm between jobs, and is killed if it hangs. A job is given back only
 // once its worker has said "end" or is reaped, so nothing writes to its folder after that.
+//
+// A slot that can get no worker, as after a driver's upgrade, fails no job for that. It rests, and
+// then tries again with the next job.
 #ifndef FDTD_DAEMON_SLOT_H
 #define FDTD_DAEMON_SLOT_H
 
@@ -33,11 +36,15 @@ struct slot {
     struct watch watch;
     double idle_since, dismissed_at;
     struct error killed_for; // with no code unless we killed it
+
+    struct error fault; // why it can get no worker; with no code once one is ready
+    double rest_seconds, rests_until;
 };
 
 void slot_init(struct slot *slot, struct service *service, const struct device *device, int index);
 void slot_close(struct slot *slot);
 
+bool slot_is_out_of_order(const struct slot *slot);
 bool slot_is_free(const struct slot *slot);
 void slot_start(struct slot *slot, struct entry *entry);
 

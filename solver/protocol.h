@@ -23,9 +23,10 @@
 // opens the device and sends one of these; after the second it exits 1.
 //     {"type": "ready", "version": 1, "device": "cuda0"}
 //     {"type": "unavailable", "version": 1, "error": ERROR}
-// The code "device_memory" there means that the card is too full just now to open. Once ready, the
-// worker runs jobs one after another. When its stdin closes it exits at once, also in mid-job and
-// with no "end": that is how to stop it. A line that breaks the protocol makes it exit 2.
+// The code "device_memory" there means that the card is too full just now to open, and any other
+// that it is out of order. Once ready, the worker runs jobs one after another. When its stdin
+// closes it exits at once, also in mid-job and with no "end": that is how to stop it. A line that
+// breaks the protocol makes it exit 2.
 //
 // To the worker. "run" may be sent ahead of "ready", but not while another job has yet to "end".
 // The folder holds the submitted bytes as WORKER_INPUT_FILE, and the uploads that they name in

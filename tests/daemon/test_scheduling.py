@@ -178,10 +178,30 @@ def test_a_long_step_is_no_hang_but_an_ignored_cancel_is(start_scripted):
     assert daemon.wait(patient)["state"] == "succeeded"
 
 
-def test_a_missing_worker_fails_the_job_and_not_the_daemon(start_scripted, tmp_path):
+@pytest.mark.parametrize("fault", ["fdtd-worker", "scripted no_device"])
+def test_the_queue_waits_while_no_worker_can_start(start_scripted, tmp_path, fault):
+    daemon = start_scripted("--device", "cuda0")
+    there, away = tmp_path / "fdtd-worker", tmp_path / "away"
+    if fault != "fdtd-worker":
+        there, away = away, tmp_path / "cuda0_is_broken"
+        there.touch()
+    there.rename(away)
+    jobs = [daemon.submit(cavity()) for _ in range(3)]
+    wait_until(lambda: reason(daemon, jobs[-1]) == "device_unavailable", "the reason")
+    job = daemon.get(f"/v1/jobs/{jobs[0]}?wait=0.8").json()
+    assert fault in job["queue"]["reason"]["message"] and not job["queue"]["estimated_start"]
+    assert b'fdtdd_device_unavailable{device="cuda0"} 1' in daemon.get("/metrics").body
+    assert daemon.log().count("error:") == 1
+    away.rename(there)
+    assert [daemon.wait(job_id)["state"] for job_id in jobs] == ["succeeded"] * 3
+    assert b'fdtdd_device_unavailable{device="cuda0"} 0' in daemon.get("/metrics").body
+
+
+def test_a_broken_card_leaves_the_queue_to_the_other(start_scripted, tmp_path):
+    (tmp_path / "cuda0_is_broken").touch()
     daemon = start_scripted()
-    (tmp_path / "fdtd-worker").unlink()
-    assert daemon.wait(daemon.submit(cavity()))["error"]["code"] == "worker_unavailable"
+    jobs = [daemon.submit(cavity()) for _ in range(5)]
+    assert [daemon.wait(job_id)["state"] for job_id in jobs] == ["succeeded"] * 5
 
 
 def test_a_job_goes_on_only_on_the_backend_that_it_began_on(start_scripted):

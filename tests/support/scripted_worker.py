@@ -4,7 +4,8 @@
 It claims two cards, of 2 and 8 GiB, with 99 and 227 KiB of shared memory. A job's name says how it
 behaves. The file `card_is_full` beside it makes jobs named "large" wait; if it holds "stall", the
 worker makes the file `stalled` and says so only after the next order, and with "slow" it takes half
-a second. `arguments` there records how it was started.
+a second. `arguments` there records how it was started, and `cuda0_is_broken` keeps it from
+opening that card.
 
 A job named "saves" stands 75 steps past its checkpoint until an order comes. The file `on_pause`
 says what a pause or a yield then does: "wait" until the file changes, "finish", "die", or else
@@ -154,6 +155,9 @@ def main() -> None:
         list_devices()
         return
     (HERE / "arguments").write_text(" ".join(sys.argv[1:]))
+    if (HERE / f"{sys.argv[2]}_is_broken").exists():
+        send("unavailable", version=1, error=error("no_device"))
+        sys.exit(1)
     send("ready", version=1, device=sys.argv[2])
     while order := next_order():
         if order["type"] == "run":
