@@ -18,7 +18,7 @@ enum {
 
 // Where an array's numbers come from.
 struct origin {
-    const json_t *swept; // a list along point; or NULL, and then it is in the points' files:
+    json_t *swept; // a list along point; or NULL, and then it is in the points' files:
     bool is_dimension;
     int number; // among a point's dimensions, or among its arrays
 };
@@ -131,6 +131,8 @@ static void close_stack(struct result_source *source) {
     struct stack *stack = (struct stack *)source;
     if (stack->open_point)
         close(stack->fd);
+    for (int a = 0; a < source->result.array_count; a++)
+        json_decref(stack->origins[a].swept);
     json_decref(source->result.attributes);
     survey_close(&stack->survey);
     free(stack);
@@ -232,6 +234,7 @@ static bool add_swept(struct stack *stack, const char *pointer, const json_t *al
     if (!add_array(stack, (struct result_array){.is_coordinate = true},
                    (struct origin){.swept = list}, error))
         return false;
+    json_incref(list); // A slice replaces the attribute's list.
     result->arrays[a].name = memcpy(stack->array_names[a], name, sizeof name);
     return true;
 }

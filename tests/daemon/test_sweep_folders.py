@@ -78,6 +78,8 @@ def test_finished_points_stay_readable_through_a_restart_and_a_cancel(start_daem
     assert daemon.wait(job_id)["state"] == "cancelled"
     stack = daemon.result(job_id, "field")
     assert (stack["point"], stack["run.steps"]) == ([0, 2], [60, 80])
+    last = daemon.result(job_id, "field?from=1")
+    assert (last["run.steps"], last["monitors.0.at.0"]) == ([80], [14])
     assert stack["Ez_re"][1] == daemon.result(alone, "field")["Ez_re"]
     with daemon.stream(job_id, f"?cursor={cursor}") as records:
         data = data_of(records)
