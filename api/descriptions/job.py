@@ -1,7 +1,7 @@
 """The job's JSON Schema.
 
 It holds what one value or one object shows. Whether the parts fit together is left to the parser.
-It has no "$ref", so that it is easy to walk and can be set into another document as it is.
+It has no "$ref", so that it is easy to walk.
 """
 
 from .job_monitors import MONITOR

@@ -10,7 +10,20 @@ from .limits import LIMITS
 from .operation import BYTES, TEXT, answer, as_json, header, operation, parameter, query, sent
 from .values import JOB_UNITS, Schema, array, integer, number, string
 
-DOCUMENT = as_json(JOB | {"title": "JobDocument"})
+# Only its top level: generators of clients give up on the conditions in the whole schema.
+DOCUMENT = as_json(
+    {
+        "title": "JobDocument",
+        "description": f"{JOB['description']} `/v1/job.schema.json` describes all of its keys.",
+        "externalDocs": {"url": "/v1/job.schema.json"},
+        "type": "object",
+        "properties": {
+            key: {"description": value["description"]} for key, value in JOB["properties"].items()
+        },
+        "required": JOB["required"],
+        "examples": [{"grid": {"size": [1, 1, 1], "cell": 0.05}, "run": {"steps": 100}}],
+    }
+)
 THE_JOB = {200: answer("The job.", as_json(JOB_STATUS))}
 
 JOB_ID = parameter("path", "id", integer("The job's id.", minimum=1, format="int64"))

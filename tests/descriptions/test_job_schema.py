@@ -5,7 +5,6 @@ Sound jobs that use every key are changed in one place at a time, and both must 
 
 import copy
 import json
-import re
 from pathlib import Path
 
 import numpy as np
@@ -218,7 +217,8 @@ def test_a_job_that_names_its_schema_runs_and_keeps_the_name(daemon, job_schema)
     assert daemon.get(f"/v1/jobs/{daemon.run(job)['id']}/input").json() == job
 
 
-def test_the_openapi_description_has_the_same_schema(job_schema, openapi):
-    own = {"$schema": job_schema["$schema"], "title": job_schema["title"]}
-    assert openapi["components"]["schemas"]["JobDocument"] | own == job_schema
-    assert re.fullmatch(rf"A job for fdtdd {openapi['info']['version']}", own["title"])
+def test_the_openapi_description_leads_to_it(daemon, job_schema, openapi):
+    outline = openapi["components"]["schemas"]["JobDocument"]
+    assert daemon.get(outline["externalDocs"]["url"]).json() == job_schema
+    assert outline["properties"].keys() == job_schema["properties"].keys()
+    assert [refusal(daemon, job) for job in outline["examples"]] == [None]
