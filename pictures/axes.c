@@ -12,9 +12,9 @@ static const struct spelling {
     const char *stored, *shown;
     bool takes_prefix;
 } spellings[] = {
-    {"s", "s", true},       {"Hz", "Hz", true},      {"m", "m", true},     {"V", "V", true},
-    {"V/m", "V/m", true},   {"A/m", "A/m", true},    {"W", "W", true},     {"W/m", "W/m", true},
-    {"ohm", "Ω", true},     {"W/m^2", "W/m²", true}, {"m^2", "m²", false}, {"um", "µm", false},
+    {"s", "s", true},       {"Hz", "Hz", true},      {"m", "m", true},    {"V", "V", true},
+    {"V/m", "V/m", true},   {"A/m", "A/m", true},    {"W", "W", true},    {"W/m", "W/m", true},
+    {"ohm", "Ω", true},     {"W/m^2", "W/m²", true}, {"m^2", "m²", true}, {"um", "µm", false},
     {"degree", "°", false}, {"1", "", false},
 };
 
@@ -33,21 +33,25 @@ static struct scaling scale_for(double size, const char *units, bool fixed) {
     static const char *const prefixes[] = {"y", "z", "a", "f", "p", "n", "µ", "m", "",
                                            "k", "M", "G", "T", "P", "E", "Z", "Y"};
     const struct spelling spelling = spelling_of(units);
-    const int thousands = size > 0 ? (int)floor(log10(size) / 3 + 1e-9) : 0;
+    // An area's prefix counts twice: from 0.01 to 10000 mm².
+    const int power = strcmp(spelling.shown, "m²") == 0 ? 2 : 1;
+    const double decades = power == 2 ? (log10(size) + 2) / 2 : log10(size);
+    const int thousands = size > 0 ? (int)floor(decades / 3 + 1e-9) : 0;
     const int prefix = thousands + (int)COUNT_OF(prefixes) / 2;
-    const double factor = pow(1000, thousands);
+    const double factor = pow(1000, power * thousands);
     if (spelling.takes_prefix && !fixed && prefix >= 0 && prefix < (int)COUNT_OF(prefixes))
         return (struct scaling){factor, words("%s%s", prefixes[prefix], spelling.shown)};
     if (abs(thousands) <= 1)
         return (struct scaling){1, words("%s", spelling.shown)};
-    return (struct scaling){
-        factor, words("×1e%d%s%s", 3 * thousands, spelling.shown[0] ? " " : "", spelling.shown)};
+    return (struct scaling){factor, words("×1e%d%s%s", 3 * power * thousands,
+                                          spelling.shown[0] ? " " : "", spelling.shown)};
 }
 
 struct words say_quantity(double value, const char *units) {
-    const struct scaling scaling = scale_for(fabs(value), units, false);
+    const bool is_plain = !spelling_of(units).takes_prefix;
+    const struct scaling scaling = scale_for(is_plain ? 1 : fabs(value), units, false);
     const char *shown = scaling.units.text;
-    return words("%.4g%s%s", value / scaling.factor + 0.0,
+    return words("%s%.4g%s%s", value < 0 ? "−" : "", fabs(value) / scaling.factor,
                  shown[0] && strcmp(shown, "°") != 0 ? " " : "", shown);
 }
 

@@ -1,7 +1,7 @@
 #include "pictures/fixtures.h"
 
 // A job may have thousands, which would hide the model and take long.
-enum { MOST_BOXES = 100, MOST_DOTS = 2000, MOST_LABELS = 40, LABEL_POINTS = 170 };
+enum { MOST_BOXES = 100, MOST_DOTS = 2000, MOST_LABELS = 40, LABEL_POINTS = 170, DOT_POINTS = 5 };
 
 struct drawing {
     const struct canvas *canvas;
@@ -9,9 +9,9 @@ struct drawing {
     const struct job *job;
     const struct plane *plane;
     int boxes, dots, left_out;
-    bool seen[2], seen_off_plane; // a monitor, a source
-    struct rectangle labels[MOST_LABELS];
-    int label_count, label_tries;
+    bool seen[2], seen_off_plane;            // a monitor, a source
+    struct rectangle taken[3 * MOST_LABELS]; // by the first dots of each kind, and by the labels
+    int taken_count, label_tries;
 };
 
 static bool is_dot(struct rectangle place) {
@@ -60,6 +60,10 @@ static void draw_mark(struct drawing *drawing, const struct fixture *fixture, bo
         drawing->left_out++;
         return;
     }
+    if (is_dot(place) && drawing->dots <= MOST_LABELS)
+        drawing->taken[drawing->taken_count++] =
+            (struct rectangle){place.left - DOT_POINTS, place.top - DOT_POINTS,
+                               place.left + DOT_POINTS, place.top + DOT_POINTS};
     drawing->seen[fixture->is_source] = true;
     drawing->seen_off_plane |= !on_plane;
     cairo_save(cairo);
@@ -89,8 +93,8 @@ static bool is_free(const struct drawing *drawing, struct rectangle label) {
     if (label.left < area->left || label.right > area->right || label.top < area->top ||
         label.bottom > area->bottom)
         return false;
-    for (const struct rectangle *other = drawing->labels;
-         other < drawing->labels + drawing->label_count; other++)
+    for (const struct rectangle *other = drawing->taken;
+         other < drawing->taken + drawing->taken_count; other++)
         if (label.left < other->right && other->left < label.right && label.top < other->bottom &&
             other->top < label.bottom)
             return false;
@@ -100,7 +104,7 @@ static bool is_free(const struct drawing *drawing, struct rectangle label) {
 // Tries above and below each corner, on the right and then on the left.
 static bool find_room(const struct drawing *drawing, struct rectangle place, double width,
                       struct rectangle *label) {
-    const double gap = is_dot(place) ? 6 : 3, height = LINE_POINTS - 2;
+    const double gap = is_dot(place) ? DOT_POINTS + 1 : 3, height = LINE_POINTS - 2;
     for (int i = 0; i < 16; i++) {
         const double x = i / 8 ? place.right : place.left, y = i / 4 % 2 ? place.bottom : place.top;
         const double left = i / 2 % 2 ? x - gap - width : x + gap;
@@ -126,7 +130,7 @@ static void draw_label(struct drawing *drawing, const struct fixture *fixture, b
     struct rectangle label;
     if (!find_room(drawing, place_of(drawing, &fixture->box), width + 6, &label))
         return;
-    drawing->labels[drawing->label_count++] = label;
+    drawing->taken[drawing->taken_count++] = label;
     canvas_rectangle(canvas, label);
     canvas_colour(canvas, COLOUR_PAPER, 0.85);
     cairo_fill(canvas->cairo);

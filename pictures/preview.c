@@ -44,7 +44,7 @@ static struct ruler make_axis(const struct preview *preview, int i) {
     if (grid_is_invariant(grid_axis_of(preview, i)))
         return (struct ruler){words("%c: invariant", letter), .high = 1, .bare = true};
     return (struct ruler){words("%c", letter), job->unit_name, span[0] / job->unit,
-                         span[1] / job->unit, .fixed_units = true};
+                          span[1] / job->unit, .fixed_units = true};
 }
 
 static void lay_out(struct preview *preview) {

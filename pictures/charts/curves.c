@@ -5,6 +5,9 @@
 
 enum { PANEL_GAP_POINTS = 16, MOST_BOLD_VERTICES = 1000 };
 
+// Up and down, in widths of its frame, for a curve that is drawn as a line.
+enum { MOST_TRAVEL = 60 };
+
 void curve_stroke(const struct canvas *canvas, const struct curve *curve) {
     cairo_t *cairo = canvas->cairo;
     // Wide lines would merge where they are dense, and take cairo long.
@@ -58,8 +61,44 @@ static void draw_dots(const struct canvas *canvas, const struct frame *frame,
     }
 }
 
+// Whether it swings so often that its strokes would merge, and take cairo seconds.
+static bool is_band(const struct frame *frame, const struct curve *curve) {
+    double travel = 0;
+    for (int64_t i = 1; i < curve->count; i++)
+        if (is_known(curve, i - 1) && is_known(curve, i))
+            travel += fabs(height_of(frame, curve->vertices[i].y) -
+                           height_of(frame, curve->vertices[i - 1].y));
+    return travel > MOST_TRAVEL * (frame->area.right - frame->area.left);
+}
+
+// As upright bars on whole pixels, which are quick. Two pixels wide, they leave no gaps.
+static void draw_band(const struct canvas *canvas, const struct frame *frame,
+                      const struct curve *curve) {
+    const double zoom = canvas->zoom;
+    canvas_colour(canvas, curve->colour, 1);
+    for (int64_t i = 1; i < curve->count; i++) {
+        if (!is_known(curve, i - 1) || !is_known(curve, i))
+            continue;
+        const struct vertex *from = &curve->vertices[i - 1], *to = from + 1;
+        const long first = lround(frame_x(frame, from->x) * zoom);
+        const long columns = lround(fmax(1, round(frame_x(frame, to->x) * zoom) - (double)first));
+        const double start = height_of(frame, from->y) * zoom;
+        const double rise = (height_of(frame, to->y) * zoom - start) / (double)columns;
+        for (long n = 0; n < columns; n++) {
+            const double top = floor(start + (double)n * rise + fmin(rise, 0));
+            cairo_rectangle(canvas->cairo, (double)(first + n - 1) / zoom, top / zoom, 2 / zoom,
+                            (ceil(fabs(rise)) + 1) / zoom);
+            cairo_fill(canvas->cairo);
+        }
+    }
+}
+
 static void draw_curve(const struct canvas *canvas, const struct frame *frame,
                        const struct curve *curve) {
+    if (is_band(frame, curve)) {
+        draw_band(canvas, frame, curve);
+        return;
+    }
     for (int64_t i = 0; i < curve->count; i++)
         if (is_known(curve, i))
             (is_known(curve, i - 1) ? cairo_line_to : cairo_move_to)(

@@ -49,12 +49,19 @@ static void draw_rings(const struct dial *dial, const struct ticks *ticks) {
 
 // Between two spokes, and just inside their rings.
 static void label_rings(const struct dial *dial, const struct ticks *ticks) {
-    canvas_colour(dial->canvas, COLOUR_FAINT_INK, 1);
     for (int i = 0; i < ticks->count; i++) {
         const double radius = radius_of(dial, tick_at(ticks, i));
         const struct vertex at = place_of(dial, dial->is_azimuth ? -15 : 105, radius - 3);
-        if (radius > RING_SPACING / 2.0)
-            canvas_text(dial->canvas, at.x, at.y, 1, INFINITY, say_tick(ticks, i).text);
+        const struct words number = say_tick(ticks, i);
+        const double width = canvas_text_width(dial->canvas, number.text);
+        if (radius < width)
+            continue;
+        canvas_rectangle(dial->canvas,
+                         (struct rectangle){at.x - width - 1, at.y - 6, at.x + 1, at.y + 6});
+        canvas_colour(dial->canvas, COLOUR_PAPER, 0.75);
+        cairo_fill(dial->canvas->cairo);
+        canvas_colour(dial->canvas, COLOUR_FAINT_INK, 1);
+        canvas_text(dial->canvas, at.x, at.y, 1, INFINITY, number.text);
     }
 }
 
@@ -106,8 +113,8 @@ void chart_draw_polar(const struct canvas *canvas, const struct chart *chart, bo
         draw_curve(&dial, &chart->curves[c]);
     label_rings(&dial, &ticks);
 
-    struct legend legend = {canvas,
-                            {body.right - legend_width(canvas), body.top, body.right, body.bottom}};
+    struct legend legend = {
+        canvas, {area.right + 1.6 * RIM_POINTS, area.top - RIM_POINTS, body.right, body.bottom}};
     legend_add(&legend, KEY_NONE, 0, say_axis(dial.axis, &ticks).text);
     legend_add(&legend, KEY_NONE, 0, words("against %s", chart->across.name.text).text);
     if (chart->curve_count > 1)

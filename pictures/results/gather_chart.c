@@ -131,15 +131,14 @@ static bool add_family(struct gathering *gathering, int q) {
     }
 }
 
-// One long family goes from dark to light. Of two families, the second is dashed, if the colours
-// would not do for both.
+// One long family goes from dark to light. Of two families, the second is dashed.
 static void colour_panel(const struct subject *subject, struct chart *chart, int panel) {
     int count = 0, family = 1;
     for (int c = 0; c < chart->curve_count; c++)
         count += chart->curves[c].panel == panel;
     for (int role = ROLE_PORT - 1; role >= 0; role--)
         family = subject->picks[role].count > 1 ? subject->picks[role].count : family;
-    const bool is_pair = family > 1 && count == 2 * family && count > FEW_CURVES;
+    const bool is_pair = family > 1 && count == 2 * family;
     const bool is_ramp = count == family && count > FEW_CURVES;
     const int colours = is_pair ? family : CURVE_COLOURS;
     for (int c = 0, n = 0; c < chart->curve_count; c++) {
@@ -169,5 +168,6 @@ bool gather_chart(struct subject *subject, struct chart *chart) {
                      gathering.panels[p].high, &chart->panels[p]);
         colour_panel(subject, chart, p);
     }
+    note_extreme(subject, chart);
     return true;
 }

@@ -60,11 +60,13 @@ static double between_vertices(const struct vertex *left, const struct vertex *r
     return share > 0.5 ? right->y : left->y;
 }
 
-// A pixel that holds several vertices shows the strongest.
+// A pixel that holds several vertices shows the strongest. The vertices of a dense curve may be
+// extremes, between which nothing can be interpolated.
 static void resample(const struct curve *curve, enum part part, const struct map *map,
                      double *samples) {
     const double width = (map->along.high - map->along.low) / (double)map->samples;
     const struct vertex *next = curve->vertices, *end = next + curve->count;
+    const bool is_dense = curve->count > map->samples;
     for (int64_t i = 0; i < map->samples; i++) {
         const double x = map->along.low + ((double)i + 0.5) * width;
         const struct vertex *first = next;
@@ -74,9 +76,9 @@ static void resample(const struct curve *curve, enum part part, const struct map
                 (part == PART_DB ? next->y > strongest : fabs(next->y) > fabs(strongest)))
                 strongest = next->y;
         const struct vertex *right = first < end && first->x <= x ? first + 1 : first;
-        samples[i] = next - first > 1 || right == curve->vertices || right == end
+        samples[i] = next - first > !is_dense || right == curve->vertices || right == end
                          ? strongest
-                         : between_vertices(right - 1, right, x, part != PART_PHASE);
+                         : between_vertices(right - 1, right, x, part != PART_PHASE && !is_dense);
     }
 }
 

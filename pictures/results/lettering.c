@@ -35,16 +35,19 @@ static const char *swept_units(const struct subject *subject, const char *pointe
     return NULL;
 }
 
-// The arrays over point are the swept places whose values are numbers, in the same order.
+// A swept array's name is its pointer, with "." or "_" for what is no letter or digit.
+static bool is_named_after(const char *name, const char *pointer) {
+    for (pointer++; *pointer; pointer++, name++)
+        if (*name != *pointer && *name != '.' && *name != '_')
+            return false;
+    return name[strspn(name, "_")] == '\0';
+}
+
 static const char *pointer_of(const struct subject *subject, int array) {
-    int earlier = 0;
-    for (int a = 0; a < array; a++)
-        earlier +=
-            subject->result->arrays[a].is_coordinate && subject->result->arrays[a].dimensions == 1;
     const char *pointer;
     json_t *values;
     json_object_foreach ((json_t *)swept_values(subject), pointer, values)
-        if (json_is_number(json_array_get(values, 0)) && earlier-- == 0)
+        if (pointer[0] && is_named_after(subject->result->arrays[array].name, pointer))
             return pointer;
     return subject->result->arrays[array].name;
 }
@@ -160,6 +163,11 @@ static struct words say_point(struct subject *subject, int64_t index) {
     return words("#%.0f: %s", number, list.text);
 }
 
+// Rounding leaves a plane at zero a little beside it.
+static struct words say_length(double metres) {
+    return fabs(metres) < 1e-15 ? words("0") : say_quantity(metres, "m");
+}
+
 struct words say_place(struct subject *subject, enum role role, struct place place) {
     if (role == ROLE_POINT)
         return say_point(subject, place.at[role]);
@@ -168,16 +176,15 @@ struct words say_place(struct subject *subject, enum role role, struct place pla
             "%s",
             subject->result->dimensions[subject->extents[role].dimension].labels[place.at[role]]);
     const double at = read_coordinate(subject, role, place);
-    // Rounding leaves a plane at zero a little beside it.
     const struct words value =
-        say_quantity(is_space(role) && fabs(at) < 1e-15 ? 0 : at, role_ruler(subject, role).units);
+        is_space(role) ? say_length(at) : say_quantity(at, role_ruler(subject, role).units);
     return role == ROLE_FREQUENCY ? value : words("%s = %s", role_names[role], value.text);
 }
 
 static struct words say_ports(struct subject *subject, int array, struct place place) {
     const struct words port = say_place(subject, ROLE_PORT, place);
     if (!spans(subject, array, ROLE_EXCITATION) || place.at[ROLE_PORT] == place.at[ROLE_EXCITATION])
-        return port;
+        return words("port %s", port.text);
     return words("%s → %s", say_place(subject, ROLE_EXCITATION, place).text, port.text);
 }
 
@@ -197,7 +204,7 @@ static void note_probe(struct subject *subject) {
     const json_t *position = json_object_get(subject->result->attributes, "position");
     struct words list = {0};
     for (size_t a = 0; a < json_array_size(position); a++)
-        words_append(&list, say_quantity(json_number_value(json_array_get(position, a)), "m").text);
+        words_append(&list, say_length(json_number_value(json_array_get(position, a))).text);
     if (position)
         words_append(&subject->notes, words("at (%s)", list.text).text);
 }
@@ -222,6 +229,28 @@ static void note_role(struct subject *subject, enum role role) {
     else if (shown < extent->count && plurals[role] && role != ROLE_PHI)
         words_append(&subject->notes,
                      words("%d of %" PRId64 " %s", shown, extent->count, plurals[role]).text);
+}
+
+// The figure that one reads off first: the best match of a port, or the main lobe.
+void note_extreme(struct subject *subject, const struct chart *chart) {
+    const struct place place = picked_place(subject);
+    const bool is_match = spans(subject, subject->quantities[0].array, ROLE_EXCITATION) &&
+                          place.at[ROLE_PORT] == place.at[ROLE_EXCITATION] &&
+                          chart->curve_count == 1;
+    if (subject->quantities[0].part != PART_DB || chart->panel_count != 1 ||
+        !(is_match || subject->view == VIEW_POLAR))
+        return;
+    struct vertex best = {0, NAN};
+    for (const struct curve *curve = chart->curves; curve < chart->curves + chart->curve_count;
+         curve++)
+        for (const struct vertex *at = curve->vertices; at < curve->vertices + curve->count; at++)
+            if (isnan(best.y) || (is_match ? at->y < best.y : at->y > best.y))
+                best = *at;
+    words_append(&subject->notes,
+                 words("%s %s at %s", is_match ? "lowest" : "peak",
+                       say_quantity(round(10 * best.y) / 10, chart->panels[0].units).text,
+                       say_quantity(best.x, chart->across.units).text)
+                     .text);
 }
 
 void write_heading(struct subject *subject) {

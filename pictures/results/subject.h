@@ -116,6 +116,7 @@ struct ruler quantity_ruler(const struct subject *subject, struct quantity quant
 struct words say_place(struct subject *subject, enum role role, struct place place);
 struct words say_curve(struct subject *subject, struct quantity quantity, struct place place);
 void write_heading(struct subject *subject);
+void note_extreme(struct subject *subject, const struct chart *chart);
 
 // scales.c
 
