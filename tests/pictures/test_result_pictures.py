@@ -1,5 +1,7 @@
 """Each kind of picture, read back from its pixels, gives the numbers of the JSON result."""
 
+import json
+
 import numpy as np
 import pytest
 from pixels import (
@@ -382,3 +384,13 @@ def test_a_long_ringing_is_a_band_between_its_extremes(daemon):
         shown = y[(x > t[part[0]]) & (x < t[part[-1]])]
         extremes = [ez[part].min(), ez[part].max()]
         assert [shown.min(), shown.max()] == pytest.approx(extremes, rel=0.03)
+
+
+def test_swept_lengths_are_named_in_the_jobs_units_however_it_was_saved(daemon):
+    def legend(units, mark=b""):
+        job = cavity(5, units=units, sweep={"/sources/0/at/0": [6, 7]})
+        results = Results(daemon, mark + json.dumps(job).encode())
+        return decode(results.get("rx", "view=curves"))[58:100, -90:]
+
+    assert np.array_equal(legend("mm"), legend("MM", b"\xef\xbb\xbf"))
+    assert not np.array_equal(legend("mm"), legend("cm"))
