@@ -140,6 +140,16 @@ def test_a_sweep_has_a_network_for_each_point(client):
             job.network(monitor, point=0 if monitor == "rx" else None)
 
 
+def test_pictures_are_the_daemons_and_a_notebook_shows_them(client, daemon, tmp_path):
+    job = client.run(cavity(60))
+    plot = job.picture("rx", width=400)
+    assert plot == daemon.get(f"/v1/jobs/{job.id}/results/rx?format=png&width=400").expect().body
+    client.preview(cavity(60), z=5).save(tmp_path / "cut.png")
+    cut = daemon.post("/v1/preview?z=5", cavity(60)).expect().body
+    assert (tmp_path / "cut.png").read_bytes() == cut
+    assert plot._repr_png_().startswith(b"\x89PNG")
+
+
 def test_a_download_replaces_a_file_only_when_it_is_whole(client, daemon, tmp_path):
     job, path = client.run(cavity(60)), tmp_path / "rx.csv"
     path.write_text("earlier")
