@@ -187,7 +187,7 @@ def test_the_queue_waits_while_no_worker_can_start(start_scripted, tmp_path, fau
         there.touch()
     there.rename(away)
     jobs = [daemon.submit(cavity()) for _ in range(3)]
-    wait_until(lambda: reason(daemon, jobs[-1]) == "device_unavailable", "the reason")
+    wait_until(lambda: {reason(daemon, i) for i in jobs} == {"device_unavailable"}, "the reason")
     job = daemon.get(f"/v1/jobs/{jobs[0]}?wait=0.8").json()
     assert fault in job["queue"]["reason"]["message"] and not job["queue"]["estimated_start"]
     assert b'fdtdd_device_unavailable{device="cuda0"} 1' in daemon.get("/metrics").body
