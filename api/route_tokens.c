@@ -5,11 +5,13 @@
 #include "api/routes.h"
 #include "common/clock.h"
 #include "common/log.h"
+#include "model/read/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 // As an owner in a query.
 #define EVERYONE "*"
@@ -44,8 +46,8 @@ static bool fill_in(struct token *token, const char *name, const char *scope, co
                     struct error *error) {
     if (strlen(name) >= sizeof token->name)
         return bad_body(error, "/name", "a token's name may have %d bytes", LIMIT_NAME_BYTES);
-    token->read_only = strcmp(scope, "read") == 0;
-    if (!token->read_only && strcmp(scope, "full") != 0)
+    token->read_only = strcasecmp(scope, "read") == 0;
+    if (!token->read_only && strcasecmp(scope, "full") != 0)
         return bad_body(error, "/scope", "a token's scope is \"full\" or \"read\"");
     if (!caller_name_suits(owner) || strcmp(owner, EVERYONE) == 0)
         return bad_body(error, "/owner",
@@ -63,15 +65,11 @@ static bool read_wish(struct request *request, struct token *token) {
     struct error *error = &request->error;
     if (body->length > WISH_BYTES)
         return error_set(error, "too_large", "a token's description may have %d bytes", WISH_BYTES);
-    json_error_t fault;
-    json_t *wish = body->length == 0
-                       ? json_object()
-                       : json_loadb(body->data, body->length, JSON_REJECT_DUPLICATES, &fault);
+    json_t *wish = body->length == 0 ? parse_document("{}", 2, error)
+                                     : parse_document(body->data, body->length, error);
     if (!wish)
-        return body->length == 0 ? error_no_memory(error)
-                                 : error_set(error, "invalid_json",
-                                             "the body is not JSON: line %d, column %d: %s",
-                                             fault.line, fault.column, fault.text);
+        return false;
+    json_error_t fault;
     const char *name = "", *scope = "full", *owner = request->caller.name;
     const bool ok = json_unpack_ex(wish, &fault, JSON_STRICT, "{s?s, s?s, s?s}", "name", &name,
                                    "scope", &scope, "owner", &owner) == 0

@@ -140,7 +140,7 @@ static enum exit_status failure_status(const struct client *client) {
     const char *code = client->error.code;
     const long http = client->connection.status;
     if (client->connection.refusal)
-        return http < 500 || http == 501 || http == 507 ? STATUS_REJECTED : STATUS_FAILED;
+        return http < 500 || http == 507 ? STATUS_REJECTED : STATUS_FAILED;
     if (strcmp(code, "no_daemon") == 0)
         return STATUS_NO_DAEMON;
     const bool refused_here = strcmp(code, "usage") == 0 || strcmp(code, "too_large") == 0 ||

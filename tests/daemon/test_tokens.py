@@ -100,6 +100,13 @@ def test_a_wrong_description_makes_no_token(daemon, body, status, path):
     assert daemon.get("/v1/tokens?owner=*", unix=True).json() == before
 
 
+def test_a_description_is_read_as_windows_saves_it(daemon):
+    body = b'\xef\xbb\xbf{"name": "wall",\r\n "scope": "Read"}\r\n'
+    token = daemon.post("/v1/tokens", body, unix=True).expect(201).json()
+    daemon.request("DELETE", f"/v1/tokens/{token['id']}", unix=True).expect(204)
+    assert (token["name"], token["scope"]) == ("wall", "read")
+
+
 def test_an_owner_has_only_so_many_tokens(daemon):
     for _ in range(daemon.get("/v1/system").json()["limits"]["owner_tokens"]):
         last = new_token(daemon, owner="hoarder")

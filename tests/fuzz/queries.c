@@ -67,7 +67,7 @@ bool fuzz_query(const char *bytes, size_t size) {
     complete_cursor(path, check);
     const struct answer answer =
         daemon_request("GET /%s%s HTTP/1.0\r\nRange: %s\r\n\r\n", path, check, range);
-    require(answer.status < 500 || answer.status == 501);
+    require(answer.status < 500);
     if (answer.status == 206)
         check_part_of_file(&answer);
     if (answer.status >= 400 || strstr(answer.head, "application/json"))
