@@ -1,0 +1,17 @@
+// The little that the page needs to know of a job's document. The daemon has checked it.
+
+/** @type {Record<string, number>} */
+const METRES = { m: 1, cm: 1e-2, mm: 1e-3, um: 1e-6, nm: 1e-9, in: 0.0254, mil: 2.54e-5 };
+
+/**
+ * @param {string} text
+ * @returns {{unit: LengthUnit, monitors: string[]}}
+ */
+export function readDocument(text) {
+  const { units = "m", monitors } = JSON.parse(text);
+  const name = String(units).toLowerCase() in METRES ? units.toLowerCase() : "m";
+  return {
+    unit: { name: name.replace("um", "µm"), metres: METRES[name] },
+    monitors: Array.isArray(monitors) ? monitors.flatMap((monitor) => monitor?.name ?? []) : [],
+  };
+}

@@ -1,0 +1,151 @@
+// Plays a snapshot's frames. It holds one at a time, so their number does not matter.
+import { getResult, snapshotFrames } from "../../daemon/results.js";
+import { fieldUnit, fieldView } from "../../plots/field.js";
+import { menu, slider } from "../../ui/controls.js";
+import { h } from "../../ui/dom.js";
+import { count, quantity } from "../../ui/format.js";
+import { reportIn } from "../../ui/notices.js";
+import { childOf, coalesced, poll, wait } from "../../ui/tasks.js";
+
+const FRAME_MILLISECONDS = 1000 / 15;
+const MOST_FRAME_VALUES = 16e6;
+
+/** @typedef {{step: number, time: number, fields: Record<string, Float64Array>}} Frame */
+
+/**
+ * One film plays at a time, as each takes one of the browser's few connections.
+ * @type {AbortController | undefined}
+ */
+let playback;
+
+class Player {
+  #frames = 0;
+  /** @type {Frame | undefined} */
+  #frame;
+  /** @type {AbortController | undefined} */
+  #playing;
+  #button = h("button", { class: "play", onclick: () => this.#toggle() }, "Play");
+  #position = slider("Frame", 2, () => this.#seek());
+  #failure = h("div");
+  #component;
+  #view;
+
+  /**
+   * @param {ResultSource} source
+   * @param {string} name
+   * @param {Result} outline
+   */
+  constructor(source, name, outline) {
+    const { x, y, z, every } = outline;
+    const components = Object.keys(outline.axes);
+    this.every = every;
+    this.source = source;
+    const points = x.length * y.length * z.length;
+    if (points * components.length > MOST_FRAME_VALUES)
+      throw new Error("its frames are too large to play here; open results.h5 in ParaView");
+    /** @type {(signal: AbortSignal, index: number) => AsyncGenerator<Frame>} */
+    this.framesFrom = (signal, index) =>
+      snapshotFrames({ ...source, signal }, name, index * every, points);
+    this.#component = menu("Component", components, () => this.#draw());
+    this.#component.input.value = components.includes("Ez") ? "Ez" : components[0];
+    this.#view = fieldView({ x, y, z }, source, [this.#component.element]);
+    const transport = h("div", { class: "row" }, this.#button, this.#position.element);
+    this.elements = [...this.#view.elements, transport, this.#failure];
+  }
+
+  /**
+   * A finished film opens in its middle, as its first frame is blank. A growing one is followed
+   * for as long as the slider is at its end.
+   * @param {number} frames
+   * @param {boolean} growing
+   */
+  setFrames(frames, growing) {
+    const known = this.#frames;
+    const follows = !this.#playing && this.#position.index >= known - 1;
+    if (frames === known) return;
+    this.#frames = frames;
+    this.#position.input.max = `${frames - 1}`;
+    if (follows) {
+      this.#position.index = known || growing ? frames - 1 : frames >> 1;
+      this.#seek();
+    }
+    this.#describe();
+  }
+
+  #load = coalesced(async () => {
+    for await (const frame of this.framesFrom(this.source.signal, this.#position.index)) {
+      this.#frame = frame;
+      this.#draw();
+      break;
+    }
+  });
+
+  #seek() {
+    this.#playing?.abort();
+    reportIn(this.#failure, this.#load());
+  }
+
+  #toggle() {
+    if (this.#playing) this.#playing.abort();
+    else reportIn(this.#failure, this.#play());
+  }
+
+  async #play() {
+    playback?.abort();
+    const { signal } = (playback = this.#playing = childOf(this.source.signal));
+    signal.addEventListener("abort", () => {
+      this.#playing = undefined;
+      this.#button.textContent = "Play";
+    });
+    this.#button.textContent = "Stop";
+    const first = (this.#position.index + 1) % this.#frames;
+    try {
+      for await (const frame of this.framesFrom(signal, first)) {
+        const index = frame.step / this.every;
+        this.setFrames(Math.max(this.#frames, index + 1), true);
+        this.#position.index = index;
+        this.#frame = frame;
+        this.#draw();
+        await wait({ milliseconds: FRAME_MILLISECONDS }, signal);
+      }
+    } finally {
+      if (!signal.aborted) this.#playing?.abort();
+    }
+  }
+
+  #draw() {
+    if (!this.#frame) return;
+    const label = this.#component.input.value;
+    const value = { label, unit: fieldUnit(label) };
+    this.#view.show({ value, values: this.#frame.fields[label], signed: true });
+    this.#describe();
+  }
+
+  #describe() {
+    if (!this.#frame) return;
+    const { step, time } = this.#frame;
+    const place = `${count(step / this.every + 1)} of ${count(this.#frames)}`;
+    this.#position.describe(`${place} · ${quantity(time, "s")}`);
+  }
+}
+
+/**
+ * @param {HTMLElement} body
+ * @param {ResultSource} source
+ * @param {string} name
+ */
+export function showSnapshot(body, source, name) {
+  /** @type {Player | undefined} */
+  let player;
+  body.append(h("p", { class: "muted" }, "No frames yet."));
+  return poll(async () => {
+    const growing = !source.ended();
+    const outline = await getResult(source, name, { to: 0 });
+    if (outline.frames > 0 && !player) {
+      player = new Player(source, name, outline);
+      body.replaceChildren(...player.elements);
+    }
+    player?.setFrames(outline.frames, growing);
+    return growing;
+  }, source.signal);
+}

@@ -1,0 +1,66 @@
+// The head of a job's page: its name, its orders, its progress and its problems.
+import { facts } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { capitalised, count, date, decibels, duration, rounded } from "../ui/format.js";
+import { notice } from "../ui/notices.js";
+import { deleteButton, runButtons } from "./actions.js";
+import { planFacts, progressBar, speed, stateBadge, timeLeft, timeTaken } from "./status.js";
+
+/** @type {Record<string, string>} */
+const STOP_REASONS = { steps: "its last step", decay: "the fields' decay" };
+
+/**
+ * @param {Job} job
+ * @param {Caller} caller
+ */
+export function jobHeading(job, caller) {
+  const number = h("span", { class: "muted" }, `Job ${job.id}`);
+  const copy = { class: "button", href: `#/new?job=${job.id}` };
+  return [
+    h("h1", {}, number, " ", h("bdi", {}, job.name)),
+    stateBadge(job),
+    h(
+      "span",
+      { class: "row end grow", "data-key": "orders" },
+      runButtons(job, caller),
+      job.plan && h("a", copy, "Edit a copy"),
+      deleteButton(job, caller),
+    ),
+  ];
+}
+
+/** @param {Job} job */
+function runFacts(job) {
+  const { plan, progress, stats, queue, ended } = job;
+  const stepping = !ended && plan && progress.step > 0;
+  const points = plan?.points;
+  return {
+    Owner: h("bdi", {}, job.owner),
+    Priority: job.priority !== 0 && `${job.priority}`,
+    Submitted: date(job.submitted),
+    [queue ? "Forecast" : "Time left"]: timeLeft(job),
+    "Estimated time": queue && plan && duration(plan.estimated_seconds),
+    Took: timeTaken(job),
+    "Stopped by": STOP_REASONS[job.stop_reason ?? ""],
+    "At point": stepping && points !== undefined && count(progress.point ?? 0),
+    "At step": stepping && count(progress.step),
+    Speed: speed(job),
+    "Energy left": !!progress.decay && `${rounded(Math.round(decibels(progress.decay)))} dB`,
+    Engine: stats && `${stats.engine} on ${stats.devices.join(", ")}`,
+  };
+}
+
+/** @param {Job} job */
+export function jobStatus(job) {
+  const reason = job.queue && `${capitalised(job.queue.reason.message)}.`;
+  return [
+    progressBar(job),
+    reason && h("p", { class: "muted" }, reason),
+    facts({ ...runFacts(job), ...(job.plan && planFacts(job.plan)) }),
+  ];
+}
+
+/** @param {Job} job */
+export function jobProblems({ error, warnings }) {
+  return [error && notice("error", error), ...warnings.map((warning) => notice("warning", warning))];
+}

@@ -1,0 +1,48 @@
+// A picture that the daemon draws, at the size at which it shows.
+import { fetchPatiently } from "../daemon/http.js";
+import { h, withQuery } from "./dom.js";
+import { reportIn } from "./notices.js";
+import { coalesced } from "./tasks.js";
+
+const PIXELS = { least: 320, most: 2400 };
+const SHAPE = { wide: 3 / 2, narrow: 1 };
+
+// A picture that is narrower on the screen would get lettering too small to read if it were sharpened.
+const LEAST_SHARPENED_WIDTH = 640;
+
+/** @param {number} shownWidth */
+function sizeFor(shownWidth) {
+  const wanted = shownWidth * (shownWidth < LEAST_SHARPENED_WIDTH ? 1 : devicePixelRatio);
+  const width = Math.round(Math.min(Math.max(wanted, PIXELS.least), PIXELS.most));
+  return { width, height: Math.round(width / (width < 500 ? SHAPE.narrow : SHAPE.wide)) };
+}
+
+/**
+ * Only one request is under way at a time, as the daemon finishes a picture that nobody waits for.
+ * @param {string} description
+ * @param {() => {path: string, query: Query, body?: string}} request
+ * @param {AbortSignal} signal
+ */
+export function daemonPicture(description, request, signal) {
+  const image = h("img", { alt: description, hidden: true });
+  const failure = h("div");
+  const element = h("div", { class: "picture" }, image, failure);
+  const release = () => URL.revokeObjectURL(image.src);
+  async function fetchPicture() {
+    const { path, query, body } = request();
+    const url = withQuery(path, { ...query, ...sizeFor(element.clientWidth) });
+    const options = { method: body === undefined ? "GET" : "POST", body, signal };
+    image.classList.add("stale");
+    const blob = await fetchPatiently(url, options, (response) => response.blob());
+    release();
+    image.src = URL.createObjectURL(blob);
+    image.hidden = false;
+    image.classList.remove("stale");
+  }
+  signal.addEventListener("abort", release);
+  return {
+    element,
+    load: coalesced(() => reportIn(failure, fetchPicture())),
+    markStale: () => image.classList.add("stale"),
+  };
+}
