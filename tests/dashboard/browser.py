@@ -1,6 +1,5 @@
 """Drives headless Chromium through its DevTools protocol, over a pair of pipes."""
 
-import base64
 import json
 import os
 import select
@@ -36,11 +35,11 @@ PRELUDE = """
 const all = (selector) => [...document.querySelectorAll(selector)];
 const one = (selector) => document.querySelector(selector);
 const text = (selector) => one(selector)?.innerText ?? "";
-const control = (name) => all("button, a, input, select").find((element) =>
+const control = (name) => all("button, a, input, select, textarea").find((element) =>
   element.checkVisibility() && (!one("dialog") || element.closest("dialog")) &&
-  [element.ariaLabel, element.innerText, element.labels?.[0]?.querySelector("span").innerText]
+  [element.ariaLabel, element.innerText, element.labels?.[0]?.querySelector("span")?.innerText]
     .some((label) => label?.replace(/\\s+/g, " ") === name));
-const chart = (name) => Chart.getChart(all("canvas").find((canvas) => canvas.ariaLabel === name) ?? "");
+const chart = (name) => Object.values(Chart.instances).find((c) => c.canvas.ariaLabel === name);
 const fact = (name) => text(`.facts [data-key="${name}"] dd`);
 """
 
@@ -116,7 +115,7 @@ class Tab:
         return [event["params"] for event in self.browser.events if event["method"] == method]
 
     def faults(self) -> list[Any]:
-        """Uncaught exceptions, and what the policy blocked. Refused requests are the page's affair."""
+        """Uncaught exceptions and what the policy blocked, but not refused requests."""
         entries = [event["entry"] for event in self.events("Log.entryAdded")]
         logged = [e for e in entries if e["level"] == "error" and e["source"] != "network"]
         return self.events("Runtime.exceptionThrown") + logged
@@ -143,7 +142,9 @@ class Tab:
 
     def value(self, expression: str) -> Any:
         code = f"(async () => {{ {PRELUDE} return ({expression}); }})()"
-        answer = self.call("Runtime.evaluate", expression=code, awaitPromise=True, returnByValue=True)
+        answer = self.call(
+            "Runtime.evaluate", expression=code, awaitPromise=True, returnByValue=True
+        )
         assert "exceptionDetails" not in answer, answer["exceptionDetails"]
         return answer["result"].get("value")
 
@@ -175,12 +176,15 @@ class Tab:
         """Sets a menu, a slider or a field."""
         self.focus(name)
         self.value(f"document.activeElement.value = {json.dumps(str(value))}")
-        self.value("['input', 'change'].map((type) => document.activeElement.dispatchEvent(new Event(type)))")
+        for event in ("input", "change"):
+            self.value(f"document.activeElement.dispatchEvent(new Event('{event}'))")
 
     def press(self, key: str, modifiers: int = 0) -> None:
         event = {"key": key, "windowsVirtualKeyCode": KEY_CODES.get(key, 0), "modifiers": modifiers}
         typed = "\r" if key == "Enter" else key if len(key) == 1 else ""
-        self.call("Input.dispatchKeyEvent", type="keyDown", text="" if modifiers else typed, **event)
+        self.call(
+            "Input.dispatchKeyEvent", type="keyDown", text="" if modifiers else typed, **event
+        )
         self.call("Input.dispatchKeyEvent", type="keyUp", **event)
 
     def type(self, text: str) -> None:
@@ -201,7 +205,3 @@ class Tab:
         self.wait(f"{found}?.data.datasets[0]?.data.length")
         pairs = "({label, data}) => [label, data.map(({x, y}) => [x, y])]"
         return dict(self.value(f"{found}.data.datasets.map({pairs})"))
-
-    def screenshot(self, path: Path) -> None:
-        shot = self.call("Page.captureScreenshot", captureBeyondViewport=True)
-        path.write_bytes(base64.b64decode(shot["data"]))

@@ -28,13 +28,13 @@ async function signOut(caller) {
     if (!(error instanceof ApiError && error.status === 401))
       throw new Error("signed out, but the token still holds; end it with fdtdctl token revoke");
   } finally {
+    sessionStorage.clear(); // the editor's draft
     leaveToken();
   }
 }
 
 function leaveToken() {
   forgetToken();
-  sessionStorage.clear(); // the editor's draft
   announce("tokenchange");
 }
 

@@ -6,12 +6,13 @@ import { editorPage } from "./editor/page.js";
 import { jobPage } from "./job/page.js";
 import { queuePage } from "./queue/page.js";
 import { find, h } from "./ui/dom.js";
-import { reportIn } from "./ui/notices.js";
+import { reportAsToast, reportIn } from "./ui/notices.js";
 import { succession } from "./ui/tasks.js";
 import { themeMenu } from "./ui/theme.js";
 
 const main = find("main");
 const beginVisit = succession();
+const beginSearch = succession();
 
 /**
  * Lasts for as long as the page keeps itself up to date.
@@ -36,7 +37,13 @@ async function visit(signal) {
   const system = await getJson("v1/system", signal);
   showAccount(system.caller);
   const page = main.appendChild(h("div", { class: "stack" }));
-  await runPage(page, path, { query: new URLSearchParams(search), system, signal });
+  try {
+    await runPage(page, path, { query: new URLSearchParams(search), system, signal });
+  } catch (error) {
+    if (!signal.aborted) beginVisit();
+    page.remove();
+    throw error;
+  }
 }
 
 function route() {
@@ -64,7 +71,9 @@ document.addEventListener("tokenchange", route);
 document.addEventListener("unauthorized", askForToken);
 document.addEventListener("signin", askForToken);
 document.addEventListener("daemonlost", () => {
-  find("#connection").textContent = "The daemon does not answer. This page goes on when it is back.";
+  find("#connection").textContent =
+    "The daemon does not answer. This page goes on when it is back.";
+  reportAsToast(getJson("v1/health", beginSearch())); // Not every page asks again by itself.
 });
 document.addEventListener("daemonfound", () => find("#connection").replaceChildren());
 

@@ -15,8 +15,6 @@ declare class Chart {
   static defaults: { font: { family: string } };
   static instances: Record<string, Chart>;
   ctx: CanvasRenderingContext2D;
-  width: number;
-  height: number;
   chartArea: Record<"left" | "right" | "top" | "bottom" | "width" | "height", number>;
   data: { datasets: object[] };
   options: any;

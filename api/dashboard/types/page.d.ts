@@ -28,6 +28,8 @@ interface ResultSource {
 interface Axis {
   label: string;
   unit: string;
+  /** The axis reaches at least this far either side of zero. */
+  reach?: number;
 }
 
 /** `x` rises with the index. */

@@ -34,9 +34,9 @@ async function validate(text, signal) {
 export function checker(box, signal) {
   const problems = h("div", { id: "problems", class: "stack problems", "aria-live": "polite" });
   const costs = h("div", { class: "costs" });
-  const preview = modelPreview(signal);
   const point = h("input", { type: "number", min: 0, value: 0, onchange: () => showModel() });
   const pointField = labelled("Point of the sweep", point);
+  const preview = modelPreview(signal, [pointField]);
   let showModel = () => {};
   pointField.hidden = true;
 
@@ -87,7 +87,7 @@ export function checker(box, signal) {
   const failure = h("div");
   return {
     problems: [problems, failure],
-    cards: [card("Costs", costs), card("Model", pointField, preview.elements)],
+    cards: [card("Costs", costs), preview.element],
     check: coalesced(() => reportIn(failure, checkOnce())),
   };
 }

@@ -5,6 +5,7 @@ import { fileButton, labelled } from "../ui/controls.js";
 import { h, withQuery } from "../ui/dom.js";
 import { quantity } from "../ui/format.js";
 import { confirmed, reportAsToast } from "../ui/notices.js";
+import { succession } from "../ui/tasks.js";
 import { checker } from "./checker.js";
 import { FIRST_EXAMPLE, loadStart, localFiles, startOptions, upload } from "./starts.js";
 import { tidy } from "./syntax.js";
@@ -27,10 +28,12 @@ function isJson(text) {
 class Editor {
   /** The idempotency key of this text, so that neither a retry nor a second click runs it twice. */
   #key = "";
+  starts = h("select", {}, new Option("choose…", ""));
 
   /** @param {Visit} visit */
   constructor(visit) {
     this.visit = visit;
+    this.beginLoad = succession(visit.signal);
     this.limits = visit.system.limits;
     this.box = new TextBox(() => this.#changed(), visit.signal);
     this.checker = checker(this.box, visit.signal);
@@ -43,6 +46,7 @@ class Editor {
     this.#key = crypto.getRandomValues(new Uint32Array(4)).join("-");
     sessionStorage.setItem(DRAFT_KEY, text.length < MOST_DRAFT_LENGTH ? text : "");
     sessionStorage.setItem(EDITED_KEY, "yes");
+    this.starts.value = "";
     this.checker.check();
   }
 
@@ -52,13 +56,23 @@ class Editor {
     sessionStorage.removeItem(EDITED_KEY);
   }
 
-  /** @param {Promise<string>} coming */
-  async replaceText(coming) {
-    const text = await coming;
+  /**
+   * @param {string} text
+   * @param {string} start Its value in the menu.
+   */
+  async #replaceText(text, start = "") {
     const consequence = "It has changes that were neither submitted nor saved.";
     const edited = sessionStorage.getItem(EDITED_KEY);
-    if (!edited || (await confirmed("Replace your draft?", consequence, "Replace it")))
-      this.#loadUnedited(text);
+    const agreed = !edited || (await confirmed("Replace your draft?", consequence, "Replace it"));
+    if (agreed) this.#loadUnedited(text);
+    this.starts.value = agreed ? start : "";
+    if (this.starts.selectedIndex < 0) this.starts.value = "";
+  }
+
+  /** @param {string} start */
+  async startFrom(start) {
+    const visit = { ...this.visit, signal: this.beginLoad() };
+    await this.#replaceText(await loadStart(start, visit), start);
   }
 
   async begin() {
@@ -68,7 +82,7 @@ class Editor {
     else if (draft) this.#loadUnedited(draft);
     const start = query.has("job") || query.has("example") ? `${query}` : !draft && FIRST_EXAMPLE;
     history.replaceState(null, "", "#/new"); // so that a reload keeps the draft
-    if (start) await this.replaceText(loadStart(start, this.visit));
+    if (start) await this.startFrom(start);
   }
 
   /**
@@ -83,7 +97,7 @@ class Editor {
   /** @param {File} file */
   async open(file) {
     this.#checkSize(file, this.limits.body_bytes);
-    await this.replaceText(file.text());
+    await this.#replaceText(await file.text());
   }
 
   /**
@@ -123,17 +137,14 @@ class Editor {
   }
 }
 
-/**
- * A choice is taken by a button, as arrow keys choose every option that they pass.
- * @param {Editor} editor
- * @param {HTMLSelectElement} starts
- */
-function toolbar(editor, starts) {
-  const load = () => reportAsToast(editor.replaceText(loadStart(starts.value, editor.visit)));
+/** @param {Editor} editor */
+function toolbar(editor) {
+  const { starts } = editor;
+  starts.onchange = () => starts.value && reportAsToast(editor.startFrom(starts.value));
   return h(
     "div",
     { class: "row" },
-    h("span", { class: "row grow" }, labelled("Start from", starts), h("button", { onclick: load }, "Load")),
+    h("span", { class: "row grow" }, labelled("Start from", starts)),
     fileButton("Open…", ".json", (file) => reportAsToast(editor.open(file))),
     fileButton("Attach…", ".stl,.npy", (file) => reportAsToast(editor.attach(file))),
     h("button", { onclick: () => reportAsToast(editor.tidy()) }, "Tidy"),
@@ -151,13 +162,21 @@ export async function editorPage(page, visit) {
   const readOnly = visit.system.caller.scope === "read";
   const submit = () => reportAsToast(editor.submit());
   const title = readOnly ? "Your token may only read" : "Ctrl+Enter";
-  const button = h("button", { class: "primary", title, disabled: readOnly, onclick: submit }, "Submit");
-  const starts = h("select");
-  const orders = h("span", { class: "row end grow" }, labelled("Priority", editor.priority), button);
+  const button = h(
+    "button",
+    { class: "primary", title, disabled: readOnly, onclick: submit },
+    "Submit",
+  );
+  const orders = h(
+    "span",
+    { class: "row end grow" },
+    labelled("Priority", editor.priority),
+    button,
+  );
   const text = h(
     "section",
     { class: "card" },
-    toolbar(editor, starts),
+    toolbar(editor),
     editor.box.element,
     editor.checker.problems,
   );
@@ -168,7 +187,6 @@ export async function editorPage(page, visit) {
   page.onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) button.click();
   };
-  starts.append(...(await startOptions(visit.system.caller, visit.signal)));
-  starts.value = FIRST_EXAMPLE;
-  await editor.begin();
+  editor.starts.append(...(await startOptions(visit.system.caller, visit.signal)));
+  await reportAsToast(editor.begin());
 }

@@ -31,7 +31,8 @@ export function* valuesOf(text) {
       const pointer = parent ? `${parent.pointer}/${step}` : "";
       yield { pointer, key, value };
       key = undefined;
-      if ("{[".includes(value.token)) open.push({ pointer, isObject: value.token === "{", index: 0 });
+      if ("{[".includes(value.token))
+        open.push({ pointer, isObject: value.token === "{", index: 0 });
     }
   }
 }

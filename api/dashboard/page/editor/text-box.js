@@ -48,7 +48,12 @@ export class TextBox {
     "div",
     { class: "text-box" },
     h("div", { class: "numbers", "aria-hidden": "true" }, this.#numbers),
-    h("div", { class: "sheet" }, h("div", { class: "copy", "aria-hidden": "true" }, this.#lines), this.input),
+    h(
+      "div",
+      { class: "sheet" },
+      h("div", { class: "copy", "aria-hidden": "true" }, this.#lines),
+      this.input,
+    ),
   );
 
   /**

@@ -29,6 +29,8 @@ async function addDetails({ page, top }, job, plan, { query, signal }) {
   /** @param {number} [point] */
   function show(point) {
     const source = { id: job.id, point, unit, ended: () => !!job.ended, signal: beginChoice() };
+    // While the next point loads, the page must not shrink and take the slider from the pointer.
+    results.style.minHeight = point === undefined ? "" : `${results.offsetHeight}px`;
     const all = sweep && point === undefined;
     const shown = all ? showAllPoints(results, source) : showResults(results, source, monitors);
     patch(failure);
@@ -37,7 +39,7 @@ async function addDetails({ page, top }, job, plan, { query, signal }) {
   }
 
   const sweep = plan.points ? pointChooser(job, plan.points, query, show) : undefined;
-  top.append(card("Model", preview.elements));
+  top.append(preview.element);
   page.append(...(sweep ? [sweep.element] : []), failure, results);
   if (sweep) sweep.start();
   else show();
@@ -49,7 +51,11 @@ async function addDetails({ page, top }, job, plan, { query, signal }) {
 
 /** @param {number} id */
 function jobFiles(id) {
-  const all = downloadButton("All results (HDF5)", `v1/jobs/${id}/results.h5`, () => `job-${id}.h5`);
+  const all = downloadButton(
+    "All results (HDF5)",
+    `v1/jobs/${id}/results.h5`,
+    () => `job-${id}.h5`,
+  );
   const input = downloadButton("Input (JSON)", `v1/jobs/${id}/input`, () => `job-${id}.json`);
   const element = h("div", { class: "row", role: "group", "aria-label": "Downloads" }, all, input);
   return {

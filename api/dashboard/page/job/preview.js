@@ -7,8 +7,11 @@ import { readDocument } from "./document.js";
 const AXES = ["x", "y", "z"];
 const SLIDER_STEPS = 200;
 
-/** @param {AbortSignal} signal */
-export function modelPreview(signal) {
+/**
+ * @param {AbortSignal} signal
+ * @param {HTMLElement[]} controls More of them.
+ */
+export function modelPreview(signal, controls = []) {
   /** @type {{text: string, plan: Plan, unit: LengthUnit, point?: number} | undefined} */
   let model;
   const axis = menu("Plane", [["", "automatic"], ...AXES], () => {
@@ -18,7 +21,12 @@ export function modelPreview(signal) {
   const slider = h("input", { type: "range", max: SLIDER_STEPS, "aria-label": "Move the plane" });
   const place = h("input", { type: "number", step: "any", onchange: draw });
   const unit = h("span");
-  const position = h("span", { class: "row grow", hidden: true }, labelled("at", place, unit), slider);
+  const position = h(
+    "span",
+    { class: "row grow", hidden: true },
+    labelled("at", place, unit),
+    slider,
+  );
   const picture = daemonPicture("A cut through the model", request, signal);
   slider.oninput = () => {
     setPlace(slider.valueAsNumber / SLIDER_STEPS);
@@ -54,8 +62,9 @@ export function modelPreview(signal) {
     picture.load();
   }
 
+  const head = h("div", { class: "row" }, h("h2", {}, "Model"), axis.element, position);
   return {
-    elements: [h("div", { class: "row" }, axis.element, position), picture.element],
+    element: h("section", { class: "card" }, head, controls, picture.element),
     markStale: picture.markStale,
     /**
      * @param {string} text

@@ -17,6 +17,9 @@ import { showSpectrum } from "./monitors/spectrum.js";
 const PAGE_MONITORS = 6;
 const MOST_NAMED = 10;
 
+/** @type {Record<string, string>} */
+const TYPE_NAMES = { far_field: "far field", s_parameters: "S-parameters" };
+
 /** @type {Record<string, (body: HTMLElement, source: ResultSource, name: string) => Promise<void>>} */
 const VIEWS = {
   far_field: showFarField,
@@ -32,7 +35,7 @@ const VIEWS = {
  */
 function monitorCard(source, monitor) {
   const [body, failure] = [h("div", { class: "stack" }), h("div")];
-  const type = h("span", { class: "muted grow" }, monitor.type.replace("_", " "));
+  const type = h("span", { class: "muted grow" }, TYPE_NAMES[monitor.type] ?? monitor.type);
   const downloads = monitor.stacked === false ? [] : monitorDownloads(source, monitor);
   const saving = h("span", { class: "row", role: "group", "aria-label": "Downloads" }, downloads);
   const head = h("div", { class: "row" }, h("h2", {}, monitor.name), type, saving);
@@ -69,7 +72,10 @@ function addPlots(box, source, monitors) {
 function addPictures(box, source, monitors) {
   return monitors.map((monitor) => {
     const { element, body } = monitorCard(source, monitor);
-    const request = () => ({ path: resultPath(source, monitor.name, {}), query: { format: "png" } });
+    const request = () => ({
+      path: resultPath(source, monitor.name, {}),
+      query: { format: "png" },
+    });
     const picture = daemonPicture(`${monitor.name} at all points`, request, source.signal);
     box.append(element);
     body.append(picture.element);
@@ -127,7 +133,8 @@ function describeMissing(planned, { complete, monitors }, ended) {
   const listed = new Set(monitors.map(({ name }) => name));
   const missing = complete ? [] : planned.filter((name) => !listed.has(name));
   if (!missing.length) return "";
-  const names = missing.slice(0, MOST_NAMED).join(", ") + (missing.length > MOST_NAMED ? ", …" : "");
+  const names =
+    missing.slice(0, MOST_NAMED).join(", ") + (missing.length > MOST_NAMED ? ", …" : "");
   return `${ended ? "No result, as the run did not finish" : "To come when the run ends"}: ${names}`;
 }
 

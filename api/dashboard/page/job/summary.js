@@ -46,7 +46,8 @@ function runFacts(job) {
     "At step": stepping && count(progress.step),
     Speed: speed(job),
     "Energy left": !!progress.decay && `${rounded(Math.round(decibels(progress.decay)))} dB`,
-    Engine: stats && `${stats.engine} on ${stats.devices.join(", ")}`,
+    Device: stats?.devices.join(", "),
+    Engine: stats?.engine,
   };
 }
 
@@ -62,5 +63,8 @@ export function jobStatus(job) {
 
 /** @param {Job} job */
 export function jobProblems({ error, warnings }) {
-  return [error && notice("error", error), ...warnings.map((warning) => notice("warning", warning))];
+  return [
+    error && notice("error", error),
+    ...warnings.map((warning) => notice("warning", warning)),
+  ];
 }

@@ -4,6 +4,7 @@ import { multipleOf, rounded } from "../ui/format.js";
 import { visiblePoints } from "./curves.js";
 import { Plot, axisTitle, linearScale } from "./plot.js";
 
+const COLUMNS = 1000; // about the pixels across a plot
 const LEAST_DRAG_PIXELS = 6;
 const DEEPEST_ZOOM = 1e-7;
 const HINT = "Drag to zoom, or press + and −; the arrows pan, and 0 shows all";
@@ -23,6 +24,7 @@ export class LinePlot {
   #curves = [];
   /** @type {{min: number, max: number} | null} */
   #zoom = null;
+  /** @type {{x: Axis, y: Axis}} */
   #axes = { x: { label: "", unit: "" }, y: { label: "", unit: "" } };
   #multiples = { x: multipleOf(1, ""), y: multipleOf(1, "") };
   #showAll = h("button", { class: "link", onclick: () => this.#reset() }, "Show all");
@@ -31,9 +33,8 @@ export class LinePlot {
   /** @param {AbortSignal} signal */
   constructor(signal) {
     const scales = { x: linearScale(), y: linearScale() };
-    const plugin = { id: "columns", resize: () => requestAnimationFrame(() => this.#draw()) };
-    this.signal = signal;
-    this.#plot = new Plot({ scales, plugin, describe: (item) => this.#describe(item) }, signal);
+    Object.assign(scales.y.ticks, { autoSkip: false, maxTicksLimit: 9 });
+    this.#plot = new Plot({ scales, describe: (item) => this.#describe(item) }, signal);
     this.#plot.onToggle = () => this.#draw();
     this.#plot.tools.append(this.#showAll);
     this.element = this.#plot.element;
@@ -71,17 +72,15 @@ export class LinePlot {
 
   // Chart.js gets numbers of order one, as it cannot set ticks that are under 1e-14 apart.
   #draw() {
-    if (this.signal.aborted) return;
     const plot = this.#plot;
     const range = this.#zoom ?? this.#extent();
     const series = this.#curves.map((curve) => ({
       label: curve.label,
-      ...(plot.shows(curve.label)
-        ? visiblePoints(curve, range, Math.max(plot.chart.width, 200))
-        : { points: [] }),
+      ...(plot.shows(curve.label) ? visiblePoints(curve, range, COLUMNS) : { points: [] }),
     }));
     const points = series.flatMap((one) => one.points);
-    const peak = points.reduce((most, { y }) => Math.max(most, Math.abs(y) || 0), 0);
+    const { reach = 0 } = this.#axes.y;
+    const peak = points.reduce((most, { y }) => Math.max(most, Math.abs(y) || 0), reach);
     const x = multipleOf(Math.max(Math.abs(range.min), Math.abs(range.max)), this.#axes.x.unit);
     const y = multipleOf(peak, this.#axes.y.unit);
     for (const point of points) {
@@ -91,6 +90,9 @@ export class LinePlot {
     this.#multiples = { x, y };
     const { scales } = plot.chart.options;
     Object.assign(scales.x, { min: range.min / x.factor, max: range.max / x.factor });
+    scales.y.suggestedMax = reach ? reach / y.factor : undefined;
+    scales.y.suggestedMin = reach ? -reach / y.factor : undefined;
+    scales.x.ticks.stepSize = x.name === "°" && range.max - range.min >= 180 ? 45 : undefined;
     scales.x.title.text = axisTitle(this.#axes.x.label, x.name);
     scales.y.title.text = axisTitle(this.#axes.y.label, y.name);
     this.#showAll.hidden = !this.#zoom;

@@ -5,7 +5,9 @@ import { colour } from "../ui/theme.js";
 import { Plot, axisTitle, linearScale } from "./plot.js";
 
 const SHADES = 255; // odd, so that zero has its own
-const BAR = { gap: 14, width: 12, room: 84 }; // pixels
+// In pixels. The margins are fixed, so that the style sheet can give the plane its shape.
+const MARGIN = { left: 56, right: 76, top: 8, bottom: 48 };
+const BAR = { gap: 10, width: 12 };
 const MOST_ELONGATION = 6; // A thinner plane is stretched.
 
 const SIGNED = ["map-low-2", "map-low-1", "map-zero", "map-high-1", "map-high-2"];
@@ -101,10 +103,17 @@ function drawBar({ ctx, chartArea: { right, top, bottom, height } }, { value, li
     const level = ((signed ? 2 * share - 1 : share) * limit) / factor;
     ctx.fillText(rounded(level, 3), left + BAR.width + 4, bottom - share * (height - 8) - 4);
   }
-  ctx.translate(right + BAR.room - 7, top + height / 2);
+  ctx.translate(right + MARGIN.right - 7, top + height / 2);
   ctx.rotate(-Math.PI / 2);
   ctx.textAlign = "center";
   ctx.fillText(axisTitle(value.label, name), 0, 0);
+}
+
+/** @param {{width: number} | {height: number}} size */
+function fixedScale(size) {
+  const noPadding = { paddingLeft: 0, paddingRight: 0, paddingTop: 0, paddingBottom: 0 };
+  const afterFit = (/** @type {object} */ scale) => Object.assign(scale, size, noPadding);
+  return { ...linearScale(), afterFit };
 }
 
 export class MapPlot {
@@ -114,19 +123,22 @@ export class MapPlot {
 
   /** @param {AbortSignal} signal */
   constructor(signal) {
-    const plugin = {
-      id: "map",
-      afterDraw: (/** @type {Chart} */ chart) => this.#draw(chart),
-      resize: () => requestAnimationFrame(() => signal.aborted || this.#fit()),
+    const plugin = { id: "map", afterDraw: (/** @type {Chart} */ chart) => this.#draw(chart) };
+    const scales = {
+      x: fixedScale({ height: MARGIN.bottom }),
+      y: fixedScale({ width: MARGIN.left }),
     };
-    this.#plot = new Plot({ scales: { x: linearScale(), y: linearScale() }, plugin }, signal);
+    this.#plot = new Plot({ scales, plugin }, signal);
+    this.#plot.chart.options.layout.padding = { top: MARGIN.top, right: MARGIN.right };
+    this.#plot.frame.style.setProperty("--margins-across", `${MARGIN.left + MARGIN.right}px`);
+    this.#plot.frame.style.setProperty("--margins-up", `${MARGIN.top + MARGIN.bottom}px`);
     this.element = this.#plot.element;
     this.element.classList.add("map");
   }
 
   /** @param {Plane} plane */
   show(plane) {
-    const { chart, canvas } = this.#plot;
+    const { chart, canvas, frame } = this.#plot;
     const sameAxes = plane.across === this.#plane?.across && plane.up === this.#plane?.up;
     this.#plane = plane;
     canvas.ariaLabel = `${plane.value.label} over ${plane.across.label} and ${plane.up.label}`;
@@ -135,22 +147,10 @@ export class MapPlot {
       Object.assign(chart.options.scales[name], { min: at[0], max: at[at.length - 1] });
       chart.options.scales[name].title.text = axisTitle(label, unit);
     }
-    return this.#fit();
-  }
-
-  // Gives the frame the height that the plane can fill, and pads what is left of its width.
-  #fit() {
-    const { chart, frame } = this.#plot;
-    if (!this.#plane) return;
-    const shape = lengthOf(this.#plane.across.at) / lengthOf(this.#plane.up.at);
+    const shape = lengthOf(plane.across.at) / lengthOf(plane.up.at);
     const ratio = Math.min(Math.max(shape, 1 / MOST_ELONGATION), MOST_ELONGATION);
-    chart.options.layout.padding = { right: BAR.room };
-    chart.update();
-    const { width, height } = chart.chartArea;
-    frame.style.height = `${Math.round(chart.height - height + width / ratio)}px`;
-    const margin = Math.max(width - height * ratio, 0) / 2;
-    chart.options.layout.padding = { left: margin, right: margin + BAR.room };
-    chart.update();
+    frame.style.setProperty("--ratio", `${ratio}`);
+    return chart.update();
   }
 
   /** @param {Chart} chart */

@@ -27,7 +27,11 @@ function searchField(label, attributes, take) {
 
 /** @param {Visit} visit */
 export function jobHistory({ query, system, signal }) {
-  const filter = { state: query.get("state"), owner: query.get("owner"), before: query.get("before") };
+  const filter = {
+    state: query.get("state"),
+    owner: query.get("owner"),
+    before: query.get("before"),
+  };
   /** @type {(string | null)[]} The `before` of each newer page that was seen. */
   let trail = [];
   const states = h("div", { class: "row chips", role: "group", "aria-label": "State" });
@@ -97,7 +101,7 @@ export function jobHistory({ query, system, signal }) {
   const element = h(
     "section",
     { class: "card", id: "history" },
-    h("div", { class: "row" }, h("h2", { class: "grow" }, "History"), owner, jump),
+    h("div", { class: "row" }, h("h2", { class: "grow" }, "All jobs"), owner, jump),
     [states, failure, table, pager],
   );
   showCounts(system);

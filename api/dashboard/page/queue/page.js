@@ -43,7 +43,7 @@ function queueContent(system, jobs) {
   }
   const notes = UNFINISHED.filter((state) => system.queue[state] > SHOWN_JOBS).map((state) => {
     const text = `These are the newest ${SHOWN_JOBS} of ${count(system.queue[state])} ${state} jobs.`;
-    return h("p", { class: "muted" }, `${text} The history has them all.`);
+    return h("p", { class: "muted" }, `${text} The list below has them all.`);
   });
   return [jobTable(QUEUE_COLUMNS, jobs, system.caller), ...notes];
 }

@@ -7,7 +7,13 @@ import { date, quantity } from "../ui/format.js";
 /** @param {Job} job */
 function jobLink({ id, name }) {
   const number = h("span", { class: "muted" }, `${id}`);
-  return h("a", { href: `#/jobs/${id}`, title: name }, number, " ", h("bdi", {}, name || "unnamed"));
+  return h(
+    "a",
+    { href: `#/jobs/${id}`, title: name },
+    number,
+    " ",
+    h("bdi", {}, name || "unnamed"),
+  );
 }
 
 /** @type {Record<string, (job: Job, caller: Caller) => Child | Child[]>} */

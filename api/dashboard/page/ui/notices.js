@@ -19,7 +19,15 @@ export function notice(kind, { message, path }, goToPlace) {
   const place = goToPlace
     ? h("button", { class: "link", onclick: goToPlace }, h("code", {}, path || "Show"))
     : path && h("code", {}, path);
-  return h("p", { class: `notice ${kind}` }, h("b", {}, capitalised(kind)), " ", place, " ", message);
+  return h(
+    "p",
+    { class: `notice ${kind}` },
+    h("b", {}, capitalised(kind)),
+    " ",
+    place,
+    " ",
+    message,
+  );
 }
 
 /**

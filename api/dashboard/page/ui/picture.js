@@ -4,8 +4,9 @@ import { h, withQuery } from "./dom.js";
 import { reportIn } from "./notices.js";
 import { coalesced } from "./tasks.js";
 
-const PIXELS = { least: 320, most: 2400 };
-const SHAPE = { wide: 3 / 2, narrow: 1 };
+const PIXELS = { least: 480, most: 2400 };
+const MOST_STRETCH = 0.1; // before it is drawn again
+const SHAPE = 3 / 2;
 
 // A picture that is narrower on the screen would get lettering too small to read if it were sharpened.
 const LEAST_SHARPENED_WIDTH = 640;
@@ -14,7 +15,7 @@ const LEAST_SHARPENED_WIDTH = 640;
 function sizeFor(shownWidth) {
   const wanted = shownWidth * (shownWidth < LEAST_SHARPENED_WIDTH ? 1 : devicePixelRatio);
   const width = Math.round(Math.min(Math.max(wanted, PIXELS.least), PIXELS.most));
-  return { width, height: Math.round(width / (width < 500 ? SHAPE.narrow : SHAPE.wide)) };
+  return { width, height: Math.round(width / SHAPE) };
 }
 
 /**
@@ -27,10 +28,12 @@ export function daemonPicture(description, request, signal) {
   const image = h("img", { alt: description, hidden: true });
   const failure = h("div");
   const element = h("div", { class: "picture" }, image, failure);
+  let drawnWidth = NaN;
   const release = () => URL.revokeObjectURL(image.src);
   async function fetchPicture() {
     const { path, query, body } = request();
-    const url = withQuery(path, { ...query, ...sizeFor(element.clientWidth) });
+    drawnWidth = element.clientWidth;
+    const url = withQuery(path, { ...query, ...sizeFor(drawnWidth) });
     const options = { method: body === undefined ? "GET" : "POST", body, signal };
     image.classList.add("stale");
     const blob = await fetchPatiently(url, options, (response) => response.blob());
@@ -39,10 +42,18 @@ export function daemonPicture(description, request, signal) {
     image.hidden = false;
     image.classList.remove("stale");
   }
-  signal.addEventListener("abort", release);
+  const load = coalesced(() => reportIn(failure, fetchPicture()));
+  const resizes = new ResizeObserver(() => {
+    if (Math.abs(element.clientWidth / drawnWidth - 1) > MOST_STRETCH) load();
+  });
+  resizes.observe(element);
+  signal.addEventListener("abort", () => {
+    resizes.disconnect();
+    release();
+  });
   return {
     element,
-    load: coalesced(() => reportIn(failure, fetchPicture())),
+    load,
     markStale: () => image.classList.add("stale"),
   };
 }

@@ -65,7 +65,8 @@ function describePeak(result, key) {
   /** @type {(number | null)[]} */
   const values = result[key][0].flat();
   const best = values.reduce(
-    (/** @type {number} */ most, value, index) => ((value ?? 0) > (values[most] ?? 0) ? index : most),
+    (/** @type {number} */ most, value, index) =>
+      (value ?? 0) > (values[most] ?? 0) ? index : most,
     0,
   );
   if (!values[best]) return "Unknown at this frequency.";
@@ -146,7 +147,7 @@ export async function showFarField(body, source, name) {
     if (!view) body.prepend(...(view = patternView(result, source.signal)).elements);
     view.show(result);
   }
-  const frequency = await frequencySlider(source, name, () => ARRAYS, show);
+  const frequency = await frequencySlider(source, name, ARRAYS, show);
   body.append(...frequency.elements);
   return frequency.load();
 }

@@ -12,7 +12,7 @@ export const FREQUENCY = { label: "Frequency", unit: "Hz" };
  * Opens at the middle frequency. `show` gets the result of the chosen one at each `load`.
  * @param {ResultSource} source
  * @param {string} name
- * @param {() => Query} query
+ * @param {Query} query
  * @param {(result: Result) => void} show
  */
 export async function frequencySlider(source, name, query, show) {
@@ -20,7 +20,7 @@ export async function frequencySlider(source, name, query, show) {
   const failure = h("div");
   const fetchAndShow = coalesced(async () => {
     const from = position.index;
-    const result = await getResult(source, name, { ...query(), from, to: from + 1 });
+    const result = await getResult(source, name, { ...query, from, to: from + 1 });
     position.describe(quantity(result.frequency[0], "Hz", 5));
     show(result);
   });

@@ -60,7 +60,9 @@ export async function showProbes(bodies, source) {
     } else if (record.type === "point") {
       for (const trace of views.flatMap((view) => view.traces)) trace.dt = record.dt;
     } else if (record.type === "data") {
-      record.values.forEach((samples, index) => views[record.monitor].traces[index].append(samples));
+      record.values.forEach((samples, index) =>
+        views[record.monitor].traces[index].append(samples),
+      );
       redraw().catch((error) => source.signal.aborted || reportError(error));
     }
   }

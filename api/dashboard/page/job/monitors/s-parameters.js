@@ -44,8 +44,8 @@ class Scattering {
    */
   describe(f, j) {
     const [r, x] = [this.result.zin_re[f][j] ?? NaN, this.result.zin_im[f][j] ?? NaN];
-    const impedance = `${rounded(r, 3)} ${x < 0 ? "−" : "+"} j${rounded(Math.abs(x), 3)} Ω`;
-    return `${quantity(this.frequencies[f], "Hz", 5)}, Z = ${impedance}`;
+    const impedance = `Z = ${rounded(r, 3)} ${x < 0 ? "−" : "+"} j${rounded(Math.abs(x), 3)} Ω`;
+    return `${quantity(this.frequencies[f], "Hz", 5)}, ${impedance.replaceAll(" ", "\u00a0")}`;
   }
 
   /** @param {number} j */
@@ -84,7 +84,9 @@ export async function showSParameters(body, source, name) {
 
   function draw() {
     const j = Number(port.input.value);
-    const curves = s.ports.map((_, i) => curveOf(s.name(i, j), s.frequencies, (f) => s.level(f, i, j)));
+    const curves = s.ports.map((_, i) =>
+      curveOf(s.name(i, j), s.frequencies, (f) => s.level(f, i, j)),
+    );
     levels.show(FREQUENCY, { label: "|S|", unit: "dB" }, curves);
     smith.show([{ label: s.name(j, j), points: s.locus(j), colour: j }]);
     patch(summary, s.bestMatch(j));

@@ -1,7 +1,7 @@
 // Plays a snapshot's frames. It holds one at a time, so their number does not matter.
 import { getResult, snapshotFrames } from "../../daemon/results.js";
 import { fieldUnit, fieldView } from "../../plots/field.js";
-import { menu, slider } from "../../ui/controls.js";
+import { slider } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { count, quantity } from "../../ui/format.js";
 import { reportIn } from "../../ui/notices.js";
@@ -27,7 +27,6 @@ class Player {
   #button = h("button", { class: "play", onclick: () => this.#toggle() }, "Play");
   #position = slider("Frame", 2, () => this.#seek());
   #failure = h("div");
-  #component;
   #view;
 
   /**
@@ -46,9 +45,7 @@ class Player {
     /** @type {(signal: AbortSignal, index: number) => AsyncGenerator<Frame>} */
     this.framesFrom = (signal, index) =>
       snapshotFrames({ ...source, signal }, name, index * every, points);
-    this.#component = menu("Component", components, () => this.#draw());
-    this.#component.input.value = components.includes("Ez") ? "Ez" : components[0];
-    this.#view = fieldView({ x, y, z }, source, [this.#component.element]);
+    this.#view = fieldView({ x, y, z }, components, source);
     const transport = h("div", { class: "row" }, this.#button, this.#position.element);
     this.elements = [...this.#view.elements, transport, this.#failure];
   }
@@ -62,7 +59,7 @@ class Player {
   setFrames(frames, growing) {
     const known = this.#frames;
     const follows = !this.#playing && this.#position.index >= known - 1;
-    if (frames === known) return;
+    if (frames <= known) return;
     this.#frames = frames;
     this.#position.input.max = `${frames - 1}`;
     if (follows) {
@@ -74,8 +71,7 @@ class Player {
 
   #load = coalesced(async () => {
     for await (const frame of this.framesFrom(this.source.signal, this.#position.index)) {
-      this.#frame = frame;
-      this.#draw();
+      this.#show(frame);
       break;
     }
   });
@@ -102,10 +98,9 @@ class Player {
     try {
       for await (const frame of this.framesFrom(signal, first)) {
         const index = frame.step / this.every;
-        this.setFrames(Math.max(this.#frames, index + 1), true);
+        this.setFrames(index + 1, true);
         this.#position.index = index;
-        this.#frame = frame;
-        this.#draw();
+        this.#show(frame);
         await wait({ milliseconds: FRAME_MILLISECONDS }, signal);
       }
     } finally {
@@ -113,11 +108,16 @@ class Player {
     }
   }
 
-  #draw() {
-    if (!this.#frame) return;
-    const label = this.#component.input.value;
-    const value = { label, unit: fieldUnit(label) };
-    this.#view.show({ value, values: this.#frame.fields[label], signed: true });
+  /** @param {Frame} frame */
+  #show(frame) {
+    this.#frame = frame;
+    this.#view.show((label) => {
+      return {
+        value: { label, unit: fieldUnit(label) },
+        values: frame.fields[label],
+        signed: true,
+      };
+    });
     this.#describe();
   }
 

@@ -6,7 +6,7 @@ import { LinePlot } from "../../plots/lines.js";
 import { menu } from "../../ui/controls.js";
 import { FREQUENCY, frequencySlider } from "./frequency.js";
 
-const MOST_POINTS = 2e6;
+const MOST_VALUES = 2e6; // at one frequency
 
 /** @type {Record<string, {of: (re: number, im: number) => number, name: (part: string) => string}>} */
 const PARTS = {
@@ -62,20 +62,19 @@ export async function showSpectrum(body, source, name) {
   const { x, y, z } = outline;
   const points = x.length * y.length * z.length;
   if (points === 1) return showPoint(body, await getResult(source, name), source.signal);
-  if (points > MOST_POINTS) throw new Error("it has too many points to draw here; download it");
-
   const components = componentsOf(outline);
-  const component = menu("Component", components, () => frequency.load());
-  component.input.value = components.includes("Ez") ? "Ez" : components[0];
-  const part = menu("Part", Object.keys(PARTS), () => frequency.load());
-  const view = fieldView({ x, y, z }, source, [component.element, part.element]);
-  const query = () => ({ components: component.input.value });
-  const frequency = await frequencySlider(source, name, query, (result) => {
-    const [fetched] = componentsOf(result);
-    const chosen = part.input.value;
-    const value = { label: PARTS[chosen].name(fetched), unit: fieldUnit(fetched) };
-    view.show({ value, values: valuesOf(result, fetched, chosen), signed: chosen !== "magnitude" });
-  });
+  if (points * components.length > MOST_VALUES)
+    throw new Error("it has too many points to draw here; download its PNG or its values");
+
+  const part = menu("Part", Object.keys(PARTS), () => view.draw());
+  const view = fieldView({ x, y, z }, components, source, [part.element]);
+  const frequency = await frequencySlider(source, name, {}, (result) =>
+    view.show((component) => {
+      const chosen = part.input.value;
+      const value = { label: PARTS[chosen].name(component), unit: fieldUnit(component) };
+      return { value, values: valuesOf(result, component, chosen), signed: chosen !== "magnitude" };
+    }),
+  );
   body.append(...view.elements, ...frequency.elements);
   return frequency.load();
 }
