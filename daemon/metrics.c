@@ -80,7 +80,7 @@ static void append_device_states(struct buffer *page, const struct service *serv
     begin_gauge(page, "device_unavailable", "1 if the last try to start a worker on it failed.");
     for (int i = 0; i < devices->count; i++)
         append_sample(page, "device_unavailable", LABELS("device", devices->items[i].id),
-                      scheduler_is_out_of_order(service->scheduler, &devices->items[i]));
+                      scheduler_fault(service->scheduler, &devices->items[i]) != NULL);
 }
 
 static void append_progress(struct buffer *page, const struct job_record *job,

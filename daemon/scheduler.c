@@ -1,6 +1,7 @@
 #include "daemon/scheduler.h"
 
 #include "common/clock.h"
+#include "common/error_json.h"
 #include "common/log.h"
 #include "daemon/retention.h"
 #include "daemon/slot.h"
@@ -122,11 +123,12 @@ bool scheduler_is_drained(const struct scheduler *scheduler, const struct device
     return scheduler->gates[index_of(scheduler, device)].drained;
 }
 
-bool scheduler_is_out_of_order(const struct scheduler *scheduler, const struct device *device) {
+const struct error *scheduler_fault(const struct scheduler *scheduler,
+                                    const struct device *device) {
     for (int i = 0; i < scheduler->count; i++)
-        if (scheduler->slots[i].device == device && slot_is_out_of_order(&scheduler->slots[i]))
-            return true;
-    return false;
+        if (scheduler->slots[i].device == device && !slot_is_out_of_order(&scheduler->slots[i]))
+            return NULL;
+    return &scheduler->slots[index_of(scheduler, device)].fault; // the device's first slot
 }
 
 void scheduler_set_drained(struct scheduler *scheduler, const struct device *device, bool drained) {
@@ -156,11 +158,13 @@ json_t *scheduler_describe_device(const struct scheduler *scheduler, const struc
     const char *state = "active";
     if (scheduler_is_drained(scheduler, device))
         state = occupancy.jobs || occupancy.workers ? "draining" : "drained";
-    return json_pack("{s:s, s:s, s:s, s:s*, s:I, s:i, s:s, s:o}", "id", device->id, "backend",
+    const struct error *fault = scheduler_fault(scheduler, device);
+    return json_pack("{s:s, s:s, s:s, s:s*, s:I, s:i, s:s, s:o, s:o}", "id", device->id, "backend",
                      device->backend, "name", device->name, "uuid",
                      device->is_cuda ? device->uuid : NULL, "memory_bytes",
                      (json_int_t)device->memory_bytes, "slots", device->slots, "state", state,
-                     "jobs", scheduler_jobs_on(scheduler, device));
+                     "jobs", scheduler_jobs_on(scheduler, device), "fault",
+                     fault ? error_to_json(fault) : json_null());
 }
 
 // The order

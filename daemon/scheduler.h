@@ -29,8 +29,8 @@ void scheduler_place(struct scheduler *scheduler, const struct entry *entry,
 void scheduler_set_drained(struct scheduler *scheduler, const struct device *device, bool drained);
 bool scheduler_is_drained(const struct scheduler *scheduler, const struct device *device);
 
-// Whether the last try to start a worker on it failed.
-bool scheduler_is_out_of_order(const struct scheduler *scheduler, const struct device *device);
+// Why it is out of order, or NULL unless each of its slots failed at its last try to get a worker.
+const struct error *scheduler_fault(const struct scheduler *scheduler, const struct device *device);
 
 // As the API shows it. NULL if memory is short.
 json_t *scheduler_describe_device(const struct scheduler *scheduler, const struct device *device);

@@ -65,6 +65,7 @@ static void on_ready(struct slot *slot, const json_t *message) {
     if (slot_is_out_of_order(slot))
         log_info("%s works again", slot->device->id);
     slot->fault = (struct error){0};
+    slot->was_ready = true;
 }
 
 static void on_progress(struct slot *slot, const json_t *message) {
@@ -316,10 +317,12 @@ static void settle_job(struct slot *slot, const struct worker_end *end) {
                      "the worker %s; the daemon's log may say why (signal 9 often means that the "
                      "host ran out of memory)",
                      end->words);
-    if (strcmp(cause.code, "worker_protocol") == 0)
-        attempt_fail(&slot->attempt, &cause); // Another worker would speak no better.
-    else if (slot->stopping && !slot->killed_for.code[0])
+    if (slot->stopping && !slot->killed_for.code[0])
         attempt_abandon(&slot->attempt);
+    else if (!slot->was_ready)
+        go_out_of_order(slot, &cause);
+    else if (strcmp(cause.code, "worker_protocol") == 0)
+        attempt_fail(&slot->attempt, &cause); // Another worker would speak no better.
     else
         attempt_lose_worker(&slot->attempt, &cause, end->killed && !slot->killed_for.code[0]);
     vacate(slot);
@@ -335,6 +338,7 @@ void slot_reap(struct slot *slot) {
         settle_job(slot, &end);
     loop_forget(&slot->service->loop, slot->worker.output);
     worker_close(&slot->worker);
+    slot->was_ready = false;
     slot->dismissed_at = 0;
     slot->killed_for = (struct error){0};
 }

@@ -34,6 +34,7 @@ struct slot {
 
     struct worker worker;
     struct watch watch;
+    bool was_ready; // until then, nothing that befalls it is a job's doing
     double idle_since, dismissed_at;
     struct error killed_for; // with no code unless we killed it
 

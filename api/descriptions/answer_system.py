@@ -1,6 +1,6 @@
 """The answers about the daemon itself, its devices, uploads and tokens."""
 
-from .answer_values import STATES, date, names, or_null, record, size, titled, word
+from .answer_values import NOTICE, STATES, date, maybe, names, or_null, record, size, titled, word
 from .limits import LIMITS, MEANINGS
 from .values import PLAIN, Schema, array, boolean, integer, string
 
@@ -20,6 +20,7 @@ DEVICE = titled(
         "memory_bytes": size("Its memory."),
         "slots": integer("How many jobs it runs at once."),
         "state": word("Whether it takes jobs.", ["active", "draining", "drained"]),
+        "fault": maybe("Why no worker could start on it at the last try, or null.", NOTICE),
         "jobs": array("The ids of the jobs that run on it.", {"type": "integer"}, PLAIN),
     },
 )

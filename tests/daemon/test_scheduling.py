@@ -4,10 +4,11 @@ import json
 import shutil
 import signal
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
-from support.daemon import wait_until
+from support.daemon import PATIENCE, program, wait_until
 from support.jobs import cavity, wait_for_steps
 
 
@@ -178,13 +179,25 @@ def test_a_long_step_is_no_hang_but_an_ignored_cancel_is(start_scripted):
     assert daemon.wait(patient)["state"] == "succeeded"
 
 
-@pytest.mark.parametrize("fault", ["fdtd-worker", "scripted no_device"])
-def test_the_queue_waits_while_no_worker_can_start(start_scripted, tmp_path, fault):
+def fault_of(daemon):
+    return daemon.get("/v1/system").json()["devices"][0]["fault"]
+
+
+@pytest.mark.parametrize(
+    ("how", "fault"),
+    [
+        ("be missing", "cannot start"),
+        ("say so", "scripted no_device"),
+        ("die", "died of signal 11"),
+        ("be newer", "does not speak version 1"),
+    ],
+)
+def test_the_queue_waits_while_no_worker_can_start(start_scripted, tmp_path, how, fault):
     daemon = start_scripted("--device", "cuda0")
     there, away = tmp_path / "fdtd-worker", tmp_path / "away"
-    if fault != "fdtd-worker":
+    if how != "be missing":
         there, away = away, tmp_path / "cuda0_is_broken"
-        there.touch()
+        there.write_text(how)
     there.rename(away)
     jobs = [daemon.submit(cavity()) for _ in range(3)]
     wait_until(lambda: {reason(daemon, i) for i in jobs} == {"device_unavailable"}, "the reason")
@@ -192,9 +205,30 @@ def test_the_queue_waits_while_no_worker_can_start(start_scripted, tmp_path, fau
     assert fault in job["queue"]["reason"]["message"] and not job["queue"]["estimated_start"]
     assert b'fdtdd_device_unavailable{device="cuda0"} 1' in daemon.get("/metrics").body
     assert daemon.log().count("error:") == 1
+    assert fault_of(daemon) == job["queue"]["reason"]
+    command = [program("fdtdctl"), "--server", daemon.url, "system"]
+    assert fault in subprocess.check_output(command, text=True, timeout=PATIENCE)
     away.rename(there)
     assert [daemon.wait(job_id)["state"] for job_id in jobs] == ["succeeded"] * 3
     assert b'fdtdd_device_unavailable{device="cuda0"} 0' in daemon.get("/metrics").body
+    assert fault_of(daemon) is None
+
+
+def test_a_worker_that_hangs_before_it_is_ready_is_no_fault_of_the_job(start_scripted, tmp_path):
+    (tmp_path / "cuda0_is_broken").write_text("hang")
+    daemon = start_scripted("--device", "cuda0", "--worker-hang-seconds", "1")
+    job_id = daemon.submit(cavity())
+    assert "was silent" in wait_until(lambda: fault_of(daemon), "the fault")["message"]
+    wait_until(lambda: reason(daemon, job_id) == "device_unavailable", "the reason")
+
+
+def test_one_slot_that_works_again_shows_that_its_device_does(start_scripted, tmp_path):
+    (tmp_path / "cpu_is_broken").touch()
+    daemon = start_scripted("--device", "cpu", "--device", "cpu")
+    job_id = daemon.submit(cavity())
+    wait_until(lambda: fault_of(daemon), "the fault")
+    (tmp_path / "cpu_is_broken").unlink()
+    assert daemon.wait(job_id)["state"] == "succeeded" and fault_of(daemon) is None
 
 
 def test_a_broken_card_leaves_the_queue_to_the_other(start_scripted, tmp_path):

@@ -5,7 +5,7 @@ It claims two cards, of 2 and 8 GiB, with 99 and 227 KiB of shared memory. A job
 behaves. The file `card_is_full` beside it makes jobs named "large" wait; if it holds "stall", the
 worker makes the file `stalled` and says so only after the next order, and with "slow" it takes half
 a second. `arguments` there records how it was started, and `cuda0_is_broken` keeps it from
-opening that card.
+opening that card: it says so, unless the file holds "die", "hang" or "be newer".
 
 A job named "saves" stands 75 steps past its checkpoint until an order comes. The file `on_pause`
 says what a pause or a yield then does: "wait" until the file changes, "finish", "die", or else
@@ -19,6 +19,7 @@ import select
 import signal
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -150,14 +151,25 @@ def run(job: int, folder: Path) -> None:
         send("end", job=job, state="succeeded", stop_reason="steps", step=300, stats=STATS)
 
 
+def fail_to_start(how: str) -> None:
+    if how == "die":
+        die(signal.SIGSEGV)
+    elif how == "hang":
+        signal.pause()
+    elif how == "be newer":
+        send("ready", version=2, device=sys.argv[2])
+    else:
+        send("unavailable", version=1, error=error("no_device"))
+    sys.exit(1)
+
+
 def main() -> None:
     if sys.argv[1] == "--list-devices":
         list_devices()
         return
     (HERE / "arguments").write_text(" ".join(sys.argv[1:]))
-    if (HERE / f"{sys.argv[2]}_is_broken").exists():
-        send("unavailable", version=1, error=error("no_device"))
-        sys.exit(1)
+    with suppress(FileNotFoundError):
+        fail_to_start((HERE / f"{sys.argv[2]}_is_broken").read_text())
     send("ready", version=1, device=sys.argv[2])
     while order := next_order():
         if order["type"] == "run":
