@@ -93,7 +93,10 @@ void request_defer(struct request *request, enum lane lane, request_work *work,
                    request_step *then) {
     request->work = work;
     request->then = then;
-    request->task = (struct task){.work = do_work, .done = go_on, .context = request};
+    request->task = (struct task){.work = do_work,
+                                  .done = go_on,
+                                  .context = request,
+                                  .owner = lane == LANE_PLANS ? request->caller.name : NULL};
     service_defer(request->hub->service, lane, &request->task);
 }
 

@@ -31,6 +31,7 @@ struct task {
     void (*work)(void *context);
     void (*done)(void *context);
     void *context;
+    const char *owner; // on LANE_PLANS, where owners take turns; else NULL
     struct task *next; // the lane's
 };
 

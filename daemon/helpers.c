@@ -6,14 +6,18 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 // One entry for each thread.
-static const enum lane thread_lanes[] = {LANE_STORE,   LANE_PLANS,    LANE_PLANS,   LANE_STARTS,
-                                         LANE_STARTS,  LANE_ENDS,     LANE_FILES,   LANE_FILES,
-                                         LANE_STREAMS, LANE_STREAMS,  LANE_UPLOADS, LANE_UPLOADS,
-                                         LANE_NAMES,   LANE_PREVIEWS, LANE_PICTURES};
+static const enum lane thread_lanes[] = {LANE_STORE,   LANE_PLANS,   LANE_PLANS,    LANE_PLANS,
+                                         LANE_STARTS,  LANE_STARTS,  LANE_ENDS,     LANE_FILES,
+                                         LANE_FILES,   LANE_STREAMS, LANE_STREAMS,  LANE_UPLOADS,
+                                         LANE_UPLOADS, LANE_NAMES,   LANE_PREVIEWS, LANE_PICTURES};
+
+// Fewer than LANE_PLANS has, so that one is left for other owners.
+enum { THREADS_PER_OWNER = 2 };
 
 struct task_queue {
     struct task *first, *last;
@@ -23,10 +27,11 @@ struct helper {
     struct helpers *helpers;
     enum lane lane;
     pthread_t thread;
+    const char *owner; // of the task in hand, or NULL
 };
 
 struct helpers {
-    pthread_mutex_t lock; // over the queues and `stopping`
+    pthread_mutex_t lock; // over the queues, the threads' owners and `stopping`
     struct task_queue waiting[LANES], finished;
     pthread_cond_t has_work[LANES];
     bool stopping;
@@ -44,21 +49,45 @@ static void push(struct task_queue *queue, struct task *task) {
     queue->last = task;
 }
 
+static int threads_held(const struct helpers *helpers, const char *owner) {
+    int count = 0;
+    for (size_t i = 0; owner && i < COUNT_OF(helpers->threads); i++)
+        count += helpers->threads[i].owner && strcmp(helpers->threads[i].owner, owner) == 0;
+    return count;
+}
+
+// The oldest task of the owners who hold the fewest threads, or NULL.
+static struct task *take(const struct helpers *helpers, struct task_queue *queue) {
+    for (int held = 0; held < THREADS_PER_OWNER; held++) {
+        for (struct task *before = NULL, *task = queue->first; task;
+             before = task, task = task->next) {
+            if (threads_held(helpers, task->owner) > held)
+                continue;
+            *(before ? &before->next : &queue->first) = task->next;
+            if (!task->next)
+                queue->last = before;
+            return task;
+        }
+    }
+    return NULL;
+}
+
 static void *work(void *argument) {
-    const struct helper *helper = argument;
+    struct helper *helper = argument;
     struct helpers *helpers = helper->helpers;
     struct task_queue *waiting = &helpers->waiting[helper->lane];
     pthread_mutex_lock(&helpers->lock);
     while (!helpers->stopping) {
-        struct task *task = waiting->first;
+        struct task *task = take(helpers, waiting);
         if (!task) {
             pthread_cond_wait(&helpers->has_work[helper->lane], &helpers->lock);
             continue;
         }
-        waiting->first = task->next;
+        helper->owner = task->owner;
         pthread_mutex_unlock(&helpers->lock);
         task->work(task->context);
         pthread_mutex_lock(&helpers->lock);
+        helper->owner = NULL;
         push(&helpers->finished, task);
         (void)eventfd_write(helpers->bell, 1); // Only an overflow can fail it.
     }

@@ -30,21 +30,35 @@ def test_the_store_serves_while_a_killed_jobs_log_is_synced(start_scripted):
     assert daemon.wait(job_id)["state"] == "cancelled"
 
 
-def test_a_job_starts_while_requests_keep_the_planners_busy(start_scripted):
-    daemon = start_scripted(*ONE_CARD)
-    card(daemon, "drain")
-    job_id = daemon.submit(cavity())
+@contextmanager
+def slow_checks(daemon):
+    """More than there are planners, all of one owner, and none ends before the block does."""
     mesh = upload(daemon, binary_stl(box_triangles([1, 1, 1], [4, 4, 4])))
     meshed = cavity(objects=[{"shape": "mesh", "material": "pec", "file": mesh}])
     file = daemon.state / "files" / mesh.partition(":")[2]
     with ThreadPoolExecutor(8) as pool, held(file) as wait_for_opener:
         checks = [pool.submit(daemon.post, "/v1/validate", meshed) for _ in range(8)]
         wait_for_opener()
-        card(daemon, "resume")
-        assert daemon.wait(job_id)["state"] == "succeeded"
+        yield
         assert not any(check.done() for check in checks)
     for check in checks:
         check.result().expect()
+
+
+def test_a_job_starts_while_requests_keep_the_planners_busy(start_scripted):
+    daemon = start_scripted(*ONE_CARD)
+    card(daemon, "drain")
+    job_id = daemon.submit(cavity())
+    with slow_checks(daemon):
+        card(daemon, "resume")
+        assert daemon.wait(job_id)["state"] == "succeeded"
+
+
+def test_one_owners_slow_checks_hold_up_no_other_owner(start_scripted):
+    daemon = start_scripted(*ONE_CARD)
+    with slow_checks(daemon):
+        for _ in range(3):
+            assert daemon.wait(daemon.submit(cavity(), unix=True))["state"] == "succeeded"
 
 
 @contextmanager
