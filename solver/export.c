@@ -67,15 +67,6 @@ static json_t *parse_attribute(const json_t *attributes, const char *name) {
     return json_loads(json_string_value(json_object_get(attributes, name)), 0, NULL);
 }
 
-static void recall_stats(struct job_stats *stats, const json_t *json) {
-    const char *engine = json_string_value(json_object_get(json, "engine"));
-    for (enum engine_kind kind = 0; engine && kind < ENGINE_KINDS; kind++)
-        if (strcmp(engine, engine_kind_name(kind)) == 0)
-            stats->engine = engine_kind_name(kind);
-    stats->memory_bytes = json_integer_value(json_object_get(json, "memory_bytes"));
-    job_stats_add_json(stats, json);
-}
-
 static bool recall_status(struct runner *runner, json_t *attributes, json_t *plan,
                           const json_t *stats) {
     struct job_status status = runner->status;
@@ -90,7 +81,7 @@ static bool recall_status(struct runner *runner, json_t *attributes, json_t *pla
     status.run--;
     status.step = step;
     status.stats.cells = cells[0] * cells[1] * cells[2];
-    recall_stats(&status.stats, stats);
+    job_stats_recall(&status.stats, stats);
     runner->status = status;
     runner->ran_to_last_step = strcmp(stop_reason, "steps") == 0;
     return true;

@@ -47,7 +47,7 @@ struct lanes {
     int used;
     bool halted, has_had_engine;
     struct sweep_totals retired;
-    double retired_updates, earlier_seconds; // of cells; spent before this attempt
+    double earlier_seconds; // spent before this attempt
 };
 
 static struct lane *lane_of(const struct lanes *lanes, int64_t point) {
@@ -88,8 +88,8 @@ static void place(const struct lanes *lanes, struct job_status *status) {
     status->saved = (struct job_place){run + saved.run, saved.step};
 }
 
-// A sweep that goes on first passes over its finished points. To tell of those would put its
-// progress back, and make it seem to have got its device's memory.
+// A sweep that goes on first passes over the finished points beyond its tally. To tell of those
+// would put its progress back, and make it seem to have got its device's memory.
 static bool is_catching_up(const struct lanes *lanes) {
     return lanes->first < sweep_points(lanes->job->sweep) &&
            (!lanes->has_had_engine ||
@@ -98,7 +98,7 @@ static bool is_catching_up(const struct lanes *lanes) {
 
 static struct job_status report(const struct lanes *lanes) {
     struct job_status status = lanes->retired.status;
-    double updates = lanes->retired_updates, grace_seconds = DISK_STALL_SECONDS;
+    double updates = lanes->retired.cell_updates, grace_seconds = DISK_STALL_SECONDS;
     for (int64_t point = lanes->first; point < lanes->next; point++) {
         const struct lane *lane = lane_of(lanes, point);
         add_stats(&status.stats, &updates, &lane->status.stats);
@@ -234,7 +234,7 @@ static void retire_finished(struct lanes *lanes) {
         struct lane *lane = lane_of(lanes, lanes->first);
         if (!lane->over || !has_state(lane->end, "succeeded"))
             break;
-        add_stats(&retired->status.stats, &lanes->retired_updates, &lane->status.stats);
+        add_stats(&retired->status.stats, &retired->cell_updates, &lane->status.stats);
         if (lane->was_finished)
             lanes->earlier_seconds +=
                 seconds_spent(&lane->status.stats) * lane->share / lanes->capacity;
@@ -251,19 +251,27 @@ static void retire_finished(struct lanes *lanes) {
 struct lanes *lanes_create(const struct assignment *job, int32_t runs,
                            const struct warnings *warnings) {
     struct lanes *lanes = malloc(sizeof *lanes);
-    if (lanes)
-        *lanes = (struct lanes){
-            .job = job,
-            .runs = runs,
-            .capacity = point_shares(job->device->is_cuda, job->device->options.cpu_threads),
-            .start = clock_seconds(),
-            .lock = PTHREAD_MUTEX_INITIALIZER,
-            .changed = PTHREAD_COND_INITIALIZER,
-            .retired = {.status = {PHASE_STEPPING, .decay = NAN, .stats.device = job->device->id},
-                        .warnings = *warnings,
-                        .worst_decay = NAN},
-        };
+    if (!lanes)
+        return NULL;
+    *lanes = (struct lanes){
+        .job = job,
+        .runs = runs,
+        .capacity = point_shares(job->device->is_cuda, job->device->options.cpu_threads),
+        .start = clock_seconds(),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .changed = PTHREAD_COND_INITIALIZER,
+        .retired = {.status = {PHASE_STEPPING, .decay = NAN, .stats.device = job->device->id},
+                    .warnings = *warnings,
+                    .worst_decay = NAN},
+    };
+    lanes->first = lanes->next = tally_read(job->folder, sweep_points(job->sweep), &lanes->retired);
+    lanes->earlier_seconds = lanes->retired.status.stats.stepping_seconds;
+    reporter_warnings(job->reporter, &lanes->retired.warnings);
     return lanes;
+}
+
+int64_t lanes_next_point(const struct lanes *lanes) {
+    return lanes->next;
 }
 
 // Finished points are always gone through, so that the job's place is known however it ends. And a
@@ -328,6 +336,9 @@ struct job_end lanes_finish(struct lanes *lanes, struct sweep_totals *totals, st
     *totals = lanes->retired;
     totals->status = report(lanes);
     pthread_mutex_unlock(&lanes->lock);
+    lanes->retired.status.stats.stepping_seconds = totals->status.stats.stepping_seconds;
+    if (lanes->first > 0 && lanes->first < sweep_points(lanes->job->sweep))
+        tally_write(lanes->job->folder, lanes->first, &lanes->retired);
 
     struct job_end worst = {.state = "succeeded"};
     for (int64_t point = lanes->first; point < lanes->next; point++) {

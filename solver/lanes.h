@@ -5,20 +5,16 @@
 #define FDTD_SOLVER_LANES_H
 
 #include "solver/runner.h"
-
-// What the points that have been retired add up to.
-struct sweep_totals {
-    struct job_status status;
-    struct warnings warnings;
-    bool ran_to_last_step;
-    double worst_decay;
-};
+#include "solver/tally.h"
 
 struct lanes;
 
 // Each point has `runs`, and `warnings` are those of their plans. NULL if memory is short.
 struct lanes *lanes_create(const struct assignment *job, int32_t runs,
                            const struct warnings *warnings);
+
+// At first, that after the points of the sweep's tally.
+int64_t lanes_next_point(const struct lanes *lanes);
 
 // Starts the next point as soon as the device has room for its point_share. False, and nothing is
 // started, once a point has ended without success or the daemon wants the job to end.

@@ -1,5 +1,7 @@
 #include "solver/status.h"
 
+#include "kernels/engine.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -32,6 +34,15 @@ void job_stats_add_json(struct job_stats *stats, const json_t *json) {
     stats->results_seconds += number(json, "results_seconds");
     stats->sync_seconds += number(json, "sync_seconds");
     stats->checkpoint_seconds += number(json, "checkpoint_seconds");
+}
+
+void job_stats_recall(struct job_stats *stats, const json_t *json) {
+    const char *engine = json_string_value(json_object_get(json, "engine"));
+    for (enum engine_kind kind = 0; engine && kind < ENGINE_KINDS; kind++)
+        if (strcmp(engine, engine_kind_name(kind)) == 0)
+            stats->engine = engine_kind_name(kind);
+    stats->memory_bytes = json_integer_value(json_object_get(json, "memory_bytes"));
+    job_stats_add_json(stats, json);
 }
 
 struct job_end job_end_of(const struct error *error) {

@@ -23,6 +23,9 @@ json_t *job_stats_to_json(const struct job_stats *stats);
 // Takes the counts and times that add up from what job_stats_to_json gave.
 void job_stats_add_json(struct job_stats *stats, const json_t *json);
 
+// Takes its engine and memory too.
+void job_stats_recall(struct job_stats *stats, const json_t *json);
+
 struct job_place {
     int32_t run;
     int64_t step;

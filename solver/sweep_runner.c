@@ -55,7 +55,6 @@ static bool survey(struct sweep_run *run, struct error *error) {
     for (int64_t point = 0; point < points; point++)
         if (!survey_point(run, point, error))
             return false;
-    reporter_warnings(run->job->reporter, &run->totals.warnings);
     return true;
 }
 
@@ -95,7 +94,7 @@ static struct job_end run_points(struct sweep_run *run, struct error *error) {
         (void)error_no_memory(error);
         return job_end_of(error);
     }
-    int64_t started = 0;
+    int64_t started = lanes_next_point(lanes);
     while (started < sweep_points(job->sweep) && lanes_start_next(lanes, run->shares[started]))
         started++;
     const struct job_end end = lanes_finish(lanes, &run->totals, error);

@@ -49,10 +49,53 @@ def test_it_saves_and_goes_on_from_there(worker, wish):
     assert worker.files(1) == {"input.json", "probes.log"}
 
 
-def test_a_sweep_that_goes_on_tells_of_no_earlier_place(worker):
+def pause_in_point_3(worker):
     worker.start(1, endless() | {"sweep": {"/run/steps": [10, 10, 10, ENDLESS]}})
     worker.until(lambda message: message.get("run") == 3 and message["step"])
-    saved = stop(worker, "pause")["saved"]
+    return stop(worker, "pause")
+
+
+def test_a_sweep_goes_on_without_opening_its_finished_points(worker):
+    paused = pause_in_point_3(worker)
+    (worker.folder(1) / "points/2/results.h5").write_text("unread")
+    worker.start(1, None)
+    resumed = worker.until(lambda message: message.get("run") == 3 and message["step"])
+    assert (worker.folder(1) / "points/2/results.h5").read_bytes() == b"unread"
+    assert resumed["stats"]["steps"] == 30 + resumed["step"]
+    assert resumed["stats"]["stepping_seconds"] > paused["stats"]["stepping_seconds"]
+
+
+def test_a_sweep_that_yields_between_points_ends_as_if_it_had_not(worker):
+    """Only the first point runs to its last step, and warns of that."""
+    runs = [{"steps": 60, "decay": 1e-9}] + [{"steps": 5000, "decay": 1e-2}] * 11
+    document = job(boundary={"type": "cpml", "layers": 4}, sweep={"/run": runs})
+
+    def outcome(end):
+        warnings = [message for message in worker.seen if message["type"] == "warnings"][-1]
+        stats = end["stats"]
+        cells = round(stats["cells_per_second"] * stats["stepping_seconds"] / stats["steps"])
+        return end["stop_reason"], end["decay"], stats["steps"], cells, warnings["warnings"]
+
+    whole = outcome(worker.run(1, document))
+    assert whole[0] == "steps" and "not_decayed" in [warning["code"] for warning in whole[-1]]
+    worker.start(2, document)
+    worker.send(type="yield", job=2, patience_seconds=600)
+    assert worker.end()["state"] == "paused" and "tally.json" in worker.files(2)
+    assert outcome(worker.run(2, None)) == whole
+
+
+def test_a_finished_point_that_a_power_cut_took_is_run_again(worker):
+    pause_in_point_3(worker)
+    shutil.rmtree(worker.folder(1) / "points/1")
+    worker.start(1, None)
+    resumed = worker.until(lambda message: message.get("run") == 3 and message["step"])
+    assert resumed["stats"]["steps"] == 30 + resumed["step"]
+    assert (worker.folder(1) / "points/1/results.h5").exists()
+
+
+def test_a_sweep_with_a_torn_tally_goes_on_and_tells_of_no_earlier_place(worker):
+    saved = pause_in_point_3(worker)["saved"]
+    (worker.folder(1) / "tally.json").write_text('{"format_version":1,"points":3,')
     with held(worker.folder(1) / "points/2/results.h5"):
         worker.start(1, None)
         assert worker.until(lambda message: message.get("run"))["stats"] is None
