@@ -16,6 +16,8 @@ static const double HOST_CLEAR_BYTES_PER_SECOND = 1e9, CARD_CLEAR_BYTES_PER_SECO
 static const double CUTTING_SECONDS = 25e-3;
 // A local solid-state disk, with the sync; and the result file, with an array for each channel.
 static const double DISK_BYTES_PER_SECOND = 1e9, PUBLISH_SECONDS = 5e-3, CHANNEL_SECONDS = 10e-6;
+// Of a sweep's point, what lanes cannot share: HDF5 serves one thread at a time, and one joins all.
+static const double POINT_SERIAL_SECONDS = 2e-3;
 
 static double speed_up(const struct decision *decision) {
     return 1 + THREAD_YIELD * (decision->request.forced.cpu_threads - 1);
@@ -67,5 +69,6 @@ struct estimate estimate_point(const struct plan *plan, const struct decision *d
     if (is_cuda || !decision_make(&own, &request, &ignored))
         return estimate_job(plan, decision);
     const struct estimate alone = estimate_job(plan, &own);
-    return (struct estimate){part * alone.setup, part * alone.stepping, part * alone.output};
+    return (struct estimate){part * alone.setup, part * alone.stepping,
+                             part * alone.output + POINT_SERIAL_SECONDS};
 }

@@ -137,6 +137,13 @@ def test_finished_points_outlive_a_pause_a_kill_and_a_cancel(start_daemon):
     assert trace(daemon, job_id, 1) == daemon.solve(cavity(200))["rx"]["Ez"]
 
 
+def test_many_threads_do_not_make_the_files_of_tiny_points_free(start_scripted):
+    document = cavity(10, sweep={X: HUNDRED})
+    daemons = [start_scripted("--device", "cpu", "--threads", threads) for threads in ("1", "8")]
+    one, many = (each.post("/v1/validate", document).json()["plan"] for each in daemons)
+    assert 1 < one["estimated_seconds"] / many["estimated_seconds"] < 5
+
+
 def test_another_owner_has_a_turn_between_points(start_daemon):
     daemon = start_daemon("--threads", "1", "--device", "cpu", "--backend", "cpu")
     scan = cavity(20_000, sweep={X: {"from": 2, "to": 18, "count": 400}})
