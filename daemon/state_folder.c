@@ -289,6 +289,7 @@ static int64_t *sum_for(struct job_bytes *bytes, const char *name) {
     return strcmp(name, WORKER_INPUT_FILE) == 0 ? &bytes->input : &bytes->output;
 }
 
+// With its own blocks, which are a fifth of a tiny point's.
 static void measure_folder(const char *path, struct job_bytes *bytes) {
     DIR *job = opendir(path);
     if (!job)
@@ -296,7 +297,8 @@ static void measure_folder(const char *path, struct job_bytes *bytes) {
     struct stat status;
     for (const struct dirent *item; (item = readdir(job));)
         if (fstatat(dirfd(job), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-            S_ISREG(status.st_mode))
+            (S_ISREG(status.st_mode) || strcmp(item->d_name, ".") == 0 ||
+             strcmp(item->d_name, POINTS_FOLDER_NAME) == 0))
             *sum_for(bytes, item->d_name) += status.st_blocks * S_BLKSIZE;
     closedir(job);
 }

@@ -6,6 +6,7 @@
 #include "model/sources/source.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -189,6 +190,16 @@ static json_t *value_at(const struct variable *variable, int64_t point) {
     return json_real(strtod(digits, NULL));
 }
 
+// The parser makes every number a real, but people expect to see 4 again and not 4.0.
+static json_t *shown_value_at(const struct variable *variable, int64_t point) {
+    json_t *value = value_at(variable, point);
+    const double number = json_real_value(value);
+    if (!json_is_real(value) || number != trunc(number) || fabs(number) >= 1e15)
+        return value;
+    json_decref(value);
+    return json_integer((json_int_t)number);
+}
+
 static json_t *point_document(const struct sweep *sweep, int64_t point) {
     json_t *document = json_incref(sweep->base);
     for (int v = 0; document && v < sweep->count; v++) {
@@ -235,7 +246,7 @@ json_t *sweep_values(const struct sweep *sweep) {
         json_t *list = json_array();
         ok = json_object_set_new(values, sweep->variables[v].pointer, list) == 0;
         for (int64_t point = 0; ok && point < sweep->points; point++)
-            ok = json_array_append_new(list, value_at(&sweep->variables[v], point)) == 0;
+            ok = json_array_append_new(list, shown_value_at(&sweep->variables[v], point)) == 0;
     }
     if (ok)
         return values;
@@ -299,7 +310,7 @@ void sweep_name_point(const struct sweep *sweep, int64_t point, struct error *er
         return;
     const struct error cause = *error;
     const struct variable *variable = &sweep->variables[0];
-    json_t *value = value_at(variable, point);
+    json_t *value = shown_value_at(variable, point);
     char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(10));
     const bool brief = text && strlen(text) + strlen(variable->pointer) < 100;
     if (brief)

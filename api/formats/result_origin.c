@@ -3,6 +3,7 @@
 #include "api/formats/sweep.h"
 #include "storage/points/stack.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 // A job without a sweep, or one point.
@@ -155,6 +156,21 @@ static struct result_source *open_later_point(const struct results_job *job,
     return source;
 }
 
+static struct result_source *open_unfinished(const struct results_job *job, int64_t point,
+                                             const struct single *single, const char *monitor,
+                                             struct error *error) {
+    struct result_source *source = point > 0 ? open_later_point(job, single, monitor, error)
+                                             : result_log_open(single->folder, single->state,
+                                                               job->description, monitor, error);
+    if (!source && point != NO_POINT && strcmp(error->code, "unknown_monitor") == 0)
+        error_format(error, "unknown_monitor", "",
+                     "point %" PRId64 " has not finished, so only its probes and snapshots have "
+                     "data, and none of them has this name; the job's results route lists the "
+                     "names and the finished points",
+                     point);
+    return source;
+}
+
 struct result_source *result_origin_open(const struct results_job *job, const char *monitor,
                                          struct error *error) {
     if (result_origin_is_stack(job))
@@ -166,7 +182,5 @@ struct result_source *result_origin_open(const struct results_job *job, const ch
         return NULL;
     if (single.state == RECORD_LOG_SEALED)
         return result_file_open(single.folder, monitor, error);
-    return point > 0
-               ? open_later_point(job, &single, monitor, error)
-               : result_log_open(single.folder, single.state, job->description, monitor, error);
+    return open_unfinished(job, point, &single, monitor, error);
 }

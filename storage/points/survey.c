@@ -25,7 +25,7 @@ static bool dimensions_agree(const struct result_dimension *a, const struct resu
 
 static bool arrays_agree(const struct result_array *a, const struct result_array *b) {
     return same_text(a->name, b->name) && same_text(a->units, b->units) &&
-           a->element == b->element && a->dimensions == b->dimensions;
+           a->dimensions == b->dimensions;
 }
 
 // The name of what keeps two results from being stacked, or NULL.
@@ -38,6 +38,9 @@ static const char *find_difference(const struct result *a, const struct result *
     for (int i = 0; i < a->array_count; i++)
         if (!arrays_agree(&a->arrays[i], &b->arrays[i]))
             return a->arrays[i].name;
+    for (int i = 0; i < a->array_count; i++)
+        if (a->arrays[i].element != b->arrays[i].element)
+            return "the precision of its numbers";
     return NULL;
 }
 
@@ -65,9 +68,9 @@ static bool compare(struct survey *survey, struct result_source *source, int64_t
     const char *difference = find_difference(&survey->model->result, result);
     if (difference)
         return error_set(error, "shapes_differ",
-                         "points %" PRId64 " and %" PRId64 " give the monitor \"%s\" different "
-                         "shapes (they differ in %s), so they make no single result: ask for one "
-                         "at a time with ?point=N",
+                         "points %" PRId64 " and %" PRId64
+                         " make no single result of the monitor \"%s\", "
+                         "as they differ in %s: ask for one at a time with ?point=N",
                          survey->points[0].number, point, result->name, difference);
     for (int d = 0; d < result->dimension_count; d++)
         if (!result->dimensions[d].labels && !compare_coordinate(survey, source, d, error))

@@ -63,6 +63,8 @@ def test_finished_points_stay_readable_through_a_restart_and_a_cancel(start_daem
     alone = finish_point_2(daemon, job_id)
     assert [listed(daemon, job_id, f"?point={n}")["complete"] for n in (0, 1)] == [True, False]
     daemon.get(f"{job}/results.h5?point=0").expect()
+    error = daemon.get(f"{job}/results/field?point=1").error(404)
+    assert error["code"] == "unknown_monitor" and "point 1 has not finished" in error["message"]
     assert daemon.get(f"{job}/results.h5?point=1").error(409)["code"] == "no_result_file"
 
     # A stream that ends while point 1 may yet grow must not go on to point 2.
@@ -90,6 +92,15 @@ def test_finished_points_stay_readable_through_a_restart_and_a_cancel(start_daem
 
     daemon.request("DELETE", job).expect(204)
     wait_until(lambda: not (daemon.state / f"jobs/{job_id}").exists(), "the folder to go")
+
+
+def test_the_disk_quota_counts_the_folders_too(start_daemon):
+    daemon = start_daemon("--quota-disk-megabytes", "2")
+    job_id = daemon.run(cavity(5, sweep={"/monitors/0/at/0": [12] * 8}))["id"]
+    folder = daemon.state / f"jobs/{job_id}"
+    taken = sum(512 * path.lstat().st_blocks for path in [folder, *folder.rglob("*")])
+    assert daemon.post("/v1/files", bytes(2_000_001 - taken)).error(507)["code"] == "disk_quota"
+    daemon.post("/v1/files", bytes(1_998_000 - taken)).expect(201)
 
 
 def test_a_backup_has_the_points(start_daemon, tmp_path):

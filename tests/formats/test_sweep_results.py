@@ -155,6 +155,19 @@ def test_a_monitor_whose_shapes_differ_is_kept_for_each_point(daemon):
             assert np.array_equal(load(daemon, job_id, "field", f"&point={point}"), own)
 
 
+def test_points_that_differ_in_precision_are_told_so(daemon):
+    job_id = daemon.run(two_port_box(5) | {"sweep": {"/run/precision": ["single", "double"]}})["id"]
+    error = daemon.get(f"/v1/jobs/{job_id}/results/cut").error(422)
+    assert error["code"] == "shapes_differ" and "precision" in error["message"]
+    assert "shape" not in error["message"]
+
+
+def test_swept_whole_numbers_come_back_whole(daemon):
+    sweep = {"/monitors/0/at/0": [4, 2.5, 2], "/run/steps": {"from": 2, "to": 6, "count": 3}}
+    result = daemon.solve(cavity(sweep=sweep))["rx"]
+    assert json.dumps(list(result["sweep"].values())) == "[[4, 2.5, 2], [2, 4, 6]]"
+
+
 def test_swept_names_need_no_escapes_and_stay_apart(daemon):
     materials = {"a b": {"eps": 1}, 'a"b': {"eps": 1}}
     sweep = {"/materials/a b/eps": [1, 2], '/materials/a"b/eps': [3, 4]}
