@@ -5,10 +5,11 @@ import os
 import select
 import subprocess
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from support.daemon import PATIENCE
+from support.daemon import PATIENCE, wait_until
 
 FLAGS = [
     "--remote-debugging-pipe",
@@ -123,14 +124,18 @@ class Tab:
     def open(self, url: str) -> None:
         self.call("Page.navigate", url=url)
 
+    def wait_for_event(self, method: str, suits: Callable[[Any], bool]) -> None:
+        def has_come() -> bool:
+            self.browser.call("Browser.getVersion")  # which reads what has come before its answer
+            return any(map(suits, self.events(method)))
+
+        wait_until(has_come, method)
+
     def reload(self) -> None:
-        loads = len(self.events("Page.loadEventFired"))
+        self.wait("document.readyState == 'complete'")
+        earlier = self.events("Page.loadEventFired")
         self.call("Page.reload")
-        deadline = time.monotonic() + PATIENCE
-        while len(self.events("Page.loadEventFired")) == loads:
-            assert time.monotonic() < deadline, "the page did not load"
-            time.sleep(0.05)
-            self.browser.call("Browser.getVersion")
+        self.wait_for_event("Page.loadEventFired", lambda event: event not in earlier)
 
     def resize(self, width: int, height: int) -> None:
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}

@@ -9,7 +9,7 @@ import pytest
 from pages import MARKUP, assert_close, assert_fits_narrow_window, curves_in_si, lend_device, saved
 from support.daemon import wait_until
 from support.jobs import ENDLESS, cavity
-from support.movies import load_frames, snapshot, wide_sheet
+from support.movies import filmed_cavity, load_frames, snapshot, wide_sheet
 from support.sweeps import two_port_box
 
 
@@ -58,9 +58,20 @@ def kept_address():
 def test_a_live_probe_has_each_sample_once_after_restarts(start_daemon, kept_address, tab):
     daemon = start_daemon("--listen", kept_address, env={"OMP_NUM_THREADS": "1"})
     job_id = daemon.submit(cavity(ENDLESS))
+    tab.call("Network.enable")
     tab.open(f"http://{kept_address}/#/jobs/{job_id}")
     shown = "parseInt(text('.samples').replaceAll(',', '')) || 0"
     tab.wait(shown)
+
+    # A hidden tab lets go of its stream. Headless windows always show, so this one only pretends.
+    hide = "Object.defineProperty(document, 'hidden', {value: %s, configurable: true}).hidden"
+    tab.value(hide % "true")
+    sent = tab.events("Network.requestWillBeSent")
+    stream = [event["requestId"] for event in sent if "/stream" in event["request"]["url"]][-1]
+    tab.wait_for_event("Network.loadingFailed", lambda event: event["requestId"] == stream)
+    tab.value(hide % "false")
+    tab.value("document.dispatchEvent(new Event('visibilitychange'))")
+
     for how in (signal.SIGTERM, signal.SIGKILL):
         daemon.stop(how)
         tab.wait_for_text("#connection", "does not answer")
@@ -184,13 +195,15 @@ def test_an_antenna_shows_its_match_and_its_pattern_once_it_has_run(start_daemon
             {"name": "far", "type": "far_field"} | box | sphere,
             {"name": "out", "type": "flux"} | box,
             {"name": "near", "type": "spectrum", "components": ["Ez"]} | box,
+            {"name": "side", "type": "far_field", "theta": [85], "phi": [30]} | box,
+            {"name": "spot", "type": "spectrum"} | box | {"min": [3, 3, 3], "max": [3, 3, 3]},
         ],
     }
     daemon = start_daemon()
     lend_device(daemon)
     job_id = daemon.submit(job)
     tab.open(f"{daemon.url}/#/jobs/{job_id}")
-    tab.wait_for_text("main", "To come when the run ends: s, far, out, near")
+    tab.wait_for_text("main", "To come when the run ends: s, far, out, near, side, spot")
     lend_device(daemon, "resume")
     warnings = daemon.wait(job_id)["warnings"]
     tab.wait_for_text(".problems", warnings[0]["message"])
@@ -213,6 +226,13 @@ def test_an_antenna_shows_its_match_and_its_pattern_once_it_has_run(start_daemon
     tab.choose("Along", "phi")
     assert_close(np.array(tab.curves("Gain against φ")["θ = 5°"])[:, 1], gain[0])
 
+    [side] = tab.curves("Gain against Frequency").values()
+    assert_close(
+        np.array(side)[:, 1], 10 * np.log10(np.ravel(daemon.result(job_id, "side")["gain"]))
+    )
+    spot = daemon.result(job_id, "spot")
+    drawn = curves_in_si(tab, "|H| against Frequency")["|Hx|"][:, 1]
+    assert_close(drawn, np.hypot(spot["Hx_re"], spot["Hx_im"]).ravel())
     tab.wait("!!chart('|Ez| over x and y')")
     tab.choose("Across", "x")
     tab.choose("Part", "real")
@@ -246,3 +266,19 @@ def test_a_sweep_shows_all_points_or_one_with_a_link_of_its_own(daemon, tab):
     )
     tab.choose("Driven port", 1)
     assert list(tab.curves("|S| against Frequency")) == ["S12", "S22"]
+
+
+@pytest.mark.slow
+def test_a_running_sweep_is_followed_with_its_film(start_daemon, tab):
+    daemon = start_daemon(env={"OMP_NUM_THREADS": "1"})
+    job = filmed_cavity(1, snapshot("film", "Ez", every=1000, min=[0, 0, 5], max=[20, 18, 5]))
+    job_id = daemon.submit(job | {"sweep": {"/run/steps": [10, ENDLESS]}})
+    tab.open(f"{daemon.url}/#/jobs/{job_id}?point=0")
+    tab.focus("Follow the run")
+    tab.press(" ")
+    tab.wait_for_text("main", f"/run/steps = {ENDLESS}")
+    shown = "parseInt(text('.monitor .slider .reading')) || 0"
+    tab.wait(f"({shown}) > {tab.wait(shown)}")
+    daemon.post(f"/v1/jobs/{job_id}/cancel").expect()
+    frames = daemon.result(job_id, "film?point=1&to=0")["frames"]
+    tab.wait_for_text(".monitor:has(.map)", f"{frames:,} of {frames:,}")

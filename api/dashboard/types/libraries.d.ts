@@ -13,7 +13,6 @@ interface ChartItem {
 declare class Chart {
   constructor(canvas: HTMLCanvasElement, configuration: object);
   static defaults: { font: { family: string } };
-  static instances: Record<string, Chart>;
   ctx: CanvasRenderingContext2D;
   chartArea: Record<"left" | "right" | "top" | "bottom" | "width" | "height", number>;
   data: { datasets: object[] };

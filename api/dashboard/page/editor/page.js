@@ -115,8 +115,7 @@ class Editor {
   async tidy() {
     const { text } = this.box;
     if (!isJson(text)) throw new Error("only valid JSON can be tidied");
-    this.box.type(tidy(text), { start: 0, end: text.length });
-    this.box.reveal({ start: 0, end: 0 });
+    this.box.load(tidy(text));
   }
 
   save() {
@@ -145,10 +144,14 @@ function toolbar(editor) {
     "div",
     { class: "row" },
     h("span", { class: "row grow" }, labelled("Start from", starts)),
-    fileButton("Open…", ".json", (file) => reportAsToast(editor.open(file))),
-    fileButton("Attach…", ".stl,.npy", (file) => reportAsToast(editor.attach(file))),
-    h("button", { onclick: () => reportAsToast(editor.tidy()) }, "Tidy"),
-    h("button", { onclick: () => editor.save() }, "Save"),
+    h(
+      "span",
+      { class: "row chips" },
+      fileButton("Open…", ".json", (file) => reportAsToast(editor.open(file))),
+      fileButton("Attach…", ".stl,.npy", (file) => reportAsToast(editor.attach(file))),
+      h("button", { onclick: () => reportAsToast(editor.tidy()) }, "Tidy"),
+      h("button", { onclick: () => editor.save() }, "Save"),
+    ),
   );
 }
 

@@ -85,7 +85,8 @@ export class TextBox {
   }
 
   /**
-   * Replaces a span, by default the selection, in a way that can be undone.
+   * Replaces a span, by default the selection, in a way that can be undone. Only for a few lines,
+   * as Chromium lays the text out again after each.
    * @param {string} text
    * @param {Span} [span]
    */

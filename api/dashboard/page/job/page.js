@@ -25,12 +25,16 @@ async function addDetails({ page, top }, job, plan, { query, signal }) {
   const preview = modelPreview(signal);
   const [results, failure] = [h("div", { class: "stack" }), h("div")];
   const beginChoice = succession(signal);
+  /** @type {number | undefined} */
+  let shownPoint;
 
   /** @param {number} [point] */
   function show(point) {
     const source = { id: job.id, point, unit, ended: () => !!job.ended, signal: beginChoice() };
     // While the next point loads, the page must not shrink and take the slider from the pointer.
-    results.style.minHeight = point === undefined ? "" : `${results.offsetHeight}px`;
+    const slides = point !== undefined && shownPoint !== undefined;
+    results.style.minHeight = slides ? `${results.offsetHeight}px` : "";
+    shownPoint = point;
     const all = sweep && point === undefined;
     const shown = all ? showAllPoints(results, source) : showResults(results, source, monitors);
     patch(failure);
@@ -81,7 +85,7 @@ export function jobPage(page, id, visit) {
   /** @type {((job: Job) => void) | undefined} */
   let updateDetails;
 
-  return poll(async () => {
+  async function refresh() {
     /** @type {Job} */
     const job = await getJson(`v1/jobs/${id}`, visit.signal);
     const stage = job.state === "running" ? percent(job.progress.fraction) : job.state;
@@ -95,5 +99,6 @@ export function jobPage(page, id, visit) {
     if (job.plan) updateDetails ??= await addDetails({ page, top }, job, job.plan, visit);
     updateDetails?.(job);
     return !job.ended;
-  }, visit.signal);
+  }
+  return poll(refresh, visit.signal, { alsoHidden: true }); // for the tab's title
 }

@@ -26,7 +26,7 @@ export function pointChooser(job, points, query, onchange) {
   };
 
   function describe() {
-    position.describe(`${count(position.index)} of 0 to ${count(points - 1)}`);
+    position.describe(`${count(position.index)} (0 to ${count(points - 1)})`);
   }
 
   /** @param {boolean} one */

@@ -2,7 +2,7 @@
 import { h } from "../ui/dom.js";
 import { multipleOf, rounded } from "../ui/format.js";
 import { visiblePoints } from "./curves.js";
-import { Plot, axisTitle, linearScale } from "./plot.js";
+import { Plot, axisTitle, linearScale, peakOf } from "./plot.js";
 
 const COLUMNS = 1000; // about the pixels across a plot
 const LEAST_DRAG_PIXELS = 6;
@@ -80,7 +80,7 @@ export class LinePlot {
     }));
     const points = series.flatMap((one) => one.points);
     const { reach = 0 } = this.#axes.y;
-    const peak = points.reduce((most, { y }) => Math.max(most, Math.abs(y) || 0), reach);
+    const peak = Math.max(peakOf(points), reach);
     const x = multipleOf(Math.max(Math.abs(range.min), Math.abs(range.max)), this.#axes.x.unit);
     const y = multipleOf(peak, this.#axes.y.unit);
     for (const point of points) {
@@ -113,7 +113,7 @@ export class LinePlot {
     const all = this.#extent();
     width = Math.max(width, (all.max - all.min) * DEEPEST_ZOOM);
     const min = Math.min(Math.max(centre - width / 2, all.min), all.max - width);
-    this.#zoom = width < all.max - all.min ? { min, max: min + width } : null;
+    this.#zoom = width < 0.999 * (all.max - all.min) ? { min, max: min + width } : null;
     this.#draw();
   }
 

@@ -7,9 +7,6 @@ const SERIES_COLOURS = 8;
 /** @typedef {{label: string, points: Point[], dense?: boolean, colour?: number}} Series */
 
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
-document.addEventListener("themechange", () => {
-  for (const chart of Object.values(Chart.instances)) chart.update();
-});
 
 /** The options of an axis that shows. */
 export function linearScale() {
@@ -31,6 +28,11 @@ export function axisTitle(label, unit) {
   return unit ? `${label} (${unit})` : label;
 }
 
+/** @param {Point[]} points */
+export function peakOf(points) {
+  return points.reduce((most, { y }) => Math.max(most, Math.abs(y) || 0), 0);
+}
+
 /**
  * The name of a custom property, and of a class that uses it.
  * @param {Series} series
@@ -47,11 +49,12 @@ function paintOf(series, index) {
  */
 function dataset(series, index, hidden) {
   const { label, points, dense } = series;
-  const paint = () => colour(paintOf(series, index));
+  const paint = colour(paintOf(series, index));
   return {
     label,
     hidden,
     data: points,
+    order: peakOf(points), // The weaker curve lies in front.
     borderColor: paint,
     backgroundColor: paint,
     borderWidth: dense ? 1 : 2,
@@ -93,6 +96,7 @@ export class Plot {
         plugins: { legend: false, tooltip },
       },
     });
+    document.addEventListener("themechange", () => this.show(this.#series), { signal });
     signal.addEventListener("abort", () => this.chart.destroy());
   }
 

@@ -27,7 +27,7 @@ function superscript(text) {
  * @param {string} unit As the API spells it.
  */
 export function multipleOf(peak, unit) {
-  const name = unit.replace("^2", "²");
+  const name = unit === "1" ? "" : unit.replace("^2", "²");
   const thousands = Math.floor(Math.log10(peak) / 3 + 1e-4);
   if (!Number.isFinite(thousands) || PLAIN_UNITS.test(name)) return { factor: 1, name };
   const prefix = PREFIXES[thousands + PREFIXES.indexOf("")];

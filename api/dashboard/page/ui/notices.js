@@ -84,6 +84,7 @@ export function confirmed(question, consequence, verb) {
   );
   document.body.append(dialog);
   dialog.showModal();
+  window.addEventListener("hashchange", () => dialog.close(), { once: true });
   return new Promise((resolve) => {
     dialog.onclose = () => {
       dialog.remove();

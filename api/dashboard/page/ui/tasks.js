@@ -30,14 +30,14 @@ export async function untilVisible(signal) {
 }
 
 /**
- * Runs the task each second while the tab shows, until it gives false.
+ * Runs the task each second until it gives false. It rests while the tab is hidden.
  * @param {() => Promise<boolean | void>} task
  * @param {AbortSignal} signal
  */
-export async function poll(task, signal) {
+export async function poll(task, signal, { alsoHidden = false } = {}) {
   while ((await task()) !== false) {
     await wait({ event: "pollnow", milliseconds: POLL_MILLISECONDS }, signal);
-    await untilVisible(signal);
+    if (!alsoHidden) await untilVisible(signal);
   }
 }
 
