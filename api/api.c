@@ -255,12 +255,21 @@ static bool client_is_gone(const struct request *request) {
     return poll(&socket, 1, 0) == 1;
 }
 
+// libmicrohttpd misses a hang-up that comes together with a part of a body, and would keep the
+// request until it times out. This makes it look again, and loses none of the bytes that have come.
+static void repeat_hang_up(const struct request *request) {
+    if (!request->routed && client_is_gone(request))
+        (void)shutdown(request_socket(request), SHUT_RD); // It fails only after a reset.
+}
+
 void api_run(struct api *api) {
     const double now = clock_seconds();
     const bool roll_call = now >= api->roll_call_at;
     if (roll_call)
         api->roll_call_at = now + ROLL_CALL_SECONDS;
     for (struct request *request = api->hub.first; request; request = request->next) {
+        if (roll_call)
+            repeat_hang_up(request);
         if (!request->wake)
             continue;
         if (roll_call && client_is_gone(request))

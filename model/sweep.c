@@ -132,7 +132,7 @@ static bool check_size(const struct node *node, struct sweep *sweep) {
         if (variable->list)
             bytes = size_add(bytes, size_mul((int64_t)text_length(variable->list),
                                              sweep->points / variable->count));
-    sweep->length = (size_t)(bytes / sweep->points);
+    sweep->length = (size_t)(bytes / size_max(sweep->points, 1));
     return bytes <= LIMIT_SWEEP_BYTES ||
            node_too_large(node,
                           "makes %" PRId64 " jobs of %zu bytes; the limit is %d bytes for all "

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import os
 import random
 import resource
 import signal
@@ -114,6 +115,20 @@ def test_half_an_upload_leaves_nothing_and_a_whole_one_stays(start_daemon, how):
             daemon.start()
     wait_until(lambda: stored(daemon) == [whole[7:]], "the draft to go")
     assert daemon.get(f"/v1/files/{whole}").body == b"whole"
+
+
+def test_a_hang_up_that_comes_with_the_last_bytes_is_noticed(start_daemon):
+    daemon = start_daemon()
+    with begin_upload(daemon, 9 * MIB) as client:
+        client.sendall(bytes(600_000))
+        wait_until(lambda: stored(daemon), "the draft")
+        for _ in range(20):  # Each takes a turn of the loop, which reads a part of the rest.
+            daemon.get("/v1/health").expect()
+        daemon.process.send_signal(signal.SIGSTOP)
+        os.waitpid(daemon.process.pid, os.WUNTRACED)
+        client.sendall(b"last")
+    daemon.process.send_signal(signal.SIGCONT)
+    wait_until(lambda: not stored(daemon), "the draft to go")
 
 
 def test_a_caller_deletes_only_their_own_upload(daemon):
