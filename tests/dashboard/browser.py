@@ -113,7 +113,8 @@ class Tab:
         return self.browser.call(method, self._session, **parameters)
 
     def events(self, method: str) -> list[Any]:
-        return [event["params"] for event in self.browser.events if event["method"] == method]
+        own = (event for event in self.browser.events if event.get("sessionId") == self._session)
+        return [event["params"] for event in own if event["method"] == method]
 
     def faults(self) -> list[Any]:
         """Uncaught exceptions and what the policy blocked, but not refused requests."""

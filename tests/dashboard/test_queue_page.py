@@ -25,6 +25,7 @@ def test_the_policy_stops_markup_and_inline_scripts(daemon, tab):
     policy = daemon.get("/").headers["Content-Security-Policy"]
     assert "default-src 'none'" in policy
     assert not re.search(r"unsafe|\*|https?:|data:", policy)
+    tab.wait_for_event("Log.entryAdded", lambda event: "TrustedHTML" in event["entry"]["text"])
     tab.browser.events.clear()
 
 

@@ -1,5 +1,5 @@
-// A text area with colours, line numbers and marks. Its own text is invisible, and a copy of the lines
-// in view lies behind it. So typing, undo and screen readers are the browser's, at any length.
+// A text area with colours, line numbers and marks. Its own text is invisible, and a copy of the
+// lines in view lies behind it. So typing, undo and screen readers are the browser's.
 import { h } from "../ui/dom.js";
 import { tokensOf } from "./syntax.js";
 

@@ -3,13 +3,13 @@ import { getJson, getText } from "../daemon/http.js";
 import { card } from "../ui/controls.js";
 import { h, patch } from "../ui/dom.js";
 import { percent } from "../ui/format.js";
-import { reportIn } from "../ui/notices.js";
+import { notice, reportIn } from "../ui/notices.js";
 import { poll, succession } from "../ui/tasks.js";
 import { readDocument } from "./document.js";
 import { downloadButton } from "./downloads.js";
 import { modelPreview } from "./preview.js";
 import { showAllPoints, showResults } from "./results.js";
-import { jobHeading, jobProblems, jobStatus } from "./summary.js";
+import { jobHeading, jobStatus } from "./summary.js";
 import { pointChooser } from "./sweep.js";
 
 /**
@@ -94,7 +94,8 @@ export function jobPage(page, id, visit) {
     patch(heading, jobHeading(job, visit.system.caller));
     patch(status, jobStatus(job));
     const closed = `Only ${job.owner} and admins see this job's model and results.`;
-    patch(problems, jobProblems(job), !job.plan && h("p", { class: "muted" }, closed));
+    const warnings = job.warnings.map((warning) => notice("warning", warning));
+    patch(problems, warnings, !job.plan && h("p", { class: "muted" }, closed));
     files.update(job);
     if (job.plan) updateDetails ??= await addDetails({ page, top }, job, job.plan, visit);
     updateDetails?.(job);

@@ -74,6 +74,8 @@ export function modelPreview(signal, controls = []) {
     show(text, plan, point) {
       model = { text, plan, point, unit: readDocument(text).unit };
       unit.textContent = model.unit.name;
+      const [low, high] = ends();
+      if (place.valueAsNumber < low || place.valueAsNumber > high) setPlace(0.5);
       draw();
     },
   };

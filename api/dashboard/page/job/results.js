@@ -20,7 +20,7 @@ const MOST_NAMED = 10;
 /** @type {Record<string, string>} */
 const TYPE_NAMES = { far_field: "far field", s_parameters: "S-parameters" };
 
-/** @type {Record<string, (body: HTMLElement, source: ResultSource, name: string) => Promise<void>>} */
+/** @type {Record<string, typeof showFlux>} */
 const VIEWS = {
   far_field: showFarField,
   flux: showFlux,

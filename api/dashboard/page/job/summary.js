@@ -56,15 +56,8 @@ export function jobStatus(job) {
   const reason = job.queue && `${capitalised(job.queue.reason.message)}.`;
   return [
     progressBar(job),
+    job.error && notice("error", job.error),
     reason && h("p", { class: "muted" }, reason),
     facts({ ...runFacts(job), ...(job.plan && planFacts(job.plan)) }),
-  ];
-}
-
-/** @param {Job} job */
-export function jobProblems({ error, warnings }) {
-  return [
-    error && notice("error", error),
-    ...warnings.map((warning) => notice("warning", warning)),
   ];
 }

@@ -113,8 +113,8 @@ function indexAt(curve, x) {
 }
 
 /**
- * The points from just before `min` to just after `max`. Where many share one of the `columns`, only
- * the least and the greatest stay, so no peak is lost.
+ * The points from just before `min` to just after `max`. Where many share one of the `columns`,
+ * only the least and the greatest stay, so no peak is lost.
  * @param {Curve} curve
  * @param {{min: number, max: number}} range
  * @param {number} columns

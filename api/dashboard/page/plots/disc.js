@@ -107,7 +107,7 @@ export function smithChart(signal) {
   return plot;
 }
 
-/** Cuts of a pattern in decibels. Theta runs clockwise from the top, and phi the other way from +x. */
+/** Cuts of a pattern in dB. Theta runs clockwise from the top, and phi the other way from +x. */
 export class PolarPlot {
   #angle = "theta";
   #top = 0;

@@ -42,7 +42,7 @@ function queueContent(system, jobs) {
     return [h("p", { class: "empty" }, "Nothing runs or waits. ", link)];
   }
   const notes = UNFINISHED.filter((state) => system.queue[state] > SHOWN_JOBS).map((state) => {
-    const text = `These are the newest ${SHOWN_JOBS} of ${count(system.queue[state])} ${state} jobs.`;
+    const text = `The newest ${SHOWN_JOBS} of ${count(system.queue[state])} ${state} jobs show.`;
     return h("p", { class: "muted" }, `${text} The list below has them all.`);
   });
   return [jobTable(QUEUE_COLUMNS, jobs, system.caller), ...notes];

@@ -33,9 +33,9 @@ export function find(selector) {
 }
 
 /**
- * Makes the children of `parent` look like these, but keeps the nodes that it can, so that an update
- * takes away neither focus nor selection. Nodes are paired by `data-key`, and otherwise in order.
- * Of handlers, only `onclick` is carried over.
+ * Makes the children of `parent` look like these, but keeps the nodes that it can, so that an
+ * update takes away neither focus nor selection. Nodes are paired by `data-key`, and otherwise in
+ * order. Of handlers, only `onclick` is carried over.
  * @param {Element} parent
  * @param {...(Child | Child[])} children
  */

@@ -63,7 +63,8 @@ export function duration(seconds) {
   const minutes = Math.floor(whole / 60);
   const hours = Math.floor(minutes / 60);
   if (minutes < 1) return `${whole} s`;
-  if (hours < 1) return `${minutes} min ${whole % 60} s`;
+  if (minutes < 10) return `${minutes} min ${whole % 60} s`;
+  if (hours < 1) return `${minutes} min`;
   if (hours < 48) return `${hours} h ${minutes % 60} min`;
   return `${count(Math.floor(hours / 24))} d ${hours % 24} h`;
 }

@@ -8,7 +8,7 @@ const PIXELS = { least: 480, most: 2400 };
 const MOST_STRETCH = 0.1; // before it is drawn again
 const SHAPE = 3 / 2;
 
-// A picture that is narrower on the screen would get lettering too small to read if it were sharpened.
+// Below this, more pixels would only make the lettering too small to read.
 const LEAST_SHARPENED_WIDTH = 640;
 
 /** @param {number} shownWidth */

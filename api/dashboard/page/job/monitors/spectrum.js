@@ -8,7 +8,7 @@ import { FREQUENCY, frequencySlider } from "./frequency.js";
 
 const MOST_VALUES = 2e6; // at one frequency
 
-/** @type {Record<string, {of: (re: number, im: number) => number, name: (part: string) => string}>} */
+/** @type {Record<string, {of: (re: number, im: number) => number, name: (c: string) => string}>} */
 const PARTS = {
   magnitude: { of: Math.hypot, name: (component) => `|${component}|` },
   real: { of: (re) => re, name: (component) => `Re ${component}` },
