@@ -1,0 +1,67 @@
+// What each device is doing, and whether it takes jobs.
+#include "common/error_json.h"
+#include "common/log.h"
+#include "daemon/scheduler/parts.h"
+
+#include <math.h>
+
+struct occupancy occupancy_of(const struct scheduler *scheduler, const struct device *device) {
+    struct occupancy occupancy = {0};
+    for (int i = 0; i < scheduler->count; i++) {
+        const struct slot *slot = &scheduler->slots[i];
+        if (slot->device != device)
+            continue;
+        occupancy.jobs += slot->attempt.entry != NULL;
+        occupancy.workers += slot->worker.pid != 0;
+        occupancy.seconds_left = fmax(occupancy.seconds_left, attempt_seconds_left(&slot->attempt));
+    }
+    return occupancy;
+}
+
+bool scheduler_is_drained(const struct scheduler *scheduler, const struct device *device) {
+    return scheduler->gates[index_of(scheduler, device)].drained;
+}
+
+const struct error *scheduler_fault(const struct scheduler *scheduler,
+                                    const struct device *device) {
+    for (int i = 0; i < scheduler->count; i++)
+        if (scheduler->slots[i].device == device && !slot_is_out_of_order(&scheduler->slots[i]))
+            return NULL;
+    return &scheduler->slots[index_of(scheduler, device)].fault; // the device's first slot
+}
+
+void scheduler_set_drained(struct scheduler *scheduler, const struct device *device, bool drained) {
+    if (scheduler_is_drained(scheduler, device) == drained)
+        return;
+    log_info("device %s %s", device->id,
+             drained ? "takes no jobs until it is resumed" : "takes jobs again");
+    *gate_of(scheduler, device) = (struct gate){.drained = drained};
+    ledger_turns(scheduler->ledger)->arranged = false;
+}
+
+json_t *scheduler_jobs_on(const struct scheduler *scheduler, const struct device *device) {
+    json_t *ids = json_array();
+    for (int i = 0; i < scheduler->count; i++) {
+        const struct entry *entry = scheduler->slots[i].attempt.entry;
+        if (scheduler->slots[i].device == device && entry && entry->record.state == JOB_RUNNING &&
+            json_array_append_new(ids, json_integer(entry->record.id)) != 0) {
+            json_decref(ids);
+            return NULL;
+        }
+    }
+    return ids;
+}
+
+json_t *scheduler_describe_device(const struct scheduler *scheduler, const struct device *device) {
+    const struct occupancy occupancy = occupancy_of(scheduler, device);
+    const char *state = "active";
+    if (scheduler_is_drained(scheduler, device))
+        state = occupancy.jobs || occupancy.workers ? "draining" : "drained";
+    const struct error *fault = scheduler_fault(scheduler, device);
+    return json_pack("{s:s, s:s, s:s, s:s*, s:I, s:i, s:s, s:o, s:o}", "id", device->id, "backend",
+                     device->backend, "name", device->name, "uuid",
+                     device->is_cuda ? device->uuid : NULL, "memory_bytes",
+                     (json_int_t)device->memory_bytes, "slots", device->slots, "state", state,
+                     "jobs", scheduler_jobs_on(scheduler, device), "fault",
+                     fault ? error_to_json(fault) : json_null());
+}

@@ -1,0 +1,76 @@
+// What the parts of the scheduler share. All others use daemon/scheduler.h.
+#ifndef FDTD_DAEMON_SCHEDULER_PARTS_H
+#define FDTD_DAEMON_SCHEDULER_PARTS_H
+
+#include "daemon/retention.h"
+#include "daemon/scheduler.h"
+#include "daemon/slot.h"
+
+// While no job comes or goes, the queue's order and forecast are kept for this long.
+#define FORECAST_SECONDS 1.0
+
+// A device with several slots might never be empty, and so never have room for a large job. Once
+// such a job has been overtaken for long enough, the device is reserved: it runs empty, and the job
+// has one try alone.
+struct reservation {
+    int64_t job;     // 0 for none
+    double empty_at; // jobs that should end before this may still start
+    bool tried;
+};
+
+struct gate {
+    bool drained;
+    struct reservation reservation;
+};
+
+struct scheduler {
+    struct ledger *ledger;
+    const struct resources *resources;
+    struct disk_claims *disk_claims;
+    struct retention retention;
+    struct gate gates[SETTING_LIST_ITEMS]; // one for each device
+    double arranged_at, yield_check_due;
+    bool stopping;
+    double stop_due;
+    int count;
+    struct slot slots[];
+};
+
+static inline ptrdiff_t index_of(const struct scheduler *scheduler, const struct device *device) {
+    return device - scheduler->resources->devices.items;
+}
+
+static inline struct gate *gate_of(struct scheduler *scheduler, const struct device *device) {
+    return &scheduler->gates[index_of(scheduler, device)];
+}
+
+// devices.c
+
+struct occupancy {
+    int jobs, workers;
+    double seconds_left; // of the longest job
+};
+
+struct occupancy occupancy_of(const struct scheduler *scheduler, const struct device *device);
+
+// order.c
+
+// Brings the order of the queue up to date, and gives its first turn.
+struct turn *arrange_queue(struct scheduler *scheduler);
+
+bool can_take(struct scheduler *scheduler, const struct slot *slot, const struct entry *entry,
+              double now);
+bool is_worth_yielding(const struct turns *turns, const struct slot *slot);
+
+// When a slot could be free. Needs an arranged queue.
+struct opening opening_of(const struct turns *turns, const struct slot *slot, double now);
+
+// dispatch.c
+
+void fill_free_slots(struct scheduler *scheduler);
+
+// yields.c
+
+void call_for_yields(struct scheduler *scheduler, double now);
+
+#endif
