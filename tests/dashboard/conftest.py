@@ -1,5 +1,6 @@
 """The tests of one process share a browser, and each has a window of its own."""
 
+import shutil
 from contextlib import closing
 
 import pytest
@@ -8,6 +9,8 @@ from browser import Browser, Tab
 
 @pytest.fixture(scope="session")
 def browser(tmp_path_factory):
+    if not shutil.which("chromium-headless-shell"):
+        pytest.skip("needs chromium-headless-shell")
     with closing(Browser(tmp_path_factory.mktemp("browser"))) as running:
         yield running
 
