@@ -61,4 +61,4 @@ def shrunk(document: Document) -> Document:
     # A far field's box must stay two cells clear of a plane wave's.
     factor = 3 if any(monitor["type"] == "far_field" for monitor in document["monitors"]) else 7
     coarse = document | {"grid": document["grid"] | {"cell": factor * document["grid"]["cell"]}}
-    return with_steps(coarse, min(document["run"]["steps"], 12))
+    return with_steps(coarse, min(document["run"].get("steps", 12), 12))

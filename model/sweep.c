@@ -131,7 +131,7 @@ static bool check_size(const struct node *node, struct sweep *sweep) {
          variable < sweep->variables + sweep->count; variable++)
         if (variable->list)
             bytes = size_add(bytes, size_mul((int64_t)text_length(variable->list),
-                                             sweep->points / variable->count));
+                                             sweep->points / size_max(variable->count, 1)));
     sweep->length = (size_t)(bytes / size_max(sweep->points, 1));
     return bytes <= LIMIT_SWEEP_BYTES ||
            node_too_large(node,

@@ -65,7 +65,7 @@ def test_help_and_version_need_no_daemon(alone):
         ([], "command"),
         (["launch"], "launch"),
         (["list", "--bogus"], "--bogus"),
-        (["list", "-x"], "-x"),
+        (["list", "-w"], "-w"),
         (["list", "--format", "csv"], "--format"),
         (["status"], "ID"),
         (["status", "1", "2"], "ID"),

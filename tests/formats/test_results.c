@@ -19,10 +19,10 @@ static const struct result network = {
                    {"ports", NULL, 2, NULL, (const char *const[]){"in", "+o,ut"}}},
     .array_count = 4,
     .arrays = {{"zin", "ohm", RESULT_COMPLEX128, 3,
-                (const double[]){1, -1, 2, -2, 3, -3, 4, -4, 5, -5, NAN, NAN}},
-               {"power", "W", RESULT_FLOAT32, 1, (const float[]){0.5F, 1.5F, 2.5F}},
-               {"load", NULL, RESULT_FLOAT64, 2, (const double[]){50, 75}},
-               {"total", NULL, RESULT_FLOAT64, 0, (const double[]){9}}},
+                (const double[]){1, -1, 2, -2, 3, -3, 4, -4, 5, -5, NAN, NAN}, false},
+               {"power", "W", RESULT_FLOAT32, 1, (const float[]){0.5F, 1.5F, 2.5F}, false},
+               {"load", NULL, RESULT_FLOAT64, 2, (const double[]){50, 75}, false},
+               {"total", NULL, RESULT_FLOAT64, 0, (const double[]){9}, false}},
 };
 
 static bool export_all(const struct result *other) {
