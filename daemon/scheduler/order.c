@@ -44,7 +44,7 @@ bool is_worth_yielding(const struct turns *turns, const struct slot *slot) {
 
 struct opening opening_of(const struct turns *turns, const struct slot *slot, double now) {
     const double left = running_seconds(slot);
-    if (!is_worth_yielding(turns, slot))
+    if (!slot->attempt.entry || !is_worth_yielding(turns, slot))
         return (struct opening){.free_in = left};
     struct share *holder = slot->attempt.entry->share;
     const double since = slot->attempt.engine_at > 0 ? slot->attempt.engine_at : now;
