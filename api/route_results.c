@@ -3,6 +3,7 @@
 #include "api/formats/sweep.h"
 #include "api/query.h"
 #include "api/routes.h"
+#include "common/limit_table.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@ struct options {
     char *input; // only for the picture of a sweep, whose values are in the job's units
     size_t input_length;
     char units[8];
+    bool is_picture; // and within its caller's limit
 };
 
 static void free_options(void *options) {
@@ -110,14 +112,35 @@ static void order_picture(struct request *request) {
     request_defer(request, LANE_PICTURES, draw_picture, respond_pumped);
 }
 
-static void order_result(struct request *request) {
-    const struct options *options = request->extra;
-    if (!results_is_picture(&options->query))
-        request_defer(request, LANE_FILES, open_producer, respond_pumped);
+// One that is being sent counts too, since it is held in memory whole.
+static int count_pictures(const struct request *request) {
+    int count = 0;
+    for (const struct request *other = request->hub->first; other; other = other->next)
+        count += other->route == request->route && other->extra &&
+                 ((const struct options *)other->extra)->is_picture &&
+                 caller_is_same(&other->caller, &request->caller);
+    return count;
+}
+
+static void admit_picture(struct request *request) {
+    struct options *options = request->extra;
+    options->is_picture = count_pictures(request) < LIMIT_OWNER_PICTURES;
+    if (!options->is_picture)
+        respond_failure(request, "too_many_requests",
+                        "%d of your pictures are under way already; try again when they have come",
+                        LIMIT_OWNER_PICTURES);
     else if (planned_points(request->job.parts[JOB_PLAN]) > 0 && !options->point)
         request_defer(request, LANE_STORE, load_input, order_picture);
     else
         order_picture(request);
+}
+
+static void order_result(struct request *request) {
+    const struct options *options = request->extra;
+    if (results_is_picture(&options->query))
+        admit_picture(request);
+    else
+        request_defer(request, LANE_FILES, open_producer, respond_pumped);
 }
 
 void get_result(struct request *request) {

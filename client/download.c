@@ -61,6 +61,8 @@ bool download_check(struct client *client, const char *monitor) {
     int64_t point;
     if (option[OPTION_POINT] && !parse_whole_number(option[OPTION_POINT], "--point", &point, error))
         return false;
+    if (!option[OPTION_FORMAT] && !output_check_ending(option[OPTION_OUTPUT], error))
+        return false;
     const bool part = options_any(&client->options, SLICE_OPTIONS | PICTURE_OPTIONS);
     if (!monitor && (part || strcmp(format.name, "h5") != 0))
         return error_set(error, "usage",

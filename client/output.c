@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdlib.h>
@@ -31,6 +32,12 @@ bool output_check(const char *path, struct error *error) {
     if (access(exists ? path : dirname(copy), W_OK) != 0)
         return error_set(error, "usage", "cannot write %s: %s", path, strerror(errno));
     return true;
+}
+
+bool output_check_ending(const char *path, struct error *error) {
+    const char *endings = "*.@(svg|pdf|eps|jpg|jpeg|gif|tif|tiff|bmp|webp)";
+    return !path || fnmatch(endings, path, FNM_CASEFOLD | FNM_EXTMATCH) != 0 ||
+           error_set(error, "usage", "pictures come as PNG only: end the name %s with .png", path);
 }
 
 static mode_t default_mode(void) {

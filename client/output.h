@@ -20,6 +20,9 @@ struct output {
 // Whether output_open is likely to succeed: worth knowing before a long run.
 bool output_check(const char *path, struct error *error);
 
+// Refuses the ending of a kind of picture that is not drawn. The path may be NULL.
+bool output_check_ending(const char *path, struct error *error);
+
 // "-" is standard output. Close the output whatever the outcome.
 bool output_open(struct output *output, const char *path, struct error *error);
 

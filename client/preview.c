@@ -12,7 +12,8 @@ static bool check_destination(struct client *client, const char *path) {
         return error_set(&client->error, "usage", "%s: use -o FILE",
                          client->json ? "--json and a picture cannot share standard output"
                                       : "a picture is not for a terminal");
-    return !path || output_check(path, &client->error);
+    return !path ||
+           (output_check_ending(path, &client->error) && output_check(path, &client->error));
 }
 
 static bool fetch(struct client *client, const struct buffer *document, struct output *output) {

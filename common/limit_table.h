@@ -54,6 +54,7 @@
     ROW(LIMIT_PICTURE_VALUES, "picture_values", 200000000)                                         \
     ROW(LIMIT_PREVIEW_MESH_BYTES, "preview_mesh_bytes", 256 << 20)                                 \
     ROW(LIMIT_OWNER_PREVIEWS, "owner_previews", 16)                                                \
+    ROW(LIMIT_OWNER_PICTURES, "owner_pictures", 16)                                                \
     ROW(LIMIT_TEXT_RESULT_VALUES, "text_result_values", 20000000)
 
 #define LIMIT_CONSTANT(constant, key, value) constant = (value),

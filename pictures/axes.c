@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TICK_POINTS = 4, X_TICK_SPACING = 64, Y_TICK_SPACING = 36 };
+enum { TICK_POINTS = 4, X_TICK_SPACING = 64, Y_TICK_SPACING = 36, NUMBER_GAP_POINTS = 7 };
 
 static const struct spelling {
     const char *stored, *shown;
@@ -99,9 +99,9 @@ static double tick_step(const struct ruler *axis, double least) {
     return round_step(least);
 }
 
-struct ticks ruler_ticks(const struct ruler *axis, double room) {
+static struct ticks ticks_apart(const struct ruler *axis, double least) {
     const double low = fmin(axis->low, axis->high), high = fmax(axis->low, axis->high);
-    struct ticks ticks = {.step = tick_step(axis, (high - low) / fmax(room, 2.5)),
+    struct ticks ticks = {.step = tick_step(axis, least),
                           .scaling = scale_for(fmax(fmax(-low, high), axis->scaled_as), axis->units,
                                                axis->fixed_units)};
     if (axis->whole)
@@ -109,6 +109,12 @@ struct ticks ruler_ticks(const struct ruler *axis, double room) {
     ticks.first = ceil(low / ticks.step - 1e-6);
     ticks.count = axis->bare ? 0 : (int)(floor(high / ticks.step + 1e-6) - ticks.first) + 1;
     return ticks;
+}
+
+// One tick alone gives no scale, so then the step is the next finer one.
+struct ticks ruler_ticks(const struct ruler *axis, double room) {
+    const struct ticks ticks = ticks_apart(axis, fabs(axis->high - axis->low) / fmax(room, 2.5));
+    return ticks.count > 1 ? ticks : ticks_apart(axis, ticks.step / 2.6);
 }
 
 static struct ticks x_ticks(const struct frame *frame) {
@@ -179,11 +185,17 @@ void frame_draw_axes(const struct canvas *canvas, const struct frame *frame) {
     const struct rectangle *area = &frame->area;
     const struct ticks ticks = x_ticks(frame);
     draw_y_axis(canvas, frame, -1);
+    double taken = -INFINITY; // On a short axis, "−2" and "0" would read as one number.
     for (int i = 0; i < ticks.count; i++) {
         const double x = canvas_snap(canvas, frame_x(frame, tick_at(&ticks, i)));
         canvas_line(canvas, x, area->bottom, x, area->bottom + TICK_POINTS + 1);
         cairo_stroke(canvas->cairo);
-        canvas_text(canvas, x, area->bottom + 14, 0.5, INFINITY, say_tick(&ticks, i).text);
+        const struct words number = say_tick(&ticks, i);
+        const double half_width = canvas_text_width(canvas, number.text) / 2;
+        if (x - half_width < taken)
+            continue;
+        canvas_text(canvas, x, area->bottom + 14, 0.5, INFINITY, number.text);
+        taken = x + half_width + NUMBER_GAP_POINTS;
     }
     canvas_text(canvas, (area->left + area->right) / 2, area->bottom + 33, 0.5,
                 area->right - area->left + 2 * AXIS_LEFT_POINTS, say_axis(&frame->x, &ticks).text);

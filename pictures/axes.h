@@ -48,7 +48,7 @@ struct ticks {
     struct scaling scaling;
 };
 
-// At most about `room` of them.
+// At most about `room` of them, but at least two if the axis has two such values.
 struct ticks ruler_ticks(const struct ruler *axis, double room);
 double tick_at(const struct ticks *ticks, int i);
 struct words say_tick(const struct ticks *ticks, int i);

@@ -191,11 +191,19 @@ void canvas_upright_text(const struct canvas *canvas, double x, double y, double
     cairo_restore(canvas->cairo);
 }
 
-void canvas_heading(const struct canvas *canvas, const char *title, const char *subtitle) {
+static struct words say_title(const struct canvas *canvas, const struct title *title, double room) {
+    const bool has_both = title->job_name[0] && title->subject.text[0];
+    const struct words rest = words("%s%s", has_both ? title->joint : "", title->subject.text);
+    const double name_room = fmax(room - canvas_text_width(canvas, rest.text), room / 4);
+    return words("%s%s", shorten(canvas, title->job_name, name_room).text, rest.text);
+}
+
+void canvas_heading(const struct canvas *canvas, const struct title *title, const char *subtitle) {
     const double room = canvas->width - 2 * MARGIN_POINTS;
     canvas_colour(canvas, COLOUR_INK, 1);
     cairo_set_font_size(canvas->cairo, TITLE_POINTS);
-    canvas_text(canvas, MARGIN_POINTS, MARGIN_POINTS + 6, 0, room, title);
+    canvas_text(canvas, MARGIN_POINTS, MARGIN_POINTS + 6, 0, room,
+                say_title(canvas, title, room).text);
     cairo_set_font_size(canvas->cairo, TEXT_POINTS);
     canvas_colour(canvas, COLOUR_FAINT_INK, 1);
     canvas_text(canvas, MARGIN_POINTS, MARGIN_POINTS + 7 + LINE_POINTS, 0, room, subtitle);

@@ -59,8 +59,13 @@ void canvas_upright_text(const struct canvas *canvas, double x, double y, double
                          const char *text);
 double canvas_text_width(const struct canvas *canvas, const char *text);
 
-// The two lines at the top, and the space that they leave.
-void canvas_heading(const struct canvas *canvas, const char *title, const char *subtitle);
+// The two lines at the top, and the space that they leave. The first is the job's name, the joint
+// and the subject, of which the name is the first to be cut short. Either may be empty.
+struct title {
+    const char *job_name, *joint;
+    struct words subject;
+};
+void canvas_heading(const struct canvas *canvas, const struct title *title, const char *subtitle);
 struct rectangle canvas_body(const struct canvas *canvas);
 
 #endif

@@ -260,12 +260,11 @@ static void draw_heading(const struct preview *preview, const char *remark,
     const struct plane *plane = preview->plane;
     const struct grid_axis *normal = &job->grid.axes[plane->normal];
     const int64_t *cells = preview->plan->cells;
-    struct words title = words("%s", job->name);
+    struct title title = {.job_name = job->name, .joint = ", "};
     if (!grid_is_invariant(normal) || !job->name[0])
-        words_append(&title, words("%c = %.6g %s", axis_letter(plane->normal),
-                                   fabs(plane->at) > normal->slack ? plane->at / job->unit : 0,
-                                   spell_units(job->unit_name))
-                                 .text);
+        title.subject = words("%c = %.6g %s", axis_letter(plane->normal),
+                              fabs(plane->at) > normal->slack ? plane->at / job->unit : 0,
+                              spell_units(job->unit_name));
     struct words notes =
         words("%" PRId64 " × %" PRId64 " × %" PRId64 " cells", cells[0], cells[1], cells[2]);
     words_append(&notes, remark);
@@ -278,7 +277,7 @@ static void draw_heading(const struct preview *preview, const char *remark,
             words_append(&notes, words("1 in %" PRId64 " lines of %c", line_steps[i],
                                        axis_letter(plane->axes[i]))
                                      .text);
-    canvas_heading(&preview->canvas, title.text, notes.text);
+    canvas_heading(&preview->canvas, &title, notes.text);
 }
 
 static void draw(struct preview *preview, const char *remark) {

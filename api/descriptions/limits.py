@@ -61,5 +61,6 @@ MEANINGS = {
     "picture_values": "The values that are read to draw one result.",
     "preview_mesh_bytes": "The meshes that one preview reads.",
     "owner_previews": "The previews that one caller has waiting.",
+    "owner_pictures": "The pictures of results that one caller has under way.",
     "text_result_values": "The numbers in a result as JSON, CSV or Touchstone.",
 }

@@ -171,8 +171,8 @@ static struct result_source *open_unfinished(const struct results_job *job, int6
     return source;
 }
 
-struct result_source *result_origin_open(const struct results_job *job, const char *monitor,
-                                         struct error *error) {
+static struct result_source *open_monitor(const struct results_job *job, const char *monitor,
+                                          struct error *error) {
     if (result_origin_is_stack(job))
         return open_stack(job, monitor, error);
     int64_t point;
@@ -183,4 +183,34 @@ struct result_source *result_origin_open(const struct results_job *job, const ch
     if (single.state == RECORD_LOG_SEALED)
         return result_file_open(single.folder, monitor, error);
     return open_unfinished(job, point, &single, monitor, error);
+}
+
+// Once the results are complete, an unknown name can only be a wrong one.
+static void name_monitors(const struct results_job *job, struct error *error) {
+    struct error unused;
+    json_t *list = result_origin_list(job, &unused);
+    const json_t *monitors = json_object_get(list, "monitors");
+    char names[200] = "";
+    for (size_t m = 0, used = 0; m < json_array_size(monitors); m++) {
+        const char *name = json_string_value(json_object_get(json_array_get(monitors, m), "name"));
+        const bool fits = name && used + strlen(name) + sizeof ", \"\", ..." <= sizeof names;
+        if (!fits) {
+            (void)snprintf(names + used, sizeof names - used, "%s...", m ? ", " : "");
+            break;
+        }
+        (void)snprintf(names + used, sizeof names - used, "%s\"%s\"", m ? ", " : "", name);
+        used = strlen(names);
+    }
+    if (names[0] && json_is_true(json_object_get(list, "complete")))
+        error_format(error, "unknown_monitor", "", "the job has no monitor of this name; it has %s",
+                     names);
+    json_decref(list);
+}
+
+struct result_source *result_origin_open(const struct results_job *job, const char *monitor,
+                                         struct error *error) {
+    struct result_source *source = open_monitor(job, monitor, error);
+    if (!source && strcmp(error->code, "unknown_monitor") == 0)
+        name_monitors(job, error);
+    return source;
 }

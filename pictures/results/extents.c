@@ -89,7 +89,7 @@ static bool find_nearest(struct subject *subject, enum role role, int64_t *index
 static bool apply_pin(struct subject *subject, enum role role, bool is_empty) {
     struct extent *extent = &subject->extents[role];
     if (extent->dimension < 0 || (role == ROLE_TIME && !subject_is(subject, "snapshot")))
-        return subject_refuse(subject, "the result of a %s has no %s to choose: leave it out",
+        return subject_refuse(subject, "a result of type %s has no %s to choose: leave it out",
                               subject->result->type,
                               role == ROLE_TIME ? "frame" : role_names[role]);
     if (is_empty)

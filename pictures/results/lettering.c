@@ -188,13 +188,21 @@ static struct words say_ports(struct subject *subject, int array, struct place p
     return words("%s → %s", say_place(subject, ROLE_EXCITATION, place).text, port.text);
 }
 
+// A point's values may be long, so they come last, where a line is cut short.
+static enum role nth_said(int n, int count) {
+    _Static_assert(ROLE_POINT == 0, "the others must follow it");
+    return (n + 1) % count;
+}
+
 struct words say_curve(struct subject *subject, struct quantity quantity, struct place place) {
     struct words name = {0};
     if (subject->quantity_count > 1 || has_several_elements(subject))
         name = say_element(subject, quantity, &place);
-    for (int role = 0; role < ROLE_PORT; role++)
+    for (int n = 0; n < ROLE_PORT; n++) {
+        const enum role role = nth_said(n, ROLE_PORT);
         if (subject->picks[role].count > 1)
             words_append(&name, say_place(subject, role, place).text);
+    }
     if (has_several_elements(subject))
         words_append(&name, say_ports(subject, quantity.array, place).text);
     return name;
@@ -255,10 +263,12 @@ void note_extreme(struct subject *subject, const struct chart *chart) {
 
 void write_heading(struct subject *subject) {
     note_probe(subject);
-    for (int role = 0; role < ROLES; role++)
-        if (subject->extents[role].dimension >= 0 && role != (int)subject->along &&
-            role != (int)subject->between)
+    for (int n = 0; n < ROLES; n++) {
+        const enum role role = nth_said(n, ROLES);
+        if (subject->extents[role].dimension >= 0 && role != subject->along &&
+            role != subject->between)
             note_role(subject, role);
+    }
     struct words list = {0};
     const char *pointer;
     json_t *values;

@@ -28,16 +28,13 @@ static bool gather(struct subject *subject, struct content *content) {
            !subject->failed;
 }
 
-static struct words say_title(const struct subject *subject) {
-    const char *job = subject->wish->job_name, *point = subject->wish->point;
-    const bool is_named = job && job[0];
-    return words("%s%s%s%s%s", is_named ? job : "", is_named ? ": " : "", subject->result->name,
-                 point ? ", point " : "", point ? point : "");
-}
-
 static void draw(const struct canvas *canvas, const struct subject *subject,
                  const struct content *content) {
-    canvas_heading(canvas, say_title(subject).text, subject->notes.text);
+    const char *job = subject->wish->job_name, *point = subject->wish->point;
+    const struct title title = {
+        job ? job : "", ": ",
+        words("%s%s%s", subject->result->name, point ? ", point " : "", point ? point : "")};
+    canvas_heading(canvas, &title, subject->notes.text);
     if (content->map.rows > 0)
         map_draw(canvas, &content->map);
     else if (content->chart.curve_count == 0)

@@ -42,3 +42,10 @@ def test_get_saves_a_picture_by_its_ending_or_its_options(ctl, daemon):
     assert "name a monitor" in ctl("get", job_id, "-o", "all.png", status=2).stderr
     assert "for a picture" in ctl("get", job_id, "rx", "-z", 0, "-o", "a.csv", status=2).stderr
     assert ctl.files() == ["results.png", "trace.PNG"]
+
+
+def test_a_picture_is_not_saved_under_another_formats_ending(ctl, daemon):
+    job_id = daemon.run(small_job())["id"]
+    assert ".png" in ctl("get", job_id, "rx", "-o", "trace.svg", status=2).stderr
+    assert ".png" in ctl("preview", "-", "-o", "model.JPG", job=small_job(), status=2).stderr
+    assert ctl.files() == []

@@ -46,14 +46,14 @@ def test_the_editor_marks_errors_at_their_place_and_submits(daemon, tab):
     wait_for_mark(tab, "7", "line 3")
     retype(tab, " 7,", ",")
     retype(tab, '"duration": 1e-9', '"steps": 2')
-    tab.wait("fact('Steps') == '2'")
+    tab.wait("fact('Planned steps') == '2'")
     tab.choose("Plane", "x")
     tab.wait(f"one('.picture img').src != '{picture}' && control('at').value == 30")
     assert_fits_narrow_window(tab)
 
     text = tab.value("one('textarea').value")
     tab.reload()
-    tab.wait("fact('Steps') == '2'")
+    tab.wait("fact('Planned steps') == '2'")
     tab.choose("Start from", "example=cavity.json")
     tab.activate("Keep it")
     tab.choose("Priority", 5)
@@ -68,7 +68,7 @@ def test_the_editor_starts_from_a_job_a_file_or_an_example_with_a_mesh(daemon, t
     job_id = daemon.run(cavity(7))["id"]
     tab.open(f"{daemon.url}/#/jobs/{job_id}")
     tab.activate("Edit a copy")
-    tab.wait("!!one('textarea') && fact('Steps') == '7'")
+    tab.wait("!!one('textarea') && fact('Planned steps') == '7'")
     text = tab.value("one('textarea').value")
     assert json.loads(text) == cavity(7)
     assert '\n  "grid": {"size": [20, 18, 16], "cell": 1},\n' in text

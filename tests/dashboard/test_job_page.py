@@ -35,6 +35,7 @@ def test_a_job_goes_from_the_queue_to_its_plot(daemon, tab):
         assert_close(drawn, np.transpose([result["t"], result[component]]))
     assert tab.text("h1") == f"Job {job_id} {MARKUP}"
     assert tab.text(".monitor h2") == f"{MARKUP} #?%"
+    assert tab.value("fact('Steps taken')") == "300"
     assert tab.wait("one('.picture img').naturalWidth") >= 320
     assert tab.value("all('main img').length") == 1
 

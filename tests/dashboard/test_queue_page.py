@@ -2,12 +2,14 @@
 
 import json
 import re
+import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 from pages import MARKUP, assert_fits_narrow_window, lend_device, saved
 from support.callers import bearer, holder, new_token
+from support.daemon import program
 from support.jobs import ENDLESS, cavity
 
 pytestmark = pytest.mark.slow
@@ -65,6 +67,21 @@ def test_the_queue_is_live_and_takes_orders_by_keyboard(start_daemon, tab):
     assert daemon.get(f"/v1/jobs/{second}").status == 404
     tab.open(f"{daemon.url}/#/jobs/{second}")
     tab.wait_for_text("main .error", f"no job {second}")
+
+
+def test_a_device_without_a_worker_says_why(start_daemon, tab, tmp_path):
+    worker = tmp_path / "fdtd-worker"
+    worker.symlink_to(program("fdtd-worker"))
+    daemon = start_daemon(fdtdd=shutil.copy(program("fdtdd"), tmp_path))
+    worker.unlink()
+    job_id = daemon.submit(cavity())
+    tab.open(daemon.url)
+    tab.wait_for_text(".device .error", "cannot start")
+    assert tab.text(".device .badge") == "unavailable"
+    worker.symlink_to(program("fdtd-worker"))
+    assert daemon.wait(job_id)["state"] == "succeeded"
+    tab.wait_for_text(".device .badge", "idle")
+    assert not tab.text(".device .error")
 
 
 def test_a_long_history_comes_a_page_at_a_time(start_daemon, tab):

@@ -217,3 +217,30 @@ def test_previews_at_once_do_not_mix(daemon):
         drawn = list(pool.map(lambda job: cut(daemon, job, "z", 10), jobs))
     ends = [frame.bounds(MATERIALS[0])[1] for frame in drawn]
     assert ends == pytest.approx([12, 20, 28, 36], abs=0.2)
+
+
+@pytest.mark.parametrize("width", [320, 480, 580])
+def test_a_small_preview_has_ticks_that_give_its_scale(daemon, width):
+    job = model(grid={"origin": [-40, 0, 0], "size": [80, 80, 20], "cell": 1})
+    pixels = decode(daemon.post(f"/v1/preview?z=10&width={width}", job))
+    ink = matches(pixels, INK)
+    bottom = np.flatnonzero(ink.sum(axis=1) >= frames(pixels)[0].pixels.shape[1])[-1]
+    assert ink[bottom + 2].sum() >= 2
+
+
+def test_a_long_name_leaves_room_for_the_plane(daemon):
+    job = model(name="a long name " * 10)
+    titles = [decode(daemon.post(f"/v1/preview?z={z}&width=320", job))[:30] for z in (5, 6)]
+    assert not np.array_equal(*titles)
+
+
+def test_the_numbers_of_a_short_axis_stay_apart(daemon):
+    grid = {"origin": [-3, 0, 0], "size": [6, 400, 6], "cell": 1}
+    job = model(
+        grid=grid, boundary="pmc", monitors=[{"name": "rx", "type": "probe", "at": [0, 9, 3]}]
+    )
+    ink = ~matches(decode(daemon.post("/v1/preview?z=3&width=580", job)), PAPER, 100)
+    columns = np.flatnonzero(ink[-42:-34].any(axis=0))
+    gaps = np.diff(columns)
+    assert (gaps > 6).sum() == 1, "it shows -2 and 2, but no 0 between them"
+    assert gaps.max() > 10

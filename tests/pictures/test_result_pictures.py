@@ -394,3 +394,20 @@ def test_swept_lengths_are_named_in_the_jobs_units_however_it_was_saved(daemon):
 
     assert np.array_equal(legend("mm"), legend("MM", b"\xef\xbb\xbf"))
     assert not np.array_equal(legend("mm"), legend("cm"))
+
+
+def test_a_long_swept_value_does_not_hide_which_cut_a_curve_is(shared_daemon):
+    job = antenna() | {"sweep": {"/sources/0/waveform": [PULSE, PULSE | {"fmin": 6e9}]}}
+    job["monitors"] = job["monitors"][-1:]
+    pixels = decode(Results(shared_daemon, job).get("far"))
+    legend = pixels[:, 2 * pixels.shape[1] // 3 + 20 :]
+    keys = np.flatnonzero(matches(legend, CURVES[0]).any(axis=1))
+    left = np.flatnonzero(matches(legend, CURVES[0]).any(axis=0))[-1] + 4
+    solid, dashed = (legend[row - 7 : row + 7, left:] for row in (keys[0], keys[-2]))
+    assert matches(solid, INK, 60).any()
+    assert not np.array_equal(solid, dashed)
+
+
+def test_a_wrong_name_is_answered_with_the_right_ones(single, swept):
+    assert '"rx", "movie", "field"' in single.get("tx").error(404)["message"]
+    assert swept.get("tx").error(404)["message"].endswith('it has "rx", "s"')

@@ -38,7 +38,12 @@ interface Job {
     decay: number | null;
     phase: string | null;
   };
-  stats: { engine: string; devices: string[]; cells_per_second: number | null } | null;
+  stats: {
+    engine: string;
+    devices: string[];
+    steps: number;
+    cells_per_second: number | null;
+  } | null;
   stop_reason: string | null;
   warnings: Problem[];
   error: Problem | null;
@@ -56,6 +61,7 @@ interface Device {
   slots: number;
   state: string;
   jobs: number[];
+  fault: Problem | null;
 }
 
 interface Caller {

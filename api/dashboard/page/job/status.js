@@ -42,7 +42,7 @@ export function planFacts(plan) {
   return {
     Memory: quantity(plan.memory_bytes, "B"),
     Cells: plan.cells.join(" × "),
-    Steps: count(plan.steps),
+    "Planned steps": count(plan.steps),
     "Time step": quantity(plan.dt, "s"),
     "Driven ports": runs > 1 && count(runs),
     Points: plan.points !== undefined && count(plan.points),

@@ -29,6 +29,15 @@ export function jobHeading(job, caller) {
   ];
 }
 
+/**
+ * A run may end well before its planned steps.
+ * @param {Job} job
+ */
+function stepsTaken({ ended, plan, stats }) {
+  if (!ended || !plan || !stats) return "";
+  return count(stats.steps) + (plan.runs > 1 ? ` in ${count(plan.runs)} runs` : "");
+}
+
 /** @param {Job} job */
 function runFacts(job) {
   const { plan, progress, stats, queue, ended } = job;
@@ -42,6 +51,7 @@ function runFacts(job) {
     "Estimated time": queue && plan && duration(plan.estimated_seconds),
     Took: timeTaken(job),
     "Stopped by": STOP_REASONS[job.stop_reason ?? ""],
+    "Steps taken": stepsTaken(job),
     "At point": stepping && points !== undefined && count(progress.point ?? 0),
     "At step": stepping && count(progress.step),
     Speed: speed(job),

@@ -3,6 +3,7 @@ import { speed } from "../job/status.js";
 import { facts } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { quantity } from "../ui/format.js";
+import { notice } from "../ui/notices.js";
 
 /**
  * What the jobs plan to hold. Those of other owners do not tell.
@@ -23,7 +24,8 @@ function memoryOf(device, jobs) {
  */
 export function deviceCard(device, running) {
   const jobs = running.filter((job) => device.jobs.includes(job.id));
-  const working = device.jobs.length ? "busy" : "idle";
+  const waiting = device.fault ? "unavailable" : "idle";
+  const working = device.jobs.length ? "busy" : waiting;
   const state = device.state === "active" ? working : device.state;
   const links = device.jobs.map((id) => h("a", { href: `#/jobs/${id}` }, `job ${id}`));
   return h(
@@ -36,6 +38,7 @@ export function deviceCard(device, running) {
       h("span", { class: `badge ${state}` }, state),
       h("span", { class: "muted" }, device.name),
     ),
+    device.fault && notice("error", device.fault),
     facts({
       Memory: memoryOf(device, jobs),
       Slots: `${device.jobs.length} of ${device.slots} in use`,
