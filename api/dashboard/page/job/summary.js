@@ -35,7 +35,7 @@ export function jobHeading(job, caller) {
  */
 function stepsTaken({ ended, plan, stats }) {
   if (!ended || !plan || !stats) return "";
-  return count(stats.steps) + (plan.runs > 1 ? ` in ${count(plan.runs)} runs` : "");
+  return count(stats.steps) + (plan.runs > 1 ? " in all runs" : "");
 }
 
 /** @param {Job} job */
