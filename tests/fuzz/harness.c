@@ -14,6 +14,7 @@
 
 static const struct target targets[] = {
     {"job", fuzz_job, true},
+    {"preview", fuzz_preview, true},
     {"stl", fuzz_stl, false},
     {"npy", fuzz_npy, false},
     {"query", fuzz_query, false},

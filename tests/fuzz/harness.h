@@ -8,6 +8,7 @@
 
 // Each is true if the parser took the input as sound, as it must take every seed.
 bool fuzz_job(const char *bytes, size_t size);
+bool fuzz_preview(const char *bytes, size_t size);
 bool fuzz_stl(const char *bytes, size_t size);
 bool fuzz_npy(const char *bytes, size_t size);
 bool fuzz_query(const char *bytes, size_t size);

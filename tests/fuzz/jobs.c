@@ -1,10 +1,11 @@
-// Jobs and their uploads, through admission and set-up to the first steps.
+// Jobs and their uploads, through admission and set-up to the first steps, or to a preview.
 #include "daemon/estimate.h"
 #include "kernels/engine.h"
 #include "model/setup.h"
 #include "model/shapes/upload.h"
 #include "model/sources/source.h"
 #include "model/sweep.h"
+#include "pictures/preview.h"
 #include "storage/records/description.h"
 #include "tests/fuzz/harness.h"
 #include "tuning/decision_json.h"
@@ -123,7 +124,7 @@ static bool try_job(const char *text, size_t length) {
 
 #define FACET(a, b, c) "facet normal outer loop vertex " a " vertex " b " vertex " c " endloop\n"
 
-bool fuzz_job(const char *bytes, size_t size) {
+static void upload_samples(void) {
     static const char mesh[] = "solid\n" FACET("0 0 0", "0 3 0", "3 0 0") //
         FACET("0 0 0", "3 0 0", "0 0 3") FACET("0 0 0", "0 0 3", "0 3 0") //
         FACET("3 0 0", "0 3 0", "0 0 3") "endsolid\n";
@@ -135,7 +136,32 @@ bool fuzz_job(const char *bytes, size_t size) {
         scratch_write(VOXEL_DIGITS, voxels, sizeof voxels - 1);
     }
     uploaded = true;
+}
+
+bool fuzz_job(const char *bytes, size_t size) {
+    upload_samples();
     return try_job(bytes, size);
+}
+
+static bool draw_preview(const struct plan *plan, struct error *error) {
+    const struct plane plane = plane_choose(&plan->job);
+    struct buffer png = buffer_create(PICTURE_MOST_BYTES);
+    const bool ok = preview_draw(plan, &plane, "", (struct picture_size){320, 320}, &png, error);
+    buffer_free(&png);
+    return ok;
+}
+
+bool fuzz_preview(const char *bytes, size_t size) {
+    upload_samples();
+    struct error error;
+    struct sweep *sweep = sweep_create(bytes, size, &error);
+    struct plan *plan = sweep ? sweep_plan(sweep, 0, scratch_folder(), &error) : NULL;
+    const bool ok = plan && draw_preview(plan, &error);
+    if (!ok)
+        require_refusal(&error, WRONG_JOB);
+    plan_destroy(plan);
+    sweep_destroy(sweep);
+    return ok;
 }
 
 #define JOB_WITH(grid, object)                                                                     \

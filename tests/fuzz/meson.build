@@ -1,4 +1,5 @@
-fuzz_targets = ['job', 'stl', 'npy', 'query', 'log', 'checkpoint', 'to-worker', 'from-worker']
+fuzz_targets = ['job', 'preview', 'stl', 'npy', 'query', 'log', 'checkpoint', 'to-worker',
+  'from-worker']
 
 fuzz_needs = [daemon_dep, solver_dep]
 fuzz_dep = declare_dependency(dependencies: fuzz_needs,

@@ -176,6 +176,7 @@ def query_seeds() -> Iterator[bytes]:
         "v1/tokens?owner=ada",
         "v1/jobs/1/results",
         "v1/jobs/1/results/cut?format=csv&from=1&to=2&components=Ez",
+        "v1/jobs/1/results/cut?format=png&height=320&part=magnitude",
         "v1/jobs/1/results/tx?format=json&from=30&components=Ez,Hx",
         "v1/jobs/1/stream?monitor=rx&cursor=r290-9e5702dd-2c3eae35",
         "v1/jobs/2/stream?monitor=rx,movie&format=binary&cursor=r208-ef60cdff!",
@@ -185,6 +186,8 @@ def query_seeds() -> Iterator[bytes]:
         lines += [
             f"v1/jobs/{job}/results/movie?format=npy&from=1&to=3",
             f"v1/jobs/{job}/results/%72x?to=3",
+            f"v1/jobs/{job}/results/rx?format=png&width=320&part=db&min=-90&max=0",
+            f"v1/jobs/{job}/results/movie?format=png&width=320&frame=1&view=map",
             f"v1/jobs/{job}/stream?monitor=rx&monitor=movie&from=30&format=csv",
             f"v1/jobs/{job}/stream?monitor=movie&cursor=r0-00000000.0.1.0!",
         ]
@@ -269,6 +272,7 @@ def from_worker_seeds() -> Iterator[bytes]:
 # A target's seeds, and the sources whose short strings make its dictionary.
 TARGETS = {
     "job": (job_seeds, ["model/**/*.c"]),
+    "preview": (job_seeds, ["model/**/*.c"]),
     "stl": (stl_seeds, ["model/shapes/stl.c"]),
     "npy": (npy_seeds, ["model/shapes/npy.c"]),
     "query": (query_seeds, ["api/route*.c", "api/formats/*.c", "storage/jobs/job_record.c"]),
