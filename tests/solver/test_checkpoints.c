@@ -285,6 +285,12 @@ START_TEST(checkpoints_cost_under_a_fiftieth_of_the_work) {
     pacing_note(&pacing, 1601, 1641, true);
     ck_assert(!real_pacing_is_due(&pacing, 3640, false));
     ck_assert(real_pacing_is_due(&pacing, 3641, false));
+    pacing_note(&pacing, 3695, 3700, true); // with a margin
+    ck_assert(!real_pacing_is_due(&pacing, 4074, false) &&
+              real_pacing_is_due(&pacing, 4075, false));
+    pacing_note(&pacing, 3690, 3700, true); // which ends at ten minutes
+    ck_assert(!real_pacing_is_due(&pacing, 4299, false) &&
+              real_pacing_is_due(&pacing, 4300, false));
     pacing_note(&pacing, 4000, 4000, false);
     ck_assert(!real_pacing_is_due(&pacing, 4001, true));
 }
