@@ -2,8 +2,8 @@
 //
 //     sweep.json    the index below; it is there before any point's folder is
 //     points/N/     point N, from 0: logs, checkpoints and a result file, as in a job's own folder
-//     tally.json    the worker's own note, if the sweep has ever left its device; see
-//     solver/tally.h results.h5    all points together, once the job has succeeded
+//     tally.json    the worker's note (solver/tally.h), if the sweep has ever left its device
+//     results.h5    all points together, once the job has succeeded
 //
 // A point is finished once it has its result file. Several may run at once, so they need not finish
 // in order. All have the same monitors' names, types and components, and the same number of runs,

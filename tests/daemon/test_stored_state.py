@@ -2,8 +2,11 @@
 
 Each folder of stored/ has a `state`, and the `answers.json` that its version gave about it. Never
 change one: when a stored format changes, add another. All jobs belong to "ada", whose token opens
-nothing but this fixture. Job 1 succeeded, job 2 was cancelled, and job 3 waits for the drained CPU.
-Jobs 1 and 3 differ only in name, and use an uploaded mesh.
+nothing but its fixture.
+
+In PLAIN folders job 1 succeeded, job 2 was cancelled, and job 3 waits for the drained CPU. Jobs 1
+and 3 differ only in name, and use an uploaded mesh. In those of SWEEPS, jobs 1 and 2 are the same
+sweep: the first succeeded, and the second is paused within its last point.
 """
 
 import hashlib
@@ -16,9 +19,10 @@ import pytest
 from support.jobs import samples
 
 STORED = Path(__file__).with_name("stored")
+PLAIN, SWEEPS = ["0.1.0"], ["0.1.0-sweeps"]
 
 
-@pytest.fixture(params=["0.1.0"])
+@pytest.fixture(params=PLAIN + SWEEPS)
 def stored(request, start_daemon, tmp_path):
     """A daemon on a copy of the folder, the answers, and the owner's headers."""
     folder = STORED / request.param
@@ -57,6 +61,7 @@ def test_all_that_was_stored_reads_as_it_did(stored):
     daemon.get("/v1/jobs/1/input").expect(403)
 
 
+@pytest.mark.parametrize("stored", PLAIN, indirect=True)
 def test_work_goes_on_from_where_it_stood(stored):
     daemon, answers, ada = stored
     document = daemon.get("/v1/jobs/1/input", headers=ada).body
@@ -73,3 +78,15 @@ def test_work_goes_on_from_where_it_stood(stored):
 
     daemon.request("DELETE", "/v1/jobs/2", headers=ada).expect(204)
     assert daemon.submit(document, headers=ada) == 4
+
+
+@pytest.mark.parametrize("stored", SWEEPS, indirect=True)
+def test_a_paused_sweep_goes_on(stored):
+    daemon, answers, ada = stored
+    daemon.post("/v1/jobs/2/resume", headers=ada).expect()
+    assert daemon.wait(2)["state"] == "succeeded"
+    now = daemon.get("/v1/jobs/2/results/cut", headers=ada).expect().json()
+    then = answers["json"]["/v1/jobs/1/results/cut"]
+    assert now["sweep"] == then["sweep"]
+    first_frames = [np.array(result["Ez"], dtype=float)[:, 1] for result in (now, then)]
+    assert np.abs(np.subtract(*first_frames)).max() < 1e-4 * np.abs(first_frames[1]).max()
