@@ -111,16 +111,28 @@ struct incidence incidence_of(const struct source *source, const struct plan *pl
     return incidence;
 }
 
+// About how far a slanted line starts before the box. One along an axis starts nearer.
+static double run_up(const struct incidence *incidence) {
+    const struct plane_wave *wave = wave_of(incidence);
+    double way = MARGIN_CELLS * incidence->cell;
+    for (int a = 0; a < 3; a++)
+        way += fabs(wave->direction[a]) *
+               grid_width_at(&incidence->plan->job.grid.axes[a], wave->corner[a]);
+    return way;
+}
+
+double incidence_run_up_steps(const struct incidence *incidence) {
+    return run_up(incidence) * creal(background_index(incidence)) /
+           (SPEED_OF_LIGHT * incidence->plan->dt);
+}
+
 double incidence_distortion(const struct incidence *incidence) {
     if (incidence->along >= 0)
         return 0;
     const struct job *job = &incidence->plan->job;
     const struct band *band = &incidence->source->waveform.band;
-    double way = MARGIN_CELLS * incidence->cell, worst = 0;
-    for (int a = 0; a < 3; a++) {
-        const double n = wave_of(incidence)->direction[a];
-        way += fabs(n) * grid_width_at(&job->grid.axes[a], wave_of(incidence)->corner[a]);
-    }
+    const double way = run_up(incidence);
+    double worst = 0;
     for (int i = 0; i <= BAND_POINTS; i++) {
         const double f = band->low + (band->high - band->low) * i / BAND_POINTS;
         const double complex excess = index_at(job, f) - creal(background_index(incidence));

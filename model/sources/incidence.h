@@ -39,6 +39,9 @@ struct incidence incidence_of(const struct source *source, const struct plan *pl
 // band.
 double incidence_distortion(const struct incidence *incidence);
 
+// About the most steps that the line takes on that way, before the grid's first.
+double incidence_run_up_steps(const struct incidence *incidence);
+
 // Fills in the places and factors, and adds the line to the setup. A sample's place on the line is
 // the sum of those on its three axes. NULL if memory is short.
 struct incident_line *incidence_lay_line(struct incidence *incidence, struct setup *setup);

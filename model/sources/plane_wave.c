@@ -282,6 +282,19 @@ static void count_drives(const struct incidence *incidence, struct problem_shape
     shape->signal_count += size_min(drives, COMPONENTS * points * size_min(images, 2));
 }
 
+// A line takes these steps as the job starts, and could not be stopped meanwhile.
+static bool check_run_up(const struct incidence *incidence, struct error *error) {
+    static const double most_steps = 1e6;
+    const struct job *job = &incidence->plan->job;
+    const double steps = incidence_run_up_steps(incidence);
+    return steps <= most_steps ||
+           error_at(error, "invalid_job", incidence->source->path,
+                    "the wave hardly moves in the background \"%s\": it would take %.2g steps to "
+                    "cross four cells, and the limit is %g. Check that material, and that the "
+                    "waveform's frequency is in Hz",
+                    job->materials[job->background].name, steps, most_steps);
+}
+
 static bool check_distortion(const struct incidence *incidence, struct error *error) {
     const struct job *job = &incidence->plan->job;
     const double distortion = incidence_distortion(incidence);
@@ -304,7 +317,8 @@ static bool plan_plane_wave(const struct source *source, struct plan *plan, stru
                             "span that axis, or use smaller cells",
                             axis_letter(a));
     const struct incidence incidence = incidence_of(source, plan);
-    if (!check_distortion(&incidence, error) || !check_injecting_faces(&incidence, error))
+    if (!check_run_up(&incidence, error) || !check_distortion(&incidence, error) ||
+        !check_injecting_faces(&incidence, error))
         return false;
     for (int face = 0; face < 6; face++)
         advise_on_face(source, plan, face / 2, face % 2);

@@ -238,6 +238,7 @@ BAR = {"name": "bar", "shape": "box", "material": "pec", "min": [5, 5, 5], "max"
         (with_wave(BASE, min=[0, 3, 3]) | {"boundary": {"x": "periodic"}}, "", "only one of"),
         (lit((12, 12, 0), (1, 0, 1), [0, 1, 0]), "/direction", "invariant"),
         (BASE | filled({"eps": [1, 2, 3]}), "", "anisotropic"),
+        (BASE | filled({"eps": 1e11}), "", "hardly moves"),
         (OBLIQUE | filled(DEBYE), "", "would distort the waveform"),
         (BASE | {"objects": [BAR]}, "", '("bar"), of the material "pec", lies on'),
     ],
