@@ -12,6 +12,7 @@
     ROW(LIMIT_AXIS_CELLS, "axis_cells", 1000000)                                                   \
     ROW(LIMIT_CPML_LAYERS, "cpml_layers", 1000)                                                    \
     ROW(LIMIT_STEPS, "steps", 1000000000)                                                          \
+    ROW(LIMIT_JOB_DEVICES, "job_devices", 64)                                                      \
     ROW(LIMIT_MATERIALS, "materials", 65536)                                                       \
     ROW(LIMIT_OBJECTS, "objects", 50000)                                                           \
     ROW(LIMIT_SOURCES, "sources", 10000)                                                           \

@@ -22,6 +22,9 @@ struct engine_methods {
     // Waits until a slot that was taken has arrived. NULL if it always has.
     bool (*receive_frames)(struct engine *engine, struct engine_frames *frames,
                            struct error *error);
+    // Makes the engine's link ready for use. NULL if any is.
+    bool (*connect)(struct engine *engine, struct error *error);
+    bool (*trade)(struct engine *engine, struct error *error);
 };
 
 // The first member of every engine.
@@ -31,6 +34,8 @@ struct engine {
     int64_t steps_done; // or submitted, on a card
     struct engine_report report;
     struct frame_ring *frames;
+    struct halo halo;
+    struct link *link;
 };
 
 struct engine *cpu_engine_create(const struct problem *problem,

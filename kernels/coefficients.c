@@ -162,6 +162,16 @@ bool coefficients_pack(struct coefficients *coefficients, const struct mixtures 
            (!(mixtures->flags & TAG_POLES) || pack_poles(&packer, coefficients, error));
 }
 
+int64_t pole_vectors_before(const struct coefficients *coefficients,
+                            const struct mixtures *mixtures, int64_t group) {
+    const uint32_t *tags = mixtures->tags.data;
+    const uint32_t *offsets = coefficients->pole_offsets.data;
+    for (; group < coefficients->pole_offsets.bytes / (int64_t)sizeof *offsets; group++)
+        if (tags[group] & TAG_POLES)
+            return 3L * offsets[group];
+    return coefficients->pole_vectors;
+}
+
 void coefficients_free(struct coefficients *coefficients) {
     array_free(&coefficients->fields[FIELD_E]);
     array_free(&coefficients->fields[FIELD_H]);

@@ -36,6 +36,10 @@ bool coefficients_pack(struct coefficients *coefficients, const struct mixtures 
                        struct error *error);
 void coefficients_free(struct coefficients *coefficients);
 
+// The pole state of all groups before this one, which may be the one after the last.
+int64_t pole_vectors_before(const struct coefficients *coefficients,
+                            const struct mixtures *mixtures, int64_t group);
+
 #ifdef __cplusplus
 }
 #endif

@@ -82,3 +82,16 @@ bool engine_import_state(struct engine *engine, const struct state_piece *piece,
 void engine_import_steps(struct engine *engine, int64_t steps_done) {
     engine->steps_done = steps_done;
 }
+
+const struct halo *engine_halo(const struct engine *engine) {
+    return &engine->halo;
+}
+
+bool engine_connect(struct engine *engine, struct link *link, struct error *error) {
+    engine->link = link;
+    return !engine->methods->connect || engine->methods->connect(engine, error);
+}
+
+bool engine_trade(struct engine *engine, struct error *error) {
+    return engine->methods->trade(engine, error);
+}

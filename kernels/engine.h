@@ -10,6 +10,7 @@
 #define FDTD_KERNELS_ENGINE_H
 
 #include "common/error.h"
+#include "kernels/halo.h"
 #include "kernels/problem.h"
 #include "kernels/sizes.h"
 
@@ -60,6 +61,10 @@ enum technique {
 // See frames_worth_tapping.
 enum frame_path { FRAMES_CHOOSE, FRAMES_TAPPED, FRAMES_BETWEEN_PASSES };
 
+// How the edges of a card's part reach its neighbours: from the card itself, through pinned memory
+// that neighbours on one host share, or through pinned memory of its own.
+enum route { ROUTE_CHOOSE, ROUTE_DIRECT, ROUTE_SHARED, ROUTE_STAGED };
+
 // Zero means "choose". No choice changes a result.
 struct engine_options {
     enum engine_kind kind;
@@ -71,6 +76,7 @@ struct engine_options {
     int shared_memory_cap; // bytes for one block of the sweep
     int segment_cost; // of a piece of the sweep's work, at most: in steps of a tile's plain plane
     enum frame_path frame_path;
+    enum route route;
     unsigned without;     // flags of enum technique
     double trial_seconds; // how long the sweep may spend on timing its candidates; here 0 means 0
 };
@@ -171,6 +177,15 @@ bool engine_export_state(struct engine *engine, const struct state_piece *piece,
 bool engine_import_state(struct engine *engine, const struct state_piece *piece,
                          struct error *error);
 void engine_import_steps(struct engine *engine, int64_t steps_done);
+
+// A problem with ghosts must have them on the axis that is slowest in memory. Its engine needs a
+// link before its first step, and trades whenever the steps done are a multiple of the ghosts. The
+// link must outlive it.
+const struct halo *engine_halo(const struct engine *engine);
+bool engine_connect(struct engine *engine, struct link *link, struct error *error);
+
+// Trades out of turn, as after an import of the owned planes alone.
+bool engine_trade(struct engine *engine, struct error *error);
 
 #ifdef __cplusplus
 }

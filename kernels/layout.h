@@ -25,6 +25,14 @@ enum field { FIELD_E, FIELD_H };
 // Along each axis, the CPML remembers two differences for E, then two for H.
 enum { CPML_VALUES = 4 };
 
+struct range {
+    int begin, end;
+};
+
+SHARED_INLINE bool range_has(struct range range, int index) {
+    return (index >= range.begin) & (index < range.end);
+}
+
 // The indices along an axis that carry CPML state: [0, low) and [high, end).
 struct slab {
     int32_t low, high, end;

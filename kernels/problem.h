@@ -43,6 +43,7 @@ struct profile {
 struct axis {
     int64_t cells;
     int64_t layers[2]; // cells at the low and the high end that carry CPML state
+    int64_t ghosts[2]; // likewise, that are another part's: see subdomain.h. On one axis at most
     bool periodic;
     struct profile e; // at nodes i: the derivatives that update E
     struct profile h; // at centres i+1/2: the derivatives that update H
@@ -86,7 +87,8 @@ struct tap {
     double weight;
 };
 
-// A coordinate between two samples of an axis.
+// A coordinate between two samples of an axis. For a grid to be split, those that have weight must
+// be neighbours, in rising order.
 struct stencil {
     int32_t index[2];
     double weight[2];

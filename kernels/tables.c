@@ -83,6 +83,8 @@ bool tables_pack(struct tables *tables, const struct problem *problem,
     const int rotation = layout_rotation(options->kind, tables->shape.cells, options->row_axis);
     tables->layout = layout_make(options->kind, &tables->shape, rotation);
     const struct layout *layout = &tables->layout;
+    for (int side = 0; side < 2; side++)
+        tables->ghosts[side] = (int32_t)problem->axes[layout_problem_axis(layout, 2)].ghosts[side];
     if (!profiles_pack(&tables->profiles, problem, layout, error) ||
         !mixtures_find(&tables->mixtures, problem, layout, error))
         return false;
@@ -129,7 +131,55 @@ void tables_free(struct tables *tables) {
     array_free(&tables->series);
 }
 
+// The first vector of plane k in one section of the state; k may be the plane after the last.
+static int64_t plane_start(const struct tables *tables, int section, int k) {
+    const struct layout *layout = &tables->layout;
+    const int64_t group = k * layout->plane_groups;
+    if (section == 0)
+        return group * COMPONENTS;
+    if (section < STATE_SECTIONS - 1)
+        return layout_cpml_plane(layout, section - 1, k);
+    return layout->pole_start +
+           pole_vectors_before(&tables->coefficients, &tables->mixtures, group);
+}
+
+static struct slice slice_between(const struct tables *tables, int begin, int end) {
+    const int64_t vector = tables->layout.lanes * real_bytes(tables->shape.precision);
+    struct slice slice = {0};
+    for (int section = 0; section < STATE_SECTIONS && begin < end; section++) {
+        const int64_t first = plane_start(tables, section, begin);
+        slice.sections[section] =
+            (struct extent){first * vector, (plane_start(tables, section, end) - first) * vector};
+    }
+    return slice;
+}
+
+struct halo tables_halo(const struct tables *tables) {
+    const int low = tables->ghosts[0], high = tables->ghosts[1], all = tables->layout.cells[2];
+    return (struct halo){
+        slice_between(tables, low, all - high),
+        {slice_between(tables, low, 2 * low), slice_between(tables, all - 2 * high, all - high)},
+        {slice_between(tables, 0, low), slice_between(tables, all - high, all)}};
+}
+
+int tables_trade_steps(const struct tables *tables) {
+    return (int)size_max(tables->ghosts[0], tables->ghosts[1]);
+}
+
+bool tables_trade_due(const struct tables *tables, int64_t done) {
+    return tables_trade_steps(tables) > 0 && done % tables_trade_steps(tables) == 0;
+}
+
+struct range tables_interior(const struct tables *tables) {
+    const int begin = 2 * tables->ghosts[0];
+    return (struct range){begin,
+                          (int)size_max(begin, tables->layout.cells[2] - 2 * tables->ghosts[1])};
+}
+
 int64_t tables_steps_to_sample(const struct tables *tables, int64_t done, int64_t most) {
+    const int trade_steps = tables_trade_steps(tables);
+    if (trade_steps > 0)
+        most = size_min(most, trade_steps - done % trade_steps);
     const struct sum_entry *sums = tables->sums.data;
     for (int64_t n = 0; n < tables->sum_count; n++)
         most = size_min(most, sums[n].every - done % sums[n].every);

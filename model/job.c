@@ -43,7 +43,6 @@ static bool read_run(const struct node *node, struct run *run) {
     const struct node precision = node_member(node, "precision");
     const struct node devices = node_member(node, "devices");
     size_t precision_row = PRECISION_SINGLE;
-    int64_t device_count = 1;
     run->courant = 0.99;
     if ((node->value &&
          !read_object(node, KEYS("duration", "steps", "decay", "courant", "precision", "devices"),
@@ -52,15 +51,13 @@ static bool read_run(const struct node *node, struct run *run) {
         (decay.value && !read_number(&decay, POSITIVE, &run->decay)) ||
         (courant.value && !read_number(&courant, POSITIVE, &run->courant)) ||
         (precision.value && !read_keyword(&precision, KEYWORDS(precisions), &precision_row)) ||
-        (devices.value && !read_count(&devices, 1, INT32_MAX, &device_count)))
+        (devices.value && !read_count(&devices, 1, LIMIT_JOB_DEVICES, &run->devices)))
         return false;
     run->precision = (enum precision)precision_row;
     if (run->decay >= 1)
         return node_fail(&decay, "is a share of the peak energy, such as 1e-5: it must be below 1");
     if (run->courant > 1)
         return node_fail(&courant, "is a share of the stability limit: it must be at most 1");
-    if (device_count > 1)
-        return node_unsupported(&devices, "other than 1 is not supported by this version");
     return true;
 }
 

@@ -16,6 +16,7 @@ struct run {
     double decay; // the share of the peak energy at which to stop; 0 for never
     double courant;
     enum precision precision;
+    int64_t devices; // 0 for the fewest that hold the grid
 };
 
 struct job {

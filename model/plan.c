@@ -109,6 +109,20 @@ static double cells_reached(const struct object *object, const struct grid *grid
                     touches[0] * axis->layers[0] + touches[1] * axis->layers[1]);
 }
 
+void plan_place(struct plan *plan, enum burden burden, const struct box *box, double amount) {
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &plan->job.grid.axes[a];
+        const double cells = (double)grid_stored_cells(axis);
+        const double from = (double)(axis->layers[0] + grid_cell_at(axis, box->low[a])) / cells;
+        const double to = (double)(axis->layers[0] + grid_cell_at(axis, box->high[a]) + 1) / cells;
+        // Only objects run on through the CPML.
+        const bool runs_on = burden == BURDEN_INTERFACES || burden == BURDEN_POLES;
+        density_add(&plan->density, burden, a,
+                    runs_on && box->low[a] - axis->low < axis->slack ? 0 : from,
+                    runs_on && axis->high - box->high[a] < axis->slack ? 1 : to, amount);
+    }
+}
+
 static double area_over_bounds(const struct object *object) {
     const double bounds_area = box_area(&object->bounds);
     return bounds_area > 0 ? object->shape->area(object) / bounds_area : 1;
@@ -146,9 +160,13 @@ static void plan_grid(struct plan *plan) {
         plan->shape.periodic[a] = grid_is_periodic(axis);
         all_cells *= (double)plan->shape.cells[a];
     }
-    for (int64_t i = 0; i < job->object_count; i++)
-        if (!object_void_reason(&job->objects[i], &job->grid))
-            surface += surface_in_cells(&job->objects[i], &job->grid);
+    for (int64_t i = 0; i < job->object_count; i++) {
+        if (object_void_reason(&job->objects[i], &job->grid))
+            continue;
+        const double own = surface_in_cells(&job->objects[i], &job->grid);
+        plan_place(plan, BURDEN_INTERFACES, &job->objects[i].bounds, own);
+        surface += own;
+    }
     plan->shape.interface_cells = (int64_t)lesser(interface_thickness * surface, all_cells);
     plan->shape.precision = job->run.precision;
     for (int64_t m = 0; m < job->material_count; m++)
@@ -160,14 +178,19 @@ static void plan_pole_states(struct plan *plan) {
     const int64_t *cells = plan->shape.cells;
     const double all_cells = (double)cells[0] * (double)cells[1] * (double)cells[2];
     double states = all_cells * material_pole_states(&job->materials[job->background]), most = 0;
+    for (int a = 0; a < 3; a++)
+        density_add(&plan->density, BURDEN_POLES, a, 0, 1, states);
     for (int64_t i = 0; i < job->object_count; i++) {
         const struct object *object = &job->objects[i];
         int32_t own = 0;
         for (int64_t m = 0; m < object->material_count; m++)
             own =
                 (int32_t)size_max(own, material_pole_states(&job->materials[object->materials[m]]));
-        if (own > 0 && !object_void_reason(object, &job->grid))
-            states += own * volume_in_cells(object, &job->grid);
+        if (own == 0 || object_void_reason(object, &job->grid))
+            continue;
+        const double added = own * volume_in_cells(object, &job->grid);
+        plan_place(plan, BURDEN_POLES, &object->bounds, added);
+        states += added;
     }
     for (int64_t m = 0; m < job->material_count; m++)
         most += job->materials[m].used ? material_pole_states(&job->materials[m]) : 0;

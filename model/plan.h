@@ -4,7 +4,7 @@
 #ifndef FDTD_MODEL_PLAN_H
 #define FDTD_MODEL_PLAN_H
 
-#include "kernels/sizes.h"
+#include "kernels/density.h"
 #include "model/job.h"
 #include "model/sources/band.h"
 
@@ -14,6 +14,7 @@ struct plan {
     double dt;                  // in seconds
     int64_t steps;              // a probe has this many samples, unless the fields decay first
     struct problem_shape shape; // for kernels/sizes.h
+    struct density density;     // of that shape's counts
     int64_t disk_bytes;         // of the logs and the result file together; INT64_MAX on overflow
     // For the decay rule: the steps after which every source has ended (INT64_MAX if one never
     // does), and the steps that a wave takes to cross the domain in its slowest material.
@@ -33,6 +34,10 @@ struct plan *plan_create(const char *text, size_t length, const char *files_fold
 struct plan *plan_of_document(json_t *document, size_t length, const char *files_folder,
                               struct error *error);
 void plan_destroy(struct plan *plan);
+
+// Notes where in the domain an amount lies that is counted in the plan's shape.
+struct box;
+void plan_place(struct plan *plan, enum burden burden, const struct box *box, double amount);
 
 // An object with "cells", "dt", "steps", "duration", "precision", "domain", "cell_size",
 // "cpml_layers", "time_step_cell", "lines", "snapshots" (their names) and "disk_bytes", in SI. NULL

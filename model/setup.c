@@ -27,11 +27,13 @@ static bool embed_sources(struct setup *setup, struct error *error) {
 }
 
 // The drives are assembled in V/m. The strongest becomes the unit of the fields.
-static void choose_field_unit(struct setup *setup) {
+static bool choose_field_unit(struct setup *setup, struct error *error) {
     struct problem *problem = &setup->problem;
     double unit = 0;
     for (int64_t i = 0; i < problem->drive_count; i++)
         unit = greater(unit, fabs(problem->drives[i].weight));
+    if (!peers_pool(&setup->peers, &unit, 1, error))
+        return false;
     if (unit == 0)
         unit = 1;
     for (int64_t i = 0; i < problem->drive_count; i++)
@@ -39,6 +41,7 @@ static void choose_field_unit(struct setup *setup) {
     for (int c = 0; c < COMPONENTS; c++)
         setup->field_scale[c] = is_electric(c) ? unit : unit / IMPEDANCE_0;
     setup->energy_scale = EPSILON_0 / 2 * pow(SPEED_OF_LIGHT * setup->plan->dt, 3) * unit * unit;
+    return true;
 }
 
 // The log has the same channels in every run, so probes are always there.
@@ -55,23 +58,30 @@ static bool assemble_run(struct setup *setup, struct error *error) {
             ok = monitor->type->assemble(monitor, &assembly);
     }
     key_table_free(&assembly.signal_numbers);
-    choose_field_unit(setup);
+    if (!ok || !choose_field_unit(setup, error))
+        return false;
     scale_snapshots(setup);
-    return ok;
+    return true;
 }
 
 struct setup *setup_create(const struct plan *plan, struct error *error) {
+    const struct peers alone = {.subdomain = subdomain_whole(plan->shape.cells), .count = 1};
+    return setup_create_part(plan, &alone, error);
+}
+
+struct setup *setup_create_part(const struct plan *plan, const struct peers *peers,
+                                struct error *error) {
     struct setup *setup = calloc(1, sizeof *setup);
     if (!setup) {
         (void)error_no_memory(error);
         return NULL;
     }
     setup->plan = plan;
+    setup->peers = *peers;
     setup->problem.precision = plan->job.run.precision;
-    if (!rasterise(plan, &setup->problem, &setup->warnings, error) ||
-        !assemble_axes(plan, &setup->problem, error) ||
-        !make_background(plan, &setup->background, error) || !embed_sources(setup, error) ||
-        !assemble_run(setup, error)) {
+    if (!rasterise(plan, peers, &setup->problem, &setup->warnings, error) ||
+        !assemble_axes(setup, error) || !make_background(plan, &setup->background, error) ||
+        !embed_sources(setup, error) || !assemble_run(setup, error)) {
         setup_destroy(setup);
         return NULL;
     }

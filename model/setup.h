@@ -5,6 +5,7 @@
 
 #include "common/archive.h"
 #include "kernels/problem.h"
+#include "model/peers.h"
 #include "model/plan.h"
 
 // A probe's components are consecutive channels. Probes are in document order, and in every run.
@@ -19,7 +20,11 @@ struct probe_channels {
 struct setup {
     const struct plan *plan;
     int32_t run; // that the problem's drives, taps and sums, and all below it, are made for
+    // Of the whole grid. But it has classes, as subdomain_cell numbers them, and drives only for
+    // the cells of its subdomain.
     struct problem problem;
+    struct peers peers;
+    double face_indices[3][2]; // the refractive index that each CPML is tuned to
     struct probe_channels *probes;
     int64_t probe_count;
     // For each of the problem's series, the number of its monitor among the job's snapshots.
@@ -41,6 +46,8 @@ struct setup {
 // Ready for run 0. The plan must outlive the setup. Errors are "out_of_memory", and those of a
 // wrong job that only its cells can show.
 struct setup *setup_create(const struct plan *plan, struct error *error);
+struct setup *setup_create_part(const struct plan *plan, const struct peers *peers,
+                                struct error *error);
 void setup_destroy(struct setup *setup);
 
 // Moves on to the job's next run, with the same cells. The problem must not have been released.

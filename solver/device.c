@@ -13,9 +13,6 @@
 
 enum { MAX_CARDS = 64, ID_BYTES = 16 };
 
-// What the driver and a CUDA context take of a card before any job does.
-enum { CARD_OVERHEAD_BYTES = 640 << 20 };
-
 static void card_id(const struct cuda_device *card, char id[ID_BYTES]) {
     (void)snprintf(id, ID_BYTES, "cuda%d", card->ordinal);
 }
@@ -121,14 +118,6 @@ static struct engine *create_sweep(const struct device *device, const struct pro
     return engine;
 }
 
-// Why two-pass may succeed where the sweep failed so; NULL if it will not.
-static const char *reason_to_fall_back(const struct error *error) {
-    if (strcmp(error->code, "device_memory") == 0)
-        return "the card had too little memory free for the sweep's two copies of the fields";
-    return strcmp(error->code, "unsupported") == 0 ? "the sweep cannot hold this job's materials"
-                                                   : NULL;
-}
-
 struct engine *device_create_engine(const struct device *device, const struct problem_shape *shape,
                                     int64_t steps, const struct problem *problem,
                                     struct decision *decision, struct error *error) {
@@ -142,8 +131,7 @@ struct engine *device_create_engine(const struct device *device, const struct pr
         return NULL;
     if (decision->tuning.options.kind == ENGINE_CUDA_SWEEP) {
         struct engine *engine = create_sweep(device, problem, decision, error);
-        const char *why = engine ? NULL : reason_to_fall_back(error);
-        if (!why || !decision_fall_back(decision, why))
+        if (engine || !decision_fall_back_after(decision, error))
             return engine;
     }
     return create(device, problem, decision, error);

@@ -7,11 +7,12 @@
 #include <jansson.h>
 
 struct device {
-    const char *id; // "cpu", "cuda0", ...
+    const char *id; // "cpu", "cuda0", ...; with a crew, those of all ranks between commas
     bool is_cuda;
     struct cuda_device cuda;
     struct engine_options options; // what the settings force; the rest is chosen for each job
     struct winners *winners;
+    const struct crew *crew; // or NULL
 };
 
 // The protocol's "devices" message; NULL if memory is short.

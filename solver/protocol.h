@@ -28,6 +28,14 @@
 // closes it exits at once, also in mid-job and with no "end": that is how to stop it. A line that
 // breaks the protocol makes it exit 2.
 //
+// fdtd-mpi-worker --device [HOST:]ID,[HOST:]ID,... [--threads N] [--CHOICE VALUE]...
+// ----------------------------------------------------------------------------------
+// is started by a launcher, with a rank for each device, and splits every job across them all. Rank
+// 0 speaks as a worker does, and alone writes to the job's folder; the others only read its
+// uploads. A rank whose device faults exits, and the launcher must then end the others.
+//
+// Messages
+// --------
 // To the worker. "run" may be sent ahead of "ready", but not while another job has yet to "end".
 // The folder holds the submitted bytes as WORKER_INPUT_FILE, and the uploads that they name in
 // WORKER_FILES_FOLDER. The worker adds the logs, the checkpoints and the result file. A job that
@@ -96,6 +104,7 @@
 #define FDTD_SOLVER_PROTOCOL_H
 
 #define WORKER_PROGRAM "fdtd-worker"
+#define MPI_WORKER_PROGRAM "fdtd-mpi-worker"
 #define WORKER_INPUT_FILE "input.json"
 #define WORKER_FILES_FOLDER "files"
 

@@ -1,6 +1,7 @@
 #include "solver/runner.h"
 
 #include "common/clock.h"
+#include "solver/crew.h"
 #include "solver/protocol.h"
 
 #include <stdlib.h>
@@ -44,6 +45,11 @@ void runner_expect_setup_work(const struct runner *runner) {
 
 void runner_expect_disk_work(const struct runner *runner, int64_t bytes) {
     reporter_progress(runner->job.reporter, &runner->status, disk_grace_seconds(bytes));
+}
+
+bool runner_next_run(const struct runner *runner, struct error *error) {
+    const struct crew *crew = runner->job.device->crew;
+    return (crew ? crew->next_run : setup_next_run)(runner->setup, error);
 }
 
 bool runner_goes_on(const struct runner *runner, struct error *error) {

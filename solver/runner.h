@@ -50,7 +50,7 @@ struct runner {
 
     struct pacing pacing;
     struct checkpoint *checkpoint; // from which it goes on, until that is restored
-    int saved_row_axis;
+    int saved_row_axis;            // or 0
 };
 
 // The longest that a healthy disk may keep anybody waiting.
@@ -62,6 +62,9 @@ double disk_grace_seconds(int64_t bytes);
 // Each reports progress, with the time that such work may take before the daemon calls it a hang.
 void runner_expect_setup_work(const struct runner *runner);
 void runner_expect_disk_work(const struct runner *runner, int64_t bytes);
+
+// Moves its setup on to the next run.
+bool runner_next_run(const struct runner *runner, struct error *error);
 
 // False, with the error "cancelled", once the job is.
 bool runner_goes_on(const struct runner *runner, struct error *error);

@@ -119,7 +119,7 @@ bool saved_job_find_run(struct runner *runner, struct error *error) {
         return error_set(error, "bad_checkpoint", "it is of a run that the job does not have");
     while (runner->setup->run < run) {
         runner_expect_setup_work(runner);
-        if (!setup_next_run(runner->setup, error))
+        if (!runner_next_run(runner, error))
             return false;
     }
     return true;

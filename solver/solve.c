@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/log.h"
 #include "model/sources/source.h"
+#include "solver/crew.h"
 #include "solver/export.h"
 #include "solver/saved_job.h"
 
@@ -32,7 +33,9 @@ static bool build_problem(struct runner *runner, struct error *error) {
     const int64_t *cells = runner->plan->cells;
     runner->status.stats.cells = cells[0] * cells[1] * cells[2];
     runner_expect_setup_work(runner);
-    runner->setup = setup_create(runner->plan, error);
+    const struct crew *crew = job->device->crew;
+    runner->setup = crew ? crew->set_up(job, runner->plan, runner->saved_row_axis, error)
+                         : setup_create(runner->plan, error);
     if (!runner->setup || !saved_job_find_run(runner, error))
         return false;
     if (!runner->checkpoint) { // which has these warnings, and more
@@ -62,6 +65,8 @@ static bool open_logs(struct runner *runner, struct error *error) {
 static struct engine *engine_on(const struct device *device, const struct runner *runner,
                                 struct decision *decision, struct error *error) {
     runner_expect_setup_work(runner);
+    if (device->crew)
+        return device->crew->create_engine(device, &runner->setup->problem, decision, error);
     return device_create_engine(device, &runner->plan->shape, runner->plan->steps,
                                 &runner->setup->problem, decision, error);
 }
@@ -102,7 +107,7 @@ static bool set_up_next_run(struct runner *runner, struct error *error) {
     runner_expect_setup_work(runner);
     engine_destroy(runner->engine);
     runner->engine = NULL;
-    const bool ok = runner_goes_on(runner, error) && setup_next_run(runner->setup, error) &&
+    const bool ok = runner_goes_on(runner, error) && runner_next_run(runner, error) &&
                     create_engine(runner, error);
     take_setup_warnings(runner);
     runner->status.stats.setup_seconds += clock_seconds() - start;

@@ -5,17 +5,30 @@
 #include <math.h>
 #include <string.h>
 
+static json_t *ids_to_json(const char *list) {
+    json_t *ids = json_array();
+    for (; *list; list += strspn(list, ",")) {
+        const size_t length = strcspn(list, ",");
+        if (json_array_append_new(ids, json_stringn(list, length)) != 0) {
+            json_decref(ids);
+            return NULL;
+        }
+        list += length;
+    }
+    return ids;
+}
+
 json_t *job_stats_to_json(const struct job_stats *stats) {
     if (!stats->engine)
         return json_null();
     const double updates = (double)stats->cells * (double)stats->steps;
     return json_pack(
-        "{s:s, s:[s], s:I, s:I, s:f, s:f, s:f, s:f, s:f, s:f, s:f, s:I, s:f}", "engine",
-        stats->engine, "devices", stats->device, "steps", (json_int_t)stats->steps, "memory_bytes",
-        (json_int_t)stats->memory_bytes, "setup_seconds", stats->setup_seconds, "stepping_seconds",
-        stats->stepping_seconds, "output_wait_seconds", stats->output_wait_seconds,
-        "results_seconds", stats->results_seconds, "sync_seconds", stats->sync_seconds,
-        "export_seconds", stats->export_seconds, "cells_per_second",
+        "{s:s, s:o, s:I, s:I, s:f, s:f, s:f, s:f, s:f, s:f, s:f, s:I, s:f}", "engine",
+        stats->engine, "devices", ids_to_json(stats->device), "steps", (json_int_t)stats->steps,
+        "memory_bytes", (json_int_t)stats->memory_bytes, "setup_seconds", stats->setup_seconds,
+        "stepping_seconds", stats->stepping_seconds, "output_wait_seconds",
+        stats->output_wait_seconds, "results_seconds", stats->results_seconds, "sync_seconds",
+        stats->sync_seconds, "export_seconds", stats->export_seconds, "cells_per_second",
         stats->stepping_seconds > 0 ? updates / stats->stepping_seconds : 0.0, "checkpoints",
         (json_int_t)stats->checkpoints, "checkpoint_seconds", stats->checkpoint_seconds);
 }

@@ -12,7 +12,7 @@ enum phase { PHASE_SETUP, PHASE_STEPPING, PHASE_CHECKPOINT, PHASE_EXPORT };
 
 struct job_stats {
     const char *engine; // NULL until there is one
-    const char *device;
+    const char *device; // as struct device has it
     int64_t cells, steps, memory_bytes, checkpoints;
     double setup_seconds, stepping_seconds, output_wait_seconds, results_seconds, sync_seconds,
         export_seconds, checkpoint_seconds;

@@ -36,8 +36,12 @@ static bool survey_point(struct sweep_run *run, int64_t point, struct error *err
         sweep_name_point(job->sweep, point, error);
         return false;
     }
+    const struct device *device = job->device;
+    const int threads = device->options.cpu_threads;
+    // A crew serves one point at a time.
     run->shares[point] =
-        (uint8_t)point_share(job->device->is_cuda, job->device->options.cpu_threads, &plan->shape);
+        (uint8_t)(device->crew ? point_shares(device->is_cuda, threads)
+                               : point_share(device->is_cuda, threads, &plan->shape));
     sweep_summary_add(&run->summary, job->sweep, plan);
     sweep_add_warnings(job->sweep, point, &plan->warnings, &run->totals.warnings);
     if (point == 0)

@@ -1,5 +1,7 @@
 #include "tuning/card.h"
 
+#include "common/checked.h"
+
 json_t *card_to_json(const struct card *card) {
     return json_pack("{s:i, s:i, s:f, s:f, s:I}", "multiprocessors", card->multiprocessors,
                      "shared_bytes", card->shared_bytes, "clock_hertz", card->clock_hertz,
@@ -25,4 +27,9 @@ bool card_from_json(json_t *json, struct card *card) {
     return card->multiprocessors > 0 && card->multiprocessors <= MOST_MULTIPROCESSORS &&
            card->shared_bytes >= 0 && card->shared_bytes <= MOST_SHARED_BYTES &&
            is_rate(card->clock_hertz) && is_rate(card->bytes_per_second);
+}
+
+int64_t card_share_bytes(const struct card *card, int sharers) {
+    return size_max(
+        size_add(card->memory_bytes, CARD_OVERHEAD_BYTES) / sharers - CARD_OVERHEAD_BYTES, 0);
 }

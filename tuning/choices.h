@@ -20,10 +20,12 @@
         "caps the shared memory of one block of the sweep, as a smaller card would")               \
     ROW("frames", frame_path, "auto|tapped|between-passes", 0,                                     \
         "forces how the sweep takes snapshots: within its passes, or between them")                \
+    ROW("exchange", route, "auto|direct|shared|staged", 0,                                         \
+        "forces how the cards of a split grid exchange planes; direct needs a CUDA-aware MPI")     \
     ROW("without", without, "zones,registers,sparse,ring,trials", 0,                               \
         "switches any of these techniques off, to measure what they gain")
 
-enum { CHOICE_COUNT = 8, CHOICE_TEXT_BYTES = 48 };
+enum { CHOICE_COUNT = 9, CHOICE_TEXT_BYTES = 48 };
 
 const char *choice_name(int choice);
 

@@ -3,6 +3,8 @@
 #include "kernels/cpu/threads.h"
 #include "kernels/tuning/tiles.h"
 
+#include <string.h>
+
 static void predict_report(struct decision *decision) {
     const struct engine_options *options = &decision->tuning.options;
     const struct candidate *best = decision->tuning.candidates;
@@ -24,12 +26,23 @@ bool decision_fall_back(struct decision *decision, const char *why) {
     if (decision->tuning.options.kind != ENGINE_CUDA_SWEEP || request.forced.kind != ENGINE_CPU)
         return false;
     request.forced.kind = ENGINE_CUDA_TWO_PASS;
+    if (decision->partition.count > 0)
+        request.forced.row_axis = partition_row_axis(&decision->partition);
     struct error never; // two-pass has no tile that could fail to fit
     (void)tuner_choose(&request, &decision->tuning, &never);
     decision->tuning.why_engine = why;
     decision->remembered = false;
     predict_report(decision);
     return true;
+}
+
+bool decision_fall_back_after(struct decision *decision, const struct error *error) {
+    if (strcmp(error->code, "device_memory") == 0)
+        return decision_fall_back(
+            decision,
+            "the card had too little memory free for the sweep's two copies of the fields");
+    return strcmp(error->code, "unsupported") == 0 &&
+           decision_fall_back(decision, "the sweep cannot hold this job's materials");
 }
 
 #define TILE_TEXT(steps, rows) " " #steps "x" #rows

@@ -3,6 +3,7 @@
 #ifndef FDTD_TUNING_DECISION_H
 #define FDTD_TUNING_DECISION_H
 
+#include "kernels/subdomain.h"
 #include "kernels/tuner.h"
 
 struct decision {
@@ -11,6 +12,9 @@ struct decision {
     struct engine_report report; // as predicted, until it is settled; 0 stands for unknown
     int64_t classes;             // 0 until it is settled
     bool remembered;
+    // Only for a split grid: see partition.h. The bytes are predicted until they are settled.
+    struct partition partition;
+    int64_t part_bytes[MOST_PARTS];
 };
 
 // Takes two-pass where the sweep does not fit, unless the settings force it. Fails with
@@ -20,6 +24,9 @@ bool decision_make(struct decision *decision, const struct tuner_request *reques
 
 // Turns to two-pass for this reason. False unless the sweep was the tuner's own choice.
 bool decision_fall_back(struct decision *decision, const char *why);
+
+// The same after the sweep could not be created, if two-pass may succeed in spite of that error.
+bool decision_fall_back_after(struct decision *decision, const struct error *error);
 
 // Takes the sweep's tile and segments from earlier trials, if they are among the candidates.
 void decision_recall(struct decision *decision, const struct engine_trial *winner);

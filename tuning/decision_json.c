@@ -72,11 +72,32 @@ static json_t *trials_to_json(const struct engine_report *report) {
     return list;
 }
 
+static json_t *parts_to_json(const struct decision *decision) {
+    const int64_t *cuts = decision->partition.cuts;
+    json_t *list = json_array();
+    for (int part = 0; part < decision->partition.count; part++)
+        list = append(list, json_pack("{s:I, s:I, s:I}", "first_plane", (json_int_t)cuts[part],
+                                      "planes", (json_int_t)(cuts[part + 1] - cuts[part]),
+                                      "memory_bytes", (json_int_t)decision->part_bytes[part]));
+    return list;
+}
+
+static json_t *split_to_json(const struct decision *decision) {
+    static const char *const routes[] = {NULL, "direct", "shared", "staged"};
+    const struct partition *partition = &decision->partition;
+    if (partition->count == 0)
+        return json_null();
+    return json_pack("{s:o, s:I, s:s?, s:o}", "axis", axis_to_json(partition->axis + 1),
+                     "ghost_planes", (json_int_t)partition->ghosts, "exchange",
+                     decision->request.card ? routes[decision->tuning.options.route] : NULL,
+                     "parts", parts_to_json(decision));
+}
+
 json_t *decision_to_json(const struct decision *decision) {
     const struct engine_report *report = &decision->report;
     const struct candidate *chosen = decision_candidate(decision);
     return json_pack(
-        "{s:s, s:o, s:i, s:o, s:o, s:o, s:o, s:s, s:o, s:f, s:s, s:o, s:o, s:o, s:o, s:o}",
+        "{s:s, s:o, s:i, s:o, s:o, s:o, s:o, s:s, s:o, s:f, s:s, s:o, s:o, s:o, s:o, s:o, s:o}",
         "engine", engine_kind_name(decision->tuning.options.kind), "row_axis",
         axis_to_json(report->row_axis), "steps_per_pass", report->steps_per_pass, "tile_rows",
         count_or_null(report->tile_rows), "segment_cost", count_or_null(report->segment_cost),
@@ -85,6 +106,6 @@ json_t *decision_to_json(const struct decision *decision) {
         forced_to_json(&decision->request.forced), "step_seconds", chosen->step_seconds, "limit",
         chosen->memory_bound ? "memory" : "instructions", "job", job_to_json(decision),
         "bytes_per_cell_and_step", traffic_to_json(&chosen->traffic), "runners_up",
-        runners_up_to_json(decision), "trials", trials_to_json(report), "explanation",
-        explain(decision));
+        runners_up_to_json(decision), "trials", trials_to_json(report), "split",
+        split_to_json(decision), "explanation", explain(decision));
 }

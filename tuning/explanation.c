@@ -223,14 +223,33 @@ static void say_trials(const struct decision *decision, struct buffer *text) {
         buffer_append_text(text, ".");
 }
 
+static void say_split(const struct decision *decision, struct buffer *text) {
+    const struct partition *partition = &decision->partition;
+    if (partition->count > 0)
+        buffer_printf(text,
+                      "The grid is cut across %c into %d parts of about equal cost, which exchange "
+                      "%d plane%s at each cut. What follows is of the largest part.",
+                      axis_name(partition->axis + 1), partition->count, (int)partition->ghosts,
+                      plural((int)partition->ghosts));
+}
+
 static const struct {
     const char *name;
     void (*say)(const struct decision *decision, struct buffer *text);
 } topics[] = {
-    {"engine", say_engine},       {"basis", say_basis},         {"rows", say_rows},
-    {"passes", say_passes},       {"segments", say_segments},   {"grid", say_grid},
-    {"materials", say_materials}, {"snapshots", say_snapshots}, {"traffic", say_traffic},
-    {"placement", say_placement}, {"limit", say_limit},         {"runners-up", say_runners_up},
+    {"split", say_split},
+    {"engine", say_engine},
+    {"basis", say_basis},
+    {"rows", say_rows},
+    {"passes", say_passes},
+    {"segments", say_segments},
+    {"grid", say_grid},
+    {"materials", say_materials},
+    {"snapshots", say_snapshots},
+    {"traffic", say_traffic},
+    {"placement", say_placement},
+    {"limit", say_limit},
+    {"runners-up", say_runners_up},
     {"trials", say_trials},
 };
 

@@ -117,6 +117,12 @@ static void sample_frames(struct cpu_engine *engine, enum field field) {
     }
 }
 
+static bool trade(struct engine *base, struct error *error) {
+    (void)error;
+    base->link->trade(base->link, ((struct cpu_engine *)base)->grid.state.data);
+    return true;
+}
+
 // Runs the steps from `first` of a batch.
 static void run_pass(struct cpu_engine *engine, int64_t first, int steps, const double *signals,
                      double *channels) {
@@ -125,11 +131,13 @@ static void run_pass(struct cpu_engine *engine, int64_t first, int steps, const 
         store_real(grid->signals.data, engine->precision, n,
                    signals[first * grid->signal_count + n]);
     sample_frames(engine, FIELD_E);
-    cpu_run_pass(grid, engine->update_row, steps, engine->threads);
+    cpu_run_pass(grid, engine->update_row, engine->base.steps_done, steps, engine->threads);
     for (int step = 0; step < steps; step++)
         engine->readings->gather_channels(grid, step,
                                           channels + (first + step) * grid->channel_count);
     engine->base.steps_done += steps;
+    if (tables_trade_due(&grid->tables, engine->base.steps_done))
+        (void)trade(&engine->base, NULL);
     sample_frames(engine, FIELD_H);
     const struct sum_entry *sums = grid->tables.sums.data;
     for (int64_t n = 0; n < grid->tables.sum_count; n++)
@@ -261,6 +269,7 @@ static bool set_up(struct cpu_engine *engine, const struct problem *problem,
                                  : CPU_PASS_STEPS;
     if (!allocate(engine, options, error))
         return false;
+    engine->base.halo = tables_halo(tables);
     claim_pages(&engine->grid.state, engine->threads);
     return true;
 }
@@ -278,8 +287,8 @@ static cpu_updater *fastest_updater(enum precision precision) {
 
 struct engine *cpu_engine_create(const struct problem *problem,
                                  const struct engine_options *options, struct error *error) {
-    static const struct engine_methods methods = {destroy,  submit,     wait_for, read_fields,
-                                                  read_sum, copy_state, NULL};
+    static const struct engine_methods methods = {
+        destroy, submit, wait_for, read_fields, read_sum, copy_state, NULL, NULL, trade};
     struct cpu_engine *engine = calloc(1, sizeof *engine);
     if (!engine) {
         (void)error_no_memory(error);

@@ -25,7 +25,16 @@ struct pass {
     cpu_updater *update_row;
     int steps;
     int strips;
+    int spoilt; // ghosts at either end, as the pass begins
 };
+
+// A step need not compute the ghosts that are spoilt, nor the next one on the high side.
+static bool is_needed(const struct pass *pass, int k, int step) {
+    const struct tables *tables = &pass->grid->tables;
+    const int spoilt = pass->spoilt + step;
+    return (tables->ghosts[0] == 0 || k >= spoilt) &&
+           (tables->ghosts[1] == 0 || k < tables->layout.cells[2] - spoilt - 1);
+}
 
 // A whole number for each thread. Narrower strips would hand over more rows than they keep.
 static int strip_count(const struct cpu_grid *grid, int steps, int threads) {
@@ -56,7 +65,7 @@ static void run_stretch(const struct pass *pass, int begin, int end, int front, 
     const struct cpu_grid *grid = pass->grid;
     const int first = (int)size_max(begin - step, 0);
     const int last = (int)size_min(end - step, grid->tables.layout.cells[1]);
-    if (first >= last)
+    if (first >= last || !is_needed(pass, front - step, step))
         return;
     struct prefetch_queue queue = {0};
     const int ahead = end + 1 - begin;
@@ -123,8 +132,11 @@ static void run_steps(const struct pass *pass) {
     }
 }
 
-void cpu_run_pass(const struct cpu_grid *grid, cpu_updater *update_row, int steps, int threads) {
-    const struct pass pass = {.grid = grid, .update_row = update_row, .steps = steps};
+void cpu_run_pass(const struct cpu_grid *grid, cpu_updater *update_row, int64_t steps_done,
+                  int steps, int threads) {
+    const int spoilt = (int)(steps_done % size_max(tables_trade_steps(&grid->tables), 1));
+    const struct pass pass = {
+        .grid = grid, .update_row = update_row, .steps = steps, .spoilt = spoilt};
     const bool in_strips = cpu_blocks_steps(&grid->tables.layout, steps, threads);
 #pragma omp parallel num_threads(threads)
     {

@@ -5,6 +5,7 @@
 #include "kernels/cpu/grid.h"
 
 // Advances by up to CPU_PASS_STEPS. No order and no thread count changes a result.
-void cpu_run_pass(const struct cpu_grid *grid, cpu_updater *update_row, int steps, int threads);
+void cpu_run_pass(const struct cpu_grid *grid, cpu_updater *update_row, int64_t steps_done,
+                  int steps, int threads);
 
 #endif

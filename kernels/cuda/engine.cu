@@ -1,6 +1,7 @@
 // The host side of both CUDA engines: it uploads the tables, and turns batches into launches.
 #include "kernels/backend.h"
 #include "kernels/cuda/events.cuh"
+#include "kernels/cuda/exchange.cuh"
 #include "kernels/cuda/frame_output.cuh"
 #include "kernels/cuda/observers.cuh"
 #include "kernels/cuda/ring.cuh"
@@ -38,6 +39,7 @@ class CudaEngine : public engine {
         state_bytes[STATE_FIELDS] = state_vectors(tables_) * sizeof(Vector<real>);
         state_bytes[STATE_SUMS] = tables_.shape.fourier_values * sizeof(double2);
         state_bytes[STATE_HELD] = tables_.shape.held_points * sizeof(real);
+        halo = tables_halo(&tables_);
         tables_trim(&tables_);
     }
 
@@ -54,10 +56,12 @@ class CudaEngine : public engine {
                 size_min(grid_.depth - grid_.depth % report.steps_per_pass, steps - done));
             events_->prepare(count, signals_ + done * signal_count_, stream());
             frames_->before_steps(steps_done, stepper_->state(), stream());
-            stepper_->advance(count, stream());
+            stepper_->advance(count, stream(), exchange_ ? exchange_->edges_done() : nullptr);
             events_->gather(count, ring_->channels(batch_, done), stream());
             done += count;
             steps_done += count;
+            if (tables_trade_due(&tables_, steps_done))
+                exchange_->trade(stepper_->state(), stream());
             frames_->after_steps(steps_done, count, stepper_->state(), stream());
             if (tables_sum_due(&tables_, steps_done))
                 sums_->sample(stepper_->state(), steps_done, stream());
@@ -93,6 +97,15 @@ class CudaEngine : public engine {
                 : cudaMemcpyAsync(piece->host, own, piece->bytes, cudaMemcpyDeviceToHost, stream()),
             "copy a checkpoint");
         check(cudaStreamSynchronize(stream()), "copy a checkpoint");
+    }
+
+    void connect() {
+        exchange_ = std::make_unique<Exchange>(halo, link, memory_);
+    }
+
+    void trade() {
+        mark_edges(exchange_->edges_done(), stream());
+        exchange_->trade(stepper_->state(), stream());
     }
 
     // The current device belongs to a thread, and any thread may call.
@@ -156,6 +169,7 @@ class CudaEngine : public engine {
     std::unique_ptr<FourierSums> sums_;
     std::unique_ptr<Ring> ring_;
     std::unique_ptr<FrameOutput<real>> frames_;
+    std::unique_ptr<Exchange> exchange_;
     real *signals_, *staged_signals_;
     int64_t batch_ = 0;
 };
@@ -182,7 +196,9 @@ engine *create(const problem &source, const engine_options &options) {
                                            Exported<&Engine::read_fields>::call,
                                            Exported<&Engine::read_sum>::call,
                                            Exported<&Engine::copy_state>::call,
-                                           Exported<&Engine::receive_frames>::call};
+                                           Exported<&Engine::receive_frames>::call,
+                                           Exported<&Engine::connect>::call,
+                                           Exported<&Engine::trade>::call};
     check(cudaSetDevice(options.cuda_ordinal), "select the card");
     engine *created = new Engine(source, options);
     created->methods = &methods;

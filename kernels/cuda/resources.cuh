@@ -160,6 +160,14 @@ class Memory {
         return static_cast<Item *>(data);
     }
 
+    // Another's memory, which must outlive this.
+    void pin(void *data, int64_t bytes) {
+        if (bytes == 0)
+            return;
+        check(cudaHostRegister(data, bytes, cudaHostRegisterDefault), "pin host memory");
+        owned_.push_back(Owned(data, cudaHostUnregister));
+    }
+
     int64_t device_bytes() const {
         return device_bytes_;
     }

@@ -148,30 +148,34 @@ class Cell {
 template <class real, int FIELD>
 __global__ void __launch_bounds__(THREADS)
     update_field(const __grid_constant__ Grid<real> grid, Vector<real> *state, int step,
-                 unsigned across, unsigned down) {
+                 unsigned across, unsigned down, int first_plane) {
     const unsigned strip = blockIdx.x / across;
     const int i = blockIdx.x % across * blockDim.x + threadIdx.x;
     const int j = strip % down * blockDim.y + threadIdx.y;
     if (i < grid.layout.cells[0] && j < grid.layout.cells[1])
-        Cell<real, FIELD>(grid, state, i, j, strip / down).update(step);
+        Cell<real, FIELD>(grid, state, i, j, first_plane + strip / down).update(step);
 }
 
 template <class real>
 class TwoPass final : public Stepper<real> {
   public:
-    TwoPass(const Grid<real> &grid, Vector<real> *state) : grid_(grid), state_(state) {}
+    TwoPass(const Grid<real> &grid, Vector<real> *state, range interior)
+        : grid_(grid), state_(state), interior_(interior) {}
 
-    void advance(int steps, cudaStream_t stream) override {
-        const int32_t *cells = grid_.layout.cells;
-        const int width = cells[1] == 1 ? THREADS : cells[0] > 96 ? 64 : 32;
-        const dim3 threads(width, THREADS / width);
-        const unsigned across = size_ceil_div(cells[0], threads.x);
-        const unsigned down = size_ceil_div(cells[1], threads.y);
-        const auto update_h = update_field<real, FIELD_H>, update_e = update_field<real, FIELD_E>;
-        for (int step = 0; step < steps; step++)
-            for (const auto kernel : {update_h, update_e})
-                LAUNCH(kernel, across * down * cells[2], threads, 0, stream, grid_, state_, step,
-                       across, down);
+    // In place, a plane's H must go before its own E and the next plane's. So the last H of the
+    // interior goes with the high edge.
+    void advance(int steps, cudaStream_t stream, cudaEvent_t edges_done) override {
+        const int begin = interior_.begin, end = interior_.end, all = grid_.layout.cells[2];
+        const int seam = end < all && begin < end ? end - 1 : end;
+        for (int step = 0; step < steps; step++) {
+            update<FIELD_H>({0, begin}, step, stream);
+            update<FIELD_H>({seam, all}, step, stream);
+            update<FIELD_E>({0, begin}, step, stream);
+            update<FIELD_E>({end, all}, step, stream);
+            mark_edges(edges_done, stream);
+            update<FIELD_H>({begin, seam}, step, stream);
+            update<FIELD_E>({begin, end}, step, stream);
+        }
         check_launch();
     }
 
@@ -180,8 +184,22 @@ class TwoPass final : public Stepper<real> {
     }
 
   private:
+    template <int FIELD>
+    void update(range planes, int step, cudaStream_t stream) const {
+        const int32_t *cells = grid_.layout.cells;
+        const int width = cells[1] == 1 ? THREADS : cells[0] > 96 ? 64 : 32;
+        const dim3 threads(width, THREADS / width);
+        const unsigned across = size_ceil_div(cells[0], threads.x);
+        const unsigned down = size_ceil_div(cells[1], threads.y);
+        const auto kernel = update_field<real, FIELD>;
+        if (planes.begin < planes.end)
+            LAUNCH(kernel, across * down * (planes.end - planes.begin), threads, 0, stream, grid_,
+                   state_, step, across, down, planes.begin);
+    }
+
     const Grid<real> &grid_;
     Vector<real> *state_;
+    const range interior_;
 };
 
 } // namespace
@@ -189,8 +207,8 @@ class TwoPass final : public Stepper<real> {
 template <class real>
 std::unique_ptr<Stepper<real>> make_two_pass(const Grid<real> &grid, const tables &packed,
                                              Memory &memory) {
-    return std::make_unique<TwoPass<real>>(grid,
-                                           memory.filled<Vector<real>>(state_vectors(packed)));
+    return std::make_unique<TwoPass<real>>(grid, memory.filled<Vector<real>>(state_vectors(packed)),
+                                           tables_interior(&packed));
 }
 
 template std::unique_ptr<Stepper<float>> make_two_pass(const Grid<float> &, const tables &,

@@ -4,6 +4,7 @@
 #include "kernels/tuning/level_costs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { TERRAIN_MIXED = 1, TERRAIN_DRIVES = 2, TERRAIN_POLES = 4 };
 enum { MOST_COST = 8 * MAX_PASS_STEPS * MAX_SEGMENT_PLANES }; // of any segment
@@ -82,8 +83,10 @@ bool tiling_create(struct tiling *tiling, const struct tables *tables, const str
                    struct tile_shape shape, struct error *error) {
     const struct layout *layout = &tables->layout;
     const int across = span_count(layout, shape, 0);
-    *tiling = (struct tiling){
-        .layout = layout, .shape = shape, .count = (int64_t)across * span_count(layout, shape, 1)};
+    *tiling = (struct tiling){.layout = layout,
+                              .shape = shape,
+                              .interior = tables_interior(tables),
+                              .count = (int64_t)across * span_count(layout, shape, 1)};
     if (!array_create(&tiling->tiles, tiling->count, sizeof(struct segment), error) ||
         !array_create(&tiling->costs, tiling->count,
                       (layout->cells[2] + 1L) * (int64_t)sizeof(float), error))
@@ -122,8 +125,7 @@ static float piece_cost(const struct tiling *tiling, int64_t tile, struct range 
 // Of the longest piece from `begin` that costs at most `limit`, or else has one plane.
 static int piece_end(const struct tiling *tiling, int64_t tile, int begin, int limit) {
     int low = begin + 1;
-    for (int high = (int)size_min(tiling->layout->cells[2], begin + MAX_SEGMENT_PLANES);
-         low < high;) {
+    for (int high = (int)size_min(tiling->interior.end, begin + MAX_SEGMENT_PLANES); low < high;) {
         const int middle = (low + high + 1) / 2;
         if (piece_cost(tiling, tile, (struct range){begin, middle}) <= (float)limit)
             low = middle;
@@ -137,7 +139,7 @@ static int64_t piece_count(const struct tiling *tiling, int64_t first_tile, int6
                            int limit) {
     int64_t count = 0;
     for (int64_t tile = first_tile; tile < end_tile; tile++)
-        for (int begin = 0; begin < tiling->layout->cells[2]; count++)
+        for (int begin = tiling->interior.begin; begin < tiling->interior.end; count++)
             begin = piece_end(tiling, tile, begin, limit);
     return count;
 }
@@ -185,11 +187,23 @@ static int64_t split(const struct tiling *tiling, int limit, struct piece *piece
     for (int64_t tile = 0; tile < tiling->count; tile++) {
         const int even =
             least_limit(tiling, tile, tile + 1, piece_count(tiling, tile, tile + 1, limit), limit);
-        for (struct range planes = {0, 0}; planes.end < tiling->layout->cells[2]; count++) {
+        for (struct range planes = {0, tiling->interior.begin}; planes.end < tiling->interior.end;
+             count++) {
             planes = (struct range){planes.end, piece_end(tiling, tile, planes.end, even)};
             pieces[count] = cut(tiling, tile, planes);
         }
     }
+    return count;
+}
+
+// One piece of each tile on either side of the interior, if there are any planes.
+static int64_t cut_edges(const struct tiling *tiling, struct piece *pieces) {
+    const struct range edges[2] = {{0, tiling->interior.begin},
+                                   {tiling->interior.end, tiling->layout->cells[2]}};
+    int64_t count = 0;
+    for (int side = 0; side < 2; side++)
+        for (int64_t tile = 0; edges[side].begin < edges[side].end && tile < tiling->count; tile++)
+            pieces[count++] = cut(tiling, tile, edges[side]);
     return count;
 }
 
@@ -232,6 +246,7 @@ static void delay_first(double *heap, int count, double delay) {
 static double play(const struct piece *pieces, int64_t count, double *free_at, int blocks) {
     double end = 0;
     double work = 0;
+    memset(free_at, 0, (size_t)blocks * sizeof *free_at);
     for (int64_t n = 0; n < count; n++) {
         end = fmax(end, free_at[0] + pieces[n].cost);
         work += pieces[n].cost;
@@ -240,24 +255,34 @@ static double play(const struct piece *pieces, int64_t count, double *free_at, i
     return work / blocks + COST_IDLE * (end - work / blocks);
 }
 
+// Adds one launch to the schedule.
+static void add_launch(struct schedule *schedule, struct piece *pieces, int64_t count,
+                       double *free_at, int blocks) {
+    rank_pieces(pieces, count);
+    qsort(pieces, (size_t)count, sizeof *pieces, by_rank);
+    for (int64_t n = 0; n < count; n++)
+        ((struct segment *)schedule->segments.data)[schedule->count++] = pieces[n].segment;
+    schedule->cost += play(pieces, count, free_at, blocks);
+}
+
 bool schedule_create(struct schedule *schedule, const struct tiling *tiling, int segment_cost,
                      int blocks, struct error *error) {
     segment_cost = (int)size_min(segment_cost, MOST_COST);
-    *schedule = (struct schedule){.count = piece_count(tiling, 0, tiling->count, segment_cost)};
+    const int edges =
+        (tiling->interior.begin > 0) + (tiling->interior.end < tiling->layout->cells[2]);
+    const int64_t most =
+        edges * tiling->count + piece_count(tiling, 0, tiling->count, segment_cost);
+    *schedule = (struct schedule){0};
     struct array pieces = {0};
     struct array free_at = {0};
-    const bool allocated =
-        array_create(&pieces, schedule->count, sizeof(struct piece), error) &&
-        array_create(&free_at, blocks, sizeof(double), error) &&
-        array_create(&schedule->segments, schedule->count, sizeof(struct segment), error);
+    const bool allocated = array_create(&pieces, most, sizeof(struct piece), error) &&
+                           array_create(&free_at, blocks, sizeof(double), error) &&
+                           array_create(&schedule->segments, most, sizeof(struct segment), error);
     if (allocated) {
         struct piece *list = pieces.data;
-        schedule->count = split(tiling, segment_cost, list);
-        rank_pieces(list, schedule->count);
-        qsort(list, (size_t)schedule->count, sizeof *list, by_rank);
-        for (int64_t n = 0; n < schedule->count; n++)
-            ((struct segment *)schedule->segments.data)[n] = list[n].segment;
-        schedule->cost = play(list, schedule->count, free_at.data, blocks);
+        add_launch(schedule, list, cut_edges(tiling, list), free_at.data, blocks);
+        schedule->edge_count = schedule->count;
+        add_launch(schedule, list, split(tiling, segment_cost, list), free_at.data, blocks);
     }
     array_free(&pieces);
     array_free(&free_at);

@@ -2,6 +2,9 @@
 //
 // Blocks take segments longest first. Neighbouring tiles are cut alike and follow each other, so
 // that they run side by side and find each other's rims in the cache.
+//
+// In a part of a split grid, the planes that neighbours wait for go first, in a launch of their
+// own.
 #ifndef FDTD_KERNELS_TUNING_SCHEDULE_H
 #define FDTD_KERNELS_TUNING_SCHEDULE_H
 
@@ -19,6 +22,7 @@ bool terrain_survey(struct array *terrain, const struct tables *tables, struct e
 struct tiling {
     const struct layout *layout;
     struct tile_shape shape;
+    struct range interior; // see tables_interior
     int64_t count;
     struct array tiles; // a segment over all planes for each
     struct array costs; // float [tile][plane, and one more]: of all planes below, in plain planes
@@ -33,8 +37,8 @@ int tiling_segment_cost(const struct tiling *tiling, int64_t most);
 
 struct schedule {
     struct array segments;
-    int64_t count;
-    double cost; // of a pass, in plain levels
+    int64_t count, edge_count; // the second are first, and lie outside the interior
+    double cost;               // of a pass, in plain levels
 };
 
 bool schedule_create(struct schedule *schedule, const struct tiling *tiling, int segment_cost,

@@ -21,14 +21,6 @@ struct tile_shape {
 
 extern const struct tile_shape sweep_tiles[SWEEP_TILE_COUNT];
 
-struct range {
-    int begin, end;
-};
-
-SHARED_INLINE bool range_has(struct range range, int index) {
-    return (index >= range.begin) & (index < range.end);
-}
-
 // A tile along one axis. What it covers and does not own is its rim, which the neighbour that owns
 // it computes too.
 struct span {

@@ -26,8 +26,14 @@ bool assembly_add_signal(struct assembly *assembly, const struct waveform *wavef
     return true;
 }
 
-static double gain_at(const struct problem *problem, int64_t cell, int component) {
-    return problem->classes[problem->class_of[cell]].gain[component];
+static int64_t held_cell(const struct assembly *assembly, int64_t cell) {
+    const struct setup *setup = assembly->setup;
+    return subdomain_cell(&setup->peers.subdomain, setup->plan->shape.cells, cell);
+}
+
+static double gain_at(const struct assembly *assembly, int64_t cell, int component) {
+    const struct cell_class *class = assembly_class(assembly, cell);
+    return class ? class->gain[component] : 0;
 }
 
 int64_t assembly_cell(const struct assembly *assembly, const int64_t stored[3]) {
@@ -37,16 +43,24 @@ int64_t assembly_cell(const struct assembly *assembly, const int64_t stored[3]) 
 
 const struct cell_class *assembly_class(const struct assembly *assembly, int64_t cell) {
     const struct problem *problem = &assembly->setup->problem;
-    return &problem->classes[problem->class_of[cell]];
+    const int64_t held = held_cell(assembly, cell);
+    return held < 0 ? NULL : &problem->classes[problem->class_of[held]];
+}
+
+bool assembly_pool(const struct assembly *assembly, double *values, int64_t count) {
+    return peers_pool(&assembly->setup->peers, values, count, assembly->error);
 }
 
 // With s = sigma dt / (2 eps0), gain = 1 / (eps + s) and keep = (eps - s) gain.
 bool assembly_add_conductivity(struct assembly *assembly, int64_t cell, enum component component,
                                double sigma) {
     struct problem *problem = &assembly->setup->problem;
+    const int64_t held = held_cell(assembly, cell);
+    if (held < 0)
+        return true;
     const double s = sigma * assembly->setup->plan->dt / (2 * EPSILON_0);
     const int64_t first_added = problem->class_count - assembly->added_classes.count;
-    uint32_t key[4] = {problem->class_of[cell], component}, number;
+    uint32_t key[4] = {problem->class_of[held], component}, number;
     memcpy(&key[2], &s, sizeof s);
     assembly->class_capacity = size_max(assembly->class_capacity, problem->class_count);
     if (problem->class_count == UINT32_MAX ||
@@ -54,18 +68,20 @@ bool assembly_add_conductivity(struct assembly *assembly, int64_t cell, enum com
         !key_table_add(&assembly->added_classes, key, COUNT_OF(key), &number))
         return error_no_memory(assembly->error);
     if (first_added + number == problem->class_count) {
-        struct cell_class class = *assembly_class(assembly, cell);
+        struct cell_class class = problem->classes[problem->class_of[held]];
         const double share = s * class.gain[component];
         class.keep[component] = (class.keep[component] - share) / (1 + share);
         class.gain[component] /= 1 + share;
         problem->classes[problem->class_count++] = class;
     }
-    problem->class_of[cell] = (uint32_t)(first_added + number);
+    problem->class_of[held] = (uint32_t)(first_added + number);
     return true;
 }
 
 bool assembly_add_drive(struct assembly *assembly, const struct drive *drive) {
     struct problem *problem = &assembly->setup->problem;
+    if (held_cell(assembly, drive->cell) < 0)
+        return true;
     if (!ARRAY_RESERVE(problem->drives, assembly->drive_capacity, problem->drive_count + 1))
         return error_no_memory(assembly->error);
     problem->drives[problem->drive_count++] = *drive;
@@ -78,7 +94,7 @@ bool assembly_add_current(struct assembly *assembly, int64_t cell, enum componen
                           int32_t signal, double density) {
     const double volts_per_metre = SPEED_OF_LIGHT * assembly->setup->plan->dt * density *
                                    (is_electric(component) ? IMPEDANCE_0 : 1);
-    const double gain = gain_at(&assembly->setup->problem, cell, component);
+    const double gain = gain_at(assembly, cell, component);
     return assembly_add_drive(
         assembly, &(struct drive){cell, (int32_t)component, signal, -gain * volts_per_metre});
 }
@@ -94,7 +110,7 @@ bool assembly_add_tap(struct assembly *assembly, const struct tap *tap) {
 bool assembly_is_shorted(const struct assembly *assembly, int64_t cell, enum component component) {
     const struct problem *problem = &assembly->setup->problem;
     if (is_electric(component))
-        return gain_at(problem, cell, component) == 0;
+        return gain_at(assembly, cell, component) == 0;
     const struct axis *axes = problem->axes;
     const int64_t strides[3] = {1, axes[0].cells, axes[0].cells * axes[1].cells};
     const int normal = (int)component - HX;
@@ -103,8 +119,8 @@ bool assembly_is_shorted(const struct assembly *assembly, int64_t cell, enum com
         const int64_t index = cell / strides[across] % axes[across].cells;
         const bool is_last = index + 1 == axes[across].cells;
         const int64_t next = cell + (is_last ? -index : 1) * strides[across];
-        if (gain_at(problem, cell, along) != 0 ||
-            ((!is_last || axes[across].periodic) && gain_at(problem, next, along) != 0))
+        if (gain_at(assembly, cell, along) != 0 ||
+            ((!is_last || axes[across].periodic) && gain_at(assembly, next, along) != 0))
             return false;
     }
     return true;

@@ -29,7 +29,14 @@ bool assembly_add_signal(struct assembly *assembly, const struct waveform *wavef
 
 // The number of a cell from its indices, as the problem stores them.
 int64_t assembly_cell(const struct assembly *assembly, const int64_t stored[3]);
+
+// NULL if the setup does not hold the cell.
 const struct cell_class *assembly_class(const struct assembly *assembly, int64_t cell);
+
+// See peers_pool.
+bool assembly_pool(const struct assembly *assembly, double *values, int64_t count);
+
+// The next three do nothing for a cell that the setup does not hold.
 
 // Adds siemens per metre to one edge. It must come before any drive on that edge.
 bool assembly_add_conductivity(struct assembly *assembly, int64_t cell, enum component component,
@@ -44,7 +51,8 @@ bool assembly_add_current(struct assembly *assembly, int64_t cell, enum componen
 
 bool assembly_add_tap(struct assembly *assembly, const struct tap *tap);
 
-// Whether a sample of E is on metal, or a sample of H is ringed by it.
+// Whether a sample of E is on metal, or a sample of H is ringed by it. Cells that the setup does
+// not hold count as metal.
 bool assembly_is_shorted(const struct assembly *assembly, int64_t cell, enum component component);
 
 #endif

@@ -37,7 +37,9 @@ static void set_spacings(const struct grid_axis *lines, double c_dt, struct axis
         axis->h.inverse_spacing[axis->cells - 1] = 0;
 }
 
-bool assemble_axes(const struct plan *plan, struct problem *problem, struct error *error) {
+bool assemble_axes(struct setup *setup, struct error *error) {
+    const struct plan *plan = setup->plan;
+    struct problem *problem = &setup->problem;
     for (int a = 0; a < 3; a++) {
         const struct grid_axis *lines = &plan->job.grid.axes[a];
         struct axis *axis = &problem->axes[a];
@@ -50,8 +52,8 @@ bool assemble_axes(const struct plan *plan, struct problem *problem, struct erro
     }
     for (int a = 0; a < 3; a++)
         for (int side = 0; side < 2; side++)
-            if (problem->axes[a].layers[side] > 0)
-                grade_cpml(plan, problem, a, side);
+            if (problem->axes[a].layers[side] > 0 && !grade_cpml(setup, a, side, error))
+                return false;
     return true;
 }
 

@@ -7,13 +7,14 @@
 
 #include "common/checked.h"
 #include "model/array.h"
+#include "model/assemble/assembly.h"
 #include "model/constants.h"
 #include "model/geometry.h"
 
 #include <complex.h>
 #include <math.h>
 
-enum { FACE_SAMPLES = 48 }; // along each side of a face
+enum { SIDE_SAMPLES = 48, FACE_SAMPLES = SIDE_SAMPLES * SIDE_SAMPLES };
 
 // The mean, over the layers, of what one cell takes from a wave that meets it head on.
 static const double nepers_per_cell = 0.65;
@@ -51,52 +52,71 @@ static double tuning_omega(const struct plan *plan) {
     return 2 * M_PI * plan->band.high * plan->dt;
 }
 
-// One sigma serves a whole face, and a wave is damped in proportion to its refractive index. Too
-// little damping costs far more than too much, so the face is tuned to a low index: the fifth
-// percentile, which stray cells cannot move. Conductors count only if there is nothing else.
-static double face_index(const struct plan *plan, const struct problem *problem, int axis,
-                         int side) {
-    const struct axis *axes = problem->axes;
-    const int64_t strides[3] = {1, axes[0].cells, axes[0].cells * axes[1].cells};
+// A sample on metal, or one that the setup does not hold, has a negative index.
+static void sample_face(const struct assembly *assembly, int axis, int side, double *indices,
+                        double *insulates) {
+    const struct problem *problem = &assembly->setup->problem;
     const int b = (axis + 1) % 3, c = (axis + 2) % 3;
-    const double omega = tuning_omega(plan);
-    double indices[FACE_SAMPLES * FACE_SAMPLES];
-    int64_t count = 0, insulators = 0;
-    for (int64_t sample = 0; sample < (int64_t)COUNT_OF(indices); sample++) {
-        const int64_t j = (2 * (sample % FACE_SAMPLES) + 1) * axes[b].cells / FACE_SAMPLES / 2;
-        const int64_t k = (2 * (sample / FACE_SAMPLES) + 1) * axes[c].cells / FACE_SAMPLES / 2;
-        const int64_t cell =
-            (side ? axes[axis].cells - 1 : 0) * strides[axis] + j * strides[b] + k * strides[c];
-        const struct cell_class *class = &problem->classes[problem->class_of[cell]];
-        if (class->gain[EX + b] == 0 || class->gain[EX + c] == 0)
+    const double omega = tuning_omega(assembly->setup->plan);
+    for (int64_t sample = 0; sample < FACE_SAMPLES; sample++) {
+        int64_t at[3];
+        at[axis] = side ? problem->axes[axis].cells - 1 : 0;
+        at[b] = (2 * (sample % SIDE_SAMPLES) + 1) * problem->axes[b].cells / SIDE_SAMPLES / 2;
+        at[c] = (2 * (sample / SIDE_SAMPLES) + 1) * problem->axes[c].cells / SIDE_SAMPLES / 2;
+        const struct cell_class *class = assembly_class(assembly, assembly_cell(assembly, at));
+        indices[sample] = -1;
+        insulates[sample] = 0;
+        if (!class || class->gain[EX + b] == 0 || class->gain[EX + c] == 0)
             continue;
         const double complex eps[2] = {medium(problem, class, EX + b, omega),
                                        medium(problem, class, EX + c, omega)};
-        indices[count++] = sqrt(lesser(cabs(eps[0] * medium(problem, class, HX + c, omega)),
-                                       cabs(eps[1] * medium(problem, class, HX + b, omega))));
-        insulators += -cimag(eps[0] + eps[1]) < conductor_tangent * creal(eps[0] + eps[1]);
+        indices[sample] = sqrt(lesser(cabs(eps[0] * medium(problem, class, HX + c, omega)),
+                                      cabs(eps[1] * medium(problem, class, HX + b, omega))));
+        insulates[sample] = -cimag(eps[0] + eps[1]) < conductor_tangent * creal(eps[0] + eps[1]);
+    }
+}
+
+// One sigma serves a whole face, and a wave is damped in proportion to its refractive index. Too
+// little damping costs far more than too much, so the face is tuned to a low index: the fifth
+// percentile, which stray cells cannot move. Conductors count only if there is nothing else.
+static bool find_face_index(struct setup *setup, int axis, int side, struct error *error) {
+    const struct assembly assembly = {.setup = setup, .error = error};
+    double findings[2 * FACE_SAMPLES], *indices = findings, *insulates = findings + FACE_SAMPLES;
+    sample_face(&assembly, axis, side, indices, insulates);
+    if (!assembly_pool(&assembly, findings, COUNT_OF(findings)))
+        return false;
+    int64_t count = 0, insulators = 0;
+    for (int64_t sample = 0; sample < FACE_SAMPLES; sample++) {
+        if (indices[sample] >= 0)
+            indices[count++] = indices[sample];
+        insulators += insulates[sample] > 0;
     }
     sort_doubles(indices, count);
-    return count > 0 ? indices[(insulators > 0 ? insulators : count) / 20] : 1;
+    setup->face_indices[axis][side] =
+        count > 0 ? indices[(insulators > 0 ? insulators : count) / 20] : 1;
+    return true;
 }
 
-bool cpml_absorbs(const struct plan *plan, const struct problem *problem, int axis, int side,
-                  const struct problem *filling) {
-    const double omega = tuning_omega(plan);
+bool cpml_absorbs(const struct setup *setup, int axis, int side) {
+    const struct problem *filling = &setup->background;
+    const double omega = tuning_omega(setup->plan);
     const double index = sqrt(cabs(medium(filling, filling->classes, EX, omega) *
                                    medium(filling, filling->classes, HX, omega)));
-    return problem->axes[axis].layers[side] > 0 &&
-           face_index(plan, problem, axis, side) < 1.01 * index;
+    return setup->problem.axes[axis].layers[side] > 0 &&
+           setup->face_indices[axis][side] < 1.01 * index;
 }
 
-void grade_cpml(const struct plan *plan, struct problem *problem, int axis, int side) {
+bool grade_cpml(struct setup *setup, int axis, int side, struct error *error) {
+    if (!find_face_index(setup, axis, side, error))
+        return false;
+    const struct plan *plan = setup->plan;
     const struct grid_axis *lines = &plan->job.grid.axes[axis];
-    struct axis *graded = &problem->axes[axis];
+    struct axis *graded = &setup->problem.axes[axis];
     const int64_t layers = graded->layers[side], face = side ? graded->cells - layers : layers;
     const double courant = SPEED_OF_LIGHT * plan->dt / grid_width(lines, side ? lines->cells : 0);
     const double order = lesser(3, 1 + 0.22 * (double)layers); // few layers cannot resolve a cubic
     const double most_sigma =
-        nepers_per_cell * (order + 1) * courant / face_index(plan, problem, axis, side);
+        nepers_per_cell * (order + 1) * courant / setup->face_indices[axis][side];
     const double most_alpha = alpha_per_omega * 2 * M_PI * plan->band.low * plan->dt;
     for (int64_t half_cells = 1; half_cells < 2 * layers; half_cells++) {
         const double depth = (double)half_cells / (double)(2 * layers);
@@ -107,4 +127,5 @@ void grade_cpml(const struct plan *plan, struct problem *problem, int axis, int 
         profile->cpml_keep[cell] = exp(-(sigma + alpha));
         profile->cpml_gain[cell] = sigma / (sigma + alpha) * expm1(-(sigma + alpha));
     }
+    return true;
 }

@@ -2,14 +2,13 @@
 #ifndef FDTD_MODEL_ASSEMBLE_CPML_H
 #define FDTD_MODEL_ASSEMBLE_CPML_H
 
-#include "model/plan.h"
+#include "model/setup.h"
 
 // Sets the recursion in the layers of one face: side 0 is the low one.
-void grade_cpml(const struct plan *plan, struct problem *problem, int axis, int side);
+bool grade_cpml(struct setup *setup, int axis, int side, struct error *error);
 
-// Whether a face has layers that serve a medium: the first class of `filling`. Those that are tuned
-// to a denser one damp its waves too little.
-bool cpml_absorbs(const struct plan *plan, const struct problem *problem, int axis, int side,
-                  const struct problem *filling);
+// Whether a face has layers that serve the background. Those that are tuned to a denser medium damp
+// its waves too little.
+bool cpml_absorbs(const struct setup *setup, int axis, int side);
 
 #endif

@@ -1,11 +1,12 @@
 // What a far field asks of its box. A face on a wall is exempt, since the image closes it.
+#include "model/assemble/assembly.h"
 #include "model/material.h"
 #include "model/monitors/far_field.h"
-#include "model/setup.h"
 #include "model/shapes/object.h"
 #include "model/sources/plane_wave.h"
 
 #include <math.h>
+#include <string.h>
 
 // A source reaches the samples up to a cell away, and each stands for half a cell more.
 static const double source_clearance = 1.5;
@@ -146,55 +147,87 @@ bool check_enclosure(const struct monitor *monitor, struct plan *plan, struct er
 
 // Boyer and Moore's vote finds the gain that most samples have, which is 1 / eps or 1 / mu.
 struct vote {
-    double gain;
-    int64_t lead;
+    double gain, lead; // both 0 before the first sample
 };
 
 struct survey {
-    const struct problem *problem;
+    const struct assembly *assembly;
     struct vote votes[2]; // of E and of H
     bool is_mixed;
 };
 
-static void survey_sample(struct survey *survey, int64_t cell, int component) {
-    const struct cell_class *class = &survey->problem->classes[survey->problem->class_of[cell]];
-    const double gain = class->gain[component];
-    struct vote *vote = &survey->votes[component / 3];
+static void cast(struct survey *survey, int field, struct vote cast) {
+    struct vote *vote = &survey->votes[field];
+    if (vote->lead == 0)
+        vote->gain = cast.gain;
+    const bool agrees = fabs(cast.gain - vote->gain) <= 1e-6 * cast.gain;
+    vote->lead += agrees ? cast.lead : -cast.lead;
+    if (vote->lead < 0)
+        *vote = (struct vote){cast.gain, -vote->lead};
+    survey->is_mixed |= !agrees;
+}
+
+static void survey_sample(struct survey *survey, const int64_t at[3], int component) {
+    const struct setup *setup = survey->assembly->setup;
+    if (!subdomain_owns(&setup->peers.subdomain, at[setup->peers.subdomain.axis]))
+        return;
+    const struct cell_class *class =
+        assembly_class(survey->assembly, assembly_cell(survey->assembly, at));
     if (class->keep[component] != 1) {
         survey->is_mixed = true;
         return;
     }
     for (int32_t i = 0; is_electric(component) && i < class->share_count; i++)
-        survey->is_mixed |= survey->problem->shares[class->first_share + i].weight[component] != 0;
-    if (vote->lead == 0)
-        vote->gain = gain;
-    const bool agrees = fabs(gain - vote->gain) <= 1e-6 * gain;
-    vote->lead += agrees ? 1 : -1;
-    survey->is_mixed |= !agrees;
+        survey->is_mixed |= setup->problem.shares[class->first_share + i].weight[component] != 0;
+    cast(survey, component / 3, (struct vote){class->gain[component], 1});
 }
 
 static void survey_lattice(struct survey *survey, const struct lattice *lattice) {
-    const struct axis *axes = survey->problem->axes;
     // Each point has two samples an axis.
     for (int64_t k = 0; k < 2 * lattice->count[2]; k++) {
         const struct stencil *z = &lattice->points[2][k / 2];
         for (int64_t j = 0; z->weight[k % 2] != 0 && j < 2 * lattice->count[1]; j++) {
             const struct stencil *y = &lattice->points[1][j / 2];
-            const int64_t row = axes[0].cells * (y->index[j % 2] + axes[1].cells * z->index[k % 2]);
             for (int64_t i = 0; y->weight[j % 2] != 0 && i < 2 * lattice->count[0]; i++) {
                 const struct stencil *x = &lattice->points[0][i / 2];
+                const int64_t at[3] = {x->index[i % 2], y->index[j % 2], z->index[k % 2]};
                 if (x->weight[i % 2] != 0)
-                    survey_sample(survey, row + x->index[i % 2], lattice->component);
+                    survey_sample(survey, at, lattice->component);
             }
         }
     }
 }
 
-void survey_enclosure(const struct monitor *monitor, struct setup *setup,
+// The outcome of each part's vote is cast in a vote of all.
+static bool pool_votes(struct survey *survey) {
+    const struct peers *peers = &survey->assembly->setup->peers;
+    struct {
+        struct vote votes[2];
+        double is_mixed;
+    } parts[MOST_PARTS] = {0};
+    memcpy(parts[peers->own].votes, survey->votes, sizeof survey->votes);
+    parts[peers->own].is_mixed = survey->is_mixed;
+    if (!assembly_pool(survey->assembly, (double *)parts,
+                       peers->count * (int64_t)(sizeof *parts / sizeof(double))))
+        return false;
+    *survey = (struct survey){survey->assembly, {{.gain = 1}, {.gain = 1}}, false};
+    for (int part = 0; part < peers->count; part++) {
+        survey->is_mixed |= parts[part].is_mixed > 0;
+        for (int field = 0; field < 2; field++)
+            if (parts[part].votes[field].gain > 0)
+                cast(survey, field, parts[part].votes[field]);
+    }
+    return true;
+}
+
+bool survey_enclosure(const struct monitor *monitor, struct assembly *assembly,
                       struct monitor_sums *sums) {
-    struct survey survey = {&setup->problem, {{.gain = 1}, {.gain = 1}}, false};
+    struct setup *setup = assembly->setup;
+    struct survey survey = {.assembly = assembly};
     for (int64_t i = sums->first; i < setup->problem.sum_count; i++)
         survey_lattice(&survey, &setup->problem.sums[i].lattice);
+    if (!pool_votes(&survey))
+        return false;
     sums->eps = 1 / survey.votes[0].gain;
     sums->mu = 1 / survey.votes[1].gain;
     if (survey.is_mixed)
@@ -202,4 +235,5 @@ void survey_enclosure(const struct monitor *monitor, struct setup *setup,
              "%s, and that of \"%s\" does not. It is taken to lie in eps %.4g and mu %.4g, so the "
              "result is wrong: keep its faces two cells clear of every object",
              medium_rule, monitor->name, sums->eps, sums->mu);
+    return true;
 }

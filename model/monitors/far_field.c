@@ -94,10 +94,8 @@ static void count_far_field(const struct monitor *monitor, struct plan *plan) {
 static bool assemble_far_field(const struct monitor *monitor, struct assembly *assembly) {
     const struct far_field *far = monitor->details;
     struct monitor_sums *sums = begin_sums(monitor, assembly);
-    if (!sums || !add_surface(monitor, assembly, &far->box))
-        return false;
-    survey_enclosure(monitor, assembly->setup, sums);
-    return true;
+    return sums && add_surface(monitor, assembly, &far->box) &&
+           survey_enclosure(monitor, assembly, sums);
 }
 
 const struct monitor_type far_field_monitor = {

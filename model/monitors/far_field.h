@@ -16,7 +16,7 @@ struct far_field {
 bool check_enclosure(const struct monitor *monitor, struct plan *plan, struct error *error);
 
 // Finds the medium at the samples of the sums just added, and warns unless it is one and lossless.
-void survey_enclosure(const struct monitor *monitor, struct setup *setup,
+bool survey_enclosure(const struct monitor *monitor, struct assembly *assembly,
                       struct monitor_sums *sums);
 
 #endif

@@ -55,12 +55,14 @@ bool read_monitor_box(const struct node *node, bool required, struct box *box) {
     return true;
 }
 
-void count_fourier_points(const struct monitor *monitor, struct plan *plan, int64_t points) {
+void count_fourier_points(const struct monitor *monitor, struct plan *plan, const struct box *box,
+                          int64_t points) {
     struct steady_state steady;
     const int64_t each =
         size_max(monitor->frequencies.count + leaves_static_field(monitor, &plan->job),
                  find_steady_state(monitor, plan, &steady) ? STEADY_SAMPLES : 0);
     plan->shape.fourier_values = size_add(plan->shape.fourier_values, size_mul(points, each));
+    plan_place(plan, BURDEN_SUMS, box, (double)points * (double)each);
 }
 
 void count_surface(const struct monitor *monitor, struct plan *plan, const struct box *box) {
@@ -68,7 +70,7 @@ void count_surface(const struct monitor *monitor, struct plan *plan, const struc
     int64_t points = 0;
     for (int p = 0; p < surface.panel_count; p++)
         points += 2 * panel_points(&surface.panels[p]);
-    count_fourier_points(monitor, plan, points);
+    count_fourier_points(monitor, plan, box, points);
 }
 
 void count_result(const struct monitor *monitor, struct plan *plan, int64_t numbers) {

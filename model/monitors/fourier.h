@@ -33,8 +33,9 @@ bool leaves_static_field(const struct monitor *monitor, const struct job *job);
 // "min" and "max", which must lie in the domain. Those that are absent default to its corners.
 bool read_monitor_box(const struct node *node, bool required, struct box *box);
 
-// Adds lattices with this many points in all to the plan's shape.
-void count_fourier_points(const struct monitor *monitor, struct plan *plan, int64_t points);
+// Adds lattices in a box, with this many points in all, to the plan's shape.
+void count_fourier_points(const struct monitor *monitor, struct plan *plan, const struct box *box,
+                          int64_t points);
 void count_surface(const struct monitor *monitor, struct plan *plan, const struct box *box);
 
 // Adds a result with this many real numbers for each frequency to the plan's disk bytes.

@@ -13,7 +13,7 @@ static void count_spectrum(const struct monitor *monitor, struct plan *plan) {
         points = size_mul(points, field_box_count(fields, &plan->job.grid, a));
         coordinates += field_box_count(fields, &plan->job.grid, a);
     }
-    count_fourier_points(monitor, plan, points);
+    count_fourier_points(monitor, plan, &fields->box, points);
     count_result(monitor, plan, size_mul(points, 2));
     plan->disk_bytes = size_add(plan->disk_bytes, coordinates * (int64_t)sizeof(double));
 }

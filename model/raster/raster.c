@@ -18,6 +18,7 @@ struct tile {
 
 struct raster {
     struct scene scene;
+    struct class_map map;
     struct tile *tiles;
     int64_t tile_count;
     struct key_table classes;
@@ -38,12 +39,12 @@ static bool make_tiles(struct raster *raster) {
     return true;
 }
 
-static bool paint_tiles(struct raster *raster, uint32_t *class_of) {
+static bool paint_tiles(struct raster *raster) {
     bool ok = true;
 #pragma omp parallel reduction(&& : ok)
     {
         struct painter painter;
-        ok = painter_init(&painter, &raster->scene, class_of);
+        ok = painter_init(&painter, &raster->scene, &raster->map);
 #pragma omp for schedule(dynamic)
         for (int64_t t = 0; t < raster->tile_count; t++)
             ok = ok && paint_tile(&painter, &raster->tiles[t].block, &raster->tiles[t].classes);
@@ -74,20 +75,41 @@ static bool merge_classes(struct raster *raster) {
 }
 
 // The background's cells are never written, so pages that hold only those take no memory.
-static void renumber_tile(const struct tile *tile, const int64_t cells[3], uint32_t *class_of) {
-    const struct block *block = &tile->block;
-    for (int64_t k = block->first[2]; tile->classes.count > 1 && k <= block->last[2]; k++) {
-        const int64_t end = (k * cells[1] + block->last[1] + 1) * cells[0];
-        for (int64_t cell = (k * cells[1] + block->first[1]) * cells[0]; cell < end; cell++)
-            if (class_of[cell] != 0)
-                class_of[cell] = tile->merged[class_of[cell]];
+static void renumber_block(const struct class_map *map, const struct block *block,
+                           const uint32_t *merged) {
+    for (int64_t k = block->first[2]; k <= block->last[2]; k++) {
+        for (int64_t j = block->first[1]; j <= block->last[1]; j++) {
+            uint32_t *row = class_map_row(map, j, k);
+            for (int64_t i = block->first[0]; i <= block->last[0]; i++)
+                if (row[i] != 0)
+                    row[i] = merged[row[i]];
+        }
     }
 }
 
-static void renumber_tiles(const struct raster *raster, uint32_t *class_of) {
+static void renumber_tiles(const struct raster *raster) {
 #pragma omp parallel for schedule(dynamic)
-    for (int64_t t = 0; t < raster->tile_count; t++)
-        renumber_tile(&raster->tiles[t], raster->scene.cells, class_of);
+    for (int64_t t = 0; t < raster->tile_count; t++) {
+        const struct tile *tile = &raster->tiles[t];
+        struct block held[2];
+        for (int n = class_map_clip(&raster->map, &tile->block, held);
+             n-- > 0 && tile->classes.count > 1;)
+            renumber_block(&raster->map, &held[n], tile->merged);
+    }
+}
+
+static bool pool_hits(const struct scene *scene, const struct peers *peers, struct error *error) {
+    const int64_t count = scene->job->object_count;
+    double *hits = calloc((size_t)count + 1, sizeof *hits);
+    if (!hits)
+        return error_no_memory(error);
+    for (int64_t i = 0; i < count; i++)
+        hits[i] = scene->hits[i];
+    const bool ok = peers_pool(peers, hits, count, error);
+    for (int64_t i = 0; i < count; i++)
+        scene->hits[i] = hits[i] > 0;
+    free(hits);
+    return ok;
 }
 
 static bool warn_of_objects(const struct plan *plan, const struct scene *scene,
@@ -119,20 +141,26 @@ static void raster_free(struct raster *raster) {
     scene_free(&raster->scene);
 }
 
-bool rasterise(const struct plan *plan, struct problem *problem, struct warnings *warnings,
-               struct error *error) {
-    const int64_t *cells = plan->shape.cells;
-    problem->class_of =
+static bool paint(struct raster *raster, const struct plan *plan, struct problem *problem) {
+    const int64_t *cells = raster->map.cells;
+    raster->map.class_of = problem->class_of =
         calloc((size_t)size_mul(size_mul(cells[0], cells[1]), cells[2]), sizeof(uint32_t));
-    struct raster raster = {0};
-    bool ok = scene_build(&raster.scene, plan, error);
-    if (ok)
-        ok = (problem->class_of && make_tiles(&raster) && paint_tiles(&raster, problem->class_of) &&
-              merge_classes(&raster) && make_classes(plan, &raster.classes, problem) &&
-              warn_of_objects(plan, &raster.scene, warnings)) ||
-             error_no_memory(error);
-    if (ok)
-        renumber_tiles(&raster, problem->class_of);
+    if (!problem->class_of || !make_tiles(raster) || !paint_tiles(raster) ||
+        !merge_classes(raster) || !make_classes(plan, &raster->classes, problem))
+        return false;
+    renumber_tiles(raster);
+    return true;
+}
+
+bool rasterise(const struct plan *plan, const struct peers *peers, struct problem *problem,
+               struct warnings *warnings, struct error *error) {
+    const int64_t *cells = plan->shape.cells;
+    struct raster raster = {.map = {peers->subdomain, {cells[0], cells[1], cells[2]}, NULL}};
+    raster.map.cells[peers->subdomain.axis] = subdomain_held(&peers->subdomain);
+    const bool ok = scene_build(&raster.scene, plan, error) &&
+                    (paint(&raster, plan, problem) || error_no_memory(error)) &&
+                    pool_hits(&raster.scene, peers, error) &&
+                    (warn_of_objects(plan, &raster.scene, warnings) || error_no_memory(error));
     raster_free(&raster);
     return ok;
 }

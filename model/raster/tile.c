@@ -13,10 +13,24 @@ struct pending {
     struct stack wider;
 };
 
-bool painter_init(struct painter *painter, const struct scene *scene, uint32_t *class_of) {
+int class_map_clip(const struct class_map *map, const struct block *block, struct block held[2]) {
+    const struct subdomain *subdomain = &map->subdomain;
+    const int axis = subdomain->axis;
+    int count = 0;
+    for (int turn = -1; turn <= 1 && count < 2; turn++) { // of a periodic axis
+        const int64_t shift = turn * subdomain->planes - subdomain_first(subdomain);
+        held[count] = *block;
+        held[count].first[axis] = size_max(block->first[axis] + shift, 0);
+        held[count].last[axis] = size_min(block->last[axis] + shift, map->cells[axis] - 1);
+        count += held[count].first[axis] <= held[count].last[axis];
+    }
+    return count;
+}
+
+bool painter_init(struct painter *painter, const struct scene *scene, const struct class_map *map) {
     *painter = (struct painter){
         .scene = scene,
-        .class_of = class_of,
+        .map = map,
         .stacks = calloc((size_t)scene->layer_count, (MOST_HALVINGS + 3) * sizeof(int32_t)),
         .key = calloc((size_t)blend_capacity(scene), COMPONENTS * sizeof(uint32_t)),
     };
@@ -62,18 +76,23 @@ static int64_t write_cell_key(struct painter *painter, const struct stack *stack
     return length;
 }
 
-static bool fill(const struct painter *painter, const struct block *block, int64_t key_length) {
-    uint32_t class;
-    if (!key_table_add(painter->classes, painter->key, key_length, &class))
-        return false;
-    const int64_t *cells = painter->scene->cells;
-    for (int64_t k = block->first[2]; class != 0 && k <= block->last[2]; k++) {
+static void fill_held(const struct class_map *map, const struct block *block, uint32_t class) {
+    for (int64_t k = block->first[2]; k <= block->last[2]; k++) {
         for (int64_t j = block->first[1]; j <= block->last[1]; j++) {
-            uint32_t *row = painter->class_of + (k * cells[1] + j) * cells[0];
+            uint32_t *row = class_map_row(map, j, k);
             for (int64_t i = block->first[0]; i <= block->last[0]; i++)
                 row[i] = class;
         }
     }
+}
+
+static bool fill(const struct painter *painter, const struct block *block, int64_t key_length) {
+    uint32_t class;
+    if (!key_table_add(painter->classes, painter->key, key_length, &class))
+        return false;
+    struct block held[2];
+    for (int n = class != 0 ? class_map_clip(painter->map, block, held) : 0; n-- > 0;)
+        fill_held(painter->map, &held[n], class);
     return true;
 }
 
@@ -86,7 +105,7 @@ static int longest_axis(const struct block *block) {
 }
 
 // Halves blocks until each is one material or one cell. A block's stack lies right after that of
-// the block that it is a half of.
+// the block that it is a half of. A subdomain halves as the whole grid does, and only drops blocks.
 bool paint_tile(struct painter *painter, const struct block *tile, struct key_table *classes) {
     const struct scene *scene = painter->scene;
     const int32_t background = scene->layer_count - 1;
@@ -98,6 +117,8 @@ bool paint_tile(struct painter *painter, const struct block *tile, struct key_ta
     for (int count = 1; ok && count > 0;) {
         const struct pending next = pending[--count];
         const struct block *block = &next.block;
+        if (class_map_clip(painter->map, block, (struct block[2]){0}) == 0)
+            continue;
         const struct box reach = scene_reach(scene, block->first, block->last);
         const struct stack stack = scene_narrow(scene, &next.wider, &reach, &painter->blender.trace,
                                                 next.wider.layers + next.wider.count);

@@ -2,6 +2,7 @@
 #ifndef FDTD_MODEL_RASTER_TILE_H
 #define FDTD_MODEL_RASTER_TILE_H
 
+#include "kernels/subdomain.h"
 #include "model/key_table.h"
 #include "model/raster/blend.h"
 
@@ -9,10 +10,24 @@ struct block {
     int64_t first[3], last[3];
 };
 
+// The classes of a subdomain's cells.
+struct class_map {
+    struct subdomain subdomain;
+    int64_t cells[3];
+    uint32_t *class_of;
+};
+
+// What it holds of a block of the grid, by its own indices. Returns how many pieces that is.
+int class_map_clip(const struct class_map *map, const struct block *block, struct block held[2]);
+
+static inline uint32_t *class_map_row(const struct class_map *map, int64_t j, int64_t k) {
+    return map->class_of + (k * map->cells[1] + j) * map->cells[0];
+}
+
 // One thread's working memory.
 struct painter {
     const struct scene *scene;
-    uint32_t *class_of;
+    const struct class_map *map;
     struct key_table *classes; // of the tile in hand
     struct blender blender;
     int32_t *stacks; // a stack for each depth of halving
@@ -20,7 +35,7 @@ struct painter {
 };
 
 // The painter needs painter_free even after a failure.
-bool painter_init(struct painter *painter, const struct scene *scene, uint32_t *class_of);
+bool painter_init(struct painter *painter, const struct scene *scene, const struct class_map *map);
 void painter_free(struct painter *painter);
 
 // Class 0 is the background's, and its cells are not written. False if memory is short.

@@ -102,7 +102,7 @@ static bool add_drives(const struct source *source, struct assembly *assembly,
     int32_t signal;
     if (!assembly_add_signal(assembly, &source->waveform, component, &signal))
         return false;
-    bool radiates = false;
+    double radiates = 0;
     for (int64_t n = 0; n < spreads[0].count * spreads[1].count * spreads[2].count; n++) {
         int64_t stored[3], rest = n;
         double density = moment;
@@ -115,11 +115,13 @@ static bool add_drives(const struct source *source, struct assembly *assembly,
         const int64_t cell = assembly_cell(assembly, stored);
         if (assembly_is_shorted(assembly, cell, component))
             continue;
-        radiates = true;
+        radiates = 1;
         if (!assembly_add_current(assembly, cell, component, signal, density))
             return false;
     }
-    if (!radiates)
+    if (!assembly_pool(assembly, &radiates, 1))
+        return false;
+    if (radiates == 0)
         warn(&assembly->setup->warnings, "source_shorted", source->path,
              "this %s %s radiates nothing, because metal or a wall shorts it: move it clear, leave "
              "a gap in the metal, or use another component",

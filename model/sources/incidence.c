@@ -309,8 +309,7 @@ struct incident_line *incidence_lay_line(struct incidence *incidence, struct set
     const double before = anchor_places(incidence, &reach);
     const int a = incidence->along, ahead = a >= 0 && wave_of(incidence)->direction[a] > 0;
     const bool ends_in_cpml =
-        a >= 0 && !wave_of(incidence)->injects[a][ahead] &&
-        cpml_absorbs(setup->plan, &setup->problem, a, ahead, &setup->background);
+        a >= 0 && !wave_of(incidence)->injects[a][ahead] && cpml_absorbs(setup, a, ahead);
     const int64_t used = (int64_t)ceil(reach) + (ends_in_cpml ? 0 : MARGIN_CELLS + 1);
     struct incident_line *line = incident_line_create(
         setup, used + (ends_in_cpml ? 0 : ABSORBER_CELLS), incidence->oversampling);

@@ -104,7 +104,10 @@ static bool drive_site(const struct injection *injection, const struct site *dri
         walls |= (unsigned)(injection->incidence->axes[a].mirror != FACE_CPML) << (unsigned)a;
     }
     const int64_t cell = assembly_cell(injection->assembly, stored);
+    // Another part's cell is gone through too, so that all parts number the signals alike.
     const struct cell_class *class = assembly_class(injection->assembly, cell);
+    if (!class)
+        class = setup->background.classes;
     if (!is_background(setup, class, (int)component))
         return refuse_site(injection, driven);
     const struct line_output *output = &injection->line->outputs[incident->component];

@@ -10,6 +10,7 @@
 #include "model/assemble/assembly.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 // An end that moves less than this share of a cell was meant to be on the grid.
@@ -23,6 +24,7 @@ struct footprint {
 };
 
 struct column {
+    int64_t number;
     int64_t at[3]; // the grid's indices of its first edge
     int64_t edges; // 0 if it lies in a pec wall
     double share;  // of the port's cross section
@@ -111,7 +113,7 @@ static bool is_pec_wall(const struct grid_axis *axis, int64_t line) {
 
 static struct column column_at(const struct footprint *footprint, int64_t number) {
     const int64_t *ends = footprint->lines[footprint->axis];
-    struct column column = {.edges = ends[1] - ends[0], .share = 1, .area = 1};
+    struct column column = {.number = number, .edges = ends[1] - ends[0], .share = 1, .area = 1};
     column.at[footprint->axis] = ends[0];
     for (int a = 0; a < 3; a++) {
         if (a == footprint->axis)
@@ -163,22 +165,58 @@ static bool plan_port(const struct source *source, struct plan *plan, struct err
     return true;
 }
 
-struct edge {
-    int64_t cell;
-    double length; // 0 if it is metal
+// A port among the cells of a setup.
+struct site {
+    const struct source *source;
+    struct assembly *assembly;
+    struct footprint footprint;
+    int64_t column_edges;
+    double *lengths; // [column][edge]; 0 for metal
 };
 
-static struct edge edge_at(const struct assembly *assembly, const struct footprint *footprint,
-                           const struct column *column, int64_t number) {
-    const int along = footprint->axis;
+struct edge {
+    int64_t cell;
+    double length;
+};
+
+static struct edge edge_at(const struct site *site, const struct column *column, int64_t number) {
+    const int along = site->footprint.axis;
     int64_t stored[3];
     for (int a = 0; a < 3; a++)
-        stored[a] =
-            grid_stored_index(&footprint->grid->axes[a], column->at[a] + (a == along) * number);
-    const int64_t cell = assembly_cell(assembly, stored);
-    const bool metal = assembly_is_shorted(assembly, cell, (enum component)along);
-    return (struct edge){
-        cell, metal ? 0 : grid_width(&footprint->grid->axes[along], column->at[along] + number)};
+        stored[a] = grid_stored_index(&site->footprint.grid->axes[a],
+                                      column->at[a] + (a == along) * number);
+    return (struct edge){assembly_cell(site->assembly, stored),
+                         site->lengths[column->number * site->column_edges + number]};
+}
+
+static bool measure_edges(struct site *site) {
+    const struct footprint *footprint = &site->footprint;
+    const int along = footprint->axis;
+    for (int64_t k = 0; k < column_count(footprint); k++) {
+        const struct column column = column_at(footprint, k);
+        for (int64_t e = 0; e < column.edges; e++)
+            if (!assembly_is_shorted(site->assembly, edge_at(site, &column, e).cell,
+                                     (enum component)along))
+                site->lengths[k * site->column_edges + e] =
+                    grid_width(&footprint->grid->axes[along], column.at[along] + e);
+    }
+    return assembly_pool(site->assembly, site->lengths,
+                         column_count(footprint) * site->column_edges);
+}
+
+static bool at_site(const struct source *source, struct assembly *assembly,
+                    bool (*work)(const struct site *site)) {
+    struct site site = {.source = source,
+                        .assembly = assembly,
+                        .footprint = footprint_of(source, &assembly->setup->plan->job.grid)};
+    const int64_t *ends = site.footprint.lines[site.footprint.axis];
+    site.column_edges = ends[1] - ends[0];
+    site.lengths =
+        calloc((size_t)(column_count(&site.footprint) * site.column_edges), sizeof *site.lengths);
+    const bool ok =
+        site.lengths ? measure_edges(&site) && work(&site) : error_no_memory(assembly->error);
+    free(site.lengths);
+    return ok;
 }
 
 // Whether an edge is pec, or conducts so well that its field cannot last a step.
@@ -190,7 +228,8 @@ static bool conducts(const struct assembly *assembly, const int64_t at[3], int c
         if (stored[a] < 0 || stored[a] >= grid_stored_cells(&grid->axes[a]))
             return false;
     }
-    return assembly_class(assembly, assembly_cell(assembly, stored))->keep[component] <= 0;
+    const struct cell_class *class = assembly_class(assembly, assembly_cell(assembly, stored));
+    return class && class->keep[component] <= 0;
 }
 
 static bool end_is_connected(const struct assembly *assembly, const struct footprint *footprint,
@@ -211,51 +250,55 @@ static bool end_is_connected(const struct assembly *assembly, const struct footp
     return false;
 }
 
-static double gap_length(const struct assembly *assembly, const struct footprint *footprint,
-                         const struct column *column) {
+static double gap_length(const struct site *site, const struct column *column) {
     double length = 0;
     for (int64_t e = 0; e < column->edges; e++)
-        length += edge_at(assembly, footprint, column, e).length;
+        length += edge_at(site, column, e).length;
     return length;
 }
 
-static void advise_on_contacts(const struct source *source, const struct footprint *footprint,
-                               struct assembly *assembly) {
-    bool shorted = false, connected[2] = {false, false};
-    for (int64_t k = 0; k < column_count(footprint); k++) {
-        const struct column column = column_at(footprint, k);
-        shorted |= gap_length(assembly, footprint, &column) == 0;
+static bool advise_on_contacts(const struct site *site) {
+    const struct source *source = site->source;
+    bool shorted = false;
+    double connected[2] = {0, 0};
+    for (int64_t k = 0; k < column_count(&site->footprint); k++) {
+        const struct column column = column_at(&site->footprint, k);
+        shorted |= gap_length(site, &column) == 0;
         for (int side = 0; side < 2; side++)
-            connected[side] |= end_is_connected(assembly, footprint, &column, side);
+            if (end_is_connected(site->assembly, &site->footprint, &column, side))
+                connected[side] = 1;
     }
-    struct warnings *warnings = &assembly->setup->warnings;
+    if (!assembly_pool(site->assembly, connected, 2))
+        return false;
+    struct warnings *warnings = &site->assembly->setup->warnings;
     if (shorted)
         warn(warnings, "port_shorted", source->path,
              "port \"%s\" is shorted: metal or a pec wall joins its ends. Leave a gap in the metal "
              "for it, and check its \"axis\"",
              source->name);
-    else if (!connected[0] || !connected[1])
+    else if (connected[0] == 0 || connected[1] == 0)
         warn(warnings, "port_open", source->path,
              "port \"%s\" touches no metal at %s, so it sees an open circuit. Let it span the gap "
              "between two conductors, and check its \"axis\"",
              source->name,
-             connected[0]   ? "its \"max\" end"
-             : connected[1] ? "its \"min\" end"
-                            : "either end");
+             connected[0] > 0   ? "its \"max\" end"
+             : connected[1] > 0 ? "its \"min\" end"
+                                : "either end");
+    return true;
 }
 
-static bool embed_port(const struct source *source, struct assembly *assembly) {
-    const struct port *port = source->details;
-    const struct footprint footprint = footprint_of(source, &assembly->setup->plan->job.grid);
-    advise_on_contacts(source, &footprint, assembly);
-    for (int64_t k = 0; k < column_count(&footprint); k++) {
-        const struct column column = column_at(&footprint, k);
-        const double sigma = column.share * gap_length(assembly, &footprint, &column) /
-                             (port->impedance * column.area);
+static bool add_resistance(const struct site *site) {
+    const struct port *port = site->source->details;
+    if (!advise_on_contacts(site))
+        return false;
+    for (int64_t k = 0; k < column_count(&site->footprint); k++) {
+        const struct column column = column_at(&site->footprint, k);
+        const double sigma =
+            column.share * gap_length(site, &column) / (port->impedance * column.area);
         for (int64_t e = 0; e < column.edges; e++) {
-            const struct edge edge = edge_at(assembly, &footprint, &column, e);
-            if (edge.length > 0 &&
-                !assembly_add_conductivity(assembly, edge.cell, (enum component)port->axis, sigma))
+            const struct edge edge = edge_at(site, &column, e);
+            if (edge.length > 0 && !assembly_add_conductivity(site->assembly, edge.cell,
+                                                              (enum component)port->axis, sigma))
                 return false;
         }
     }
@@ -263,42 +306,53 @@ static bool embed_port(const struct source *source, struct assembly *assembly) {
 }
 
 // The source is the current Vs / R across the resistance.
-static bool assemble_port(const struct source *source, struct assembly *assembly) {
+static bool add_current(const struct site *site) {
+    const struct source *source = site->source;
     const struct port *port = source->details;
-    const struct footprint footprint = footprint_of(source, &assembly->setup->plan->job.grid);
     const enum component component = (enum component)port->axis;
     const double current = source->amplitude * source->waveform.peak / port->impedance;
     int32_t signal;
-    if (!assembly_add_signal(assembly, &source->waveform, component, &signal))
+    if (!assembly_add_signal(site->assembly, &source->waveform, component, &signal))
         return false;
-    for (int64_t k = 0; k < column_count(&footprint); k++) {
-        const struct column column = column_at(&footprint, k);
+    for (int64_t k = 0; k < column_count(&site->footprint); k++) {
+        const struct column column = column_at(&site->footprint, k);
         for (int64_t e = 0; e < column.edges; e++) {
-            const struct edge edge = edge_at(assembly, &footprint, &column, e);
-            if (edge.length > 0 && !assembly_add_current(assembly, edge.cell, component, signal,
-                                                         current * column.share / column.area))
+            const struct edge edge = edge_at(site, &column, e);
+            if (edge.length > 0 &&
+                !assembly_add_current(site->assembly, edge.cell, component, signal,
+                                      current * column.share / column.area))
                 return false;
         }
     }
     return true;
 }
 
-bool port_add_channel(const struct source *source, struct assembly *assembly) {
-    const struct grid *grid = &assembly->setup->plan->job.grid;
-    const struct footprint footprint = footprint_of(source, grid);
-    const double length = port_length(source, grid);
-    const int32_t channel = (int32_t)assembly->setup->problem.channel_count++;
-    for (int64_t k = 0; k < column_count(&footprint); k++) {
-        const struct column column = column_at(&footprint, k);
+static bool add_voltage(const struct site *site) {
+    const double length = port_length(site->source, site->footprint.grid);
+    const int32_t channel = (int32_t)site->assembly->setup->problem.channel_count++;
+    for (int64_t k = 0; k < column_count(&site->footprint); k++) {
+        const struct column column = column_at(&site->footprint, k);
         for (int64_t e = 0; e < column.edges; e++) {
-            const struct edge edge = edge_at(assembly, &footprint, &column, e);
-            const struct tap tap = {edge.cell, footprint.axis, channel,
+            const struct edge edge = edge_at(site, &column, e);
+            const struct tap tap = {edge.cell, site->footprint.axis, channel,
                                     -column.share * edge.length / length};
-            if (edge.length > 0 && !assembly_add_tap(assembly, &tap))
+            if (edge.length > 0 && !assembly_add_tap(site->assembly, &tap))
                 return false;
         }
     }
     return true;
+}
+
+static bool embed_port(const struct source *source, struct assembly *assembly) {
+    return at_site(source, assembly, add_resistance);
+}
+
+static bool assemble_port(const struct source *source, struct assembly *assembly) {
+    return at_site(source, assembly, add_current);
+}
+
+bool port_add_channel(const struct source *source, struct assembly *assembly) {
+    return at_site(source, assembly, add_voltage);
 }
 
 const struct source_type port_source = {

@@ -178,8 +178,11 @@ bool plan_sources(struct plan *plan, struct error *error) {
             plan_source_end(plan, source->waveform.end);
             advise_on_waveform(source, plan);
         }
+        const int64_t drives_before = plan->shape.drive_count;
         if (!source->type->plan(source, plan, error))
             return false;
+        plan_place(plan, BURDEN_DRIVES, &source->bounds,
+                   (double)(plan->shape.drive_count - drives_before));
         if (plan->shape.drive_count > LIMIT_SOURCE_DRIVES)
             return error_at(error, "too_large", source->path,
                             "the sources up to this one drive %.3g field values; the limit is %d. "

@@ -1,7 +1,6 @@
-engine_harness_dep = declare_dependency(
-  link_with: static_library('engine_harness', 'outcome.c', 'random_problem.c', 'reference.c',
-    dependencies: [check_dep, common_dep]),
-  dependencies: check_main_dep)
+engine_harness = static_library('engine_harness', 'outcome.c', 'random_problem.c', 'reference.c',
+  dependencies: [check_dep, common_dep])
+engine_harness_dep = declare_dependency(link_with: engine_harness, dependencies: check_main_dep)
 
 # The CUDA engines' own source, built by the C++ compiler under another suffix.
 add_languages('cpp', native: false)

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+__typeof__(engine_create) *outcome_engine_create = engine_create;
+
 double test_signal(int64_t step, int64_t signal) {
     return sin(0.37 * (double)(step * (signal + 1)) + (double)signal + 1);
 }
@@ -116,22 +118,18 @@ static int64_t run_steps(struct outcome *outcome, struct frame_reader reader, in
     return reader.count;
 }
 
-static void hand_over(struct engine *from, struct engine *to, int64_t steps_done,
-                      struct random *random) {
-    char bytes[5000];
+static void copy_in_pieces(struct engine *engine, enum state_part part, char *bytes, bool importing,
+                           struct random *random) {
+    const int64_t size = engine_state_bytes(engine, part);
     struct error error;
-    for (enum state_part part = 0; part < STATE_PARTS; part++) {
-        const int64_t size = engine_state_bytes(from, part);
-        ck_assert_int_eq(engine_state_bytes(to, part), size);
-        for (struct state_piece piece = {.part = part, .host = bytes}; piece.offset < size;
-             piece.offset += piece.bytes) {
-            piece.bytes = size_min(size - piece.offset, 1 + random_below(random, sizeof bytes));
-            ck_assert_msg(engine_export_state(from, &piece, &error) &&
-                              engine_import_state(to, &piece, &error),
-                          "%s", error.message);
-        }
+    for (struct state_piece piece = {.part = part}; piece.offset < size;
+         piece.offset += piece.bytes) {
+        piece.host = bytes + piece.offset;
+        piece.bytes = size_min(size - piece.offset, 1 + random_below(random, 5000 + size / 16));
+        ck_assert_msg(
+            (importing ? engine_import_state : engine_export_state)(engine, &piece, &error), "%s",
+            error.message);
     }
-    engine_import_steps(to, steps_done);
 }
 
 // The engine that goes on from this one's state: on a card, of the other kind where there is one.
@@ -144,11 +142,23 @@ static struct engine *successor(struct engine *engine, const struct problem *pro
     else if (options.kind == ENGINE_CUDA_TWO_PASS && problem->precision == PRECISION_SINGLE &&
              random_below(random, 2))
         options.kind = ENGINE_CUDA_SWEEP;
-    struct error error;
-    struct engine *next = engine_create(problem, &options, &error);
-    ck_assert_msg(next, "%s", error.message);
-    hand_over(engine, next, steps_done, random);
+    int64_t sizes[STATE_PARTS];
+    char *state[STATE_PARTS];
+    for (enum state_part part = 0; part < STATE_PARTS; part++) {
+        sizes[part] = engine_state_bytes(engine, part);
+        state[part] = zeroed(sizes[part], 1);
+        copy_in_pieces(engine, part, state[part], false, random);
+    }
     engine_destroy(engine);
+    struct error error;
+    struct engine *next = outcome_engine_create(problem, &options, &error);
+    ck_assert_msg(next, "%s", error.message);
+    for (enum state_part part = 0; part < STATE_PARTS; part++) {
+        ck_assert_int_eq(engine_state_bytes(next, part), sizes[part]);
+        copy_in_pieces(next, part, state[part], true, random);
+        free(state[part]);
+    }
+    engine_import_steps(next, steps_done);
     return next;
 }
 
@@ -161,7 +171,7 @@ bool relayed_outcome(struct outcome *outcome, const struct problem *problem,
                      const struct engine_options *options, int64_t relay_step, int64_t steps,
                      struct random *random) {
     struct error error;
-    struct engine *engine = engine_create(problem, options, &error);
+    struct engine *engine = outcome_engine_create(problem, options, &error);
     if (!engine) {
         ck_assert_msg(options->steps_per_pass > 1 && strcmp(error.code, "unsupported") == 0, "%s",
                       error.message);
@@ -189,7 +199,7 @@ bool relayed_outcome(struct outcome *outcome, const struct problem *problem,
     return true;
 }
 
-void assert_agree(const struct outcome *got, const struct outcome *want, enum part part,
+void assert_agree(const struct outcome *got, const struct outcome *want, enum outcome_part part,
                   double tolerance, const char *label) {
     static const char *const names[PARTS] = {"field", "channel", "sum", "energy", "frame"};
     const double *a = got->values[part];

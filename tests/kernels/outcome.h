@@ -6,7 +6,7 @@
 #include "kernels/engine.h"
 #include "tests/kernels/random_problem.h"
 
-enum part { FIELDS, CHANNELS, SUMS, ENERGY, FRAMES, PARTS };
+enum outcome_part { FIELDS, CHANNELS, SUMS, ENERGY, FRAMES, PARTS };
 
 struct outcome {
     // [component][cell], [step][channel], each sum in turn, one number, and [series][frame][point]
@@ -22,6 +22,9 @@ int64_t frame_start(const struct problem *problem, int64_t steps, int64_t series
 struct outcome outcome_create(const struct problem *problem, int64_t steps);
 void outcome_release(struct outcome *outcome);
 
+// How the next two get their engines; engine_create at first.
+extern __typeof__(engine_create) *outcome_engine_create;
+
 // Cuts the steps into random batches. False if the options name a tile that does not fit.
 bool engine_outcome(struct outcome *outcome, const struct problem *problem,
                     const struct engine_options *options, int64_t steps, struct random *random);
@@ -32,7 +35,7 @@ bool relayed_outcome(struct outcome *outcome, const struct problem *problem,
 struct outcome reference_outcome(const struct problem *problem, int64_t steps);
 
 // Fails the test unless the part agrees to this share of its peak; 0 asks for the same bits.
-void assert_agree(const struct outcome *got, const struct outcome *want, enum part part,
+void assert_agree(const struct outcome *got, const struct outcome *want, enum outcome_part part,
                   double tolerance, const char *label);
 
 #endif

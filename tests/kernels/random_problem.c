@@ -2,7 +2,6 @@
 
 #include "common/checked.h"
 
-#include <check.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,7 +9,8 @@ enum { POLES = 5, SIGNALS = 7, CHANNELS = 40, MOST_SHARES = 3 };
 
 void *zeroed(int64_t count, size_t bytes) {
     void *data = calloc((size_t)size_max(count, 1), bytes);
-    ck_assert_ptr_nonnull(data);
+    if (!data)
+        abort();
     return data;
 }
 

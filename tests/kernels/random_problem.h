@@ -30,7 +30,7 @@ int64_t problem_cells(const struct problem *problem);
 struct lattice whole_lattice(const struct problem *problem, int component);
 void lattice_release(struct lattice *lattice);
 
-// calloc() that fails the test if memory is short.
+// calloc() that aborts if memory is short.
 void *zeroed(int64_t count, size_t bytes);
 
 #endif

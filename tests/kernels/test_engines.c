@@ -47,7 +47,7 @@ START_TEST(engines_solve_the_stated_equations) {
         const struct engine_options options = random_options(&random, kind);
         struct outcome got;
         ck_assert(engine_outcome(&got, &problem, &options, STEPS, &random));
-        for (enum part part = FIELDS; part < PARTS; part++)
+        for (enum outcome_part part = FIELDS; part < PARTS; part++)
             assert_agree(&got, &want, part, precision == PRECISION_DOUBLE ? 1e-13 : 1e-5,
                          describe(_i, &problem, &options));
         outcome_release(&got);
@@ -106,7 +106,7 @@ START_TEST(an_engine_goes_on_from_the_state_of_another) {
     ck_assert(engine_outcome(&want, &problem, &options, STEPS, &random));
     ck_assert(relayed_outcome(&got, &problem, &options, 1 + random_below(&random, STEPS - 1), STEPS,
                               &random));
-    for (enum part part = FIELDS; part < PARTS; part++)
+    for (enum outcome_part part = FIELDS; part < PARTS; part++)
         assert_agree(&got, &want, part, 0, describe(_i, &problem, &options));
     outcome_release(&got);
     outcome_release(&want);

@@ -32,7 +32,7 @@ class Planner {
                               options_.shared_memory_cap, &predicted))
                 rungs.push_back({sweep_tiles[n], 0, sweep_kernel(n, rich), predicted.shared_bytes,
                                  resident_blocks(&card_, sweep_tiles[n], predicted.shared_bytes),
-                                 nullptr, 0, predicted.step_seconds});
+                                 nullptr, 0, 0, predicted.step_seconds});
         }
         sort_by_time(rungs);
         return rungs;
@@ -96,6 +96,7 @@ class Planner {
         rung->segment_cost = limit;
         rung->segments = memory_.upload<segment>(segments);
         rung->segment_count = made.count;
+        rung->edge_count = made.edge_count;
         rung->blocks = size_min(blocks, made.count);
         return made.cost;
     }

@@ -15,7 +15,7 @@ struct Rung {
     SweepKernel kernel;
     int shared_bytes, blocks;
     const segment *segments;
-    unsigned segment_count;
+    unsigned segment_count, edge_count;
     double step_seconds; // predicted
 
     int threads() const {

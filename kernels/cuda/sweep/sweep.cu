@@ -47,10 +47,10 @@ class Sweep final : public Stepper<float> {
         report.segments = contenders[0].segment_count;
     }
 
-    void advance(int steps, cudaStream_t stream) override {
-        int done = run(ladder_.contenders[0], 0, steps, stream);
+    void advance(int steps, cudaStream_t stream, cudaEvent_t edges_done) override {
+        int done = run(ladder_.contenders[0], 0, steps, stream, edges_done);
         for (const Rung &rung : ladder_.shorter)
-            done = run(rung, done, steps, stream);
+            done = run(rung, done, steps, stream, edges_done);
         check_launch();
     }
 
@@ -59,16 +59,24 @@ class Sweep final : public Stepper<float> {
     }
 
   private:
+    void launch(const Rung &rung, unsigned first_segment, unsigned end, cudaStream_t stream) {
+        pass_.segments = rung.segments + first_segment;
+        pass_.segment_count = end - first_segment;
+        if (pass_.segment_count > 0)
+            LAUNCH(rung.kernel, size_min(rung.blocks, pass_.segment_count), rung.threads(),
+                   rung.shared_bytes, stream, pass_);
+    }
+
     // Takes whole passes from step `first` towards `end`, and returns where they stop.
-    int run(const Rung &rung, int first, int end, cudaStream_t stream) {
+    int run(const Rung &rung, int first, int end, cudaStream_t stream, cudaEvent_t edges_done) {
         pass_.grid = grid_;
-        pass_.segments = rung.segments;
-        pass_.segment_count = rung.segment_count;
         for (pass_.first_step = first; pass_.first_step + rung.shape.steps <= end;
              pass_.first_step += rung.shape.steps) {
             pass_.in = states_[0];
             pass_.out = states_[1];
-            LAUNCH(rung.kernel, rung.blocks, rung.threads(), rung.shared_bytes, stream, pass_);
+            launch(rung, 0, rung.edge_count, stream);
+            mark_edges(edges_done, stream);
+            launch(rung, rung.edge_count, rung.segment_count, stream);
             std::swap(states_[0], states_[1]);
         }
         return pass_.first_step;
@@ -81,7 +89,7 @@ class Sweep final : public Stepper<float> {
         for (int pass = passes > 1 ? -1 : 0; pass < passes; pass++) {
             if (pass == 0)
                 check(cudaEventRecord(start.get(), stream), "time a pass");
-            run(rung, 0, rung.shape.steps, stream);
+            run(rung, 0, rung.shape.steps, stream, nullptr);
         }
         check(cudaEventRecord(end.get(), stream), "time a pass");
         check_launch();

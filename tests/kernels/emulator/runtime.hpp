@@ -8,7 +8,7 @@
 enum cudaError_t { cudaSuccess, cudaErrorMemoryAllocation, cudaErrorDevicesUnavailable };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
 enum { cudaEventDefault, cudaStreamNonBlocking, cudaEventDisableTiming, cudaEventBlockingSync };
-enum { cudaFuncAttributeMaxDynamicSharedMemorySize };
+enum { cudaFuncAttributeMaxDynamicSharedMemorySize, cudaHostRegisterDefault };
 // Each is its own value: an H100's shared memory, few enough blocks that each takes several
 // segments, and memory in proportion.
 enum cudaDeviceAttr {
@@ -40,6 +40,8 @@ SUCCEEDS(cudaEventRecord)
 SUCCEEDS(cudaEventSynchronize)
 SUCCEEDS(cudaEventDestroy)
 SUCCEEDS(cudaFuncSetAttribute)
+SUCCEEDS(cudaHostRegister)
+SUCCEEDS(cudaHostUnregister)
 
 inline const char *cudaGetErrorString(cudaError_t) {
     return "out of memory";

@@ -1,0 +1,17 @@
+// The ranks of a split worker, from job to job. The lead runs each job, and the others follow it
+// through its set-up, its runs and its engines.
+#ifndef FDTD_SPLIT_CREW_H
+#define FDTD_SPLIT_CREW_H
+
+#include "solver/device.h"
+
+// All ranks call it, once they have tried to open their devices, and all fail if one has. `sharers`
+// is how many ranks have this device. On the lead, it gives the device its crew.
+bool crew_gather(struct device *device, bool opened, int sharers, struct error *error);
+
+// On all ranks but the lead. Returns once the crew is dismissed.
+void crew_follow(const struct device *device);
+
+void crew_dismiss(void);
+
+#endif

@@ -1,0 +1,70 @@
+// fdtd-mpi-worker: one rank of a worker that splits each job's grid. solver/protocol.h describes
+// its use.
+#include "common/log.h"
+#include "kernels/subdomain.h"
+#include "solver/program.h"
+#include "solver/protocol.h"
+#include "split/crew.h"
+#include "split/ranks.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+static const char usage[] =
+    "usage: LAUNCHER fdtd-mpi-worker --device [HOST:]ID,... [--threads N] [--CHOICE VALUE]...\n"
+    "It takes a device for each rank, and the other options of fdtd-worker.\n"
+    "fdtdd starts this program, and speaks JSON lines to rank 0 on stdin and stdout.\n";
+
+// Cuts the list up. Returns how many ranks name this rank's device, or 0 if the list is wrong.
+static int find_own_device(char *list, const char **id, struct error *error) {
+    const char *names[MOST_PARTS];
+    int count = 0, sharers = 0;
+    while (list && count < MOST_PARTS)
+        names[count++] = strsep(&list, ",");
+    if (list || count != ranks_count() || count < 2)
+        return error_set(error, "no_device",
+                         "the launcher started %d ranks for %d devices; it must start one for each",
+                         ranks_count(), count);
+    const char *own = names[ranks_own()], *colon = strrchr(own, ':');
+    for (int rank = 0; rank < count; rank++)
+        sharers += strcmp(names[rank], own) == 0;
+    *id = colon ? colon + 1 : own;
+    return sharers;
+}
+
+static int run_rank(const struct arguments *arguments, FILE *out) {
+    struct winners winners; // The sweep's are for whole grids, so none is kept.
+    winners_init(&winners, NULL);
+    struct device device = {0};
+    struct error error = {0};
+    const char *id = NULL;
+    char *list = strdup(arguments->device);
+    const int sharers = list ? find_own_device(list, &id, &error) : error_no_memory(&error);
+    const bool opened =
+        sharers > 0 && device_open(&device, id, &arguments->forced, &winners, &error);
+    device.id = arguments->device;
+    free(list);
+    const bool gathered = crew_gather(&device, opened, sharers, &error);
+    if (ranks_own() != LEAD_RANK) {
+        if (gathered)
+            crew_follow(&device);
+        return EXIT_SUCCESS;
+    }
+    const int status = program_serve(gathered ? &device : NULL, &error, out);
+    if (gathered)
+        crew_dismiss();
+    return status;
+}
+
+int main(int argc, char **argv) {
+    // A launcher that is killed cannot end its ranks.
+    (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
+    struct arguments arguments;
+    FILE *out = program_begin(MPI_WORKER_PROGRAM, usage, argc, argv, &arguments);
+    ranks_start();
+    const int status = run_rank(&arguments, out);
+    ranks_stop();
+    return status;
+}

@@ -1,0 +1,105 @@
+#include "split/ranks.h"
+
+#include "common/checked.h"
+#include "common/log.h"
+#include "split/waiting.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
+// MPI counts in an int.
+enum { MESSAGE_BYTES = 1 << 30 };
+
+void ranks_start(void) {
+    int provided = MPI_THREAD_SINGLE;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
+    if (provided < MPI_THREAD_SERIALIZED)
+        ranks_abandon(&(struct error){.message = "this MPI was built without threads"});
+}
+
+void ranks_stop(void) {
+    MPI_Finalize();
+}
+
+void ranks_abandon(const struct error *error) {
+    log_error("rank %d gives up: %s", ranks_own(), error->message);
+    _exit(EXIT_FAILURE); // CUDA's exit handlers can hang after a fault
+}
+
+int ranks_own(void) {
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
+}
+
+int ranks_count(void) {
+    int count = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &count);
+    return count;
+}
+
+bool ranks_reach_cards(void) {
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+    return MPIX_Query_cuda_support() == 1;
+#else
+    return false;
+#endif
+}
+
+static int message_size(int64_t size, int64_t done) {
+    return (int)size_min(size - done, MESSAGE_BYTES);
+}
+
+void ranks_send(int rank, const void *bytes, int64_t size) {
+    for (int64_t done = 0; done < size; done += MESSAGE_BYTES) {
+        MPI_Request request;
+        MPI_Isend((const char *)bytes + done, message_size(size, done), MPI_BYTE, rank, 0,
+                  MPI_COMM_WORLD, &request);
+        await_requests(&request, 1);
+    }
+}
+
+void ranks_receive(int rank, void *bytes, int64_t size) {
+    for (int64_t done = 0; done < size; done += MESSAGE_BYTES) {
+        MPI_Request request;
+        MPI_Irecv((char *)bytes + done, message_size(size, done), MPI_BYTE, rank, 0, MPI_COMM_WORLD,
+                  &request);
+        await_requests(&request, 1);
+    }
+}
+
+void ranks_broadcast(int from, void *bytes, int64_t size) {
+    for (int64_t done = 0; done < size; done += MESSAGE_BYTES) {
+        MPI_Request request;
+        MPI_Ibcast((char *)bytes + done, message_size(size, done), MPI_BYTE, from, MPI_COMM_WORLD,
+                   &request);
+        await_requests(&request, 1);
+    }
+}
+
+void ranks_share(void *all, int size) {
+    MPI_Request request;
+    MPI_Iallgather(MPI_IN_PLACE, size, MPI_BYTE, all, size, MPI_BYTE, MPI_COMM_WORLD, &request);
+    await_requests(&request, 1);
+}
+
+void ranks_greatest(double *values, int64_t count) {
+    for (int64_t done = 0; done < count; done += MESSAGE_BYTES) {
+        MPI_Request request;
+        MPI_Iallreduce(MPI_IN_PLACE, values + done, message_size(count, done), MPI_DOUBLE, MPI_MAX,
+                       MPI_COMM_WORLD, &request);
+        await_requests(&request, 1);
+    }
+}
+
+bool ranks_agree(bool ok, struct error *error) {
+    double from_last = ok ? 0 : ranks_count() - ranks_own();
+    ranks_greatest(&from_last, 1);
+    if (from_last > 0)
+        ranks_broadcast(ranks_count() - (int)from_last, error, sizeof *error);
+    return ok && from_last == 0;
+}
