@@ -54,6 +54,7 @@ static bool list_uploads(const struct job *job, json_t *ids, struct error *error
 struct review {
     const struct resources *resources;
     const struct device *device; // or NULL
+    int parts;                   // see fit_plan
     json_t *uploads;             // or NULL
     struct sweep *sweep;
     struct plan *first;
@@ -61,25 +62,28 @@ struct review {
     struct sweep_summary summary;
     struct estimate seconds;
     int64_t memory_bytes;
+    int fewest_parts, most_parts;
     struct warnings warnings;
 };
 
 static bool add_point(struct review *review, int64_t point, const struct plan *plan,
                       struct error *error) {
-    struct fit fit = {0};
+    struct fit later;
+    struct fit *fit = point == 0 ? &review->first_fit : &later;
     if (!sweep_check_alike(review->first, plan, error) ||
         (review->uploads && !list_uploads(&plan->job, review->uploads, error)) ||
-        !fit_plan(review->resources, review->device, plan, &fit, error))
+        !fit_plan(review->resources, review->device, review->parts, plan, fit, error))
         return false;
-    if (point == 0)
-        review->first_fit = fit;
-    const struct estimate seconds = sweep_points(review->sweep) > 0
-                                        ? estimate_point(plan, &fit.decision)
-                                        : estimate_job(plan, &fit.decision);
+    review->most_parts = (int)size_max(review->most_parts, fit->parts);
+    review->fewest_parts =
+        point == 0 ? fit->parts : (int)size_min(review->fewest_parts, fit->parts);
+    const struct estimate seconds = sweep_points(review->sweep) > 0 && fit->parts == 1
+                                        ? estimate_point(plan, &fit->decision)
+                                        : estimate_job(plan, &fit->decision);
     review->seconds.setup += seconds.setup;
     review->seconds.stepping += seconds.stepping;
     review->seconds.output += seconds.output;
-    review->memory_bytes = size_max(review->memory_bytes, fit.memory_bytes);
+    review->memory_bytes = size_max(review->memory_bytes, fit->memory_bytes);
     sweep_summary_add(&review->summary, review->sweep, plan);
     sweep_add_warnings(review->sweep, point, &plan->warnings, &review->warnings);
     return true;
@@ -128,8 +132,8 @@ static bool review_points(struct review *review, struct error *error) {
 
 static json_t *estimates_to_json(const struct review *review) {
     const struct estimate seconds = review->seconds;
-    return json_pack("{s:I, s:f, s:{s:f, s:f, s:f}}", "memory_bytes",
-                     (json_int_t)review->memory_bytes, "estimated_seconds",
+    return json_pack("{s:i, s:I, s:f, s:{s:f, s:f, s:f}}", "devices", review->most_parts,
+                     "memory_bytes", (json_int_t)review->memory_bytes, "estimated_seconds",
                      seconds.setup + seconds.stepping + seconds.output, "estimate", "setup_seconds",
                      seconds.setup, "stepping_seconds", seconds.stepping, "output_seconds",
                      seconds.output);
@@ -147,10 +151,20 @@ static bool describe(const struct review *review, struct job_record *record, str
            error_no_memory(error);
 }
 
+// All points of a sweep run on as many devices as any needs.
+static bool even_out_parts(struct review *review, struct error *error) {
+    if (review->fewest_parts == review->most_parts)
+        return true;
+    plan_destroy(review->first);
+    *review = (struct review){
+        .resources = review->resources, .parts = review->most_parts, .sweep = review->sweep};
+    return review_points(review, error);
+}
+
 static bool review_job(struct review *review, const struct job_input *input,
                        struct job_record *record, struct error *error) {
     review->sweep = sweep_create(input->bytes, input->length, error);
-    return review->sweep && review_points(review, error) &&
+    return review->sweep && review_points(review, error) && even_out_parts(review, error) &&
            check_disk_size(review->resources, &review->summary, error) &&
            describe(review, record, error);
 }
@@ -173,10 +187,16 @@ bool admission_admit(const struct resources *resources, struct job_input *input,
 
 bool admission_plan(const struct resources *resources, const struct device *device,
                     const struct job_input *input, struct job_record *record, struct error *error) {
-    struct review review = {.resources = resources, .device = device};
+    struct review review = {
+        .resources = resources, .device = device, .parts = admission_devices(record)};
     const bool ok = review_job(&review, input, record, error);
     review_release(&review);
     return ok;
+}
+
+int admission_devices(const struct job_record *record) {
+    const json_t *devices = json_object_get(record->parts[JOB_PLAN], "devices");
+    return (int)size_min(size_max(json_integer_value(devices), 1), MOST_PARTS);
 }
 
 int64_t admission_disk_bytes(const struct job_record *record) {

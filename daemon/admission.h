@@ -22,9 +22,13 @@ struct resources {
 bool admission_admit(const struct resources *resources, struct job_input *input,
                      struct job_record *record, struct error *error);
 
-// For a run on this device. Fails with "device_memory" if only another can run it.
+// For a run on this device, and on as many more as it was admitted with. Fails with "device_memory"
+// if only another can run it.
 bool admission_plan(const struct resources *resources, const struct device *device,
                     const struct job_input *input, struct job_record *record, struct error *error);
+
+// How many slots a planned job takes.
+int admission_devices(const struct job_record *record);
 
 // The size of a planned job's output.
 int64_t admission_disk_bytes(const struct job_record *record);

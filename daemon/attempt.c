@@ -61,7 +61,8 @@ static void show(struct attempt *attempt) {
     if (entry->deferral && attempt->engine_at == 0)
         return;
     if (entry->record.state == JOB_QUEUED)
-        log_info("job %" PRId64 " runs on %s", entry->record.id, attempt->device->id);
+        log_info("job %" PRId64 " runs on %s%s", entry->record.id, attempt->device->id,
+                 entry->turn.width > 1 ? ", split with other devices" : "");
     free(entry->deferral);
     entry->deferral = NULL;
     ledger_show(attempt->service->ledger, entry, &attempt->record);
@@ -99,7 +100,7 @@ void attempt_begin(struct attempt *attempt, struct entry *entry, struct reply pr
 
 void attempt_tick(struct attempt *attempt) {
     const double now = clock_seconds();
-    attempt->entry->share->used_seconds += now - attempt->charged_at;
+    attempt->entry->share->used_seconds += (now - attempt->charged_at) * attempt->entry->turn.width;
     attempt->charged_at = now;
     if (now < attempt->store_due)
         return;

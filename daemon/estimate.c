@@ -19,6 +19,9 @@ static const double DISK_BYTES_PER_SECOND = 1e9, PUBLISH_SECONDS = 5e-3, CHANNEL
 // Of a sweep's point, what lanes cannot share: HDF5 serves one thread at a time, and one joins all.
 static const double POINT_SERIAL_SECONDS = 2e-3;
 
+// The ranks of a split grid are started anew for each job.
+static const double CPU_LAUNCH_SECONDS = 0.4, CARD_LAUNCH_SECONDS = 1.5;
+
 static double speed_up(const struct decision *decision) {
     return 1 + THREAD_YIELD * (decision->request.forced.cpu_threads - 1);
 }
@@ -35,7 +38,11 @@ static double setup_seconds(const struct decision *decision, double runs) {
                              : CPU_START_SECONDS + bytes / HOST_CLEAR_BYTES_PER_SECOND;
     const struct engine_options *options = &decision->tuning.options;
     const bool cuts = options->kind == ENGINE_CUDA_SWEEP && options->segment_cost == 0;
-    return (raster + runs * pack) / speed_up(decision) + runs * (start + cuts * CUTTING_SECONDS);
+    const double launch = decision->partition.count == 0 ? 0
+                          : decision->request.card       ? CARD_LAUNCH_SECONDS
+                                                         : CPU_LAUNCH_SECONDS;
+    return launch + (raster + runs * pack) / speed_up(decision) +
+           runs * (start + cuts * CUTTING_SECONDS);
 }
 
 static double output_seconds(const struct plan *plan, const struct decision *decision,

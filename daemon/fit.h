@@ -1,4 +1,4 @@
-// Whether a plan fits a device's memory and tiles.
+// Whether a plan fits the devices' memory and tiles, and on how many.
 #ifndef FDTD_DAEMON_FIT_H
 #define FDTD_DAEMON_FIT_H
 
@@ -6,17 +6,21 @@
 #include "model/plan.h"
 #include "tuning/decision.h"
 
-// How a job would run on one device. Its worker will decide the same.
+// How a job would run. Its worker will decide the same.
 struct fit {
-    const struct device *device;
+    const struct device *device; // the first, if there are several
+    int parts, local_parts;      // of the grid: all, and those on this host
+    struct card card;            // that the decision points to
     struct decision decision;
-    int64_t memory_bytes;
-    bool has_tile; // or else the error says why the settings' tile will not do
+    int64_t memory_bytes, room_bytes; // that a part needs of its device, and that it has there
+    int64_t host_bytes;
+    bool is_possible; // or else the error says why the settings' tile, or a split, will not do
     struct error error;
 };
 
-// A NULL device stands for the best. Errors are as for admission_plan.
-bool fit_plan(const struct resources *resources, const struct device *device,
+// A NULL device stands for the best. `parts` of 0 stands for those that the job asks for, or else
+// for the fewest that hold it, and goes with no device. Errors are as for admission_plan.
+bool fit_plan(const struct resources *resources, const struct device *device, int parts,
               const struct plan *plan, struct fit *fit, struct error *error);
 
 // A number of bytes for a message.

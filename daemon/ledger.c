@@ -37,8 +37,10 @@ static void join_share(struct ledger *ledger, struct entry *entry) {
     if (record->state != JOB_QUEUED)
         return;
     entry->queued_at = clock_seconds();
-    entry->turn = (struct turn){
-        .id = record->id, .priority = record->priority, .seconds = progress_seconds_left(record)};
+    entry->turn = (struct turn){.id = record->id,
+                                .priority = record->priority,
+                                .seconds = progress_seconds_left(record),
+                                .width = admission_devices(record)};
     turns_join(&ledger->turns, entry->share, &entry->turn);
 }
 

@@ -56,6 +56,7 @@ static void give_out_slots(struct scheduler *scheduler, double now) {
         return;
     scheduler->yield_check_due = now + YIELD_CHECK_SECONDS;
     call_for_yields(scheduler, now);
+    call_for_gathered_slots(scheduler, now);
 }
 
 void scheduler_run(struct scheduler *scheduler) {

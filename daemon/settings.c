@@ -40,6 +40,11 @@ static const struct setting table[] = {
      "auto takes CUDA if a card works, and else the CPU", .preset = "auto"},
     {"device", LIST, AT(devices), "ID",
      "cuda0, a card's UUID or cpu; each mention runs one job at a time (default: all cards)"},
+    {"host", LIST, AT(hosts), "NAME",
+     "another host, whose devices (NAME:ID) serve in split grids; it must see the state folder"},
+    {"launcher", TEXT, AT(launcher), "COMMAND",
+     "starts the {ranks} ranks of a split grid, one on each of the {hosts}",
+     .preset = "mpirun --allow-run-as-root --oversubscribe --bind-to none -n {ranks} -H {hosts}"},
     {"threads", NUMBER, AT(threads), "N", "for each worker; 0 shares the cores among them",
      .preset = "0", .most = 4096},
     {"allow-host", LIST, AT(allowed_hosts), "NAME",
@@ -257,6 +262,27 @@ static bool read_file(struct settings *settings, const bool given[SETTINGS], str
     return ok;
 }
 
+// They go into the launcher's command line, and before a colon into the names of devices.
+static bool check_hosts(char *const *hosts, struct error *error) {
+    for (char *const *host = hosts; *host; host++) {
+        const char *end = *host;
+        while (isalnum((unsigned char)*end) || (*end && end > *host && strchr(".-_", *end)))
+            end++;
+        if (*end || end - *host >= SETTING_HOST_BYTES)
+            return bad_setting(error,
+                               "host must be a name or an IPv4 address, of less than %d letters, "
+                               "digits, dots and dashes, not \"%s\"",
+                               SETTING_HOST_BYTES, *host);
+        bool is_known = strcasecmp(*host, "localhost") == 0;
+        for (char *const *earlier = hosts; earlier < host; earlier++)
+            is_known |= strcasecmp(*earlier, *host) == 0;
+        if (is_known)
+            return bad_setting(error, "host %s is in use already; name each other host once",
+                               *host);
+    }
+    return true;
+}
+
 bool settings_read(struct settings *settings, int argc, char **argv, struct error *error) {
     for (const struct setting *row = table; row < table + SETTINGS; row++)
         if (row->preset && !apply(settings, row, row->preset, error))
@@ -267,6 +293,8 @@ bool settings_read(struct settings *settings, int argc, char **argv, struct erro
     if (settings->help || settings->version)
         return true;
     if (settings->config && !read_file(settings, given, error))
+        return false;
+    if (!check_hosts(settings->hosts, error))
         return false;
     if (!settings->tls_certificate != !settings->tls_key)
         return bad_setting(error, "tls-certificate and tls-key go together; give both or neither");

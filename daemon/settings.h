@@ -4,7 +4,7 @@
 
 #include "kernels/engine.h"
 
-enum { SETTING_LIST_ITEMS = 64 };
+enum { SETTING_LIST_ITEMS = 64, SETTING_HOST_BYTES = 128 };
 
 // Lists end with NULL.
 struct settings {
@@ -13,6 +13,8 @@ struct settings {
     char *listen[SETTING_LIST_ITEMS + 1];
     char *backend;
     char *devices[SETTING_LIST_ITEMS + 1];
+    char *hosts[SETTING_LIST_ITEMS + 1];
+    char *launcher;
     struct engine_options forced; // by the choices of tuning/choices.h
     char *allowed_hosts[SETTING_LIST_ITEMS + 1];
     char *admins[SETTING_LIST_ITEMS + 1];

@@ -4,11 +4,10 @@
 #include "common/clock.h"
 #include "common/limit_table.h"
 #include "common/log.h"
+#include "daemon/launch.h"
 #include "solver/protocol.h"
-#include "tuning/choices.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 // How long a worker may take to exit, once it is told to.
@@ -35,17 +34,49 @@ static void kill_for(struct slot *slot, const struct error *cause) {
     log_warning("killing the worker on %s: %s", slot->device->id, cause->message);
     slot->killed_for = *cause;
     dismiss(slot);
-    worker_kill(&slot->worker);
+    worker_terminate(&slot->worker);
 }
 
 static void vacate(struct slot *slot) {
     slot->stage = SLOT_EMPTY;
     slot->yield = YIELD_NONE;
-    slot->yields_to = 0;
+    slot->yields_to = slot->fills_in_for = 0;
     slot->idle_since = clock_seconds();
+    if (slot->member_count == 1)
+        slot->member_count = 0;
+    else
+        dismiss(slot);
+}
+
+static void release_members(struct slot *slot) {
+    if (slot->stage != SLOT_EMPTY || slot->worker.pid)
+        return;
+    for (; slot->member_count > 0; slot->member_count--)
+        slot->members[slot->member_count - 1]->lead = NULL;
+}
+
+// Their cards' memory is to be the job's.
+static bool awaits_old_workers(const struct slot *slot) {
+    for (int rank = 0; rank < slot->member_count; rank++)
+        if (slot->members[rank]->dismissed_at > 0)
+            return true;
+    return false;
+}
+
+// Any of the ranks' devices or hosts may be at fault, or the launcher, so no slot is blamed.
+static void refuse_split(struct slot *slot, const struct error *cause) {
+    struct error reason;
+    error_format(&reason, "device_unavailable", "",
+                 "the job's %d ranks cannot start until an admin mends this: %s",
+                 slot->member_count, cause->message);
+    attempt_refuse(&slot->attempt, &reason);
 }
 
 static void go_out_of_order(struct slot *slot, const struct error *cause) {
+    if (slot->member_count > 1) {
+        refuse_split(slot, cause);
+        return;
+    }
     const bool is_news = !slot_is_out_of_order(slot);
     error_format(&slot->fault, "device_unavailable", "",
                  "%s can run no job until an admin mends this: %s", slot->device->id,
@@ -62,9 +93,12 @@ static void go_out_of_order(struct slot *slot, const struct error *cause) {
 
 static void on_ready(struct slot *slot, const json_t *message) {
     (void)message;
-    if (slot_is_out_of_order(slot))
-        log_info("%s works again", slot->device->id);
-    slot->fault = (struct error){0};
+    for (int rank = 0; rank < slot->member_count; rank++) {
+        struct slot *member = slot->members[rank];
+        if (slot_is_out_of_order(member))
+            log_info("%s works again", member->device->id);
+        member->fault = (struct error){0};
+    }
     slot->was_ready = true;
 }
 
@@ -167,27 +201,11 @@ static void on_readable(void *context) {
 // Starting a job
 
 static bool spawn(struct slot *slot, struct error *error) {
-    const char *arguments[8 + 2 * CHOICE_COUNT] = {WORKER_PROGRAM, "--device", slot->device->id};
-    const char **next = arguments + 3;
-    const struct engine_options forced = devices_forced(slot->device, settings_of(slot));
-    char flags[CHOICE_COUNT][CHOICE_TEXT_BYTES], values[CHOICE_COUNT][CHOICE_TEXT_BYTES];
-    for (int choice = 0; choice < CHOICE_COUNT; choice++) {
-        if (!choice_write(&forced, choice, values[choice]))
-            continue;
-        (void)snprintf(flags[choice], sizeof flags[choice], "--%s", choice_name(choice));
-        *next++ = flags[choice];
-        *next++ = values[choice];
-    }
-    const int threads = devices_threads(slot->device, settings_of(slot));
-    char threads_text[16];
-    if (threads > 0) {
-        (void)snprintf(threads_text, sizeof threads_text, "%d", threads);
-        *next++ = "--threads";
-        *next++ = threads_text;
-    }
-    *next++ = "--state";
-    *next = slot->service->resources.folder.path;
-    if (!worker_spawn(&slot->worker, arguments, error))
+    struct team team = {.count = slot->member_count};
+    for (int rank = 0; rank < team.count; rank++)
+        team.devices[rank] = slot->members[rank]->device;
+    if (!launch_worker(&slot->worker, settings_of(slot), &team,
+                       slot->service->resources.folder.path, error))
         return false;
     if (loop_watch(&slot->service->loop, slot->worker.output, &slot->watch, error))
         return true;
@@ -236,7 +254,15 @@ static void on_prepared(void *context, const struct error *failure) {
     }
 }
 
-void slot_start(struct slot *slot, struct entry *entry) {
+void slot_start(struct slot *const *slots, int count, struct entry *entry) {
+    struct slot *slot = slots[0];
+    slot->member_count = count;
+    for (int rank = 0; rank < count; rank++) {
+        slot->members[rank] = slots[rank];
+        slots[rank]->lead = rank > 0 ? slot : NULL;
+        if (count > 1)
+            dismiss(slots[rank]);
+    }
     slot->stage = SLOT_PREPARING;
     attempt_begin(&slot->attempt, entry, (struct reply){on_prepared, slot});
 }
@@ -293,7 +319,7 @@ void slot_supervise(struct slot *slot) {
         attempt_abandon(&slot->attempt);
         vacate(slot);
     }
-    if (slot->stage == SLOT_PREPARED && slot->dismissed_at == 0)
+    if (slot->stage == SLOT_PREPARED && !awaits_old_workers(slot))
         hand_over(slot);
     if (slot->stage == SLOT_RUNNING)
         supervise_job(slot);
@@ -304,6 +330,7 @@ void slot_supervise(struct slot *slot) {
         dismiss(slot);
     if (slot->dismissed_at > 0 && now - slot->dismissed_at > EXIT_SECONDS)
         worker_kill(&slot->worker);
+    release_members(slot);
 }
 
 static void settle_job(struct slot *slot, const struct worker_end *end) {
@@ -361,7 +388,8 @@ bool slot_is_out_of_order(const struct slot *slot) {
 }
 
 bool slot_is_free(const struct slot *slot) {
-    return slot->stage == SLOT_EMPTY && !slot->stopping && clock_seconds() >= slot->rests_until;
+    return slot->member_count == 0 && !slot->lead && !slot->stopping &&
+           clock_seconds() >= slot->rests_until;
 }
 
 void slot_free_device(struct slot *slot) {

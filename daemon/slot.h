@@ -4,6 +4,9 @@
 //
 // A slot that can get no worker, as after a driver's upgrade, fails no job for that. It rests, and
 // then tries again with the next job.
+//
+// For a split grid, one slot leads, and others are lent to it. Its worker is then a launcher with a
+// rank for each, which serves that one job. All the slots are taken until it is gone.
 #ifndef FDTD_DAEMON_SLOT_H
 #define FDTD_DAEMON_SLOT_H
 
@@ -30,7 +33,12 @@ struct slot {
     double heard_at, worked_at, cancelled_at, paused_at, grace;
     int64_t work;
     enum { YIELD_NONE, YIELD_ASKED, YIELD_FAILING } yield; // failing: it cannot save a checkpoint
-    int64_t yields_to; // the job that it is about to make way for, or 0
+    int64_t yields_to;    // the job that it is about to make way for, or 0
+    int64_t fills_in_for; // the job that it is held for, or 0
+
+    struct slot *lead;                // that it is lent to, or NULL
+    struct slot *members[MOST_PARTS]; // itself, and then those that are lent to it
+    int member_count;                 // 0 once it is free
 
     struct worker worker;
     struct watch watch;
@@ -47,7 +55,14 @@ void slot_close(struct slot *slot);
 
 bool slot_is_out_of_order(const struct slot *slot);
 bool slot_is_free(const struct slot *slot);
-void slot_start(struct slot *slot, struct entry *entry);
+
+// The first of the slots leads.
+void slot_start(struct slot *const *slots, int count, struct entry *entry);
+
+// The slot that has the job for which this one works.
+static inline struct slot *slot_holder(const struct slot *slot) {
+    return slot->lead ? slot->lead : (struct slot *)slot;
+}
 
 // Sends a free slot's worker away now, and not after its idle time.
 void slot_free_device(struct slot *slot);

@@ -107,7 +107,7 @@ static double book(const struct turns *turns, struct opening *openings, int slot
     double start = INFINITY;
     for (int i = 0; i < slots; i++) {
         const double then = start_in(turns, &openings[i], UINT64_C(1) << (unsigned)i, share);
-        if (then < start) {
+        if (then < start && !openings[i].only_joins) {
             first = i;
             start = then;
         }
@@ -121,11 +121,34 @@ static double book(const struct turns *turns, struct opening *openings, int slot
         opening->stint_ends_in = start + (is_long ? turns->stint : seconds);
         opening->load -= turns_commitment(turns, seconds); // It stands still meanwhile.
     } else if (is_long && !has_gap) {
-        *opening = (struct opening){start, share, start + turns->stint, share->load - start, false};
+        *opening = (struct opening){
+            start, share, start + turns->stint, share->load - start, false, opening->only_joins};
     }
     if (is_long)
         share->long_on |= UINT64_C(1) << (unsigned)first;
     opening->free_in += seconds;
+    return start;
+}
+
+// For a job that takes several slots: those that are free first, once they all are.
+static double book_together(struct opening *openings, int slots, const struct turn *turn) {
+    if (turn->width > slots)
+        return INFINITY;
+    uint64_t taken = 0;
+    double start = 0;
+    for (int count = 0; count < turn->width; count++) {
+        int first = -1;
+        for (int i = 0; i < slots; i++)
+            if (!(taken >> (unsigned)i & 1U) &&
+                (first < 0 || openings[i].free_in < openings[first].free_in))
+                first = i;
+        taken |= UINT64_C(1) << (unsigned)first;
+        start = openings[first].free_in;
+    }
+    for (int i = 0; i < slots; i++)
+        if (taken >> (unsigned)i & 1U)
+            openings[i] = (struct opening){.free_in = start + turn->seconds,
+                                           .only_joins = openings[i].only_joins};
     return start;
 }
 
@@ -146,13 +169,15 @@ void turns_arrange(struct turns *turns, struct opening *openings, int slots) {
         struct turn *turn = share->head;
         turn->position = position;
         turn->load = share->load;
-        turn->wait_seconds =
-            turn->stalled || slots == 0 ? INFINITY : book(turns, openings, slots, share);
+        turn->wait_seconds = turn->stalled || slots == 0 ? INFINITY
+                             : turn->width > 1           ? book_together(openings, slots, turn)
+                                                         : book(turns, openings, slots, share);
         *place = turn;
         place = &turn->behind;
 
         rivals = meld(share->left, share->right);
-        share->load += turn->stalled ? 0 : turns_commitment(turns, turn->seconds);
+        share->load +=
+            turn->stalled ? 0 : turns_commitment(turns, turn->seconds) * fmax(turn->width, 1);
         share->head = turn->next;
         contend(&rivals, share);
     }

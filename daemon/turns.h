@@ -15,6 +15,7 @@
 struct turn {
     int64_t id, priority;
     double seconds; // its estimate
+    int width;      // the slots that it takes at once
     double waited;  // seconds in the queue
     bool stalled;   // it lacks something other than a free device, so it delays no other job
 
@@ -76,6 +77,8 @@ struct opening {
     double stint_ends_in;
     double load; // its owner's without it, which then grows with time
     bool sweeps; // it yields between its points, however briefly the other job has waited
+
+    bool only_joins; // it takes no job on its own
 };
 
 // Puts all jobs in order, in a time of jobs * (log(owners) + slots), and uses up the openings, of

@@ -1,11 +1,11 @@
 #include "daemon/worker.h"
 
-#include "common/files.h"
+#include "common/log.h"
 #include "solver/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -22,17 +22,9 @@ static void close_pipe(int *fd) {
     *fd = -1;
 }
 
-static bool find_program(char path[PATH_MAX], struct error *error) {
-    char self[PATH_MAX] = "";
-    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
-        return file_error(error, "read", "/proc/self/exe");
-    return file_path(path, dirname(self), WORKER_PROGRAM, error);
-}
-
 // Gives 0 or an errno. The worker gets a process group of its own, so that Ctrl-C reaches the
 // daemon alone, and none of the daemon's blocked signals.
-static int spawn(pid_t *pid, const char *path, const char *const *arguments, int input,
-                 int output) {
+static int spawn(pid_t *pid, const char *const *arguments, int input, int output) {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t none;
@@ -46,33 +38,31 @@ static int spawn(pid_t *pid, const char *path, const char *const *arguments, int
     if (status == 0)
         status = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     if (status == 0)
-        status = posix_spawn(pid, path, &actions, &attributes, (char *const *)arguments, environ);
+        status = posix_spawnp(pid, arguments[0], &actions, &attributes, (char *const *)arguments,
+                              environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return status;
 }
 
 bool worker_spawn(struct worker *worker, const char *const *arguments, struct error *error) {
-    char path[PATH_MAX];
-    if (!find_program(path, error))
-        return false;
     int input[2] = {-1, -1};
     int output[2] = {-1, -1};
     pid_t pid = 0;
     const bool piped = pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
                        fcntl(input[1], F_SETFL, O_NONBLOCK) == 0 &&
                        fcntl(output[0], F_SETFL, O_NONBLOCK) == 0;
-    const int status = piped ? spawn(&pid, path, arguments, input[0], output[1]) : errno;
+    const int status = piped ? spawn(&pid, arguments, input[0], output[1]) : errno;
     close_pipe(&input[0]);
     close_pipe(&output[1]);
     if (status != 0) {
         close_pipe(&input[1]);
         close_pipe(&output[0]);
-        return error_set(error, "worker_unavailable", "cannot start %s: %s", path,
+        return error_set(error, "worker_unavailable", "cannot start %s: %s", arguments[0],
                          strerror(status));
     }
     *worker = (struct worker){pid, input[1], output[0],
-                              buffer_create((size_t)WORKER_LINE_BYTES + READ_BYTES)};
+                              buffer_create((size_t)WORKER_LINE_BYTES + READ_BYTES), false};
     return true;
 }
 
@@ -96,9 +86,17 @@ enum worker_output worker_read(struct worker *worker) {
     return WORKER_WROTE;
 }
 
+static const char *line_end(const struct buffer *received) {
+    return received->length ? memchr(received->data, '\n', received->length) : NULL;
+}
+
 bool worker_next_message(struct worker *worker, json_t **message, struct error *error) {
     struct buffer *received = &worker->received;
-    const char *end = received->length ? memchr(received->data, '\n', received->length) : NULL;
+    const char *end;
+    while ((end = line_end(received)) && worker->is_launcher && received->data[0] != '{') {
+        log_warning("the launcher says: %.*s", (int)(end - received->data), received->data);
+        buffer_consume(received, (size_t)(end - received->data) + 1);
+    }
     *message = NULL;
     if (!end && received->failure == BUFFER_OK)
         return true;
@@ -130,12 +128,26 @@ void worker_kill(struct worker *worker) {
         (void)kill(-worker->pid, SIGKILL);
 }
 
+void worker_terminate(struct worker *worker) {
+    if (worker->pid > 0)
+        (void)kill(-worker->pid, worker->is_launcher ? SIGTERM : SIGKILL);
+}
+
+// A launcher exits as a shell does, with 128 more than the signal that a rank died of.
+static int fatal_signal(const struct worker *worker, int status) {
+    enum { SIGNALLED = 128 };
+    if (WIFSIGNALED(status))
+        return WTERMSIG(status);
+    const int passed_on = WEXITSTATUS(status) - SIGNALLED;
+    return worker->is_launcher && passed_on > 0 && passed_on < NSIG ? passed_on : 0;
+}
+
 bool worker_reap(struct worker *worker, struct worker_end *end) {
     int status;
     if (worker->pid == 0 || waitpid(worker->pid, &status, WNOHANG) != worker->pid)
         return false;
     worker->pid = 0;
-    const int cause = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    const int cause = fatal_signal(worker, status);
     end->killed = cause == SIGKILL || cause == SIGTERM || cause == SIGINT || cause == SIGHUP;
     if (cause)
         (void)snprintf(end->words, sizeof end->words, "died of signal %d (%s)", cause,

@@ -12,9 +12,10 @@ struct worker {
     pid_t pid;         // 0 unless there is a process that is yet to be reaped
     int input, output; // -1 once closed
     struct buffer received;
+    bool is_launcher; // with the worker's ranks behind it
 };
 
-// Starts the program that lies beside the daemon. NULL ends the arguments.
+// The first argument is the program, and NULL ends them.
 bool worker_spawn(struct worker *worker, const char *const *arguments, struct error *error);
 
 // Never blocks. It takes over the message, which may be NULL for want of memory.
@@ -26,12 +27,15 @@ enum worker_output { WORKER_WROTE, WORKER_QUIET, WORKER_CLOSED };
 enum worker_output worker_read(struct worker *worker);
 
 // The next message that was read, for the caller to release, or NULL if there is none yet. Fails
-// on a line that breaks the protocol.
+// on a line that breaks the protocol, but a launcher's own lines go to the log.
 bool worker_next_message(struct worker *worker, json_t **message, struct error *error);
 
 // Closes its stdin, at which it exits.
 void worker_dismiss(struct worker *worker);
 void worker_kill(struct worker *worker);
+
+// As worker_kill, but lets a launcher end its ranks and clear up after them.
+void worker_terminate(struct worker *worker);
 
 struct worker_end {
     char words[96];

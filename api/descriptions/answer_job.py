@@ -59,7 +59,8 @@ PLAN = titled(
         "points?": integer("Of a sweep: its points."),
         "swept?": names("Of a sweep: the JSON Pointers that it sets."),
         "disk_bytes": size("An estimate of the output."),
-        "memory_bytes": size("An estimate of the device's memory."),
+        "devices?": integer("How many devices it takes. Older jobs lack it."),
+        "memory_bytes": size("An estimate of the memory on its device, or the most on any."),
         "estimated_seconds": seconds("From `started` to `ended`, on a warm worker."),
         "estimate": record(
             "The parts of `estimated_seconds`.",
@@ -79,7 +80,7 @@ STATS = titled(
         "engine": ENGINE,
         "devices": names("The ids of the devices that it runs on."),
         "steps": integer("The finished time steps."),
-        "memory_bytes": size("The memory that the engine took."),
+        "memory_bytes": size("The memory that the engine took: the most on any device."),
         "setup_seconds": seconds("Before the first step."),
         "stepping_seconds": seconds("From the first step until the last record was written."),
         "output_wait_seconds": seconds("The part of the stepping that waited for the disk."),

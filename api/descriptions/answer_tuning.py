@@ -12,6 +12,25 @@ TILE = {
     "tile_rows": or_null(integer("The rows of the tile.")),
 }
 
+PART = record(
+    "One device's part.",
+    {
+        "first_plane": integer("The first of its planes of cells, from 0, with the CPML."),
+        "planes": integer("The planes that it owns."),
+        "memory_bytes": size("The memory of its engine: predicted, until the job runs."),
+    },
+)
+
+SPLIT = record(
+    "How the grid is split across devices. The rest of the tuning is then of the largest part.",
+    {
+        "axis": word("The axis across which it is cut.", AXES),
+        "ghost_planes": integer("The planes that neighbours exchange, after as many steps."),
+        "exchange": or_null(word("The way between cards.", ["direct", "shared", "staged"])),
+        "parts": array("The parts, in the order of `stats.devices`.", PART),
+    },
+)
+
 TRAITS = record(
     "The traits of the job that the prediction rests on.",
     {
@@ -72,6 +91,7 @@ TUNING = titled(
                 {**TILE, "segment_cost": SEGMENT_COST, "step_seconds": seconds("As measured.")},
             ),
         ),
+        "split?": or_null(SPLIT),
         "explanation": by_name(
             "All this in words, by topic.", string("For people. The wording may change.")
         ),

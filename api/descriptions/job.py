@@ -126,7 +126,11 @@ RUN = closed(
         "precision?": keyword(
             "The fields' floating point.", ["single", "double"], default="single"
         ),
-        "devices?": integer("How many devices it runs on.", minimum=1, maximum=1, default=1),
+        "devices?": integer(
+            "How many devices the grid is split across. By default, the fewest that hold it.",
+            minimum=1,
+            maximum=64,
+        ),
     },
     oneOf=either("duration", "steps"),
 )

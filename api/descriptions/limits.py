@@ -19,6 +19,7 @@ MEANINGS = {
     "axis_cells": "The cells along one axis.",
     "cpml_layers": "The layers of one face.",
     "steps": "The time steps of a run.",
+    "job_devices": "The devices that one grid is split across.",
     "materials": "A job's materials.",
     "objects": "A job's objects.",
     "sources": "A job's sources.",

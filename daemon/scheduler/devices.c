@@ -11,9 +11,11 @@ struct occupancy occupancy_of(const struct scheduler *scheduler, const struct de
         const struct slot *slot = &scheduler->slots[i];
         if (slot->device != device)
             continue;
-        occupancy.jobs += slot->attempt.entry != NULL;
-        occupancy.workers += slot->worker.pid != 0;
-        occupancy.seconds_left = fmax(occupancy.seconds_left, attempt_seconds_left(&slot->attempt));
+        const struct slot *holder = slot_holder(slot);
+        occupancy.jobs += holder->attempt.entry != NULL;
+        occupancy.workers += slot->worker.pid || holder->worker.pid;
+        occupancy.seconds_left =
+            fmax(occupancy.seconds_left, attempt_seconds_left(&holder->attempt));
     }
     return occupancy;
 }
@@ -39,11 +41,22 @@ void scheduler_set_drained(struct scheduler *scheduler, const struct device *dev
     ledger_turns(scheduler->ledger)->arranged = false;
 }
 
+// Whether no rank before this slot's is on the same device.
+static bool is_first_on_device(const struct slot *slot) {
+    const struct slot *holder = slot_holder(slot);
+    int rank = 0;
+    while (holder->members[rank]->device != slot->device)
+        rank++;
+    return holder->members[rank] == slot;
+}
+
 json_t *scheduler_jobs_on(const struct scheduler *scheduler, const struct device *device) {
     json_t *ids = json_array();
     for (int i = 0; i < scheduler->count; i++) {
-        const struct entry *entry = scheduler->slots[i].attempt.entry;
-        if (scheduler->slots[i].device == device && entry && entry->record.state == JOB_RUNNING &&
+        const struct slot *slot = &scheduler->slots[i];
+        const struct entry *entry = slot_holder(slot)->attempt.entry;
+        if (slot->device == device && entry && entry->record.state == JOB_RUNNING &&
+            is_first_on_device(slot) &&
             json_array_append_new(ids, json_integer(entry->record.id)) != 0) {
             json_decref(ids);
             return NULL;

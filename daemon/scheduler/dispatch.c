@@ -7,7 +7,7 @@ static void reserve_if_overtaken(struct scheduler *scheduler, const struct devic
     struct reservation *reservation = &gate_of(scheduler, device)->reservation;
     const double since =
         entry->deferral ? entry->deferral->short_since[index_of(scheduler, device)] : 0;
-    if (reservation->job || device->slots == 1 || since == 0 ||
+    if (reservation->job || entry->turn.width > 1 || device->slots == 1 || since == 0 ||
         now < since + scheduler->resources->settings->overtake_seconds)
         return;
     *reservation = (struct reservation){
@@ -28,16 +28,51 @@ static struct entry *review_reservation(struct scheduler *scheduler, const struc
     return NULL;
 }
 
-// The first in order that this slot can run now.
-static struct entry *next_job(struct scheduler *scheduler, const struct slot *slot) {
+// Starts a job if it may have these slots, some of which may be held for another.
+static bool start(struct scheduler *scheduler, struct slot *const *slots, int count, uint64_t bits,
+                  struct entry *entry, const struct gathering *held) {
+    const bool fills_in = (bits & held->bits) != 0;
+    if (fills_in && !may_fill_in(scheduler, held, entry))
+        return false;
+    slots[0]->fills_in_for = fills_in ? held->entry->record.id : 0;
+    slot_start(slots, count, entry);
+    return true;
+}
+
+static int free_slot_count(const struct scheduler *scheduler) {
+    int count = 0;
+    for (int i = 0; i < scheduler->count; i++)
+        count += slot_is_free(&scheduler->slots[i]);
+    return count;
+}
+
+// The first that cannot start yet has its slots held.
+static bool start_split(struct scheduler *scheduler, struct entry *entry, struct gathering *held,
+                        double now) {
+    struct gathering gathering;
+    if (!wants_slots(entry, now) || !has_devices_enough(scheduler, entry) ||
+        (held->entry && entry->turn.width > free_slot_count(scheduler)) ||
+        !gather(scheduler, entry, now, &gathering))
+        return false;
+    if (!gathering.is_complete && !held->entry)
+        *held = gathering;
+    return gathering.is_complete &&
+           start(scheduler, gathering.slots, gathering.count, gathering.bits, entry, held);
+}
+
+// The first in order that can run now. A split one may take other slots than this.
+static bool start_next_job(struct scheduler *scheduler, struct slot *slot) {
     const double now = clock_seconds();
+    struct gathering held = {0};
     for (struct turn *turn = arrange_queue(scheduler); turn; turn = turn->behind) {
         struct entry *entry = entry_of(turn);
         reserve_if_overtaken(scheduler, slot->device, entry, now);
-        if (can_take(scheduler, slot, entry, now))
-            return entry;
+        if (turn->width > 1 ? start_split(scheduler, entry, &held, now)
+                            : can_take(scheduler, slot, entry, now) &&
+                                  start(scheduler, &slot, 1, slot->bit, entry, &held))
+            return true;
     }
-    return NULL;
+    return false;
 }
 
 static void fill(struct scheduler *scheduler, struct slot *slot) {
@@ -50,12 +85,11 @@ static void fill(struct scheduler *scheduler, struct slot *slot) {
         slot_free_device(slot); // Even an idle worker holds some of a card's memory.
         if (occupancy.workers == 0 && !reserver->claimed) {
             gate->reservation.tried = true;
-            slot_start(slot, reserver);
+            slot_start(&slot, 1, reserver);
         }
     } else {
-        struct entry *entry = next_job(scheduler, slot);
-        if (entry)
-            slot_start(slot, entry);
+        while (slot_is_free(slot) && start_next_job(scheduler, slot))
+            continue;
     }
 }
 
@@ -69,6 +103,6 @@ static void review_disk_reservation(struct scheduler *scheduler) {
 void fill_free_slots(struct scheduler *scheduler) {
     review_disk_reservation(scheduler);
     for (int i = 0; i < scheduler->count; i++)
-        if (slot_is_free(&scheduler->slots[i]))
+        if (slot_is_free(&scheduler->slots[i]) && device_is_local(scheduler->slots[i].device))
             fill(scheduler, &scheduler->slots[i]);
 }

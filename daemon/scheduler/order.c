@@ -12,11 +12,14 @@
 
 // Backends round differently, so a job can replay into its log only on the one that it began on.
 static bool backend_suits(const struct device *device, const struct entry *entry) {
-    return !entry->record.backend[0] || strcmp(entry->record.backend, device->backend) == 0;
+    return device_is_local(device) &&
+           (!entry->record.backend[0] || strcmp(entry->record.backend, device->backend) == 0);
 }
 
 static bool is_stalled(const struct scheduler *scheduler, const struct entry *entry) {
     const struct devices *devices = &scheduler->resources->devices;
+    if (entry->turn.width > 1 && !has_devices_enough(scheduler, entry))
+        return true;
     for (int i = 0; i < devices->count; i++)
         if (!scheduler->gates[i].drained && backend_suits(&devices->items[i], entry))
             return entry->deferral != NULL;
@@ -48,13 +51,14 @@ struct opening opening_of(const struct turns *turns, const struct slot *slot, do
         return (struct opening){.free_in = left};
     struct share *holder = slot->attempt.entry->share;
     const double since = slot->attempt.engine_at > 0 ? slot->attempt.engine_at : now;
-    const double others = fmax(holder->running_seconds - turns_commitment(turns, left), 0);
+    const double others =
+        fmax(holder->running_seconds - turns_commitment(turns, left) * slot->member_count, 0);
     const bool sweeps = yields_between_points(turns, slot);
     const double repaid =
         fmax(SWEEP_STINT_SECONDS, SWEEP_STINT_STARTS * (since - slot->attempt.began_at));
     const double stint = sweeps ? fmin(repaid, turns->stint) : turns->stint;
-    return (struct opening){left, holder, since + stint - now, holder->used_seconds + others,
-                            sweeps};
+    return (struct opening){left,   holder, since + stint - now, holder->used_seconds + others,
+                            sweeps, false};
 }
 
 struct turn *arrange_queue(struct scheduler *scheduler) {
@@ -73,12 +77,15 @@ struct turn *arrange_queue(struct scheduler *scheduler) {
     for (const struct slot *slot = scheduler->slots; slot < end; slot++)
         if (slot->attempt.entry)
             slot->attempt.entry->share->running_seconds +=
-                turns_commitment(turns, running_seconds(slot));
+                turns_commitment(turns, running_seconds(slot)) * slot->member_count;
     struct opening openings[SETTING_LIST_ITEMS];
     int open = 0;
-    for (const struct slot *slot = scheduler->slots; slot < end; slot++)
-        if (!scheduler_is_drained(scheduler, slot->device) && !slot_is_out_of_order(slot))
-            openings[open++] = opening_of(turns, slot, now);
+    for (const struct slot *slot = scheduler->slots; slot < end; slot++) {
+        if (scheduler_is_drained(scheduler, slot->device) || slot_is_out_of_order(slot))
+            continue;
+        openings[open] = opening_of(turns, slot_holder(slot), now);
+        openings[open++].only_joins = !device_is_local(slot->device);
+    }
     turns_arrange(turns, openings, open);
     scheduler->arranged_at = now;
     return turns->front;
@@ -97,7 +104,7 @@ bool can_take(struct scheduler *scheduler, const struct slot *slot, const struct
     if (deferral && ((deferral->too_small & device_bit) ||
                      ((deferral->slots & slot->bit) && now < deferral->until)))
         return false;
-    return !entry->claimed && backend_suits(slot->device, entry) &&
+    return entry->turn.width == 1 && !entry->claimed && backend_suits(slot->device, entry) &&
            !keeps_out(&gate_of(scheduler, slot->device)->reservation, entry, now);
 }
 
@@ -120,13 +127,14 @@ static void explain(struct scheduler *scheduler, const struct entry *entry, stru
             continue;
         }
         open++;
-        if (slot->attempt.entry)
+        if (slot_holder(slot)->attempt.entry)
             continue;
         if (keeps_out(&gate->reservation, entry, clock_seconds()))
             reserved_for = gate->reservation.job;
         else
             vacant++;
     }
+    const struct entry *gatherer = vacant > 0 ? first_gatherer(scheduler, clock_seconds()) : NULL;
     if (scheduler->stopping)
         error_format(reason, "stopping", "",
                      "the daemon is stopping; the job runs after it starts");
@@ -140,8 +148,21 @@ static void explain(struct scheduler *scheduler, const struct entry *entry, stru
     else if (open == 0)
         error_format(reason, "devices_drained", "",
                      "every device for this job is drained; it waits until an admin resumes one");
+    else if (entry->turn.width > 1 && !has_devices_enough(scheduler, entry))
+        error_format(reason, "too_few_devices", "",
+                     "the job's grid is split across %d devices, and fewer that can hold a part "
+                     "take jobs now; it waits until an admin brings them back",
+                     entry->turn.width);
     else if (entry->deferral)
         *reason = entry->deferral->reason;
+    else if (gatherer == entry)
+        error_format(reason, "gathering_devices", "",
+                     "the job needs %d devices at once; those that are free are held for it",
+                     entry->turn.width);
+    else if (gatherer && gatherer->turn.position < entry->turn.position)
+        error_format(reason, "device_reserved", "",
+                     "the free devices are held for job %" PRId64 ", which needs %d at once",
+                     gatherer->record.id, gatherer->turn.width);
     else if (entry->turn.position <= vacant)
         error_format(reason, "starting", "", "a device is free, and the job is about to start");
     else if (reserved_for)

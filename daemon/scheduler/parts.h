@@ -58,12 +58,45 @@ struct occupancy occupancy_of(const struct scheduler *scheduler, const struct de
 // Brings the order of the queue up to date, and gives its first turn.
 struct turn *arrange_queue(struct scheduler *scheduler);
 
+// For a job on one device.
 bool can_take(struct scheduler *scheduler, const struct slot *slot, const struct entry *entry,
               double now);
 bool is_worth_yielding(const struct turns *turns, const struct slot *slot);
 
 // When a slot could be free. Needs an arranged queue.
 struct opening opening_of(const struct turns *turns, const struct slot *slot, double now);
+
+// gather.c
+
+// The slots that a job with a split grid is to get.
+struct gathering {
+    struct entry *entry;
+    struct slot *slots[MOST_PARTS]; // in the order of its ranks
+    int count;
+    uint64_t bits;
+    double wait_seconds; // until they are all free, but for jobs that give way
+    bool is_complete;    // they are now
+};
+
+// Whether the devices that take jobs could hold it if they were free.
+bool has_devices_enough(const struct scheduler *scheduler, const struct entry *entry);
+
+// False while it is being started, or waits after a try in vain.
+bool wants_slots(const struct entry *entry, double now);
+
+// False unless it has devices enough. Needs an arranged queue.
+bool gather(struct scheduler *scheduler, struct entry *entry, double now,
+            struct gathering *gathering);
+
+// Whether a later job may have a slot that is held.
+bool may_fill_in(const struct scheduler *scheduler, const struct gathering *gathering,
+                 const struct entry *entry);
+
+// The job that slots are held for, or NULL.
+struct entry *first_gatherer(struct scheduler *scheduler, double now);
+
+// Asks the jobs that give way to it to yield, once no other is in its way.
+void call_for_gathered_slots(struct scheduler *scheduler, double now);
 
 // dispatch.c
 

@@ -32,6 +32,15 @@ static const struct entry *rival_for(struct scheduler *scheduler, const struct s
     return NULL;
 }
 
+// The first of its job's devices that is drained, or NULL.
+static const struct device *drained_device(const struct scheduler *scheduler,
+                                           const struct slot *slot) {
+    for (int rank = 0; rank < slot->member_count; rank++)
+        if (scheduler_is_drained(scheduler, slot->members[rank]->device))
+            return slot->members[rank]->device;
+    return NULL;
+}
+
 // Of the slots that have a rival, that of the owner with the most load goes first.
 void call_for_yields(struct scheduler *scheduler, double now) {
     const struct turns *turns = ledger_turns(scheduler->ledger);
@@ -41,9 +50,10 @@ void call_for_yields(struct scheduler *scheduler, double now) {
     for (struct slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->count; slot++) {
         if (!slot_can_yield(slot) || !is_worth_yielding(turns, slot))
             continue;
-        if (scheduler_is_drained(scheduler, slot->device)) {
+        const struct device *drained = drained_device(scheduler, slot);
+        if (drained) {
             log_info("job %" PRId64 " is to leave %s, which is drained", slot->attempt.record.id,
-                     slot->device->id);
+                     drained->id);
             slot_yield(slot, 0, 0);
             continue;
         }

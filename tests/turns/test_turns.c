@@ -121,7 +121,7 @@ START_TEST(jobs_of_others_start_as_a_long_one_yields) {
     const struct turn *own = submit("ada", 5, 0);
     submit("bob", 10, 0)->waited = 70;
     submit("bob", 10, 0)->waited = 70;
-    struct opening opening = {9000, share_of("ada"), 20, 1000, false};
+    struct opening opening = {9000, share_of("ada"), 20, 1000, false, false};
     turns_arrange(&turns, &opening, 1);
     ck_assert_double_eq(jobs[2].wait_seconds, 30);
     ck_assert_double_eq(jobs[3].wait_seconds, 40);
@@ -135,8 +135,8 @@ START_TEST(a_yield_waits_for_the_stint_and_the_load_and_spares_the_end) {
     turns.stint = 100;
     share_of("bob")->used_seconds = cases[_i].rival_load;
     submit("bob", 10, 0)->waited = 100;
-    struct opening opening = {cases[_i].free_in, share_of("ada"), cases[_i].stint_ends_in, 1000,
-                              false};
+    struct opening opening = {
+        cases[_i].free_in, share_of("ada"), cases[_i].stint_ends_in, 1000, false, false};
     turns_arrange(&turns, &opening, 1);
     ck_assert_double_eq(jobs[1].wait_seconds, cases[_i].wait);
 }

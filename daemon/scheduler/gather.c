@@ -1,0 +1,159 @@
+// Gathers the slots for a job whose grid is split.
+//
+// Once it is that job's turn, the slots that should be free first are held for it. Lest they idle,
+// later jobs fill in: those that should end in time and, if the wait is long, any that can yield.
+// None of them can delay the job for long, as they all yield to it once nothing else is in its way.
+#include "common/log.h"
+#include "daemon/scheduler/parts.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+// A slot may idle this long. A job with less than the second time left is not worth a checkpoint.
+#define IDLE_SECONDS 30.0
+#define FINISHING_SECONDS 2.0
+
+static bool suits(const struct device *device, const struct entry *entry) {
+    const char *engine = message_text(entry->record.parts[JOB_TUNING], "engine");
+    return strncmp(engine, device->backend, strlen(device->backend)) == 0;
+}
+
+static int64_t part_bytes(const struct entry *entry) {
+    return json_integer_value(json_object_get(entry->record.parts[JOB_PLAN], "memory_bytes"));
+}
+
+// Whether a running job would leave its slots: it only fills in, or its owner has had their turn.
+static bool gives_way(const struct scheduler *scheduler, const struct slot *holder,
+                      const struct entry *entry, double now) {
+    if (holder->yield == YIELD_FAILING)
+        return false;
+    if (holder->fills_in_for == entry->record.id || holder->yields_to == entry->record.id)
+        return true;
+    const struct turns *turns = ledger_turns(scheduler->ledger);
+    const struct opening opening = opening_of(turns, holder, now);
+    return opening.holder && opening.holder != entry->share && opening.stint_ends_in <= 0 &&
+           entry->turn.load < opening.load && now - entry->queued_at >= turns->stint;
+}
+
+// Negative for a slot that is free, so that it goes before one that is about to be.
+static double seconds_until_free(const struct scheduler *scheduler, const struct slot *slot,
+                                 const struct entry *entry, double now) {
+    if (slot_is_free(slot))
+        return slot_is_out_of_order(slot) ? INFINITY : -1;
+    if (slot_is_out_of_order(slot))
+        return INFINITY;
+    const struct slot *holder = slot_holder(slot);
+    return holder->attempt.entry && !gives_way(scheduler, holder, entry, now)
+               ? fmax(attempt_seconds_left(&holder->attempt), FINISHING_SECONDS)
+               : 0;
+}
+
+static bool may_join(const struct scheduler *scheduler, const struct gathering *gathering,
+                     const struct slot *slot) {
+    int sharers = 1;
+    for (int rank = 0; rank < gathering->count; rank++) {
+        if (gathering->slots[rank] == slot)
+            return false;
+        sharers += gathering->slots[rank]->device == slot->device;
+    }
+    return (gathering->count > 0 || device_is_local(slot->device)) &&
+           suits(slot->device, gathering->entry) &&
+           !scheduler_is_drained(scheduler, slot->device) &&
+           device_share_bytes(slot->device, sharers) >= part_bytes(gathering->entry);
+}
+
+// Launchers put ranks on hosts in turn, so those of one device, and of one host, follow each other.
+static void add_in_order(struct gathering *gathering, struct slot *slot) {
+    int rank = gathering->count++;
+    for (; rank > 0 && gathering->slots[rank - 1]->device > slot->device; rank--)
+        gathering->slots[rank] = gathering->slots[rank - 1];
+    gathering->slots[rank] = slot;
+}
+
+// A slot that is out of order is the last resort, and then gets its next try.
+bool gather(struct scheduler *scheduler, struct entry *entry, double now,
+            struct gathering *gathering) {
+    double waits[SETTING_LIST_ITEMS];
+    for (int i = 0; i < scheduler->count; i++)
+        waits[i] = seconds_until_free(scheduler, &scheduler->slots[i], entry, now);
+    *gathering = (struct gathering){.entry = entry, .is_complete = true};
+    while (gathering->count < entry->turn.width) {
+        int best = -1;
+        for (int i = 0; i < scheduler->count; i++)
+            if ((best < 0 || waits[i] < waits[best]) &&
+                may_join(scheduler, gathering, &scheduler->slots[i]))
+                best = i;
+        if (best < 0)
+            return false;
+        struct slot *slot = &scheduler->slots[best];
+        add_in_order(gathering, slot);
+        gathering->bits |= slot->bit;
+        gathering->is_complete &= slot_is_free(slot);
+        gathering->wait_seconds = fmax(gathering->wait_seconds, waits[best]);
+    }
+    return true;
+}
+
+bool has_devices_enough(const struct scheduler *scheduler, const struct entry *entry) {
+    const struct devices *devices = &scheduler->resources->devices;
+    int parts = 0;
+    bool has_lead = false;
+    for (const struct device *device = devices->items; device < devices->items + devices->count;
+         device++) {
+        if (!suits(device, entry) || scheduler_is_drained(scheduler, device))
+            continue;
+        for (int sharers = 1;
+             sharers <= device->slots && device_share_bytes(device, sharers) >= part_bytes(entry);
+             sharers++) {
+            parts++;
+            has_lead |= device_is_local(device);
+        }
+    }
+    return devices->can_split && has_lead && parts >= entry->turn.width;
+}
+
+bool wants_slots(const struct entry *entry, double now) {
+    return !entry->claimed && !(entry->deferral && now < entry->deferral->until);
+}
+
+bool may_fill_in(const struct scheduler *scheduler, const struct gathering *gathering,
+                 const struct entry *entry) {
+    return entry->turn.seconds <= gathering->wait_seconds ||
+           (gathering->wait_seconds > IDLE_SECONDS &&
+            isfinite(ledger_turns(scheduler->ledger)->stint));
+}
+
+struct entry *first_gatherer(struct scheduler *scheduler, double now) {
+    for (struct turn *turn = arrange_queue(scheduler); turn; turn = turn->behind) {
+        struct entry *entry = entry_of(turn);
+        if (turn->width > 1 && wants_slots(entry, now) && has_devices_enough(scheduler, entry))
+            return entry;
+    }
+    return NULL;
+}
+
+// Whether a job that is ahead in the queue would take the slots first.
+static bool is_preceded(struct scheduler *scheduler, const struct entry *entry) {
+    for (struct turn *turn = arrange_queue(scheduler); turn != &entry->turn; turn = turn->behind)
+        if (!turn->stalled)
+            return true;
+    return false;
+}
+
+void call_for_gathered_slots(struct scheduler *scheduler, double now) {
+    struct entry *entry = first_gatherer(scheduler, now);
+    struct gathering gathering;
+    if (!entry || is_preceded(scheduler, entry) || !gather(scheduler, entry, now, &gathering) ||
+        gathering.wait_seconds > 0)
+        return;
+    for (int rank = 0; rank < gathering.count; rank++) {
+        struct slot *holder = slot_holder(gathering.slots[rank]);
+        // An estimate may be wrong, so a job that is nearly done has only a moment.
+        if (!slot_can_yield(holder) || now < holder->attempt.engine_at + FINISHING_SECONDS)
+            continue;
+        log_info("job %" PRId64 " is to yield to job %" PRId64, holder->attempt.record.id,
+                 entry->record.id);
+        slot_yield(holder, entry->record.id, 0);
+    }
+}
