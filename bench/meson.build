@@ -9,4 +9,8 @@ if nvcc.found()
     dependencies: [cuda_deps, threads_dep])
 endif
 
+if mpi_dep.found()
+  bench_programs += executable('exchange', 'exchange.c', dependencies: [parts_dep, solver_dep])
+endif
+
 alias_target('yardsticks', bench_programs)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the tables of docs/performance.md in Markdown, or times the jobs that you name."""
+"""Prints the tables of docs/performance.md and scaling.md, or times the jobs that you name."""
 
 import argparse
 import json
@@ -18,12 +18,14 @@ from session import Session, describe
 from tables import (
     checkpoints,
     cpu,
+    exchange,
     jobs,
     openems,
     output,
     precision,
     sizes,
     speedup,
+    split,
     storage,
     techniques,
     tuner,
@@ -42,6 +44,8 @@ TABLES = {
         tuner,
         precision,
         cpu,
+        split,
+        exchange,
         openems,
     )
 }

@@ -71,10 +71,13 @@ class Session:
             return self.measure_each(own, documents)
         return {}
 
-    def output_of(self, program: str, *arguments: object) -> str:
-        """Runs one of the programs that meson builds from bench/."""
+    def path_of(self, program: str) -> Path:
+        """One of the programs that meson builds from bench/."""
         for path in (self.programs / "bench" / program, self.programs / program):
             if path.is_file():
-                command = [str(path.resolve()), *map(str, arguments)]
-                return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+                return path.resolve()
         raise FileNotFoundError(f"{program} is in neither {self.programs} nor its folder bench")
+
+    def output_of(self, program: str, *arguments: object) -> str:
+        command = [str(self.path_of(program)), *map(str, arguments)]
+        return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout

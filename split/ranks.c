@@ -5,6 +5,7 @@
 #include "split/waiting.h"
 
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #ifdef OPEN_MPI
@@ -15,6 +16,7 @@
 enum { MESSAGE_BYTES = 1 << 30 };
 
 void ranks_start(void) {
+    (void)prctl(PR_SET_TIMERSLACK, 1000); // in ns, or each nap in a wait would be 50 us longer
     int provided = MPI_THREAD_SINGLE;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     if (provided < MPI_THREAD_SERIALIZED)

@@ -22,6 +22,8 @@ LEAST_ROWS = {
     "tuner": 4,
     "precision": 2,
     "cpu": 2,
+    "split": 6,
+    "exchange": 8,
 }
 
 
@@ -38,6 +40,8 @@ def data_rows(text):
 @pytest.mark.slow
 @pytest.mark.parametrize("table", LEAST_ROWS)
 def test_each_table_can_be_made(table):
+    if table in ("split", "exchange") and not program("fdtd-mpi-worker").exists():
+        pytest.skip("this build has no MPI")
     done = bench("--small", table)
     assert done.returncode == 0, done.stderr
     assert data_rows(done.stdout) >= LEAST_ROWS[table]
