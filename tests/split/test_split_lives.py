@@ -1,0 +1,136 @@
+"""A split job's life, with real ranks: pauses, deaths, and another host."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from splitting import NO_LEAK_CHECK, across, processes_of, slots
+from support.daemon import BACKEND, PATIENCE, program, wait_until
+from support.jobs import ENDLESS, cavity, samples, wait_for_steps
+
+ENDLESS_JOB = across(3, cavity(ENDLESS))
+
+
+@pytest.fixture
+def daemon(start_daemon):
+    return start_daemon(*slots(3), env=NO_LEAK_CHECK)
+
+
+def order(daemon, action, job_id):
+    return daemon.post(f"/v1/jobs/{job_id}/{action}").expect().json()
+
+
+def saved_step(daemon, job_id):
+    return (daemon.job(job_id)["progress"]["checkpoint"] or {"step": 0})["step"]
+
+
+def next_checkpoint(daemon, job_id, last):
+    """On the way there, the job must never be behind the last one."""
+
+    def later():
+        progress = daemon.job(job_id)["progress"]
+        saved = (progress["checkpoint"] or {"step": 0})["step"]
+        assert min(saved, progress["step"]) >= last
+        return saved > last and saved
+
+    return wait_until(later, "a checkpoint")
+
+
+def wait_for_no_process(daemon):
+    wait_until(lambda: not processes_of(daemon), "the ranks to end")
+
+
+def cancel_and_compare(daemon, job_id, least_steps):
+    """All that was streamed must be what one undisturbed device gives."""
+    wait_for_steps(daemon, job_id, least_steps)
+    assert order(daemon, "cancel", job_id)["state"] == "cancelled"
+    with daemon.stream(job_id) as stream:
+        values = samples(stream)
+    assert len(values) >= least_steps - 1
+    assert values == daemon.solve(cavity(len(values)))["rx"]["Ez"]
+    wait_for_no_process(daemon)
+
+
+def test_a_pause_and_a_stop_end_the_ranks_and_change_no_sample(daemon):
+    job_id = daemon.submit(ENDLESS_JOB)
+    wait_for_steps(daemon, job_id)
+    assert len(processes_of(daemon)["fdtd-mpi-worker"]) == 3
+    assert order(daemon, "pause", job_id)["state"] == "paused"
+    wait_for_no_process(daemon)
+    paused_at = saved_step(daemon, job_id)
+    order(daemon, "resume", job_id)
+    wait_for_steps(daemon, job_id, paused_at + 1)
+    assert daemon.stop() == 0 and not processes_of(daemon)
+    stopped_at = saved_step(daemon.start(), job_id)
+    assert stopped_at > paused_at > 0
+    cancel_and_compare(daemon, job_id, stopped_at + 100)
+
+
+def test_whichever_process_dies_all_end_and_the_job_goes_on_from_its_checkpoint(start_daemon):
+    daemon = start_daemon(*slots(3), "--checkpoint-seconds", "0", env=NO_LEAK_CHECK)
+    job_id = daemon.submit(ENDLESS_JOB)
+    saved = 0
+    for victim in ("last rank", "first rank", "launcher", "daemon"):
+        saved = next_checkpoint(daemon, job_id, saved)
+        old = processes_of(daemon)
+        if victim == "daemon":
+            daemon.stop(signal.SIGKILL)
+        else:
+            pids = old["mpirun" if victim == "launcher" else "fdtd-mpi-worker"]
+            os.kill(min(pids) if victim == "first rank" else max(pids), signal.SIGKILL)
+
+        def all_are_gone(old=old):
+            alive = {pid for pids in processes_of(daemon).values() for pid in pids}
+            return all(alive.isdisjoint(pids) for pids in old.values())
+
+        wait_until(all_are_gone, f"the ranks to end after the {victim}")
+        if victim == "daemon":
+            daemon.start()
+        saved = saved_step(daemon, job_id)
+    cancel_and_compare(daemon, job_id, next_checkpoint(daemon, job_id, saved))
+
+
+def test_a_rank_that_hangs_is_ended_with_the_others(start_daemon):
+    daemon = start_daemon(*slots(3), "--worker-hang-seconds", "5", env=NO_LEAK_CHECK)
+    job_id = daemon.submit(ENDLESS_JOB)
+    wait_for_steps(daemon, job_id)
+    victim = max(processes_of(daemon)["fdtd-mpi-worker"])
+    os.kill(victim, signal.SIGSTOP)
+    wait_until(lambda: victim not in processes_of(daemon).get("fdtd-mpi-worker", []), "its end")
+    order(daemon, "cancel", job_id)
+    wait_for_no_process(daemon)
+
+
+@pytest.mark.parametrize(
+    ("launcher", "words"),
+    [
+        ("/no/such/launcher", "cannot start /no/such/launcher"),
+        ("false", "exited with status 1"),
+        ("mpirun --allow-run-as-root -n 1", "started 1 ranks for 2 devices"),
+    ],
+)
+def test_a_wrong_launcher_keeps_the_job_queued_and_lets_others_run(start_daemon, launcher, words):
+    daemon = start_daemon(*slots(2), "--launcher", launcher, env=NO_LEAK_CHECK)
+    job_id = daemon.submit(across(2, cavity()))
+
+    def reason():
+        queue = daemon.job(job_id)["queue"]
+        return queue and queue["reason"]["code"] == "device_unavailable" and queue["reason"]
+
+    assert words in wait_until(reason, "the job to be put off")["message"]
+    daemon.run(cavity())
+    assert daemon.job(job_id)["state"] == "queued"
+
+
+@pytest.mark.skipif(BACKEND != "cpu" or not shutil.which("ip"), reason="it needs ip, and the CPU")
+def test_two_hosts_give_the_same_result():
+    unshare = ["unshare", "--map-root-user", "--net", "--uts"]
+    if subprocess.run([*unshare, "ip", "link", "add", "type", "veth"], check=False).returncode:
+        pytest.skip("this system allows no network namespaces")
+    script = Path(__file__).with_name("two_hosts.py")
+    env = os.environ | {"FDTD_BUILD": str(program(".")), "PYTHONPATH": str(script.parents[1])}
+    subprocess.run([*unshare, sys.executable, script], env=env, check=True, timeout=3 * PATIENCE)
