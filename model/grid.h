@@ -47,6 +47,11 @@ static inline bool grid_is_wall(const struct grid_axis *axis, int side) {
     return axis->faces[side] == FACE_PEC || axis->faces[side] == FACE_PMC;
 }
 
+static inline bool grid_is_pec_wall(const struct grid_axis *axis, int64_t line) {
+    return (line == 0 && axis->faces[0] == FACE_PEC) ||
+           (line == axis->cells && axis->faces[1] == FACE_PEC);
+}
+
 // Beyond a face, cells are as wide as the last one inside; beyond a periodic one, they repeat.
 double grid_line(const struct grid_axis *axis, int64_t line);
 double grid_width(const struct grid_axis *axis, int64_t cell);
