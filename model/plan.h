@@ -35,10 +35,6 @@ struct plan *plan_of_document(json_t *document, size_t length, const char *files
                               struct error *error);
 void plan_destroy(struct plan *plan);
 
-// Notes where in the domain an amount lies that is counted in the plan's shape.
-struct box;
-void plan_place(struct plan *plan, enum burden burden, const struct box *box, double amount);
-
 // An object with "cells", "dt", "steps", "duration", "precision", "domain", "cell_size",
 // "cpml_layers", "time_step_cell", "lines", "snapshots" (their names) and "disk_bytes", in SI. NULL
 // if memory is short.

@@ -1,5 +1,6 @@
 #include "model/monitors/fourier.h"
 
+#include "model/burdens.h"
 #include "model/sources/source.h"
 
 #include <math.h>

@@ -1,5 +1,7 @@
 #include "model/sources/source.h"
 
+#include "model/burdens.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
