@@ -1,3 +1,3 @@
 model_sources += files('enclosure.c', 'excitation.c', 'far_field.c', 'field_box.c', 'flux.c',
-  'fourier.c', 'monitor.c', 'probe.c', 's_parameters.c', 'sampling.c', 'series.c', 'snapshot.c',
-  'spectrum.c', 'sums.c', 'surface.c')
+  'fourier.c', 'monitor.c', 'probe.c', 's_parameters.c', 'sampling.c', 'snapshot.c', 'spectrum.c',
+  'sums.c', 'surface.c')

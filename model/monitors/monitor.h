@@ -3,8 +3,8 @@
 #ifndef FDTD_MODEL_MONITORS_MONITOR_H
 #define FDTD_MODEL_MONITORS_MONITOR_H
 
-#include "model/monitors/series.h"
 #include "model/plan.h"
+#include "model/read/series.h"
 
 struct assembly;
 

@@ -4,7 +4,7 @@
 #define FDTD_MODEL_SOURCES_SPECTRA_H
 
 #include "common/archive.h"
-#include "model/monitors/series.h"
+#include "model/read/series.h"
 
 struct assembly;
 struct setup;

@@ -1,4 +1,4 @@
-#include "model/monitors/series.h"
+#include "model/read/series.h"
 
 #include "model/constants.h"
 

@@ -1,7 +1,7 @@
 // Frequencies or angles: a list, or {"from", "to", "count"} with both ends included. A range is
 // never expanded, so a series takes no memory of its own.
-#ifndef FDTD_MODEL_MONITORS_SERIES_H
-#define FDTD_MODEL_MONITORS_SERIES_H
+#ifndef FDTD_MODEL_READ_SERIES_H
+#define FDTD_MODEL_READ_SERIES_H
 
 #include "model/read/node.h"
 
