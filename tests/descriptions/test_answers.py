@@ -17,11 +17,13 @@ TESTS = Path(__file__).parents[1]
 def tour_of_cards(folder):
     """The stand-in worker claims two cards, for which the daemon's own tuner plans."""
     shutil.copy(program("fdtdd"), folder)
-    shutil.copy(TESTS / "support/scripted_worker.py", folder / "fdtd-worker")
+    for name in ("fdtd-worker", "fdtd-mpi-worker"):
+        shutil.copy(TESTS / "support/scripted_worker.py", folder / name)
     with Daemon("--backend", "auto", "--row-axis", "x", fdtdd=folder / "fdtdd") as daemon:
         tour = Tour(daemon)
         tour.get("/v1/system")
-        tour.ask(200, "POST", "/v1/validate", cavity())
+        for devices in (1, 2):
+            tour.ask(200, "POST", "/v1/validate", cavity(run={"steps": 300, "devices": devices}))
         return tour.replies
 
 

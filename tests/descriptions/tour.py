@@ -168,7 +168,7 @@ class Tour:
         self.ask(200, "POST", "/v1/preview?width=320", cavity())
         for path in ("/v1/validate", "/v1/preview", "/v1/jobs"):
             self.ask(400, "POST", path, b"{")
-            self.ask(422, "POST", path, cavity(run={"steps": 1, "devices": 2}))
+            self.ask(422, "POST", path, cavity(run={"steps": 1, "devices": 65}))
             self.ask(422, "POST", path, cavity(monitor=[]))
             self.ask(413, "POST", path, headers={"Content-Length": str(10**12)})
         once = {"headers": {"Idempotency-Key": "once"}}

@@ -76,7 +76,7 @@ static const struct {
     {WITH_RUN("'duration': 1, 'steps': 1"), "invalid_job", "/run/steps", "only one"},
     {WITH_RUN("'steps': 1, 'courant': 1.01"), "invalid_job", "/run/courant", "at most 1"},
     {WITH_RUN("'steps': 1, 'decay': 40"), "invalid_job", "/run/decay", "below 1"},
-    {WITH_RUN("'steps': 1, 'devices': 2"), "not_supported", "/run/devices", "devices"},
+    {WITH_RUN("'steps': 1, 'devices': 65"), "too_large", "/run/devices", "64"},
     {MATERIAL("'eps': -3"), "invalid_job", "/materials/m/eps", "\"pec\" or a Drude"},
     {MATERIAL("'epsilon': 3"), "unknown_key", "/materials/m/epsilon", "mean \"eps\""},
     {MATERIAL("'eps': 8.85e-12"), "invalid_job", "/materials/m/eps", "relative"},
