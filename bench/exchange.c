@@ -1,10 +1,10 @@
 // Times the middle part of a split grid, with its device to itself, as it is among many devices.
 //
-//   mpirun -n 2 exchange DEVICE PARTS JOB_TEXT
+//   mpirun -n 2 exchange DEVICE PARTS JOB_TEXT [all]
 //
 // Rank 0 runs that part. Rank 1 stands in for both its neighbours: it computes nothing, and answers
 // each trade at once. So the fields are wrong, but the work and the bytes are those of a real run.
-// It prints one JSON object, whose times are seconds for one pass.
+// It prints one JSON object, whose times are seconds for one pass, for the best route or for all.
 #include "common/clock.h"
 #include "kernels/array.h"
 #include "model/setup.h"
@@ -18,14 +18,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH_STEPS = ENGINE_MAX_BATCH_STEPS, LONE_TRADES = 32, ROUTES = ROUTE_STAGED + 1 };
+enum {
+    BATCH_STEPS = ENGINE_MAX_BATCH_STEPS,
+    BATCHES = 3,
+    LONE_TRADES = 16,
+    ROUTES = ROUTE_STAGED + 1
+};
 
 static const char *const route_names[ROUTES] = {"", "direct", "shared", "staged"};
 
 // What both ranks know.
 struct bench {
     struct halo halo;
-    int64_t state_bytes, ghosts, batches;
+    int64_t state_bytes, ghosts;
     bool has_side[2], is_cuda;
 };
 
@@ -87,7 +92,6 @@ static struct bench prepare(struct runner *runner, char **arguments) {
     const struct bench bench = {*engine_halo(runner->engine),
                                 engine_state_bytes(runner->engine, STATE_FIELDS),
                                 decision.partition.ghosts,
-                                size_ceil_div(plan->steps, BATCH_STEPS),
                                 {own.ghosts[0] > 0, own.ghosts[1] > 0},
                                 device.is_cuda};
     printf("{\"planes\": %ld, \"ghosts\": %ld, \"sides\": %d, \"side_bytes\": %ld",
@@ -108,8 +112,8 @@ static void run_batches(struct runner *runner, int64_t batches) {
 static double time_passes(struct runner *runner, const struct bench *bench) {
     run_batches(runner, 1);
     const double start = clock_seconds();
-    run_batches(runner, bench->batches);
-    return (clock_seconds() - start) * (double)bench->ghosts / BATCH_STEPS / (double)bench->batches;
+    run_batches(runner, BATCHES);
+    return (clock_seconds() - start) * (double)bench->ghosts / BATCH_STEPS / BATCHES;
 }
 
 static double time_trades(struct runner *runner) {
@@ -143,7 +147,7 @@ static struct link *open_link(const struct bench *bench, enum route *route) {
 static void stand_in(struct link *link, const struct bench *bench) {
     struct array state;
     require(array_create(&state, bench->state_bytes, 1, &error));
-    while (link->trades < (1 + bench->batches) * BATCH_STEPS / bench->ghosts + LONE_TRADES)
+    while (link->trades < (1L + BATCHES) * BATCH_STEPS / bench->ghosts + LONE_TRADES)
         link->trade(link, state.data);
     array_free(&state);
 }
@@ -163,8 +167,9 @@ static struct link *try_route(struct runner *runner, const struct bench *bench, 
 
 int main(int argc, char **argv) {
     ranks_start();
-    if (argc != 4 || ranks_count() != 2)
-        require(error_set(&error, "usage", "usage: mpirun -n 2 exchange DEVICE PARTS JOB_TEXT"));
+    if (argc < 4 || ranks_count() != 2)
+        require(
+            error_set(&error, "usage", "usage: mpirun -n 2 exchange DEVICE PARTS JOB_TEXT [all]"));
     struct runner runner = {0};
     struct bench bench = {0};
     struct link none = {.trade = trade_nothing}, *links[ROUTES] = {0};
@@ -174,9 +179,10 @@ int main(int argc, char **argv) {
         printf(", \"compute\": %g", time_passes(&runner, &bench));
     }
     ranks_broadcast(LEAD_RANK, &bench, sizeof bench);
-    for (enum route route = ROUTE_DIRECT; route <= ROUTE_STAGED; route++)
-        if (route == ROUTE_DIRECT ? !bench.is_cuda || ranks_reach_cards() : bench.is_cuda)
-            links[route] = try_route(&runner, &bench, route);
+    const enum route best = !bench.is_cuda || ranks_reach_cards() ? ROUTE_DIRECT : ROUTE_SHARED;
+    for (enum route route = best; route <= (bench.is_cuda && argc > 4 ? ROUTE_STAGED : best);
+         route++)
+        links[route] = try_route(&runner, &bench, route);
     if (ranks_own() == LEAD_RANK)
         puts("}");
     engine_destroy(runner.engine);

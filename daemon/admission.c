@@ -62,9 +62,23 @@ struct review {
     struct sweep_summary summary;
     struct estimate seconds;
     int64_t memory_bytes;
-    int fewest_parts, most_parts;
+    int most_parts;
+    bool is_uneven;                // in the points' parts, or in their backends
+    const struct device *roomiest; // that of the point with the most memory
+    int64_t most_bytes;            // of all its parts
     struct warnings warnings;
 };
+
+static void note_parts(struct review *review, const struct fit *fit) {
+    review->most_parts = (int)size_max(review->most_parts, fit->parts);
+    review->is_uneven |= fit->parts != review->first_fit.parts ||
+                         fit->device->is_cuda != review->first_fit.device->is_cuda;
+    const int64_t bytes = size_mul(fit->memory_bytes, fit->parts);
+    if (bytes >= review->most_bytes) {
+        review->most_bytes = bytes;
+        review->roomiest = fit->device;
+    }
+}
 
 static bool add_point(struct review *review, int64_t point, const struct plan *plan,
                       struct error *error) {
@@ -74,9 +88,7 @@ static bool add_point(struct review *review, int64_t point, const struct plan *p
         (review->uploads && !list_uploads(&plan->job, review->uploads, error)) ||
         !fit_plan(review->resources, review->device, review->parts, plan, fit, error))
         return false;
-    review->most_parts = (int)size_max(review->most_parts, fit->parts);
-    review->fewest_parts =
-        point == 0 ? fit->parts : (int)size_min(review->fewest_parts, fit->parts);
+    note_parts(review, fit);
     const struct estimate seconds = sweep_points(review->sweep) > 0 && fit->parts == 1
                                         ? estimate_point(plan, &fit->decision)
                                         : estimate_job(plan, &fit->decision);
@@ -151,13 +163,15 @@ static bool describe(const struct review *review, struct job_record *record, str
            error_no_memory(error);
 }
 
-// All points of a sweep run on as many devices as any needs.
+// All points of a sweep run on as many devices as any needs, and on the largest point's backend.
 static bool even_out_parts(struct review *review, struct error *error) {
-    if (review->fewest_parts == review->most_parts)
+    if (review->most_parts == 1 || !review->is_uneven)
         return true;
     plan_destroy(review->first);
-    *review = (struct review){
-        .resources = review->resources, .parts = review->most_parts, .sweep = review->sweep};
+    *review = (struct review){.resources = review->resources,
+                              .device = review->roomiest,
+                              .parts = review->most_parts,
+                              .sweep = review->sweep};
     return review_points(review, error);
 }
 

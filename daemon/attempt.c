@@ -271,7 +271,9 @@ void attempt_refuse(struct attempt *attempt, const struct error *cause) {
             fmin(fmax(2 * deferral->delay, FIRST_DELAY_SECONDS), LONGEST_DELAY_SECONDS);
     }
     deferral->until = now + fmax(deferral->delay, least_pause(attempt, now));
-    deferral->slots |= UINT64_C(1) << (unsigned)attempt->slot;
+    deferral->slots |= attempt->slots;
+    for (int slot = 0; slot < SETTING_LIST_ITEMS; slot++)
+        deferral->tries[slot] += (int)(attempt->slots >> (unsigned)slot & 1U);
     note_shortage(attempt, cause, now);
     // One that is turned away before a later run keeps what it has done.
     if (attempt->engine_at > 0)

@@ -9,7 +9,8 @@ struct attempt {
     // Set once.
     struct service *service;
     const struct device *device;
-    int slot; // its index
+    int slot;       // its index
+    uint64_t slots; // a bit for it, and for each that is lent to it
 
     struct entry *entry; // NULL between attempts
     struct job_record before, record;

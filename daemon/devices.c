@@ -15,9 +15,6 @@
 #include <string.h>
 #include <strings.h>
 
-// A driver that has to wake several cards can take most of a minute.
-#define LIST_SECONDS 75.0
-
 // One that is over already has its answer waiting.
 static json_t *await_answer(struct worker *worker, double deadline, struct error *error) {
     struct pollfd output = {.fd = worker->output, .events = POLLIN};
@@ -57,7 +54,7 @@ static json_t *ask_workers(const struct settings *settings, struct error *error)
         return NULL;
     for (int i = 0; settings->hosts[i]; i++)
         (void)launch_lister(&others[i], settings, settings->hosts[i], &errors[i]);
-    const double deadline = clock_seconds() + LIST_SECONDS;
+    const double deadline = clock_seconds() + LAUNCH_SECONDS;
     json_t *answer = await_answer(&own, deadline, error), *remote = json_array();
     bool ok = true;
     for (int i = 0; settings->hosts[i]; i++) {

@@ -6,6 +6,9 @@
 #include "daemon/devices.h"
 #include "daemon/worker.h"
 
+// A driver that has to wake several cards can take most of a minute.
+#define LAUNCH_SECONDS 75.0
+
 // Whether the worker for split grids lies beside the daemon, as it does after a build with MPI.
 bool launch_can_split(void);
 

@@ -15,8 +15,9 @@ struct deferral {
     uint64_t slots; // a bit for each slot that could not take it, and may not try before `until`
     double until, delay;
     double short_since[SETTING_LIST_ITEMS]; // when each device lacked free memory for it, or 0
-    uint64_t too_small;      // a bit for each device that could not hold it even if empty
-    double disk_short_since; // or 0
+    uint64_t too_small;            // a bit for each device that could not hold it even if empty
+    double disk_short_since;       // or 0
+    int tries[SETTING_LIST_ITEMS]; // in vain, of which each slot was a part
 };
 
 struct entry {

@@ -257,7 +257,9 @@ static void on_prepared(void *context, const struct error *failure) {
 void slot_start(struct slot *const *slots, int count, struct entry *entry) {
     struct slot *slot = slots[0];
     slot->member_count = count;
+    slot->attempt.slots = 0;
     for (int rank = 0; rank < count; rank++) {
+        slot->attempt.slots |= slots[rank]->bit;
         slot->members[rank] = slots[rank];
         slots[rank]->lead = rank > 0 ? slot : NULL;
         if (count > 1)
@@ -272,7 +274,9 @@ void slot_start(struct slot *const *slots, int count, struct entry *entry) {
 // What the worker has failed to do in time, or NULL.
 static const char *missed_deadline(const struct slot *slot) {
     const double due = clock_seconds() - settings_of(slot)->worker_hang_seconds;
-    if (slot->stage != SLOT_RUNNING || slot->dismissed_at > 0)
+    const bool is_launching = slot->worker.is_launcher && !slot->was_ready;
+    if (slot->stage != SLOT_RUNNING || slot->dismissed_at > 0 ||
+        (is_launching && clock_seconds() < slot->heard_at + LAUNCH_SECONDS))
         return NULL;
     if (slot->heard_at < due)
         return "was silent";
@@ -339,7 +343,11 @@ static void settle_job(struct slot *slot, const struct worker_end *end) {
         slot->stage = SLOT_PREPARED; // It died while idle, which is not this job's doing.
         return;
     }
-    if (!cause.code[0])
+    if (!cause.code[0] && slot->worker.is_launcher && !slot->was_ready)
+        error_format(&cause, "worker_crashed", "",
+                     "the launcher \"%s\" %s; the daemon's log may say why",
+                     settings_of(slot)->launcher, end->words);
+    else if (!cause.code[0])
         error_format(&cause, "worker_crashed", "",
                      "the worker %s; the daemon's log may say why (signal 9 often means that the "
                      "host ran out of memory)",

@@ -87,7 +87,8 @@
 //     "failed"     "error" says why: "diverged", "disk_full", "io_error", "out_of_memory",
 //                  "device_fault", or the code of a wrong job. Records so far stay
 //     "deferred"   the card is short of memory just now, before one of the runs: keep the job
-//                  queued, with "error" (code "device_memory") as the reason
+//                  queued, with "error" (code "device_memory") as the reason. The code is
+//                  "device_unavailable" if a rank cannot read what the lead can
 // With "exiting" the worker takes no further job, and exits 1. That follows "device_fault", and a
 // cancel or a pause in the midst of a long set-up.
 //

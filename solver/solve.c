@@ -208,9 +208,9 @@ static void sync_logs(struct runner *runner) {
 }
 
 static struct job_end end_of_failure(const struct runner *runner, const struct error *error) {
-    return has_code(error, "device_memory") && !runner->engine
-               ? (struct job_end){.state = "deferred", .error = error}
-               : job_end_of(error);
+    const bool may_pass = has_code(error, "device_memory") || has_code(error, "device_unavailable");
+    return may_pass && !runner->engine ? (struct job_end){.state = "deferred", .error = error}
+                                       : job_end_of(error);
 }
 
 static void begin(struct runner *runner, struct assignment job) {

@@ -10,6 +10,8 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 // It goes to all ranks as it is, since they run one program. SET_UP is followed by the job's text.
 struct call {
@@ -22,6 +24,7 @@ struct call {
 
 // There is one MPI world, so there is one crew.
 static struct {
+    const char *own_name;     // [HOST:]ID
     struct card card;         // the lead's, with the least memory that any rank has
     struct decision decision; // the lead's, for the job in hand
     bool has_given_up;        // on the set-up in hand, as a rank's has failed
@@ -42,12 +45,22 @@ static bool conclude(bool ok, struct error *error) {
     return agreed;
 }
 
+// The lead has read the job and its uploads, so a rank that cannot is at fault, and not the job.
+static void blame_own_host(struct error *error) {
+    error_format(error, "device_unavailable", "",
+                 "%s cannot read the job's files; see that its host has the state folder: %s",
+                 crew.own_name, error->message);
+}
+
 // The plan may be NULL after a failure.
 static struct setup *set_up_part(const struct plan *plan, const struct partition *partition,
                                  struct error *error) {
     const struct peers peers = {partition_subdomain(partition, ranks_own()), ranks_own(),
                                 ranks_count(), pool};
     struct setup *setup = plan ? setup_create_part(plan, &peers, error) : NULL;
+    if (!setup && !crew.has_given_up && ranks_own() != LEAD_RANK &&
+        (!plan || strcmp(error->code, "io_error") == 0))
+        blame_own_host(error);
     if (conclude(setup != NULL, error))
         return setup;
     setup_destroy(setup);
@@ -123,9 +136,24 @@ void crew_dismiss(void) {
     call_out(&(struct call){.kind = DISMISS});
 }
 
-bool crew_gather(struct device *device, bool opened, int sharers, struct error *error) {
+// Ranks send each other structures as they are. The size of the program tells builds apart.
+static bool run_one_build(struct error *error) {
+    struct stat program = {0};
+    (void)stat("/proc/self/exe", &program);
+    double sizes[2] = {(double)program.st_size, -(double)program.st_size};
+    ranks_greatest(sizes, 2);
+    return sizes[0] == -sizes[1] ||
+           error_set(error, "no_device",
+                     "the hosts have different builds of fdtdd; install one on all");
+}
+
+bool crew_gather(struct device *device, const char *name, bool opened, int sharers,
+                 struct error *error) {
     static const struct crew lead = {lead_set_up, lead_next_run, lead_create_engine};
-    if (!ranks_agree(opened, error))
+    crew.own_name = name;
+    if (!opened && name)
+        error_format(error, error->code, "", "on %s, %s", name, error->message);
+    if (!run_one_build(error) || !ranks_agree(opened, error))
         return false;
     crew.card = device->cuda.card;
     double negated = -(double)card_share_bytes(&crew.card, sharers);

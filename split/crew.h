@@ -6,8 +6,10 @@
 #include "solver/device.h"
 
 // All ranks call it, once they have tried to open their devices, and all fail if one has. `sharers`
-// is how many ranks have this device. On the lead, it gives the device its crew.
-bool crew_gather(struct device *device, bool opened, int sharers, struct error *error);
+// is how many ranks have this device, and its `name`, or NULL, is kept. On the lead, it gives the
+// device its crew.
+bool crew_gather(struct device *device, const char *name, bool opened, int sharers,
+                 struct error *error);
 
 // On all ranks but the lead. Returns once the crew is dismissed.
 void crew_follow(const struct device *device);

@@ -18,7 +18,7 @@ static const char usage[] =
     "fdtdd starts this program, and speaks JSON lines to rank 0 on stdin and stdout.\n";
 
 // Cuts the list up. Returns how many ranks name this rank's device, or 0 if the list is wrong.
-static int find_own_device(char *list, const char **id, struct error *error) {
+static int find_own_device(char *list, const char **name, struct error *error) {
     const char *names[MOST_PARTS];
     int count = 0, sharers = 0;
     while (list && count < MOST_PARTS)
@@ -27,26 +27,29 @@ static int find_own_device(char *list, const char **id, struct error *error) {
         return error_set(error, "no_device",
                          "the launcher started %d ranks for %d devices; it must start one for each",
                          ranks_count(), count);
-    const char *own = names[ranks_own()], *colon = strrchr(own, ':');
+    *name = names[ranks_own()];
     for (int rank = 0; rank < count; rank++)
-        sharers += strcmp(names[rank], own) == 0;
-    *id = colon ? colon + 1 : own;
+        sharers += strcmp(names[rank], *name) == 0;
     return sharers;
 }
 
-static int run_rank(const struct arguments *arguments, FILE *out) {
+static const char *without_host(const char *name) {
+    const char *colon = strrchr(name, ':');
+    return colon ? colon + 1 : name;
+}
+
+// `list` is a copy of the devices' names, or NULL for want of memory.
+static int run_rank(const struct arguments *arguments, char *list, FILE *out) {
     struct winners winners; // The sweep's are for whole grids, so none is kept.
     winners_init(&winners, NULL);
     struct device device = {0};
     struct error error = {0};
-    const char *id = NULL;
-    char *list = strdup(arguments->device);
-    const int sharers = list ? find_own_device(list, &id, &error) : error_no_memory(&error);
-    const bool opened =
-        sharers > 0 && device_open(&device, id, &arguments->forced, &winners, &error);
+    const char *name = NULL;
+    const int sharers = list ? find_own_device(list, &name, &error) : error_no_memory(&error);
+    const bool opened = sharers > 0 && device_open(&device, without_host(name), &arguments->forced,
+                                                   &winners, &error);
     device.id = arguments->device;
-    free(list);
-    const bool gathered = crew_gather(&device, opened, sharers, &error);
+    const bool gathered = crew_gather(&device, name, opened, sharers, &error);
     if (ranks_own() != LEAD_RANK) {
         if (gathered)
             crew_follow(&device);
@@ -64,7 +67,9 @@ int main(int argc, char **argv) {
     struct arguments arguments;
     FILE *out = program_begin(MPI_WORKER_PROGRAM, usage, argc, argv, &arguments);
     ranks_start();
-    const int status = run_rank(&arguments, out);
+    char *list = strdup(arguments.device);
+    const int status = run_rank(&arguments, list, out);
+    free(list);
     ranks_stop();
     return status;
 }

@@ -79,6 +79,14 @@ static int64_t wanted_ghosts(const struct cutter *cutter, enum engine_kind kind)
     return ghosts;
 }
 
+// What a cut adds to the part on either side, in plain planes. The first and the last have only
+// one. A card computes its ghosts throughout; a CPU half of them, but it also copies one for each
+// step.
+static double seam_cost(enum engine_kind kind, int64_t ghosts) {
+    const double CPU_COPY_COST = 2;
+    return kind == ENGINE_CPU ? (double)ghosts / 2 + CPU_COPY_COST : (double)ghosts;
+}
+
 static struct partition balance(const struct cutter *cutter, enum engine_kind kind) {
     const int64_t planes = cutter->whole->shape.cells[cutter->axis];
     const int count = cutter->parts;
@@ -88,11 +96,12 @@ static struct partition balance(const struct cutter *cutter, enum engine_kind ki
                                   size_min(wanted_ghosts(cutter, kind), most_ghosts(cutter)),
                                   {0}};
     const int64_t thinnest = partition.ghosts * (partition.periodic && count == 2 ? 2 : 1);
-    const double all = cost_below(cutter, kind, planes);
+    const double seam = partition.periodic ? 0 : seam_cost(kind, partition.ghosts);
+    const double each = (cost_below(cutter, kind, planes) + 2 * seam * (count - 1)) / count;
     for (int cut = 1; cut < count; cut++)
         partition.cuts[cut] =
-            plane_at_cost(cutter, kind, all * cut / count, partition.cuts[cut - 1] + thinnest,
-                          planes - (count - cut) * thinnest);
+            plane_at_cost(cutter, kind, each * cut - seam * (2 * cut - 1),
+                          partition.cuts[cut - 1] + thinnest, planes - (count - cut) * thinnest);
     partition.cuts[count] = planes;
     return partition;
 }

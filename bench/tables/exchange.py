@@ -12,7 +12,7 @@ from session import Session, describe, is_card
 
 LAUNCHER = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", "2"]
 CARDS = [2, 4, 8, 16, 32, 64]
-STEPS = 480
+STEPS = 20_000  # of the run that the tuner is told of, and so may time its candidates for
 
 # Assumed, not measured: bytes a second that one card sends while it receives as many, and the
 # seconds that a trade takes besides.
@@ -50,24 +50,22 @@ class Part:
 
 
 def time_part(session: Session, device: str, cells: list[int], cards: int) -> Part:
-    job = json.dumps(box(cells, 96 if session.small else STEPS))
+    job = json.dumps(box(cells, STEPS))
     command = [*LAUNCHER, str(session.path_of("exchange")), device, str(cards), job]
+    command += ["all"] if cards == 8 else []
     printed = subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True)
     return Part(cells, cards, json.loads(printed))
 
 
-def print_measured(parts: list[Part], lone_rate: float) -> None:
-    sizes = ["cards", "grid", "planes", "ghosts", "MB sent"]
-    print_head(*sizes, "pass alone, ms", "route", "trade alone, ms", "both, ms", "efficiency")
-    for part in parts:
-        timed = part.timed
-        megabytes = digits(timed["sides"] * timed["side_bytes"] / 1e6)
-        head = [part.cards, part.name, timed["planes"], timed["ghosts"], megabytes]
-        for route in ("direct", "shared", "staged"):
-            if route in timed:
-                trade, both = timed[route]["trade"], timed[route]["pass"]
-                times = [digits(1e3 * seconds) for seconds in (timed["compute"], trade, both)]
-                print_row(*head, times[0], route, *times[1:], part.efficiency(both, lone_rate))
+def print_measured(part: Part, lone_rate: float) -> None:
+    timed = part.timed
+    megabytes = digits(timed["sides"] * timed["side_bytes"] / 1e6)
+    head = [part.cards, part.name, timed["planes"], timed["ghosts"], megabytes]
+    for route in ("direct", "shared", "staged"):
+        if route in timed:
+            trade, both = timed[route]["trade"], timed[route]["pass"]
+            times = [digits(1e3 * seconds) for seconds in (timed["compute"], trade, both)]
+            print_row(*head, times[0], route, *times[1:], part.efficiency(both, lone_rate))
 
 
 def print_modelled(parts: list[Part], lone_rate: float) -> None:
@@ -81,14 +79,16 @@ def make(session: Session) -> None:
     with session.daemon() as server:
         device = "cuda0" if is_card(server) else "cpu"
         side = 24 if session.small else 512 if is_card(server) else 128
-        lone_rate = max(measure(server, box([side] * 3, STEPS)).rate for _ in range(2))
+        lone_rate = measure(server, box([side] * 3, 96 if session.small else 4800)).rate
         print(describe(server), f"It runs {side}^3 alone at {digits(lone_rate)} Gcell/s.")
     counts = CARDS[:2] if session.small else CARDS
     cubes = [([round(side * cards ** (1 / 3))] * 3, cards) for cards in counts]
     bars = [([side, side, side * cards], cards) for cards in counts]
+    sizes = ["cards", "grid", "planes", "ghosts", "MB sent"]
+    print_head(*sizes, "pass alone, ms", "route", "trade alone, ms", "both, ms", "efficiency")
     parts = []
     for cells, cards in cubes + bars:
         with session.attempt(f"{cells} in {cards} parts"):
             parts.append(time_part(session, device, cells, cards))
-    print_measured(parts, lone_rate)
+            print_measured(parts[-1], lone_rate)
     print_modelled(parts, lone_rate)

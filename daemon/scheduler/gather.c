@@ -50,7 +50,7 @@ static double seconds_until_free(const struct scheduler *scheduler, const struct
 }
 
 static bool may_join(const struct scheduler *scheduler, const struct gathering *gathering,
-                     const struct slot *slot) {
+                     const struct slot *slot, double now) {
     int sharers = 1;
     for (int rank = 0; rank < gathering->count; rank++) {
         if (gathering->slots[rank] == slot)
@@ -60,6 +60,8 @@ static bool may_join(const struct scheduler *scheduler, const struct gathering *
     return (gathering->count > 0 || device_is_local(slot->device)) &&
            suits(slot->device, gathering->entry) &&
            !scheduler_is_drained(scheduler, slot->device) &&
+           !keeps_out(&scheduler->gates[index_of(scheduler, slot->device)].reservation,
+                      gathering->entry, now) &&
            device_share_bytes(slot->device, sharers) >= part_bytes(gathering->entry);
 }
 
@@ -71,18 +73,21 @@ static void add_in_order(struct gathering *gathering, struct slot *slot) {
     gathering->slots[rank] = slot;
 }
 
-// A slot that is out of order is the last resort, and then gets its next try.
+// A slot that is out of order is the last resort, and then gets its next try. A try in vain does
+// not tell which device is at fault, so it counts against each, and the next try takes others.
 bool gather(struct scheduler *scheduler, struct entry *entry, double now,
             struct gathering *gathering) {
-    double waits[SETTING_LIST_ITEMS];
-    for (int i = 0; i < scheduler->count; i++)
+    double waits[SETTING_LIST_ITEMS], costs[SETTING_LIST_ITEMS];
+    for (int i = 0; i < scheduler->count; i++) {
         waits[i] = seconds_until_free(scheduler, &scheduler->slots[i], entry, now);
+        costs[i] = waits[i] + (entry->deferral ? entry->deferral->tries[i] * IDLE_SECONDS : 0);
+    }
     *gathering = (struct gathering){.entry = entry, .is_complete = true};
     while (gathering->count < entry->turn.width) {
         int best = -1;
         for (int i = 0; i < scheduler->count; i++)
-            if ((best < 0 || waits[i] < waits[best]) &&
-                may_join(scheduler, gathering, &scheduler->slots[i]))
+            if ((best < 0 || costs[i] < costs[best]) &&
+                may_join(scheduler, gathering, &scheduler->slots[i], now))
                 best = i;
         if (best < 0)
             return false;

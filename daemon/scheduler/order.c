@@ -91,8 +91,7 @@ struct turn *arrange_queue(struct scheduler *scheduler) {
     return turns->front;
 }
 
-static bool keeps_out(const struct reservation *reservation, const struct entry *entry,
-                      double now) {
+bool keeps_out(const struct reservation *reservation, const struct entry *entry, double now) {
     return reservation->job && reservation->job != entry->record.id &&
            (reservation->tried || now + entry->turn.seconds > reservation->empty_at);
 }

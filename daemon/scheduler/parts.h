@@ -58,6 +58,8 @@ struct occupancy occupancy_of(const struct scheduler *scheduler, const struct de
 // Brings the order of the queue up to date, and gives its first turn.
 struct turn *arrange_queue(struct scheduler *scheduler);
 
+bool keeps_out(const struct reservation *reservation, const struct entry *entry, double now);
+
 // For a job on one device.
 bool can_take(struct scheduler *scheduler, const struct slot *slot, const struct entry *entry,
               double now);
@@ -84,7 +86,7 @@ bool has_devices_enough(const struct scheduler *scheduler, const struct entry *e
 // False while it is being started, or waits after a try in vain.
 bool wants_slots(const struct entry *entry, double now);
 
-// False unless it has devices enough. Needs an arranged queue.
+// False unless it has devices enough that are not reserved for another. Needs an arranged queue.
 bool gather(struct scheduler *scheduler, struct entry *entry, double now,
             struct gathering *gathering);
 

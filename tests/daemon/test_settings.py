@@ -49,6 +49,8 @@ def test_help_and_version():
         (["--listen", "127.0.0.1:65536"], 1, "HOST:PORT"),
         (["--listen", "unix:/" + "x" * 200], 1, "107 bytes"),
         (["--listen", "0.0.0.0:0"], 1, "beyond loopback"),
+        (["--host", "b,c"], 2, "a name or an IPv4 address"),
+        (["--host", "b", "--host", "B"], 2, "name each other host once"),
         (["--device", "cuda99"], 1, 'no device "cuda99"'),
         (["--backend", "cuda", "--device", "cpu"], 1, "not of backend cuda"),
     ],

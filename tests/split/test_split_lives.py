@@ -109,7 +109,7 @@ def test_a_rank_that_hangs_is_ended_with_the_others(start_daemon):
     ("launcher", "words"),
     [
         ("/no/such/launcher", "cannot start /no/such/launcher"),
-        ("false", "exited with status 1"),
+        ("false", 'the launcher "false" exited with status 1'),
         ("mpirun --allow-run-as-root -n 1", "started 1 ranks for 2 devices"),
     ],
 )

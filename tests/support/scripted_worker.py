@@ -10,6 +10,8 @@ opening that card: it says so, unless the file holds "die", "hang" or "be newer"
 A job named "saves" stands 75 steps past its checkpoint until an order comes. The file `on_pause`
 says what a pause or a yield then does: "wait" until the file changes, "finish", "die", or else
 save. `orders` records the orders that it got.
+
+Under the name fdtd-mpi-worker, with the launcher "env", it stands for all ranks of a split grid.
 """
 
 import json
@@ -168,8 +170,9 @@ def main() -> None:
         list_devices()
         return
     (HERE / "arguments").write_text(" ".join(sys.argv[1:]))
-    with suppress(FileNotFoundError):
-        fail_to_start((HERE / f"{sys.argv[2]}_is_broken").read_text())
+    for device in sys.argv[2].split(","):
+        with suppress(FileNotFoundError):
+            fail_to_start((HERE / f"{device}_is_broken").read_text())
     send("ready", version=1, device=sys.argv[2])
     while order := next_order():
         if order["type"] == "run":

@@ -5,6 +5,7 @@
 #include "tuning/card.h"
 #include "tuning/choices.h"
 #include "tuning/decision_json.h"
+#include "tuning/partition.h"
 
 #include <math.h>
 #include <string.h>
@@ -176,6 +177,51 @@ START_TEST(a_card_survives_the_protocol) {
     json_decref(json);
 }
 
+static struct decision split(struct tuner_request request, const struct density *density,
+                             int parts) {
+    struct decision decision;
+    struct error error;
+    ck_assert_msg(decision_split(&decision, &request, density, parts, &error), "%s", error.message);
+    const struct partition *partition = &decision.partition;
+    ck_assert_int_eq(partition->cuts[0], 0);
+    ck_assert_int_eq(partition->cuts[parts], request.shape.cells[partition->axis]);
+    for (int part = 0; part < parts; part++)
+        ck_assert_int_ge(partition->cuts[part + 1] - partition->cuts[part], partition->ghosts);
+    return decision;
+}
+
+START_TEST(poles_and_the_cpml_make_a_part_thinner) {
+    struct tuner_request request = box(100, 100, 800, _i ? &large_card : NULL);
+    struct density density = {0};
+    const struct partition even = split(request, &density, 2).partition;
+    ck_assert(even.axis == 2 && even.cuts[1] == 400);
+    request.shape.layers[2][0] = 60;
+    const int64_t with_cpml = split(request, &density, 2).partition.cuts[1];
+    ck_assert_int_lt(with_cpml, 395);
+    request.shape.pole_states = 100L * 100 * 200;
+    for (int axis = 0; axis < 3; axis++)
+        density_add(&density, BURDEN_POLES, axis, 0, axis == 2 ? 0.25 : 1, 1);
+    ck_assert_int_lt(split(request, &density, 2).partition.cuts[1], with_cpml - 20);
+}
+
+START_TEST(a_part_holds_little_more_than_its_share) {
+    const struct tuner_request request = box(512, 512, 512, &large_card);
+    const struct decision whole = decide(request), parts = split(request, &(struct density){0}, _i);
+    ck_assert_int_eq(parts.tuning.options.kind, ENGINE_CUDA_SWEEP);
+    ck_assert_int_eq(parts.partition.ghosts, parts.report.steps_per_pass);
+    ck_assert_double_le((double)decision_memory_bytes(&parts),
+                        1.15 / _i * (double)decision_memory_bytes(&whole));
+}
+
+START_TEST(a_thin_grid_is_cut_as_far_as_it_has_planes) {
+    struct tuner_request request = box(1, 30, 1, &large_card);
+    ck_assert_int_eq(split(request, &(struct density){0}, 30).partition.ghosts, 1);
+    struct decision decision;
+    struct error error;
+    ck_assert(!decision_split(&decision, &request, &(struct density){0}, 31, &error));
+    ck_assert_str_eq(error.path, "/run/devices");
+}
+
 Suite *test_suite(void) {
     TCase *tests = tcase_create("tuning");
     tcase_add_loop_test(tests, keeps_each_forced_tile_and_axis, 0, 3 * SWEEP_TILE_COUNT);
@@ -187,6 +233,9 @@ Suite *test_suite(void) {
     tcase_add_test(tests, the_runners_up_leave_out_the_tile_that_was_taken);
     tcase_add_test(tests, words_stand_for_the_engines_constants);
     tcase_add_test(tests, a_card_survives_the_protocol);
+    tcase_add_loop_test(tests, poles_and_the_cpml_make_a_part_thinner, 0, 2);
+    tcase_add_loop_test(tests, a_part_holds_little_more_than_its_share, 2, 5);
+    tcase_add_test(tests, a_thin_grid_is_cut_as_far_as_it_has_planes);
     Suite *suite = suite_create("tuning");
     suite_add_tcase(suite, tests);
     return suite;

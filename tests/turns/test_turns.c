@@ -106,6 +106,17 @@ START_TEST(each_job_waits_for_the_slot_that_is_free_first) {
     ck_assert_double_eq(jobs[1].wait_seconds, INFINITY);
 }
 
+START_TEST(a_split_job_waits_for_all_its_slots) {
+    submit("ada", 10, 0)->width = 2;
+    submit("ada", 1, 0);
+    submit("ada", 1, 0)->width = 4;
+    struct opening slots[] = {{.free_in = 7}, {.free_in = 2, .only_joins = true}, {.free_in = 30}};
+    turns_arrange(&turns, slots, 3);
+    ck_assert_double_eq(jobs[1].wait_seconds, 7);
+    ck_assert_double_eq(jobs[2].wait_seconds, 17);
+    ck_assert_double_eq(jobs[3].wait_seconds, INFINITY);
+}
+
 START_TEST(a_stalled_job_keeps_its_place_and_delays_nobody) {
     submit("ada", 1e6, 0)->stalled = true;
     submit("ada", 3, 0);
@@ -163,6 +174,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_running_job_counts_before_it_has_used_anything);
     tcase_add_test(tests, priority_then_age_orders_a_line_as_jobs_come_and_go);
     tcase_add_test(tests, each_job_waits_for_the_slot_that_is_free_first);
+    tcase_add_test(tests, a_split_job_waits_for_all_its_slots);
     tcase_add_test(tests, a_stalled_job_keeps_its_place_and_delays_nobody);
     tcase_add_test(tests, jobs_of_others_start_as_a_long_one_yields);
     tcase_add_loop_test(tests, a_yield_waits_for_the_stint_and_the_load_and_spares_the_end, 0, 3);
