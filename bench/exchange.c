@@ -139,7 +139,7 @@ static struct link *open_link(const struct bench *bench, enum route *route) {
             halo.ghosts[side] = bench->halo.ghosts[!side];
         }
     }
-    struct link *link = link_open(&halo, neighbours, route, &error);
+    struct link *link = link_open(&halo, neighbours, bench->is_cuda, route, &error);
     require(link);
     return link;
 }
@@ -147,7 +147,8 @@ static struct link *open_link(const struct bench *bench, enum route *route) {
 static void stand_in(struct link *link, const struct bench *bench) {
     struct array state;
     require(array_create(&state, bench->state_bytes, 1, &error));
-    while (link->trades < (1L + BATCHES) * BATCH_STEPS / bench->ghosts + LONE_TRADES)
+    while (link->traded <
+           link->pieces * ((1L + BATCHES) * BATCH_STEPS / bench->ghosts + LONE_TRADES))
         link->trade(link, state.data);
     array_free(&state);
 }
@@ -172,17 +173,17 @@ int main(int argc, char **argv) {
             error_set(&error, "usage", "usage: mpirun -n 2 exchange DEVICE PARTS JOB_TEXT [all]"));
     struct runner runner = {0};
     struct bench bench = {0};
-    struct link none = {.trade = trade_nothing}, *links[ROUTES] = {0};
+    struct link none = {.trade = trade_nothing, .pieces = 1, .slots = 1}, *links[ROUTES] = {0};
     if (ranks_own() == LEAD_RANK) {
         bench = prepare(&runner, argv);
         require(engine_connect(runner.engine, &none, &error));
         printf(", \"compute\": %g", time_passes(&runner, &bench));
     }
     ranks_broadcast(LEAD_RANK, &bench, sizeof bench);
-    const enum route best = !bench.is_cuda || ranks_reach_cards() ? ROUTE_DIRECT : ROUTE_SHARED;
-    for (enum route route = best; route <= (bench.is_cuda && argc > 4 ? ROUTE_STAGED : best);
-         route++)
-        links[route] = try_route(&runner, &bench, route);
+    const enum route best = bench.is_cuda && ranks_reach_cards() ? ROUTE_DIRECT : ROUTE_SHARED;
+    for (enum route route = bench.is_cuda ? best : ROUTE_DIRECT; route <= ROUTE_STAGED; route++)
+        if (route == best || argc > 4)
+            links[route] = try_route(&runner, &bench, route);
     if (ranks_own() == LEAD_RANK)
         puts("}");
     engine_destroy(runner.engine);

@@ -61,8 +61,8 @@ enum technique {
 // See frames_worth_tapping.
 enum frame_path { FRAMES_CHOOSE, FRAMES_TAPPED, FRAMES_BETWEEN_PASSES };
 
-// How the edges of a card's part reach its neighbours: from the card itself, through pinned memory
-// that neighbours on one host share, or through pinned memory of its own.
+// How the edges of a part reach its neighbours: from the state itself, through memory that
+// neighbours on one host share, or through memory of its own. A card pins that memory.
 enum route { ROUTE_CHOOSE, ROUTE_DIRECT, ROUTE_SHARED, ROUTE_STAGED };
 
 // Zero means "choose". No choice changes a result.

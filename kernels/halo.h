@@ -5,8 +5,9 @@
 #ifndef FDTD_KERNELS_HALO_H
 #define FDTD_KERNELS_HALO_H
 
+#include "common/checked.h"
+
 #include <stdbool.h>
-#include <stdint.h>
 
 // The fields, the CPML's memory along each axis, and the poles'.
 enum { STATE_SECTIONS = 5 };
@@ -32,20 +33,48 @@ struct halo {
     struct slice owned, edges[2], ghosts[2];
 };
 
-// Host memory for the sections of one side, one after another.
+// The part of a section that begins `packed` bytes into a slice, if its sections lay one after
+// another. It ends at `end`, or where the section does; it is empty past the last.
+static inline struct extent slice_extent(const struct slice *slice, int64_t packed, int64_t end) {
+    int64_t start = 0;
+    for (int section = 0; section < STATE_SECTIONS; section++) {
+        const struct extent whole = slice->sections[section];
+        if (packed < start + whole.bytes) {
+            const struct extent rest = {whole.offset + packed - start,
+                                        size_min(end, start + whole.bytes) - packed};
+            return rest;
+        }
+        start += whole.bytes;
+    }
+    const struct extent none = {0, 0};
+    return none;
+}
+
+enum { MOST_CARD_PIECES = 16 };
+
+// Host memory for one side: two rings, with a slot for each piece.
 struct mailbox {
     char *edges, *ghosts;
 };
 
 // An engine's way to its neighbours.
+//
+// A staged one does not reach the state. The slices go in pieces, each of which the engine puts in
+// a mailbox before it is traded, and takes out after. A neighbour may read one until it has traded
+// again. So a CPU, which copies a piece at a time, has two slots, and they stay in the cache. A
+// card copies all ahead, and has slots for two whole slices.
 struct link {
-    // Sends both edges, and waits for both ghosts.
+    // Sends the next piece of both edges, and waits for that of both ghosts.
     void (*trade)(struct link *link, char *state);
-    // A link that cannot reach the state has mailboxes, which the engine fills before a trade and
-    // empties after it. A neighbour may read one until its next trade, so they take turns.
+    int64_t pieces, traded;
     bool staged;
-    struct mailbox mailboxes[2][2]; // [trades % 2][side]
-    int64_t trades;
+    int64_t piece_bytes, slots;
+    struct mailbox mailboxes[2];
 };
+
+// Where in a ring the piece lies that is `ahead` of the next.
+static inline int64_t link_slot(const struct link *link, int64_t ahead) {
+    return (link->traded + ahead) % link->slots * link->piece_bytes;
+}
 
 #endif

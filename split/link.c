@@ -1,6 +1,6 @@
-// Between the cards of one host, an MPI that cannot reach them would copy each plane once more, and
-// one core copies slower than a card's bus. So there the edges go into a window of memory that MPI
-// shares, from which the neighbour's card fetches them, and the messages are empty.
+// Between the ranks of one host, MPI copies a message twice unless the kernel lets it do better,
+// and one core copies far slower than a card's bus. So there the edges go into a window of memory
+// that MPI shares, from which the neighbour fetches them, and the messages are empty.
 #include "split/link.h"
 
 #include "common/checked.h"
@@ -9,10 +9,14 @@
 #include "split/waiting.h"
 
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/statvfs.h>
 
-enum { PAGE_BYTES = 4096, WORD_BYTES = sizeof(uint64_t), BOXES = 4 }; // for each turn and side
+enum { PAGE_BYTES = 4096, WORD_BYTES = sizeof(uint64_t) };
+
+// Smaller pieces overlap better, or stay in a nearer cache, but each costs a wait.
+enum { CARD_PIECE_BYTES = 2 << 20, CPU_PIECE_BYTES = 128 << 10 };
 
 struct mpi_link {
     struct link link; // first, so that trade can find the rest
@@ -20,50 +24,59 @@ struct mpi_link {
     int neighbours[2];
     bool shares[2];
     MPI_Comm trading;
-    MPI_Win window; // of this host's ranks
-    int64_t box_bytes;
-    struct array boxes; // of edges, then of ghosts
+    MPI_Win window;     // of this host's ranks
+    struct array rings; // of edges, then of ghosts
 };
 
-// A message's tag is its section and the way that it travels.
-static int post(const struct mpi_link *link, char *state, int side, bool sending,
-                MPI_Request *requests) {
-    const struct mailbox *mailbox = &link->link.mailboxes[link->link.trades % 2][side];
-    const struct slice *slice = sending ? &link->halo.edges[side] : &link->halo.ghosts[side];
-    const int sections = link->shares[side] ? 1 : STATE_SECTIONS;
-    int64_t packed = 0;
-    for (int section = 0; section < sections; section++) {
-        const struct extent extent = slice->sections[section];
-        char *bytes = link->link.staged ? (sending ? mailbox->edges : mailbox->ghosts) + packed
-                                        : state + extent.offset;
-        const int words = link->shares[side] ? 0 : (int)(extent.bytes / WORD_BYTES);
-        const int tag = 2 * section + (sending ? side : !side);
-        if (sending)
-            MPI_Isend(bytes, words, MPI_UINT64_T, link->neighbours[side], tag, link->trading,
-                      &requests[section]);
-        else
-            MPI_Irecv(bytes, words, MPI_UINT64_T, link->neighbours[side], tag, link->trading,
-                      &requests[section]);
-        packed += extent.bytes;
-    }
-    return sections;
+static void post(const struct mpi_link *link, int side, bool sending, int section, char *bytes,
+                 int64_t size, MPI_Request *request) {
+    const int words = (int)(size / WORD_BYTES), tag = 2 * section + (sending ? side : !side);
+    if (sending)
+        MPI_Isend(bytes, words, MPI_UINT64_T, link->neighbours[side], tag, link->trading, request);
+    else
+        MPI_Irecv(bytes, words, MPI_UINT64_T, link->neighbours[side], tag, link->trading, request);
 }
 
+// Returns how many messages it takes.
+static int post_side(const struct mpi_link *link, char *state, int side, bool sending,
+                     MPI_Request *requests) {
+    const struct link *base = &link->link;
+    const struct slice *slice = sending ? &link->halo.edges[side] : &link->halo.ghosts[side];
+    if (!base->staged) {
+        for (int section = 0; section < STATE_SECTIONS; section++)
+            post(link, side, sending, section, state + slice->sections[section].offset,
+                 slice->sections[section].bytes, &requests[section]);
+        return STATE_SECTIONS;
+    }
+    const int64_t left = slice_bytes(slice) - base->traded % base->pieces * base->piece_bytes;
+    char *ring = sending ? base->mailboxes[side].edges : base->mailboxes[side].ghosts;
+    post(link, side, sending, 0, ring + link_slot(base, 0),
+         link->shares[side] ? 0 : size_min(size_max(left, 0), base->piece_bytes), requests);
+    return 1;
+}
+
+// The fences keep what is in a shared ring in step with the empty messages.
 static void trade(struct link *base, char *state) {
     const struct mpi_link *link = (struct mpi_link *)base;
     MPI_Request requests[4 * STATE_SECTIONS];
     int count = 0;
+    atomic_thread_fence(memory_order_seq_cst);
     for (int sending = 0; sending < 2; sending++)
         for (int side = 0; side < 2; side++)
             if (link->neighbours[side] >= 0)
-                count += post(link, state, side, sending, requests + count);
+                count += post_side(link, state, side, sending, requests + count);
     await_requests(requests, count);
-    base->trades++;
+    atomic_thread_fence(memory_order_seq_cst);
+    base->traded++;
 }
 
-// A box has pages to itself, because a card pins whole pages, and each only once.
-static char *box_at(const struct mpi_link *link, char *boxes, int turn, int side) {
-    return boxes + -(uintptr_t)boxes % PAGE_BYTES + (2 * turn + side) * link->box_bytes;
+static int64_t ring_bytes(const struct mpi_link *link) {
+    return link->link.slots * link->link.piece_bytes;
+}
+
+// A ring has pages to itself, because a card pins whole pages, and each only once.
+static char *ring_at(const struct mpi_link *link, char *rings, int ring) {
+    return rings + -(uintptr_t)rings % PAGE_BYTES + ring * ring_bytes(link);
 }
 
 // Open MPI hangs if it has no room for a window.
@@ -91,18 +104,17 @@ static void share_side(struct mpi_link *link, int side, char *own, int neighbour
     char *theirs = NULL;
     MPI_Win_shared_query(link->window, neighbour, &bytes, &unit, (void *)&theirs);
     link->shares[side] = true;
-    for (int turn = 0; turn < 2; turn++)
-        link->link.mailboxes[turn][side] =
-            (struct mailbox){box_at(link, own, turn, side), box_at(link, theirs, turn, !side)};
+    link->link.mailboxes[side] =
+        (struct mailbox){ring_at(link, own, side), ring_at(link, theirs, !side)};
 }
 
 // True if any two ranks share.
-static bool share_boxes(struct mpi_link *link) {
+static bool share_rings(struct mpi_link *link) {
     MPI_Comm host;
     int ranks = 0;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
     MPI_Comm_size(host, &ranks);
-    const int64_t bytes = BOXES * link->box_bytes + PAGE_BYTES;
+    const int64_t bytes = 2 * ring_bytes(link) + PAGE_BYTES;
     double lacks_room = !has_room(size_mul(bytes, ranks));
     ranks_greatest(&lacks_room, 1);
     if (lacks_room == 0 && ranks > 1) {
@@ -121,45 +133,51 @@ static bool share_boxes(struct mpi_link *link) {
 }
 
 // Pages that are never touched take no memory.
-static bool create_boxes(struct mpi_link *link, struct error *error) {
-    if (!array_create(&link->boxes, 2L * BOXES, link->box_bytes, error))
+static bool create_rings(struct mpi_link *link, struct error *error) {
+    if (!array_create(&link->rings, 4, ring_bytes(link), error))
         return false;
-    char *edges = link->boxes.data, *ghosts = edges + BOXES * link->box_bytes;
-    for (int turn = 0; turn < 2; turn++)
-        for (int side = 0; side < 2; side++)
-            link->link.mailboxes[turn][side] =
-                (struct mailbox){box_at(link, edges, turn, side), box_at(link, ghosts, turn, side)};
+    for (int side = 0; side < 2; side++)
+        link->link.mailboxes[side] = (struct mailbox){ring_at(link, link->rings.data, side),
+                                                      ring_at(link, link->rings.data, 2 + side)};
     return true;
 }
 
-static bool prepare(struct mpi_link *link, int64_t most_bytes, struct error *error) {
-    link->box_bytes = size_ceil_div(most_bytes, PAGE_BYTES) * PAGE_BYTES;
+static bool prepare(struct mpi_link *link, int64_t most_bytes, bool is_card, struct error *error) {
     if (most_bytes / WORD_BYTES > INT_MAX)
         return error_at(error, "too_large", "/grid",
                         "the grid's planes are too large to be exchanged; use larger cells");
-    return !link->link.staged || create_boxes(link, error);
+    struct link *base = &link->link;
+    if (!base->staged)
+        return true;
+    base->pieces = size_ceil_div(most_bytes, is_card ? CARD_PIECE_BYTES : CPU_PIECE_BYTES);
+    base->pieces = is_card ? size_min(base->pieces, MOST_CARD_PIECES) : base->pieces;
+    base->piece_bytes = size_ceil_div(most_bytes, base->pieces * PAGE_BYTES) * PAGE_BYTES;
+    base->slots = is_card ? 2 * base->pieces : 2;
+    return create_rings(link, error);
 }
 
-struct link *link_open(const struct halo *halo, const int neighbours[2], enum route *route,
-                       struct error *error) {
+struct link *link_open(const struct halo *halo, const int neighbours[2], bool is_card,
+                       enum route *route, struct error *error) {
     double most_bytes =
         (double)size_max(slice_bytes(&halo->edges[0]), slice_bytes(&halo->edges[1]));
     ranks_greatest(&most_bytes, 1);
     struct mpi_link *link = malloc(sizeof *link);
     if (link)
-        *link = (struct mpi_link){.link = {.trade = trade, .staged = *route != ROUTE_DIRECT},
-                                  .halo = *halo,
-                                  .neighbours = {neighbours[0], neighbours[1]},
-                                  .window = MPI_WIN_NULL};
-    const bool ok = link ? prepare(link, (int64_t)most_bytes, error) : error_no_memory(error);
+        *link = (struct mpi_link){
+            .link = {.trade = trade, .pieces = 1, .slots = 1, .staged = *route != ROUTE_DIRECT},
+            .halo = *halo,
+            .neighbours = {neighbours[0], neighbours[1]},
+            .window = MPI_WIN_NULL};
+    const bool ok =
+        link ? prepare(link, (int64_t)most_bytes, is_card, error) : error_no_memory(error);
     if (!ranks_agree(ok, error) || !ok) {
         if (link)
-            array_free(&link->boxes);
+            array_free(&link->rings);
         free(link);
         return NULL;
     }
     MPI_Comm_dup(MPI_COMM_WORLD, &link->trading);
-    if (*route == ROUTE_SHARED && !share_boxes(link))
+    if (*route == ROUTE_SHARED && !share_rings(link))
         *route = ROUTE_STAGED;
     return &link->link;
 }
@@ -172,6 +190,6 @@ void link_close(struct link *base) {
     if (link->window != MPI_WIN_NULL)
         MPI_Win_free(&link->window);
     MPI_Comm_free(&link->trading);
-    array_free(&link->boxes);
+    array_free(&link->rings);
     free(link);
 }

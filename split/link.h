@@ -6,8 +6,8 @@
 
 // All ranks must open and close theirs together, with the same route, and all fail if one does. A
 // neighbour is a rank, or -1. ROUTE_SHARED becomes ROUTE_STAGED where memory cannot be shared.
-struct link *link_open(const struct halo *halo, const int neighbours[2], enum route *route,
-                       struct error *error);
+struct link *link_open(const struct halo *halo, const int neighbours[2], bool is_card,
+                       enum route *route, struct error *error);
 void link_close(struct link *link); // accepts NULL
 
 #endif

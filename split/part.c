@@ -217,15 +217,14 @@ static bool create_engine(struct part *part, const struct problem *whole,
 }
 
 static bool connect_engine(struct part *part, struct engine_options *options, struct error *error) {
-    double is_blind = !ranks_reach_cards();
-    ranks_greatest(&is_blind, 1);
-    if (options->kind == ENGINE_CPU)
-        options->route = ROUTE_DIRECT;
+    const bool is_card = options->kind != ENGINE_CPU;
+    double must_stage = !is_card || !ranks_reach_cards();
+    ranks_greatest(&must_stage, 1);
     if (options->route == ROUTE_CHOOSE)
-        options->route = is_blind > 0 ? ROUTE_SHARED : ROUTE_DIRECT;
+        options->route = must_stage > 0 ? ROUTE_SHARED : ROUTE_DIRECT;
     const int neighbours[2] = {partition_neighbour(&part->partition, ranks_own(), 0),
                                partition_neighbour(&part->partition, ranks_own(), 1)};
-    part->link = link_open(engine_halo(part->engine), neighbours, &options->route, error);
+    part->link = link_open(engine_halo(part->engine), neighbours, is_card, &options->route, error);
     return part->link && ranks_agree(engine_connect(part->engine, part->link, error), error);
 }
 

@@ -15,12 +15,35 @@
 // MPI counts in an int.
 enum { MESSAGE_BYTES = 1 << 30 };
 
+static bool reaches_cards;
+
+#ifdef OMPI_HAVE_MPI_EXT_CUDA
+// Open MPI 4 says what it was built with, even where its settings switch that off.
+static bool cuda_is_switched_off(void) {
+    int provided, index, count;
+    MPI_T_cvar_handle handle;
+    int value = 1; // of which a bool takes the low byte
+    if (MPI_T_init_thread(MPI_THREAD_SERIALIZED, &provided) != MPI_SUCCESS)
+        return true;
+    if (MPI_T_cvar_get_index("opal_cuda_support", &index) == MPI_SUCCESS &&
+        MPI_T_cvar_handle_alloc(index, NULL, &handle, &count) == MPI_SUCCESS) {
+        (void)MPI_T_cvar_read(handle, &value);
+        (void)MPI_T_cvar_handle_free(&handle);
+    }
+    (void)MPI_T_finalize();
+    return value == 0;
+}
+#endif
+
 void ranks_start(void) {
     (void)prctl(PR_SET_TIMERSLACK, 1000); // in ns, or each nap in a wait would be 50 us longer
     int provided = MPI_THREAD_SINGLE;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     if (provided < MPI_THREAD_SERIALIZED)
         ranks_abandon(&(struct error){.message = "this MPI was built without threads"});
+#ifdef OMPI_HAVE_MPI_EXT_CUDA
+    reaches_cards = MPIX_Query_cuda_support() == 1 && !cuda_is_switched_off();
+#endif
 }
 
 void ranks_stop(void) {
@@ -45,11 +68,7 @@ int ranks_count(void) {
 }
 
 bool ranks_reach_cards(void) {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-    return MPIX_Query_cuda_support() == 1;
-#else
-    return false;
-#endif
+    return reaches_cards;
 }
 
 static int message_size(int64_t size, int64_t done) {

@@ -5,13 +5,12 @@
 #include "common/clock.h"
 
 #include <mpi.h>
-#include <stdlib.h>
 #include <time.h>
 
 // Bytes move only while it polls, so its naps are short until no transfer could have taken this
 // long. It does not yield, which beside a busy process costs a whole time slice.
 static inline void await_requests(MPI_Request *requests, int count) {
-    const double EAGER_SECONDS = getenv("X_SPIN") ? atof(getenv("X_SPIN")) : 50e-6;
+    const double EAGER_SECONDS = 50e-6;
     const double start = clock_seconds();
     for (int done; MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE), !done;) {
         const double waited = clock_seconds() - start;

@@ -21,7 +21,7 @@
     ROW("frames", frame_path, "auto|tapped|between-passes", 0,                                     \
         "forces how the sweep takes snapshots: within its passes, or between them")                \
     ROW("exchange", route, "auto|direct|shared|staged", 0,                                         \
-        "forces how the cards of a split grid exchange planes; direct needs a CUDA-aware MPI")     \
+        "forces how a split grid exchanges planes; on cards, direct needs a CUDA-aware MPI")       \
     ROW("without", without, "zones,registers,sparse,ring,trials", 0,                               \
         "switches any of these techniques off, to measure what they gain")
 

@@ -89,8 +89,7 @@ static json_t *split_to_json(const struct decision *decision) {
         return json_null();
     return json_pack("{s:o, s:I, s:s?, s:o}", "axis", axis_to_json(partition->axis + 1),
                      "ghost_planes", (json_int_t)partition->ghosts, "exchange",
-                     decision->request.card ? routes[decision->tuning.options.route] : NULL,
-                     "parts", parts_to_json(decision));
+                     routes[decision->tuning.options.route], "parts", parts_to_json(decision));
 }
 
 json_t *decision_to_json(const struct decision *decision) {

@@ -117,9 +117,29 @@ static void sample_frames(struct cpu_engine *engine, enum field field) {
     }
 }
 
+static void move_piece(const struct engine *base, char *state, int64_t piece, int64_t slot,
+                       bool out) {
+    const struct link *link = base->link;
+    const int64_t begin = piece * link->piece_bytes, end = begin + link->piece_bytes;
+    for (int side = 0; link->staged && side < 2; side++) {
+        const struct slice *moved = out ? &base->halo.edges[side] : &base->halo.ghosts[side];
+        char *box = (out ? link->mailboxes[side].edges : link->mailboxes[side].ghosts) + slot;
+        struct extent next;
+        for (int64_t at = begin; (next = slice_extent(moved, at, end)).bytes > 0; at += next.bytes)
+            memcpy(out ? box + at - begin : state + next.offset,
+                   out ? state + next.offset : box + at - begin, (size_t)next.bytes);
+    }
+}
+
 static bool trade(struct engine *base, struct error *error) {
     (void)error;
-    base->link->trade(base->link, ((struct cpu_engine *)base)->grid.state.data);
+    char *state = ((struct cpu_engine *)base)->grid.state.data;
+    for (int64_t piece = 0; piece < base->link->pieces; piece++) {
+        const int64_t slot = link_slot(base->link, 0);
+        move_piece(base, state, piece, slot, true);
+        base->link->trade(base->link, state);
+        move_piece(base, state, piece, slot, false);
+    }
     return true;
 }
 

@@ -6,7 +6,7 @@ import random
 from pathlib import Path
 
 import pytest
-from splitting import across, arrays, assert_same_bits
+from splitting import NO_LEAK_CHECK, across, arrays, assert_same_bits, slots
 from support.jobs import cavity, samples
 from support.shapes import binary_stl, box_triangles, upload
 from support.sweeps import two_port_box
@@ -99,6 +99,22 @@ def test_an_oblique_wave_on_an_uploaded_mesh_with_graded_cells(four_devices):
     )
     job["monitors"].append(rcs | {"min": [1, 1, 1], "max": [29, 16, 14]})
     compare(four_devices, job, 3)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("route", ["shared", "staged"])
+def test_planes_that_go_in_several_pieces(start_daemon, route):
+    job = cavity(40, grid={"size": [150, 160, 170], "cell": 1}, boundary="periodic")
+    job["sources"] = [
+        {"type": "current", "min": low, "max": high, "component": "Ez", "waveform": RICKER}
+        for low, high in [([0, 0, 9], [150, 160, 9]), ([0, 150, 0], [150, 150, 170])]
+    ]
+    job["monitors"] = [
+        {"name": "rx", "type": "probe", "at": [3, 155, 85]},
+        {"name": "all", "type": "snapshot", "every": 39, "stride": 3},
+    ]
+    daemon = start_daemon(*slots(2), "--exchange", route, env=NO_LEAK_CHECK)
+    assert compare(daemon, job, 2)["tuning"]["split"]["exchange"] == route
 
 
 def test_a_line_of_cells_and_the_stop_rule(four_devices):
