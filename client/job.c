@@ -55,23 +55,27 @@ void job_print_ending(const json_t *job, void (*print)(const char *format, ...))
     const struct phrase work =
         points > 0 ? say("%lld point%s", points, points == 1 ? "" : "s")
                    : say("%lld steps", integer_at(json_object_get(job, "progress"), "step"));
-    print("job %lld succeeded%s: %s%s in %s, %s on %s", integer_at(job, "id"), warnings.text,
+    const size_t devices = json_array_size(json_object_get(stats, "devices"));
+    print("job %lld succeeded%s: %s%s in %s, %s on %s%s", integer_at(job, "id"), warnings.text,
           work.text, text_is(job, "stop_reason", "decay") ? " (until the fields decayed)" : "",
           say_seconds(number_at(stats, "stepping_seconds")).text,
-          say_rate(number_at(stats, "cells_per_second")).text, text_at(stats, "engine"));
+          say_rate(number_at(stats, "cells_per_second")).text, text_at(stats, "engine"),
+          devices > 1 ? say(", split across %zu devices", devices).text : "");
 }
 
 struct phrase say_plan(const json_t *plan) {
     const json_t *cells = json_object_get(plan, "cells");
     const long long points = integer_at(plan, "points");
     const long long runs = integer_at(plan, "runs") / (points > 0 ? points : 1);
+    const long long devices = integer_at(plan, "devices");
     return say(
-        "%s%.0f x %.0f x %.0f cells, %s%lld steps, %s",
+        "%s%.0f x %.0f x %.0f cells, %s%lld steps, %s%s",
         points > 0 ? say("%lld point%s, the first with ", points, points == 1 ? "" : "s").text : "",
         json_number_value(json_array_get(cells, 0)), json_number_value(json_array_get(cells, 1)),
         json_number_value(json_array_get(cells, 2)),
         runs > 1 ? say("%lld runs of ", runs).text : "", integer_at(plan, "steps"),
-        say_bytes(number_at(plan, "memory_bytes")).text);
+        say_bytes(number_at(plan, "memory_bytes")).text,
+        devices > 1 ? say(" on each of %lld devices", devices).text : "");
 }
 
 struct phrase say_position(const json_t *job) {

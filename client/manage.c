@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { DEVICE_LIST_BYTES = 1 << 16 };
+
 // Shows an answer, as JSON or in words, and frees it. False if there is none.
 static bool show(struct client *client, json_t *answer, void (*in_words)(json_t *answer)) {
     if (!answer)
@@ -64,6 +66,15 @@ static struct phrase say_checkpoint(const json_t *checkpoint, const json_t *plan
                                                    : say("step %lld", step);
 }
 
+static void print_devices(const json_t *ids) {
+    struct buffer list = buffer_create(DEVICE_LIST_BYTES);
+    for (size_t i = 0; i < json_array_size(ids); i++)
+        buffer_printf(&list, "%s%s", i ? ", " : "", text_of(json_array_get(ids, i)));
+    if (list.failure == BUFFER_OK && list.length > 0)
+        print_field(json_array_size(ids) > 1 ? "devices" : "device", list.data);
+    buffer_free(&list);
+}
+
 static void describe_job(json_t *job) {
     const json_t *plan = json_object_get(job, "plan");
     const json_t *progress = json_object_get(job, "progress");
@@ -89,6 +100,7 @@ static void describe_job(json_t *job) {
         print_field("checkpoint", say_checkpoint(checkpoint, plan).text);
     if (!job_has_ended(job) && number_at(progress, "eta_seconds") > 0)
         print_field("time left", say_seconds(number_at(progress, "eta_seconds")).text);
+    print_devices(json_object_get(stats, "devices"));
     print_field("engine", text_at(stats, "engine"));
     print_field("tuning", say_tuning(job).text);
     if (number_at(stats, "cells_per_second") > 0)

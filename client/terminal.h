@@ -29,7 +29,7 @@ void terminal_erase_status(void);
 
 // Returned by value, so that a call can stand among printf's arguments as say_...().text.
 struct phrase {
-    char text[96];
+    char text[128];
 };
 
 struct phrase say(const char *format, ...) __attribute__((format(printf, 1, 2)));

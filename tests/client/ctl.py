@@ -7,10 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
 from support.daemon import PATIENCE, SANITIZER_REPORT, program
 from support.jobs import cavity
 
 ROOT = Path(__file__).resolve().parents[2]
+TWO_CPUS = ("--backend", "cpu", "--device", "cpu", "--device", "cpu")
+MPI_LEAKS = {"LSAN_OPTIONS": "detect_leaks=0"}
+
+needs_mpi = pytest.mark.skipif(not program("fdtd-mpi-worker").exists(), reason="built without MPI")
 
 
 def small_job(steps=60, **changes):
@@ -18,6 +23,12 @@ def small_job(steps=60, **changes):
     probe = {"name": "rx", "type": "probe", "at": [12, 11, 9], "components": ["Ez", "Hy"]}
     job = cavity(steps, monitors=[probe], **changes)
     job["sources"][0]["waveform"]["frequency"] = 1e10
+    return job
+
+
+def split_job():
+    job = small_job()
+    job["run"]["devices"] = 2
     return job
 
 

@@ -145,3 +145,18 @@ def test_a_link_signs_in_and_signing_out_revokes_its_token(start_daemon, tab):
     tab.activate("Sign out")
     tab.focus("Token")
     assert daemon.get("/v1/system", headers=bearer(token)).status == 401
+
+
+@pytest.mark.skipif(not program("fdtd-mpi-worker").exists(), reason="built without MPI")
+def test_a_split_job_shows_all_its_devices(start_daemon, tab):
+    flags = ["--backend", "cpu", "--threads", "1", *["--device", "cpu"] * 3]
+    daemon = start_daemon(*flags, env={"LSAN_OPTIONS": "detect_leaks=0"})  # Open MPI leaks
+    job = cavity(ENDLESS)
+    job["run"]["devices"] = 2
+    job_id = daemon.submit(job)
+    tab.open(daemon.url)
+    tab.wait_for_text(".device", "2 of 3 in use")
+    tab.wait_for_text(row(job_id), "2 \N{MULTIPLICATION SIGN} ")
+    tab.open(f"{daemon.url}/#/jobs/{job_id}")
+    for fact in ("Devices\ncpu, cpu", "Split across\n2 devices", "B on each"):
+        tab.wait_for_text("main", fact)

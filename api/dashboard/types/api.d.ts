@@ -12,6 +12,7 @@ interface Plan {
   steps: number;
   runs: number;
   points?: number;
+  devices?: number;
   domain: { min: number[]; max: number[] };
   memory_bytes: number;
   disk_bytes: number;

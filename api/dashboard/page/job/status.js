@@ -39,8 +39,10 @@ export function speed({ stats }) {
 /** @param {Plan} plan */
 export function planFacts(plan) {
   const runs = plan.runs / (plan.points ?? 1);
+  const devices = plan.devices ?? 1;
   return {
-    Memory: quantity(plan.memory_bytes, "B"),
+    "Split across": devices > 1 && `${devices} devices`,
+    Memory: quantity(plan.memory_bytes, "B") + (devices > 1 ? " on each" : ""),
     Cells: plan.cells.join(" × "),
     "Planned steps": count(plan.steps),
     "Time step": quantity(plan.dt, "s"),

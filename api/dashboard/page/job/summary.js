@@ -56,7 +56,7 @@ function runFacts(job) {
     "At step": stepping && count(progress.step),
     Speed: speed(job),
     "Energy left": !!progress.decay && `${rounded(Math.round(decibels(progress.decay)))} dB`,
-    Device: stats?.devices.join(", "),
+    [stats && stats.devices.length > 1 ? "Devices" : "Device"]: stats?.devices.join(", "),
     Engine: stats?.engine,
   };
 }

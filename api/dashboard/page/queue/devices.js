@@ -6,15 +6,26 @@ import { quantity } from "../ui/format.js";
 import { notice } from "../ui/notices.js";
 
 /**
+ * A split grid may have several parts on one device. The jobs of other owners do not tell.
+ * @param {Device} device
+ * @param {Job} job
+ */
+function partsOn(device, { stats }) {
+  return stats?.devices.filter((id) => id === device.id).length || 1;
+}
+
+/**
  * What the jobs plan to hold. Those of other owners do not tell.
  * @param {Device} device
  * @param {Job[]} jobs
  */
 function memoryOf(device, jobs) {
-  const plans = jobs.flatMap((job) => job.plan ?? []);
-  const used = plans.reduce((sum, plan) => sum + plan.memory_bytes, 0);
+  const sizes = jobs.flatMap((job) =>
+    job.plan ? job.plan.memory_bytes * partsOn(device, job) : [],
+  );
+  const used = sizes.reduce((sum, bytes) => sum + bytes, 0);
   const all = quantity(device.memory_bytes, "B");
-  if (plans.length < device.jobs.length || !used) return all;
+  if (sizes.length < device.jobs.length || !used) return all;
   return `${quantity(used, "B")} of ${all}`;
 }
 
@@ -24,6 +35,7 @@ function memoryOf(device, jobs) {
  */
 export function deviceCard(device, running) {
   const jobs = running.filter((job) => device.jobs.includes(job.id));
+  const slots = jobs.reduce((sum, job) => sum + partsOn(device, job) - 1, device.jobs.length);
   const waiting = device.fault ? "unavailable" : "idle";
   const working = device.jobs.length ? "busy" : waiting;
   const state = device.state === "active" ? working : device.state;
@@ -41,7 +53,7 @@ export function deviceCard(device, running) {
     device.fault && notice("error", device.fault),
     facts({
       Memory: memoryOf(device, jobs),
-      Slots: `${device.jobs.length} of ${device.slots} in use`,
+      Slots: `${slots} of ${device.slots} in use`,
       Running: links.length > 0 && h("span", { class: "row" }, links),
       Speed: jobs.map(speed).filter(Boolean).join(", "),
     }),

@@ -16,6 +16,11 @@ function jobLink({ id, name }) {
   );
 }
 
+/** @param {Plan} plan */
+function memoryOnAll({ devices = 1, memory_bytes }) {
+  return (devices > 1 ? `${devices} × ` : "") + quantity(memory_bytes, "B");
+}
+
 /** @type {Record<string, (job: Job, caller: Caller) => Child | Child[]>} */
 const CELLS = {
   Job: jobLink,
@@ -26,7 +31,7 @@ const CELLS = {
   Submitted: (job) => date(job.submitted),
   Took: timeTaken,
   Speed: (job) => (job.ended || job.state === "running" ? speed(job) : ""),
-  Memory: (job) => job.plan && quantity(job.plan.memory_bytes, "B"),
+  Memory: ({ plan }) => plan && memoryOnAll(plan),
   Actions: runButtons,
 };
 
