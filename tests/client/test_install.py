@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from ctl import ROOT, Client, small_job
+from ctl import MPI_LEAKS, ROOT, TWO_CPUS, Client, needs_mpi, small_job, split_job
 from support.daemon import Daemon, program
 
 BUILD = program("fdtdd").parent
@@ -49,6 +49,13 @@ def test_the_installed_programs_run_a_job(installed_daemon, tmp_path, monkeypatc
     assert (tmp_path / "results.h5").stat().st_size > 0
 
 
+@needs_mpi
+def test_the_installed_programs_split_a_job(installed_daemon, tmp_path, monkeypatch):
+    monkeypatch.setenv("FDTD_BUILD", str(installed_daemon.parent))
+    with Daemon(*TWO_CPUS, env=MPI_LEAKS) as daemon:
+        assert "2 devices" in Client(daemon.url, tmp_path)("run", "-", job=split_job()).stderr
+
+
 def test_the_units_user_is_installed_with_it(stage, unit):
     (users,) = stage.glob("**/lib/sysusers.d/fdtdd.conf")
     assert f"\nUser={users.read_text().split()[1]}\n" in unit.read_text()
@@ -76,7 +83,8 @@ def test_a_man_page_has_every_option(stage, page, command):
 
 
 def test_every_command_has_a_man_page(stage, installed_daemon):
-    commands = {path.name for path in installed_daemon.parent.iterdir()} - {"fdtd-worker"}
+    workers = {"fdtd-worker", "fdtd-mpi-worker"}
+    commands = {path.name for path in installed_daemon.parent.iterdir()} - workers
     assert {path.stem for path in stage.glob("**/man/man?/*")} == commands
 
 
@@ -90,6 +98,7 @@ def test_every_command_has_a_man_page(stage, installed_daemon):
         ("fdtdctl --server s", []),
         ("fdtdd --backe", ["--backend"]),
         ("fdtdd --backend c", ["cuda", "cpu"]),
+        ("fdtdd --exchange s", ["shared", "staged"]),
     ],
 )
 def test_bash_completes(stage, line, expected):
