@@ -180,7 +180,8 @@ int main(int argc, char **argv) {
         printf(", \"compute\": %g", time_passes(&runner, &bench));
     }
     ranks_broadcast(LEAD_RANK, &bench, sizeof bench);
-    const enum route best = bench.is_cuda && ranks_reach_cards() ? ROUTE_DIRECT : ROUTE_SHARED;
+    const enum route best =
+        bench.is_cuda && ranks_reach() == REACH_CARDS ? ROUTE_DIRECT : ROUTE_SHARED;
     for (enum route route = bench.is_cuda ? best : ROUTE_DIRECT; route <= ROUTE_STAGED; route++)
         if (route == best || argc > 4)
             links[route] = try_route(&runner, &bench, route);

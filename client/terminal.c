@@ -44,8 +44,16 @@ static void put_escaped(FILE *to, const char *text) {
     }
 }
 
+static void erase_status(void) {
+    if (!status_shown)
+        return;
+    (void)fputs("\r\033[K", stderr);
+    (void)fflush(stderr);
+    status_shown = false;
+}
+
 static void put_line(FILE *to, const char *text) {
-    terminal_erase_status();
+    erase_status();
     put_escaped(to, text);
     (void)putc('\n', to);
 }
@@ -74,13 +82,13 @@ void print_note(const char *format, ...) {
 }
 
 void print_json(const json_t *value) {
-    terminal_erase_status();
+    erase_status();
     (void)json_dumpf(value, stdout, JSON_ENSURE_ASCII);
     (void)putchar('\n');
 }
 
 static void print_problem(const char *label, const char *colour, const json_t *problem) {
-    terminal_erase_status();
+    erase_status();
     (void)fflush(stdout);
     if (terminal_is_live() && !getenv("NO_COLOR"))
         (void)fprintf(stderr, "\033[1;%sm%s:\033[0m ", colour, label);
@@ -115,14 +123,6 @@ void terminal_status(const char *text) {
     (void)fputs("\033[K", stderr);
     (void)fflush(stderr);
     status_shown = true;
-}
-
-void terminal_erase_status(void) {
-    if (!status_shown)
-        return;
-    (void)fputs("\r\033[K", stderr);
-    (void)fflush(stderr);
-    status_shown = false;
 }
 
 struct phrase say(const char *format, ...) {

@@ -25,7 +25,6 @@ bool terminal_is_live(void);
 
 // Draws over the last status line, cut to the terminal's width. Any other output erases it.
 void terminal_status(const char *text);
-void terminal_erase_status(void);
 
 // Returned by value, so that a call can stand among printf's arguments as say_...().text.
 struct phrase {

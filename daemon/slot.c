@@ -271,12 +271,15 @@ void slot_start(struct slot *const *slots, int count, struct entry *entry) {
 
 // Supervision
 
+static bool is_launching(const struct slot *slot) {
+    return slot->worker.is_launcher && !slot->was_ready;
+}
+
 // What the worker has failed to do in time, or NULL.
 static const char *missed_deadline(const struct slot *slot) {
     const double due = clock_seconds() - settings_of(slot)->worker_hang_seconds;
-    const bool is_launching = slot->worker.is_launcher && !slot->was_ready;
     if (slot->stage != SLOT_RUNNING || slot->dismissed_at > 0 ||
-        (is_launching && clock_seconds() < slot->heard_at + LAUNCH_SECONDS))
+        (is_launching(slot) && clock_seconds() < slot->heard_at + LAUNCH_SECONDS))
         return NULL;
     if (slot->heard_at < due)
         return "was silent";
@@ -309,10 +312,16 @@ static void supervise_job(struct slot *slot) {
     if (!missed)
         return;
     struct error cause;
-    error_format(&cause, "worker_hung", "",
-                 "the worker %s for %d s and was killed; if this host is just slow, raise the "
-                 "daemon's worker-hang-seconds",
-                 missed, settings_of(slot)->worker_hang_seconds);
+    if (is_launching(slot))
+        error_format(&cause, "worker_hung", "",
+                     "the launcher \"%s\" did not start the ranks in time; see that it reaches "
+                     "each host without a question, and that the hosts reach each other by TCP",
+                     settings_of(slot)->launcher);
+    else
+        error_format(&cause, "worker_hung", "",
+                     "the worker %s for %d s and was killed; if this host is just slow, raise the "
+                     "daemon's worker-hang-seconds",
+                     missed, settings_of(slot)->worker_hang_seconds);
     kill_for(slot, &cause);
 }
 
@@ -343,7 +352,7 @@ static void settle_job(struct slot *slot, const struct worker_end *end) {
         slot->stage = SLOT_PREPARED; // It died while idle, which is not this job's doing.
         return;
     }
-    if (!cause.code[0] && slot->worker.is_launcher && !slot->was_ready)
+    if (!cause.code[0] && is_launching(slot))
         error_format(&cause, "worker_crashed", "",
                      "the launcher \"%s\" %s; the daemon's log may say why",
                      settings_of(slot)->launcher, end->words);

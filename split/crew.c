@@ -147,10 +147,19 @@ static bool run_one_build(struct error *error) {
                      "the hosts have different builds of fdtdd; install one on all");
 }
 
+// MPI would take a card's pointer for the host's, and crash.
+static bool allows_route(const struct device *device, struct error *error) {
+    return !device->is_cuda || device->options.route != ROUTE_DIRECT ||
+           ranks_reach() != REACH_HOST_ONLY ||
+           error_set(error, "no_device",
+                     "this MPI is not CUDA-aware; set the daemon's exchange to auto, not direct");
+}
+
 bool crew_gather(struct device *device, const char *name, bool opened, int sharers,
                  struct error *error) {
     static const struct crew lead = {lead_set_up, lead_next_run, lead_create_engine};
     crew.own_name = name;
+    opened = opened && allows_route(device, error);
     if (!opened && name)
         error_format(error, error->code, "", "on %s, %s", name, error->message);
     if (!run_one_build(error) || !ranks_agree(opened, error))

@@ -218,7 +218,7 @@ static bool create_engine(struct part *part, const struct problem *whole,
 
 static bool connect_engine(struct part *part, struct engine_options *options, struct error *error) {
     const bool is_card = options->kind != ENGINE_CPU;
-    double must_stage = !is_card || !ranks_reach_cards();
+    double must_stage = !is_card || ranks_reach() != REACH_CARDS;
     ranks_greatest(&must_stage, 1);
     if (options->route == ROUTE_CHOOSE)
         options->route = must_stage > 0 ? ROUTE_SHARED : ROUTE_DIRECT;

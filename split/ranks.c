@@ -15,7 +15,7 @@
 // MPI counts in an int.
 enum { MESSAGE_BYTES = 1 << 30 };
 
-static bool reaches_cards;
+static enum card_reach reach;
 
 #ifdef OMPI_HAVE_MPI_EXT_CUDA
 // Open MPI 4 says what it was built with, even where its settings switch that off.
@@ -42,7 +42,8 @@ void ranks_start(void) {
     if (provided < MPI_THREAD_SERIALIZED)
         ranks_abandon(&(struct error){.message = "this MPI was built without threads"});
 #ifdef OMPI_HAVE_MPI_EXT_CUDA
-    reaches_cards = MPIX_Query_cuda_support() == 1 && !cuda_is_switched_off();
+    reach =
+        MPIX_Query_cuda_support() == 1 && !cuda_is_switched_off() ? REACH_CARDS : REACH_HOST_ONLY;
 #endif
 }
 
@@ -67,8 +68,8 @@ int ranks_count(void) {
     return count;
 }
 
-bool ranks_reach_cards(void) {
-    return reaches_cards;
+enum card_reach ranks_reach(void) {
+    return reach;
 }
 
 static int message_size(int64_t size, int64_t done) {

@@ -19,8 +19,9 @@ _Noreturn void ranks_abandon(const struct error *error);
 int ranks_own(void);
 int ranks_count(void);
 
-// Whether MPI takes pointers into a card's memory.
-bool ranks_reach_cards(void);
+// Whether MPI takes pointers into a card's memory. Only Open MPI says.
+enum card_reach { REACH_UNKNOWN, REACH_HOST_ONLY, REACH_CARDS };
+enum card_reach ranks_reach(void);
 
 // Both sides must know the size.
 void ranks_send(int rank, const void *bytes, int64_t size);

@@ -10,7 +10,7 @@
 #define SWEEP_STINT_SECONDS 1.0
 #define SWEEP_STINT_STARTS 4
 
-// Backends round differently, so a job can replay into its log only on the one that it began on.
+// Backends order their sums differently, so a job replays into its log only where it began.
 static bool backend_suits(const struct device *device, const struct entry *entry) {
     return device_is_local(device) &&
            (!entry->record.backend[0] || strcmp(entry->record.backend, device->backend) == 0);
@@ -147,6 +147,10 @@ static void explain(struct scheduler *scheduler, const struct entry *entry, stru
     else if (open == 0)
         error_format(reason, "devices_drained", "",
                      "every device for this job is drained; it waits until an admin resumes one");
+    else if (entry->turn.width > 1 && !scheduler->resources->devices.can_split)
+        error_format(reason, "too_few_devices", "",
+                     "the job's grid is split, and this fdtdd was built without MPI; it waits "
+                     "until an admin installs a build with MPI");
     else if (entry->turn.width > 1 && !has_devices_enough(scheduler, entry))
         error_format(reason, "too_few_devices", "",
                      "the job's grid is split across %d devices, and fewer that can hold a part "

@@ -110,7 +110,8 @@ static struct engine *create_next(const struct problem *problem,
                         random_partition(&next.random, problem, (options->row_axis + 1) % 3),
                         *options};
     call.options.route = ROUTE_SHARED + (int)random_below(&next.random, 2);
-    if ((!getenv("FDTD_TEST_CARD") || ranks_reach_cards()) && random_below(&next.random, 3) == 0)
+    if ((!getenv("FDTD_TEST_CARD") || ranks_reach() == REACH_CARDS) &&
+        random_below(&next.random, 3) == 0)
         call.options.route = ROUTE_DIRECT;
     ranks_broadcast(LEAD_RANK, &call, sizeof call);
     struct part *part = create_part(*problem, &call, error);

@@ -105,6 +105,14 @@ def test_a_rank_that_hangs_is_ended_with_the_others(start_daemon):
     wait_for_no_process(daemon)
 
 
+def why_put_off(daemon, job_id):
+    def reason():
+        queue = daemon.job(job_id)["queue"]
+        return queue and queue["reason"]["code"] == "device_unavailable" and queue["reason"]
+
+    return wait_until(reason, "the job to be put off")["message"]
+
+
 @pytest.mark.parametrize(
     ("launcher", "words"),
     [
@@ -116,14 +124,16 @@ def test_a_rank_that_hangs_is_ended_with_the_others(start_daemon):
 def test_a_wrong_launcher_keeps_the_job_queued_and_lets_others_run(start_daemon, launcher, words):
     daemon = start_daemon(*slots(2), "--launcher", launcher, env=NO_LEAK_CHECK)
     job_id = daemon.submit(across(2, cavity()))
-
-    def reason():
-        queue = daemon.job(job_id)["queue"]
-        return queue and queue["reason"]["code"] == "device_unavailable" and queue["reason"]
-
-    assert words in wait_until(reason, "the job to be put off")["message"]
+    assert words in why_put_off(daemon, job_id)
     daemon.run(cavity())
     assert daemon.job(job_id)["state"] == "queued"
+
+
+@pytest.mark.skipif(BACKEND == "cpu", reason="it needs a card")
+def test_a_direct_exchange_is_refused_if_mpi_cannot_reach_the_cards(start_daemon):
+    env = NO_LEAK_CHECK | {"OMPI_MCA_opal_cuda_support": "0"}
+    daemon = start_daemon(*slots(2), "--exchange", "direct", env=env)
+    assert "not CUDA-aware" in why_put_off(daemon, daemon.submit(across(2, cavity())))
 
 
 @pytest.mark.skipif(BACKEND != "cpu" or not shutil.which("ip"), reason="it needs ip, and the CPU")
