@@ -102,6 +102,8 @@ static bool find_split_fit(const struct resources *resources, const struct plan 
         lead = lead ? lead : &devices->items[best];
         room = size_min(room, most);
     }
+    if (!lead)
+        return false;
     const struct tuner_request request = request_for(resources, plan, lead, room, fit);
     fit->parts = parts;
     fit->local_parts = local_parts;

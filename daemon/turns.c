@@ -137,10 +137,9 @@ static double book_together(struct opening *openings, int slots, const struct tu
     uint64_t taken = 0;
     double start = 0;
     for (int count = 0; count < turn->width; count++) {
-        int first = -1;
-        for (int i = 0; i < slots; i++)
-            if (!(taken >> (unsigned)i & 1U) &&
-                (first < 0 || openings[i].free_in < openings[first].free_in))
+        int first = __builtin_ctzll(~taken);
+        for (int i = first + 1; i < slots; i++)
+            if (!(taken >> (unsigned)i & 1U) && openings[i].free_in < openings[first].free_in)
                 first = i;
         taken |= UINT64_C(1) << (unsigned)first;
         start = openings[first].free_in;

@@ -61,8 +61,8 @@ bool worker_spawn(struct worker *worker, const char *const *arguments, struct er
         return error_set(error, "worker_unavailable", "cannot start %s: %s", arguments[0],
                          strerror(status));
     }
-    *worker = (struct worker){pid, input[1], output[0],
-                              buffer_create((size_t)WORKER_LINE_BYTES + READ_BYTES), false};
+    *worker = (struct worker){pid, input[1], output[0], false,
+                              buffer_create((size_t)WORKER_LINE_BYTES + READ_BYTES)};
     return true;
 }
 

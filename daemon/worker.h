@@ -11,8 +11,8 @@
 struct worker {
     pid_t pid;         // 0 unless there is a process that is yet to be reaped
     int input, output; // -1 once closed
+    bool is_launcher;  // with the worker's ranks behind it
     struct buffer received;
-    bool is_launcher; // with the worker's ranks behind it
 };
 
 // The first argument is the program, and NULL ends them.

@@ -220,7 +220,7 @@ void crew_follow(const struct device *device) {
             follow_set_up(&follower, &call);
         else if (call.kind == NEXT_RUN)
             (void)conclude(setup_next_run(follower.setup, &error), &error);
-        else
+        else if (follower.setup)
             follow_engine(&follower, &call);
     }
     drop_job(&follower);

@@ -23,7 +23,7 @@ static int cell_owner(const struct problem *whole, const struct partition *parti
 
 void route_taps(const struct problem *whole, const struct partition *partition,
                 struct tap_route *routes, int64_t channel_counts[MOST_PARTS]) {
-    for (int part = 0; part < partition->count; part++)
+    for (int part = 0; part < MOST_PARTS; part++)
         channel_counts[part] = 0;
     const struct tap *taps = whole->taps;
     for (int64_t first = 0, end = 0; first < whole->tap_count; first = end) {

@@ -26,7 +26,9 @@ SPLIT = record(
     {
         "axis": word("The axis across which it is cut.", AXES),
         "ghost_planes": integer("The planes that neighbours exchange, after as many steps."),
-        "exchange": or_null(word("The way between parts, once it runs.", ["direct", "shared", "staged"])),
+        "exchange": or_null(
+            word("The way between parts, once it runs.", ["direct", "shared", "staged"])
+        ),
         "parts": array("The parts, in the order of `stats.devices`.", PART),
     },
 )

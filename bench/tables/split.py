@@ -41,7 +41,8 @@ def share_one_device(session: Session, device: str) -> None:
                 bits = hashlib.sha256(server.request("GET", route)).digest()
             memory, rate = status["stats"]["memory_bytes"], status["stats"]["cells_per_second"]
             runs.append((memory, bits))
-            share, same = f"{memory * ranks / runs[0][0]:.3f}", "yes" if bits == runs[0][1] else "NO"
+            share = f"{memory * ranks / runs[0][0]:.3f}"
+            same = "yes" if bits == runs[0][1] else "NO"
             print_row(ranks, digits(memory / 1e6), share, digits(rate / 1e9), same)
 
 
