@@ -167,7 +167,7 @@ static struct link *try_route(struct runner *runner, const struct bench *bench, 
 }
 
 int main(int argc, char **argv) {
-    ranks_start();
+    ranks_start(false);
     if (argc < 4 || ranks_count() != 2)
         require(
             error_set(&error, "usage", "usage: mpirun -n 2 exchange DEVICE PARTS JOB_TEXT [all]"));

@@ -172,7 +172,12 @@ static bool even_out_parts(struct review *review, struct error *error) {
                               .device = review->roomiest,
                               .parts = review->most_parts,
                               .sweep = review->sweep};
-    return review_points(review, error);
+    if (review_points(review, error))
+        return true;
+    const struct error cause = *error;
+    return error_at(error, cause.code, cause.path,
+                    "all points of a sweep take as many devices as any, here %d: %s", review->parts,
+                    cause.message);
 }
 
 static bool review_job(struct review *review, const struct job_input *input,

@@ -170,6 +170,21 @@ static bool fit_one(const struct resources *resources, const struct device *devi
     return check_fit(resources, plan, fit, "device_memory", error);
 }
 
+// The slots of the lead's backend, or else of whichever of this host's has the most.
+static int most_parts(const struct devices *devices, const struct device *lead) {
+    const struct device *const end = devices->items + devices->count;
+    int most = 0;
+    for (const struct device *first = devices->items; first < end; first++) {
+        if (lead ? first != lead : !device_is_local(first))
+            continue;
+        int slots = 0;
+        for (const struct device *device = devices->items; device < end; device++)
+            slots += strcmp(device->backend, first->backend) == 0 ? device->slots : 0;
+        most = (int)size_max(most, slots);
+    }
+    return most;
+}
+
 static bool fit_several(const struct resources *resources, const struct device *device, int parts,
                         const struct plan *plan, struct fit *fit, struct error *error) {
     if (!resources->devices.can_split)
@@ -177,11 +192,10 @@ static bool fit_several(const struct resources *resources, const struct device *
                         NO_MPI "; leave \"devices\" out, or ask the admin for a build with MPI");
     if (device ? !find_split_fit(resources, plan, device->backend, parts, fit)
                : !find_best_split_fit(resources, plan, parts, fit))
-        return error_at(
-            error, "not_supported", "/run/devices",
-            "\"devices\" is %d, and this daemon has fewer of one backend; ask for fewer, "
-            "or leave it out to get the fewest that hold the grid",
-            parts);
+        return error_at(error, "not_supported", "/run/devices",
+                        "\"devices\" is %d, and this daemon can give a job at most %d devices; ask "
+                        "for fewer, or leave it out to get the fewest that hold the grid",
+                        parts, most_parts(&resources->devices, device));
     return check_fit(resources, plan, fit, NULL, error);
 }
 

@@ -40,7 +40,8 @@ static void kill_for(struct slot *slot, const struct error *cause) {
 static void vacate(struct slot *slot) {
     slot->stage = SLOT_EMPTY;
     slot->yield = YIELD_NONE;
-    slot->yields_to = slot->fills_in_for = 0;
+    slot->yields_to = 0;
+    slot->fills_in = false;
     slot->idle_since = clock_seconds();
     if (slot->member_count == 1)
         slot->member_count = 0;
@@ -315,7 +316,8 @@ static void supervise_job(struct slot *slot) {
     if (is_launching(slot))
         error_format(&cause, "worker_hung", "",
                      "the launcher \"%s\" did not start the ranks in time; see that it reaches "
-                     "each host without a question, and that the hosts reach each other by TCP",
+                     "each host without a question, that the hosts reach each other by TCP, and "
+                     "that it passes on the ranks' output unchanged",
                      settings_of(slot)->launcher);
     else
         error_format(&cause, "worker_hung", "",

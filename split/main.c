@@ -66,7 +66,7 @@ int main(int argc, char **argv) {
     (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
     struct arguments arguments;
     FILE *out = program_begin(MPI_WORKER_PROGRAM, usage, argc, argv, &arguments);
-    ranks_start();
+    ranks_start(strchr(arguments.device, ':') != NULL);
     char *list = strdup(arguments.device);
     const int status = run_rank(&arguments, list, out);
     free(list);

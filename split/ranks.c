@@ -35,7 +35,10 @@ static bool cuda_is_switched_off(void) {
 }
 #endif
 
-void ranks_start(void) {
+void ranks_start(bool spans_hosts) {
+    // Open MPI would listen on every interface all the same. The launcher's own choice stands.
+    if (!spans_hosts && setenv("OMPI_MCA_btl", "^tcp,ofi,openib,uct,usnic", 0) != 0)
+        log_warning("the ranks may listen on TCP ports, as their environment cannot be set");
     (void)prctl(PR_SET_TIMERSLACK, 1000); // in ns, or each nap in a wait would be 50 us longer
     int provided = MPI_THREAD_SINGLE;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);

@@ -10,7 +10,8 @@
 
 enum { LEAD_RANK = 0 };
 
-void ranks_start(void);
+// `spans_hosts` is false if all ranks are known to be on one host.
+void ranks_start(bool spans_hosts);
 void ranks_stop(void);
 
 // For a failure in the midst of work that the others wait on. The launcher then ends them too.

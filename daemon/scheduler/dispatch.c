@@ -34,7 +34,7 @@ static bool start(struct scheduler *scheduler, struct slot *const *slots, int co
     const bool fills_in = (bits & held->bits) != 0;
     if (fills_in && !may_fill_in(scheduler, held, entry))
         return false;
-    slots[0]->fills_in_for = fills_in ? held->entry->record.id : 0;
+    slots[0]->fills_in = fills_in;
     slot_start(slots, count, entry);
     return true;
 }

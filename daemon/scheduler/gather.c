@@ -2,7 +2,8 @@
 //
 // Once it is that job's turn, the slots that should be free first are held for it. Lest they idle,
 // later jobs fill in: those that should end in time and, if the wait is long, any that can yield.
-// None of them can delay the job for long, as they all yield to it once nothing else is in its way.
+// None of them can delay it for long, nor a split job that takes its place at the front: they all
+// yield to that once nothing else is in its way.
 #include "common/log.h"
 #include "daemon/scheduler/parts.h"
 
@@ -28,7 +29,7 @@ static bool gives_way(const struct scheduler *scheduler, const struct slot *hold
                       const struct entry *entry, double now) {
     if (holder->yield == YIELD_FAILING)
         return false;
-    if (holder->fills_in_for == entry->record.id || holder->yields_to == entry->record.id)
+    if (holder->fills_in || holder->yields_to == entry->record.id)
         return true;
     const struct turns *turns = ledger_turns(scheduler->ledger);
     const struct opening opening = opening_of(turns, holder, now);

@@ -66,6 +66,10 @@ def test_a_job_takes_the_fewest_devices_that_hold_it(start, tmp_path):
 def test_what_cannot_be_split_is_refused_with_the_reason(start, start_scripted, tmp_path):
     error = start(*TWO_CARDS).post("/v1/jobs", split(3)).error(422)
     assert (error["code"], error["path"]) == ("not_supported", "/run/devices")
+    assert "at most 2 devices" in error["message"]
+    thin = cube(20) | {"sweep": {"/run/devices": [2, 1], "/grid/cell": [1, 20]}}
+    error = start(*TWO_CARDS).post("/v1/jobs", thin).error(422)
+    assert "all points of a sweep take as many devices as any, here 2" in error["message"]
     (tmp_path / "fdtd-mpi-worker").unlink()
     daemon = start_scripted(*TWO_CARDS)
     assert "built without MPI" in daemon.post("/v1/jobs", split(2)).error(422)["message"]
@@ -92,6 +96,20 @@ def test_during_a_long_wait_any_job_fills_in_and_then_yields(start):
     first = begin(daemon, cavity(750_000, name="holds"))
     wide = daemon.submit(split(2))
     filler = begin(daemon, cube(200, run={"steps": 10_000_000}, name="saves"))
+    cancel(daemon, first)
+    assert daemon.wait(wide)["state"] == "succeeded"
+    wait_for_steps(daemon, filler, 150)
+
+
+@pytest.mark.parametrize("priority", [0, 5])
+def test_a_job_that_fills_in_yields_to_any_split_job_that_is_next(start, priority):
+    daemon = start(*TWO_CARDS)
+    first = begin(daemon, cavity(750_000, name="holds"))
+    given_up = daemon.submit(split(2))
+    wide = daemon.submit(split(2)) if priority == 0 else None
+    filler = begin(daemon, cube(200, run={"steps": 10_000_000}, name="saves"))
+    wide = wide or daemon.post(f"/v1/jobs?priority={priority}", split(2)).json()["id"]
+    cancel(daemon, given_up)
     cancel(daemon, first)
     assert daemon.wait(wide)["state"] == "succeeded"
     wait_for_steps(daemon, filler, 150)

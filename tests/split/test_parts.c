@@ -205,7 +205,7 @@ static void serve(void) {
 }
 
 int main(void) {
-    ranks_start();
+    ranks_start(false);
     if (ranks_own() == LEAD_RANK) {
         const int seeds = (int)setting("FDTD_TEST_SEEDS", 9);
         outcome_engine_create = create_next;
