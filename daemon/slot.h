@@ -30,11 +30,11 @@ struct slot {
     enum slot_stage stage;
     struct attempt attempt;
     bool unproven; // the worker was there before this job, and has said nothing of it yet
+    bool fills_in; // its job began while it was held for a split one
     double heard_at, worked_at, cancelled_at, paused_at, grace;
     int64_t work;
     enum { YIELD_NONE, YIELD_ASKED, YIELD_FAILING } yield; // failing: it cannot save a checkpoint
     int64_t yields_to; // the job that it is about to make way for, or 0
-    bool fills_in;     // its job began while it was held for a split one
 
     struct slot *lead;                // that it is lent to, or NULL
     struct slot *members[MOST_PARTS]; // itself, and then those that are lent to it
