@@ -64,11 +64,14 @@ struct pole_share {
     double weight[3]; // for Ex, Ey, Ez
 };
 
-// What the cells of one class are made of. Vacuum is all ones; a PEC edge has keep = gain = 0.
+// What the cells of one class are made of. Vacuum has keep = gain = 1, and a PEC edge 0 for both.
 struct cell_class {
     double keep[COMPONENTS];
     double gain[COMPONENTS];
     int32_t first_share, share_count; // into problem.shares, in rising order of pole
+    // The share of each edge that lies in metal. E is stored as its mean along the whole edge, so
+    // the field in the open part is E / (1 - buried). Only readers of the fields need this.
+    float buried[3];
 };
 
 // Each step adds weight times a signal to one field value. Several may act on the same value.
