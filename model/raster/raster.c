@@ -4,7 +4,7 @@
 
 #include "model/raster/average.h"
 #include "model/raster/tile.h"
-#include "model/shapes/advice.h"
+#include "model/shapes/faces.h"
 
 #include <stdlib.h>
 

@@ -8,8 +8,4 @@
 // False if memory is short.
 bool advise_on_objects(struct plan *plan);
 
-// The same, for what can be told only from an object's file.
-bool advise_on_loaded(const struct plan *plan, const struct object *object,
-                      struct warnings *warnings);
-
 #endif
