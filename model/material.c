@@ -67,6 +67,15 @@ static bool read_loss_tangent(const struct node *node, struct material *material
     return true;
 }
 
+static bool read_roughness(const struct node *node, struct material *material) {
+    const struct node roughness = node_member(node, "roughness");
+    if (!roughness.value)
+        return true;
+    if (!node_member(node, "sigma").value)
+        return node_fail(&roughness, "is that of a metal: give its \"sigma\" too");
+    return read_length(&roughness, NOT_NEGATIVE, &material->roughness);
+}
+
 static bool read_poles(const struct node *node, struct material *material) {
     int64_t count;
     if (!read_list(node, LIMIT_MATERIAL_POLES, &count))
@@ -90,7 +99,8 @@ static bool read_material(const struct node *node, struct material *material) {
                         "a material's name is %zu bytes long; the limit is %d", strlen(node->key),
                         LIMIT_NAME_BYTES);
     if (!read_object(node,
-                     KEYS("eps", "sigma", "mu", "sigma_m", "loss_tangent", "frequency", "poles"),
+                     KEYS("eps", "sigma", "mu", "sigma_m", "loss_tangent", "frequency", "roughness",
+                          "poles"),
                      NULL))
         return false;
     const struct node eps = node_member(node, "eps"), sigma = node_member(node, "sigma");
@@ -102,7 +112,8 @@ static bool read_material(const struct node *node, struct material *material) {
            read_relative(&mu, "", &material->relative[HX]) &&
            read_conductivity(&sigma, EPSILON_0, &material->loss[EX]) &&
            read_conductivity(&sigma_m, MU_0, &material->loss[HX]) &&
-           read_loss_tangent(node, material) && read_poles(&poles, material);
+           read_loss_tangent(node, material) && read_roughness(node, material) &&
+           read_poles(&poles, material);
 }
 
 bool read_materials(const struct node *node) {

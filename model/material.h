@@ -17,6 +17,7 @@ struct material {
     const char *name;
     double relative[COMPONENTS]; // eps for E, mu for H
     double loss[COMPONENTS];     // sigma / eps0 for E, sigma_m / mu0 for H: per second
+    double roughness;            // RMS, of a good conductor's surface
     struct material_pole *poles; // of eps, the same along every axis
     int32_t pole_count;
     bool used; // by the background or an object

@@ -67,6 +67,9 @@ MATERIAL = closed(
             NOT_NEGATIVE,
         ),
         "frequency?": positive("Where `loss_tangent` holds.", "Hz"),
+        "roughness?": not_negative(
+            "With `sigma`: the RMS roughness of a metal's surface.", JOB_UNITS, default=0
+        ),
         "poles?": array(
             "Terms that make `eps` dispersive.", POLE, maxItems=LIMITS["material_poles"]
         ),
@@ -75,6 +78,7 @@ MATERIAL = closed(
         {"not": {"anyOf": [{"required": ["loss_tangent"]}, {"required": ["frequency"]}]}},
         {"required": ["loss_tangent", "frequency"], "not": {"required": ["sigma"]}},
     ],
+    dependencies={"roughness": ["sigma"]},
 )
 
 MATERIALS = described(

@@ -81,6 +81,7 @@ static const struct {
     {MATERIAL("'epsilon': 3"), "unknown_key", "/materials/m/epsilon", "mean \"eps\""},
     {MATERIAL("'eps': 8.85e-12"), "invalid_job", "/materials/m/eps", "relative"},
     {MATERIAL("'sigma': [0, -1, 0]"), "invalid_job", "/materials/m/sigma/1", "0 or more"},
+    {MATERIAL("'roughness': 0.1"), "invalid_job", "/materials/m/roughness", "sigma"},
     {MATERIAL("'loss_tangent': 0.1"), "invalid_job", "/materials/m/frequency", "missing"},
     {POLE("'debey'"), "invalid_job", "/materials/m/poles/0/type", "mean \"debye\""},
     {POLE("'debye', 'delta_eps': -1, 'tau': 1"), "invalid_job", "/materials/m/poles/0/delta_eps",
