@@ -3,7 +3,8 @@
 
 #include "model/constants.h"
 #include "model/monitors/excitation.h"
-#include "model/sources/source.h"
+#include "model/sources/intensity.h"
+#include "model/sources/plane_wave.h"
 #include "model/sources/spectra.h"
 #include "solver/results/amplitudes.h"
 #include "solver/results/radiator.h"
@@ -105,9 +106,19 @@ struct patterns {
     double complex *e_theta, *e_phi;
 };
 
+// Graded cells change a plane wave's E on its way to the objects. This makes that good.
+static double incident_factor(const struct setup *setup, const struct radiator *radiator,
+                              double frequency) {
+    const struct source *source = sole_plane_wave(&setup->plan->job);
+    if (!source)
+        return 1;
+    const struct plane_wave *wave = source->details;
+    return sqrt(radiator_inner_share(radiator, wave->direction) / carried_share(setup, frequency));
+}
+
 // The gains use the power through the box, which the grid conserves, so that a lossless antenna's
 // gain is its directivity.
-static void store_pattern(const struct patterns *patterns, int64_t f, double mean) {
+static void store_pattern(const struct patterns *patterns, int64_t f, double mean, double factor) {
     const struct collection *collection = patterns->collection;
     const struct setup *setup = collection->run->setup;
     const struct source *wave = sole_plane_wave(&setup->plan->job);
@@ -119,13 +130,13 @@ static void store_pattern(const struct patterns *patterns, int64_t f, double mea
     for (int64_t d = 0; d < count; d++) {
         const int64_t i = f * count + d;
         const double square = squared_norm(&patterns->fields[d]);
-        patterns->e_theta[i] = patterns->fields[d].theta;
-        patterns->e_phi[i] = patterns->fields[d].phi;
+        patterns->e_theta[i] = factor * patterns->fields[d].theta;
+        patterns->e_phi[i] = factor * patterns->fields[d].phi;
         patterns->directivity[i] = square / mean;
         patterns->gain[i] = square / mean * efficiency;
         patterns->realized_gain[i] = square / mean * patterns->power[f] / ports.available;
         if (wave)
-            patterns->rcs[i] = 4 * M_PI * square / (wave->amplitude * wave->amplitude);
+            patterns->rcs[i] = 4 * M_PI * square * pow(factor / wave->amplitude, 2);
     }
 }
 
@@ -153,9 +164,10 @@ static bool find_pattern(const struct patterns *patterns, int64_t f) {
     double mean;
     const bool ok = mean_over_sphere(collection, radiator, &mean) &&
                     radiate(collection, radiator, &patterns->directions, patterns->fields);
-    radiator_destroy(radiator);
     if (ok)
-        store_pattern(patterns, f, mean);
+        store_pattern(patterns, f, mean,
+                      incident_factor(collection->run->setup, radiator, emission.frequency));
+    radiator_destroy(radiator);
     return ok;
 }
 

@@ -1,7 +1,6 @@
 // The power at each frequency and, with a plane wave, its ratio to the wave's intensity.
-#include "model/constants.h"
-#include "model/material.h"
 #include "model/monitors/excitation.h"
+#include "model/sources/intensity.h"
 #include "model/sources/plane_wave.h"
 #include "solver/results/amplitudes.h"
 
@@ -11,14 +10,6 @@
 static const char *const power_units[] = {"W", "W/m", "W/m^2"};
 static const char *const area_units[] = {"m^2", "m", "1"};
 
-// |E|^2 Re(1 / eta) / 2, in the background.
-static double intensity(const struct job *job, const struct source *wave, double frequency) {
-    const struct material *medium = &job->materials[job->background];
-    const double complex admittance =
-        csqrt(material_response(medium, EX, frequency) / material_response(medium, HX, frequency));
-    return wave->amplitude * wave->amplitude * creal(admittance) / (2 * IMPEDANCE_0);
-}
-
 static bool add_cross_section(const struct collection *collection, const double *power,
                               const char *units) {
     const struct job *job = &collection->run->setup->plan->job;
@@ -26,19 +17,20 @@ static bool add_cross_section(const struct collection *collection, const double 
     const struct source *wave = sole_plane_wave(job);
     double *area = collect_array(collection, "cross_section", units, RESULT_FLOAT64, 1);
     for (int64_t f = 0; area && wave && f < frequencies->count; f++)
-        area[f] = power[f] / intensity(job, wave, series_at(frequencies, f));
+        area[f] = power[f] / plane_wave_intensity(job, wave, series_at(frequencies, f));
     return area != NULL;
 }
 
 bool collect_flux(const struct collection *collection) {
     const struct job *job = &collection->run->setup->plan->job;
+    const struct series *frequencies = &collection->monitor->frequencies;
     int invariant = 0;
     for (int a = 0; a < 3 && invariant < 2; a++) // no grid has three
         invariant += grid_is_invariant(&job->grid.axes[a]);
     double *power = collect_array(collection, "power", power_units[invariant], RESULT_FLOAT64, 1);
     if (!power)
         return false;
-    for (int64_t f = 0; f < collection->monitor->frequencies.count; f++)
+    for (int64_t f = 0; f < frequencies->count; f++)
         power[f] = 0;
     const struct surface surface = surface_of(collection->monitor->details, &job->grid);
     struct amplitude_reader reader = amplitudes_begin(collection);
@@ -51,5 +43,7 @@ bool collect_flux(const struct collection *collection) {
             return false;
     }
     amplitudes_end(&reader);
+    for (int64_t f = 0; f < frequencies->count; f++)
+        power[f] /= carried_share(collection->run->setup, series_at(frequencies, f));
     return !job_plane_wave(job) || add_cross_section(collection, power, area_units[invariant]);
 }

@@ -1,6 +1,7 @@
 #include "solver/results/radiator.h"
 
 #include "model/constants.h"
+#include "model/sources/intensity.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@ struct node_axis {
     double *nodes;    // from -1 to 1
     double *weights;  // of the barycentric formula
     double cell;      // the root mean square width across the box
+    double face_cells[2];
     double reference; // phases count from here: the wall, or else the centre
     double mirror;    // -1 for a pec wall, 1 for pmc, 0 for none
     double inward;    // from the wall
@@ -32,6 +34,7 @@ struct patch {
 struct radiator {
     struct node_axis axes[3];
     double wavenumber, impedance;
+    double inner_cells[3];  // at the axes' references, where the sources are taken to be
     double grid_wavenumber; // n (2 / c dt) sin(omega dt / 2)
     int patch_count;
     struct patch patches[48];
@@ -95,6 +98,12 @@ static bool place_nodes(struct radiator *radiator, const struct emission *emissi
         axis->mirror = lines->faces[side] == FACE_PEC ? -1 : 1;
         axis->inward = side ? -1 : 1;
     }
+    radiator->inner_cells[a] = grid_width_at(lines, axis->reference);
+    axis->face_cells[0] = grid_width_at(lines, box->low[a]);
+    axis->face_cells[1] = grid_width_at(lines, box->high[a]);
+    for (int side = 0; side < 2; side++)
+        if (grid_is_wall(lines, side))
+            axis->face_cells[side] = axis->face_cells[!side];
     axis->count = series_terms(phase_rate(radiator, a, 1) * axis->half_width);
     axis->nodes = calloc(2 * (size_t)axis->count, sizeof *axis->nodes);
     if (!axis->nodes)
@@ -340,6 +349,20 @@ static bool find_image(const struct radiator *radiator, unsigned walls, struct i
     return true;
 }
 
+double radiator_inner_share(const struct radiator *radiator, const double direction[3]) {
+    return share_in_cells(radiator->grid_wavenumber, direction, radiator->inner_cells);
+}
+
+// A wave keeps its flux through graded cells, so the surface sees too little of one that comes from
+// finer cells than its own.
+static double grading_factor(const struct radiator *radiator, const double outward[3]) {
+    double widths[3];
+    for (int a = 0; a < 3; a++)
+        widths[a] = radiator->axes[a].face_cells[outward[a] > 0];
+    return sqrt(radiator_inner_share(radiator, outward) /
+                share_in_cells(radiator->grid_wavenumber, outward, widths));
+}
+
 // E_theta = -jk (L_phi + eta N_theta) / 4 pi,   E_phi = jk (L_theta - eta N_phi) / 4 pi
 static void add_direction(const struct radiator *radiator, const struct image *image,
                           struct cone *cone, double theta, double phi,
@@ -358,7 +381,7 @@ static void add_direction(const struct radiator *radiator, const struct image *i
     find_phases(radiator, 1, image->flip[1] * outward[1], cone);
     sum_plane(radiator, cone, sums);
     const double k = radiator->wavenumber;
-    const double complex factor = I * k / (4 * M_PI) * cexp(I * k * path);
+    const double complex factor = I * k / (4 * M_PI) * cexp(I * k * path) * grading_factor(radiator, outward);
     for (int a = 0; a < 3; a++) {
         const double complex n = factor * (radiator->impedance * image->sign[a]) * sums[a];
         const double complex l = factor * image->sign[HX + a] * sums[HX + a];

@@ -47,4 +47,7 @@ int64_t radiator_cost(const struct radiator *radiator);
 bool radiator_cone(const struct radiator *radiator, double theta, const double *phi, int64_t count,
                    struct far_amplitude *fields);
 
+// See share_in_cells: for the cells in the middle of the box, or on the wall that it stands on.
+double radiator_inner_share(const struct radiator *radiator, const double direction[3]);
+
 #endif
