@@ -44,6 +44,18 @@ static bool choose_field_unit(struct setup *setup, struct error *error) {
     return true;
 }
 
+static bool build_scene(struct setup *setup, struct error *error) {
+    setup->scene = malloc(sizeof *setup->scene);
+    return setup->scene ? scene_build(setup->scene, setup->plan, error) : error_no_memory(error);
+}
+
+static void free_scene(struct setup *setup) {
+    if (setup->scene)
+        scene_free(setup->scene);
+    free(setup->scene);
+    setup->scene = NULL;
+}
+
 // The log has the same channels in every run, so probes are always there.
 static bool assemble_run(struct setup *setup, struct error *error) {
     const struct job *job = &setup->plan->job;
@@ -61,6 +73,8 @@ static bool assemble_run(struct setup *setup, struct error *error) {
     if (!ok || !choose_field_unit(setup, error))
         return false;
     scale_snapshots(setup);
+    if (setup->run + 1 == job_run_count(job))
+        free_scene(setup);
     return true;
 }
 
@@ -79,7 +93,8 @@ struct setup *setup_create_part(const struct plan *plan, const struct peers *pee
     setup->plan = plan;
     setup->peers = *peers;
     setup->problem.precision = plan->job.run.precision;
-    if (!rasterise(plan, peers, &setup->problem, &setup->warnings, error) ||
+    if (!build_scene(setup, error) ||
+        !rasterise(plan, setup->scene, peers, &setup->problem, &setup->warnings, error) ||
         !assemble_axes(setup, error) || !make_background(plan, &setup->background, error) ||
         !embed_sources(setup, error) || !assemble_run(setup, error)) {
         setup_destroy(setup);
@@ -138,6 +153,7 @@ void setup_destroy(struct setup *setup) {
     if (!setup)
         return;
     clear_run(setup);
+    free_scene(setup);
     setup_release_problem(setup);
     free_classes(&setup->background);
     free(setup->monitor_sums);

@@ -24,6 +24,7 @@ struct setup {
     // the cells of its subdomain.
     struct problem problem;
     struct peers peers;
+    struct scene *scene;       // until the last run is assembled
     double face_indices[3][2]; // the refractive index that each CPML is tuned to
     struct probe_channels *probes;
     int64_t probe_count;

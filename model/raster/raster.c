@@ -17,7 +17,7 @@ struct tile {
 };
 
 struct raster {
-    struct scene scene;
+    struct scene *scene;
     struct class_map map;
     struct tile *tiles;
     int64_t tile_count;
@@ -25,7 +25,7 @@ struct raster {
 };
 
 static bool make_tiles(struct raster *raster) {
-    const int64_t *cells = raster->scene.cells;
+    const int64_t *cells = raster->scene->cells;
     const int64_t count = size_ceil_div(cells[1], TILE_ROWS) * size_ceil_div(cells[2], TILE_ROWS);
     raster->tiles = calloc((size_t)count, sizeof *raster->tiles);
     if (!raster->tiles)
@@ -44,7 +44,7 @@ static bool paint_tiles(struct raster *raster) {
 #pragma omp parallel reduction(&& : ok)
     {
         struct painter painter;
-        ok = painter_init(&painter, &raster->scene, &raster->map);
+        ok = painter_init(&painter, raster->scene, &raster->map);
 #pragma omp for schedule(dynamic)
         for (int64_t t = 0; t < raster->tile_count; t++)
             ok = ok && paint_tile(&painter, &raster->tiles[t].block, &raster->tiles[t].classes);
@@ -138,7 +138,6 @@ static void raster_free(struct raster *raster) {
     }
     free(raster->tiles);
     key_table_free(&raster->classes);
-    scene_free(&raster->scene);
 }
 
 static bool paint(struct raster *raster, const struct plan *plan, struct problem *problem) {
@@ -152,15 +151,15 @@ static bool paint(struct raster *raster, const struct plan *plan, struct problem
     return true;
 }
 
-bool rasterise(const struct plan *plan, const struct peers *peers, struct problem *problem,
-               struct warnings *warnings, struct error *error) {
+bool rasterise(const struct plan *plan, struct scene *scene, const struct peers *peers,
+               struct problem *problem, struct warnings *warnings, struct error *error) {
     const int64_t *cells = plan->shape.cells;
-    struct raster raster = {.map = {peers->subdomain, {cells[0], cells[1], cells[2]}, NULL}};
+    struct raster raster = {.scene = scene,
+                            .map = {peers->subdomain, {cells[0], cells[1], cells[2]}, NULL}};
     raster.map.cells[peers->subdomain.axis] = subdomain_held(&peers->subdomain);
-    const bool ok = scene_build(&raster.scene, plan, error) &&
-                    (paint(&raster, plan, problem) || error_no_memory(error)) &&
-                    pool_hits(&raster.scene, peers, error) &&
-                    (warn_of_objects(plan, &raster.scene, warnings) || error_no_memory(error));
+    const bool ok = (paint(&raster, plan, problem) || error_no_memory(error)) &&
+                    pool_hits(scene, peers, error) &&
+                    (warn_of_objects(plan, scene, warnings) || error_no_memory(error));
     raster_free(&raster);
     return ok;
 }

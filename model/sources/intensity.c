@@ -35,7 +35,8 @@ static double complex line_admittance(const struct incident_line *line, double f
     const struct material *medium = &plan->job.materials[plan->job.background];
     const double half_turn = M_PI * frequency * plan->dt;
     const double warped = frequency * tan(half_turn) / half_turn;
-    const double complex rate = CMPLX(0, 2 * sin(half_turn)), delay = cexp(CMPLX(0, -2 * half_turn));
+    const double complex rate = CMPLX(0, 2 * sin(half_turn)),
+                         delay = cexp(CMPLX(0, -2 * half_turn));
     const double complex shunt = rate * material_response(medium, EX, warped);
     const double complex series = rate * material_response(medium, HX, warped);
     double complex impedance = series * spacing(&line->h, line->cells, delay);
@@ -74,8 +75,8 @@ double share_in_cells(double wavenumber, const double direction[3], const double
     double share = 0;
     for (int a = 0; a < 3; a++) {
         const double sine = wavenumber * direction[a] * widths[a] / 2;
-        share += direction[a] * direction[a] *
-                 sqrt(greater(1 - sine * sine, least_share * least_share));
+        share +=
+            direction[a] * direction[a] * sqrt(greater(1 - sine * sine, least_share * least_share));
     }
     return share;
 }

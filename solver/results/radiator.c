@@ -14,9 +14,9 @@ static const double grazing = 1e-12;
 struct node_axis {
     int count;
     double centre, half_width;
-    double *nodes;    // from -1 to 1
-    double *weights;  // of the barycentric formula
-    double cell;      // the root mean square width across the box
+    double *nodes;   // from -1 to 1
+    double *weights; // of the barycentric formula
+    double cell;     // the root mean square width across the box
     double face_cells[2];
     double reference; // phases count from here: the wall, or else the centre
     double mirror;    // -1 for a pec wall, 1 for pmc, 0 for none
@@ -381,7 +381,8 @@ static void add_direction(const struct radiator *radiator, const struct image *i
     find_phases(radiator, 1, image->flip[1] * outward[1], cone);
     sum_plane(radiator, cone, sums);
     const double k = radiator->wavenumber;
-    const double complex factor = I * k / (4 * M_PI) * cexp(I * k * path) * grading_factor(radiator, outward);
+    const double complex factor =
+        I * k / (4 * M_PI) * cexp(I * k * path) * grading_factor(radiator, outward);
     for (int a = 0; a < 3; a++) {
         const double complex n = factor * (radiator->impedance * image->sign[a]) * sums[a];
         const double complex l = factor * image->sign[HX + a] * sums[HX + a];
