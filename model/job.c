@@ -1,5 +1,6 @@
 #include "model/job.h"
 
+#include "model/loss_tangent.h"
 #include "model/material.h"
 #include "model/monitors/monitor.h"
 #include "model/read/domain.h"
@@ -87,7 +88,8 @@ static bool read_document(const struct node *root, struct job *job) {
            read_grid(&grid, &job->grid) && read_boundary(&boundary, &job->grid) &&
            read_run(&run, &job->run) && read_materials(&materials) &&
            read_background(&background, job) && read_objects(&objects) && read_sources(&sources) &&
-           read_monitors(&monitors) && finish_grid(&grid, &job->grid);
+           read_monitors(&monitors) && fit_loss_tangents(&materials) &&
+           finish_grid(&grid, &job->grid);
 }
 
 bool job_read(json_t *document, const char *files_folder, struct job *job,

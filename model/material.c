@@ -48,7 +48,7 @@ static bool read_conductivity(const struct node *node, double vacuum_value, doub
     return true;
 }
 
-// sigma = 2 pi f eps0 eps tan(delta)
+// Until the band is known, it is the conductivity 2 pi f eps0 eps tan(delta).
 static bool read_loss_tangent(const struct node *node, struct material *material) {
     const struct node tangent = node_member(node, "loss_tangent");
     const struct node frequency = node_member(node, "frequency");
@@ -58,12 +58,12 @@ static bool read_loss_tangent(const struct node *node, struct material *material
         return node_fail(&tangent, "and \"sigma\" say the same thing: give only one");
     if (!frequency.value)
         return node_fail(&frequency, "is missing: give the one at which \"loss_tangent\" holds");
-    double tangents[3], hertz;
-    if (!read_number_or_triple(&tangent, NOT_NEGATIVE, tangents) ||
-        !read_number(&frequency, POSITIVE, &hertz))
+    if (!read_number_or_triple(&tangent, NOT_NEGATIVE, material->tangent) ||
+        !read_number(&frequency, POSITIVE, &material->tangent_frequency))
         return false;
     for (int a = 0; a < 3; a++)
-        material->loss[a] = 2 * M_PI * hertz * material->relative[a] * tangents[a];
+        material->loss[a] =
+            2 * M_PI * material->tangent_frequency * material->relative[a] * material->tangent[a];
     return true;
 }
 
@@ -178,6 +178,12 @@ bool material_is_magnetic(const struct material *material) {
     return false;
 }
 
+double material_pole_scale(const struct material *material, int32_t pole,
+                           enum component component) {
+    const bool given = pole < material->pole_count - material->tangent_pole_count;
+    return given ? 1 : material->tangent_scale[component];
+}
+
 int32_t material_pole_states(const struct material *material) {
     int32_t states = 0;
     for (int32_t i = 0; i < material->pole_count; i++)
@@ -191,7 +197,8 @@ double complex material_response(const struct material *material, enum component
     double complex response =
         CMPLX(material->relative[component], -material->loss[component] / omega);
     for (int32_t i = 0; is_electric(component) && i < material->pole_count; i++)
-        response += pole_response(&material->poles[i], CMPLX(0, omega));
+        response += material_pole_scale(material, i, component) *
+                    pole_response(&material->poles[i], CMPLX(0, omega));
     return response;
 }
 

@@ -18,8 +18,12 @@ struct material {
     double relative[COMPONENTS]; // eps for E, mu for H
     double loss[COMPONENTS];     // sigma / eps0 for E, sigma_m / mu0 for H: per second
     double roughness;            // RMS, of a good conductor's surface
-    struct material_pole *poles; // of eps, the same along every axis
+    struct material_pole *poles; // of eps
     int32_t pole_count;
+    // A loss tangent holds at its frequency, which is 0 if there is none. It adds the last poles,
+    // the only ones whose strength differs between the axes: see material_pole_scale.
+    double tangent[3], tangent_frequency, tangent_scale[3];
+    int32_t tangent_pole_count;
     bool used; // by the background or an object
 };
 
@@ -35,6 +39,9 @@ bool material_is_magnetic(const struct material *material);
 // poles. Time goes as exp(+j omega t), so loss makes the imaginary part negative.
 double _Complex material_response(const struct material *material, enum component component,
                                   double frequency);
+
+// What a pole's strength is multiplied by, for a component of E.
+double material_pole_scale(const struct material *material, int32_t pole, enum component component);
 
 // The numbers of state that its poles take in each cell, for each component of E.
 int32_t material_pole_states(const struct material *material);

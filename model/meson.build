@@ -1,6 +1,6 @@
 # Reading and planning a job. The daemon links this, so it has no OpenMP.
 model_sources = files('advice.c', 'array.c', 'burdens.c', 'grid.c', 'job.c', 'key_table.c',
-  'material.c', 'plan.c', 'plan_json.c', 'pole.c', 'sweep.c', 'warnings.c')
+  'loss_tangent.c', 'material.c', 'plan.c', 'plan_json.c', 'pole.c', 'sweep.c', 'warnings.c')
 # Turning a plan into a problem.
 setup_sources = files('setup.c')
 

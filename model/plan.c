@@ -47,26 +47,19 @@ static bool plan_steps(struct plan *plan, struct error *error) {
 }
 
 // No pole needs a shorter step. One that is faster than the step loses only its own resonance.
-static bool check_pole(struct plan *plan, const struct material *material, int32_t index,
+static bool check_pole(const struct plan *plan, const struct material *material, int32_t index,
                        struct error *error) {
     const struct material_pole *pole = &material->poles[index];
-    if (pole_rate(pole) * plan->dt <= 2 && pole_weight(pole, plan->dt) <= GREATEST_RELATIVE)
+    if (pole_weight(pole, plan->dt) <= GREATEST_RELATIVE)
         return true;
     struct pointer path = {"/materials"};
     pointer_append(&path, material->name, 0);
     pointer_append(&path, "poles", 0);
     pointer_append(&path, NULL, (size_t)index);
-    if (pole_weight(pole, plan->dt) > GREATEST_RELATIVE)
-        return error_at(error, "invalid_job", path.text,
-                        "this pole of \"%s\" makes eps exceed %g at every frequency that the grid "
-                        "carries: check that it is in hertz and seconds, or use \"pec\"",
-                        material->name, GREATEST_RELATIVE);
-    warn(&plan->warnings, "fast_pole", path.text,
-         "this pole of \"%s\" acts near %.3g Hz, too fast for the time step of %.3g s. The run is "
-         "stable, and right at the frequencies that the grid resolves, where \"eps\", \"sigma\" or "
-         "\"pec\" would do as well. To see the pole itself, use smaller cells",
-         material->name, pole_rate(pole) / (2 * M_PI), plan->dt);
-    return true;
+    return error_at(error, "invalid_job", path.text,
+                    "this pole of \"%s\" makes eps exceed %g at every frequency that the grid "
+                    "carries: check that it is in hertz and seconds, or use \"pec\"",
+                    material->name, GREATEST_RELATIVE);
 }
 
 static bool check_poles(struct plan *plan, struct error *error) {

@@ -69,12 +69,6 @@ double complex pole_response(const struct material_pole *pole, double complex s)
     return pole->strength / (s * (s + pole->damping) + pole->resonance * pole->resonance);
 }
 
-double pole_rate(const struct material_pole *pole) {
-    if (pole->order == 1)
-        return pole->damping;
-    return pole->resonance > 0 ? pole->resonance : sqrt(pole->strength);
-}
-
 double pole_weight(const struct material_pole *pole, double dt) {
     return creal(pole_response(pole, 2 / dt));
 }

@@ -16,9 +16,6 @@ bool read_pole(const struct node *node, struct material_pole *pole);
 
 double _Complex pole_response(const struct material_pole *pole, double _Complex s);
 
-// The rate, per second, at which it relaxes or rings.
-double pole_rate(const struct material_pole *pole);
-
 // The part of the term that follows E within one step. It adds to eps in keep and gain, and is the
 // weight of the pole's share.
 double pole_weight(const struct material_pole *pole, double dt);

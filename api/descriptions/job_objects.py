@@ -62,11 +62,12 @@ MATERIAL = closed(
         "sigma?": per_axis("The conductivity.", "S/m", NOT_NEGATIVE, default=0),
         "sigma_m?": per_axis("The magnetic loss.", "ohm/m", NOT_NEGATIVE, default=0),
         "loss_tangent?": per_axis(
-            "In place of `sigma`: the constant conductivity that has this tangent at `frequency`.",
+            "In place of `sigma`: the tangent at `frequency`. Elsewhere, it and `eps` follow "
+            "Djordjevic and Sarkar's causal law.",
             PLAIN,
             NOT_NEGATIVE,
         ),
-        "frequency?": positive("Where `loss_tangent` holds.", "Hz"),
+        "frequency?": positive("Where `eps` and `loss_tangent` hold.", "Hz"),
         "roughness?": not_negative(
             "With `sigma`: the RMS roughness of a metal's surface.", JOB_UNITS, default=0
         ),

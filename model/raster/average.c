@@ -83,17 +83,19 @@ static double pole_stiffness(double complex poles) {
 static bool describe_medium(struct palette *palette, const struct material *material,
                             struct medium *medium) {
     const double omega = 2 * M_PI * palette->plan->band.centre;
-    double complex poles = 0;
+    double complex poles[COMPONENTS] = {0};
     medium->first_term = palette->term_count;
     for (int32_t i = 0; material->used && i < material->pole_count; i++) {
-        poles += damped_response(material->poles[i], omega);
+        for (int c = EX; c <= EZ; c++)
+            poles[c] +=
+                material_pole_scale(material, i, c) * damped_response(material->poles[i], omega);
         if (!add_term(palette, &material->poles[i]))
             return false;
     }
     for (int c = 0; c < COMPONENTS; c++) {
-        const double complex own = is_electric(c) ? poles : 0;
-        medium->inverse[c] = 1 / (CMPLX(material->relative[c], -material->loss[c] / omega) + own);
-        medium->stiffness[c] = material->relative[c] + pole_stiffness(own);
+        medium->inverse[c] =
+            1 / (CMPLX(material->relative[c], -material->loss[c] / omega) + poles[c]);
+        medium->stiffness[c] = material->relative[c] + pole_stiffness(poles[c]);
     }
     return true;
 }
@@ -170,8 +172,9 @@ static bool set_component(struct palette *palette, struct cell_class *class, int
         for (int32_t p = 0; is_electric(c) && p < material->pole_count; p++) {
             assert(palette->terms);
             const struct term *term = &palette->terms[medium->first_term + p];
-            eps += weight * term->weight * (1 + rounding_margin);
-            if (!add_share(palette, class, c, (int32_t)term->pole, weight * term->weight))
+            const double share = weight * material_pole_scale(material, p, c) * term->weight;
+            eps += share * (1 + rounding_margin);
+            if (!add_share(palette, class, c, (int32_t)term->pole, share))
                 return false;
         }
     }

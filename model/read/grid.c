@@ -39,10 +39,6 @@ static bool read_lines(const struct node *node, struct grid_axis *axis) {
             lines[++axis->cells] = lines[i];
     }
     lines[axis->cells] = axis->high;
-    if (axis->cells < count - 1)
-        warn(node->reader->warnings, "lines_merged", node_pointer(node).text,
-             "%" PRId64 " of the %s lines repeat their neighbours, and were dropped",
-             count - 1 - axis->cells, node->key);
     return true;
 }
 

@@ -1,6 +1,5 @@
 // Grids, time steps, waveforms and the warnings that need no rasterising.
 #include "model/constants.h"
-#include "model/material.h"
 #include "model/sources/source.h"
 #include "tests/model/support.h"
 
@@ -98,14 +97,6 @@ START_TEST(the_decay_rule_knows_the_sources_and_the_slowest_material) {
 }
 END_TEST
 
-START_TEST(a_loss_tangent_gives_sigma) {
-    struct plan *plan = make_plan("{" CUBE ", 'run': {'steps': 1}, 'materials':"
-                                  " {'m': {'eps': 4.4, 'loss_tangent': 0.02, 'frequency': 1e9}}}");
-    assert_near(plan->job.materials[BUILT_IN_MATERIALS].loss[EY] * EPSILON_0, 4.8957e-3, 1e-7);
-    plan_destroy(plan);
-}
-END_TEST
-
 static const struct {
     const char *keys;
     double t, value;
@@ -191,7 +182,6 @@ START_TEST(repeated_lines_merge_and_slivers_are_named) {
                                   " 'x': [0, 0.3, 0.30000000000000004, 0.6], 'y': [-1, 0, 0.01, 1],"
                                   " 'z': [0, 1]}}}");
     ck_assert_int_eq(plan->cells[0], 2);
-    ck_assert_str_eq(find_warning(&plan->warnings, "lines_merged")->path, "/grid/lines/x");
     ck_assert_str_eq(find_warning(&plan->warnings, "abrupt_grading")->path, "/grid/lines/y");
     plan_destroy(plan);
 }
@@ -217,7 +207,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, the_largest_job_is_planned_without_expanding_it);
     tcase_add_test(tests, fast_materials_shorten_the_time_step);
     tcase_add_test(tests, the_decay_rule_knows_the_sources_and_the_slowest_material);
-    tcase_add_test(tests, a_loss_tangent_gives_sigma);
     tcase_add_loop_test(tests, waveforms_follow_their_formulas, 0, COUNT_OF(waveform_values));
     tcase_add_test(tests, switching_a_sine_on_leaves_no_charge);
     tcase_add_loop_test(tests, a_doubtful_job_gets_one_warning, 0, COUNT_OF(warned));

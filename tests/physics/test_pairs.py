@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from closed_forms import COMPONENTS
-from steady_forms import ETA0
+from steady_forms import C0, ETA0
 from support.shapes import binary_stl, box_triangles, npy, upload
 
 pytestmark = pytest.mark.slow
@@ -34,7 +34,7 @@ def plain_job():
         "grid": {"origin": [-6, -6, -6], "size": [12, 12, 12], "cell": 1},
         "boundary": {"default": {"type": "cpml", "layers": 4}},
         "run": {"duration": 6e-10},
-        "materials": {"body": {"eps": 4, "loss_tangent": 0.5, "frequency": HERTZ}},  # 4 - 2j
+        "materials": {"body": {"eps": 4, "sigma": 2 * OMEGA / (ETA0 * C0)}},  # 4 - 2j
         "objects": [{"shape": "box", "min": LOW, "max": HIGH, "material": "body"}],
         "sources": [dipole],
         "monitors": [spectral("behind", "spectrum", min=BEHIND, max=BEHIND)],

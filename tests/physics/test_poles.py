@@ -60,12 +60,29 @@ def test_a_slab_converges_at_second_order(daemon, name):
     ],
     ids=["debye", "instant debye", "ultraviolet lorentz", "overdamped drude"],
 )
-def test_a_pole_too_fast_for_the_step_is_named_and_still_right(daemon, pole):
+def test_a_pole_too_fast_for_the_step_is_still_right(daemon, pole):
     medium = {"poles": [pole]}
     job = scene([20, 0, 0], [dipole((2, 0, 0))], (18, 0, 0), 1e-9, cell=0.25, **filled(medium))
-    (warning,) = daemon.post("/v1/validate", job).expect().json()["warnings"]
-    assert (warning["code"], warning["path"]) == ("fast_pole", "/materials/medium/poles/0")
+    assert daemon.post("/v1/validate", job).expect().json()["warnings"] == []
     assert transmission_error(daemon, medium, 0.25) < 0.01
+
+
+def test_a_loss_tangent_holds_over_a_wide_band(daemon):
+    """Between two points of a wave's way through FR4, against Djordjevic and Sarkar's law."""
+    board = {"eps": 4.4, "loss_tangent": 0.02, "frequency": 2.4e9}
+    job = scene([120, 0, 0], [dipole((5, 0, 0))], (10, 0, 0), 2e-9, cell=0.1, **filled(board))
+    job["monitors"].append({"name": "far", "type": "probe", "at": [110, 0, 0]})
+    results = daemon.solve(job)
+    f = np.linspace(2e9, 14e9, 7)
+    near, far = (
+        spectrum(np.array(results[name]["t"]), np.array(results[name]["Ez"]), f)
+        for name in ("p", "far")
+    )
+    law = np.log((1e12 + 1j * np.append(f, 2.4e9)) / (1e3 + 1j * np.append(f, 2.4e9)))
+    eps = 4.4 - 4.4 * 0.02 / law[-1].imag * (law[:-1] - law[-1].real)
+    phase = 2 * np.pi * f / C0 * np.sqrt(eps) * 100 * MM
+    assert np.log(np.abs(far / near)) == pytest.approx(phase.imag, rel=0.025)
+    assert np.angle(far / near * np.exp(1j * phase)) == pytest.approx(0 * f, abs=0.02)
 
 
 @pytest.mark.parametrize("name", ["debye", "drude", "lorentz"])
