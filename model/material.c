@@ -71,7 +71,7 @@ static bool read_roughness(const struct node *node, struct material *material) {
     const struct node roughness = node_member(node, "roughness");
     if (!roughness.value)
         return true;
-    if (!node_member(node, "sigma").value)
+    if (!node_member(node, "sigma").value || material->loss[EX] == 0)
         return node_fail(&roughness, "is that of a metal: give its \"sigma\" too");
     return read_length(&roughness, NOT_NEGATIVE, &material->roughness);
 }

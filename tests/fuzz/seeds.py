@@ -31,9 +31,8 @@ BAND = {"from": 5e9, "to": 1e10, "count": 2}
 DIPOLE = {"type": "dipole", "at": [2, 2, 2.2], "component": "Ez", "waveform": RICKER}
 PROBE = {"name": "p", "type": "probe", "at": [1, 2, 3], "components": ["Ez", "Hx"]}
 MATERIALS = {
-    "glass": {"eps": [2, 3, 4], "mu": 1.5, "sigma": 0.1, "sigma_m": 2},
+    "glass": {"eps": [2, 3, 4], "mu": 1.5, "sigma": 0.1, "sigma_m": 2, "roughness": 0.001},
     "board": {"eps": 4, "loss_tangent": 0.02, "frequency": 1e9},
-    "foil": {"sigma": 5.8e7, "roughness": 0.001},
     "soil": {
         "poles": [
             {"type": "debye", "delta_eps": 3, "tau": 1e-10},
