@@ -51,6 +51,7 @@ struct problem_shape subdomain_shape(const struct subdomain *subdomain,
     shape.pole_states = held_count(subdomain, density, BURDEN_POLES, whole->pole_states);
     shape.drive_count = held_count(subdomain, density, BURDEN_DRIVES, whole->drive_count);
     shape.fourier_values = held_count(subdomain, density, BURDEN_SUMS, whole->fourier_values);
+    shape.special_points = held_count(subdomain, density, BURDEN_INTERFACES, whole->special_points);
     const int64_t cells = size_mul(size_mul(shape.cells[0], shape.cells[1]), shape.cells[2]);
     shape.tapped_cells = size_min(whole->tapped_cells, cells);
     shape.held_points = size_min(whole->held_points, size_mul(cells, 3));

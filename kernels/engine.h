@@ -150,8 +150,8 @@ bool engine_take_frames(struct engine *engine, struct engine_frames *frames, str
 void engine_release_frames(struct engine *engine, const struct engine_frames *frames);
 void engine_close_frames(struct engine *engine);
 
-// These wait for all submitted batches. The lattice's fields go to values[point]; a Fourier sum
-// goes to values[frequency][point][real, imaginary].
+// These wait for all submitted batches. The fields of a lattice, which must have no special points,
+// go to values[point]; a Fourier sum goes to values[frequency][point][real, imaginary].
 bool engine_read_fields(struct engine *engine, const struct lattice *lattice, double *values,
                         struct error *error);
 bool engine_read_sum(struct engine *engine, int64_t sum, double *values, struct error *error);

@@ -97,11 +97,21 @@ struct stencil {
     double weight[2];
 };
 
+// A point of a lattice whose weights are not the product of its stencils', as beside an interface.
+// Weight i + 2 j + 4 k is that of the stencils' samples i, j and k, and is 0 where their product
+// is.
+struct special_point {
+    int64_t point;
+    float weight[8];
+};
+
 // One component at count[0] x count[1] x count[2] interpolated points, x fastest.
 struct lattice {
     int32_t component;
     int64_t count[3];
     struct stencil *points[3];
+    struct special_point *specials; // in rising order of point
+    int64_t special_count;
 };
 
 // Whenever the number of finished steps s is a multiple of `every`, each point adds

@@ -77,12 +77,15 @@ struct problem_shape problem_shape_of(const struct problem *problem) {
         shape.periodic[axis] = problem->axes[axis].periodic;
         memcpy(shape.layers[axis], problem->axes[axis].layers, sizeof shape.layers[axis]);
     }
-    for (int64_t n = 0; n < problem->sum_count; n++)
-        shape.fourier_values +=
-            lattice_points(&problem->sums[n].lattice) * problem->sums[n].frequency_count;
+    for (int64_t n = 0; n < problem->sum_count; n++) {
+        const struct fourier_sum *sum = &problem->sums[n];
+        shape.fourier_values += lattice_points(&sum->lattice) * sum->frequency_count;
+        shape.special_points += sum->lattice.special_count;
+    }
     for (int64_t n = 0; n < problem->series_count; n++) {
         const struct frame_series *series = &problem->series[n];
         shape_add_frames(&shape, series->lattice.component, series->lattice.count, series->every);
+        shape.special_points += series->lattice.special_count;
     }
     return shape;
 }
@@ -145,6 +148,7 @@ int64_t engine_memory_with(const struct engine_options *options,
         {shape->channel_count,
          (int64_t)sizeof(double) * ENGINE_RING_SLOTS * ENGINE_MAX_BATCH_STEPS},
         {shape->fourier_values, 2 * sizeof(double)},
+        {shape->special_points, sizeof(struct special_point)},
         {shape->held_points, real},
         {frame_slot_bytes(shape), ENGINE_RING_SLOTS},
         {kind == ENGINE_CUDA_SWEEP ? carry_vectors(shape, &layout) : 0, vector},
@@ -163,6 +167,7 @@ int64_t problem_memory_estimate(const struct problem_shape *shape) {
         {shape->interface_cells, sizeof(struct cell_class)},
         {shape->drive_count, sizeof(struct drive) + 64},
         {shape->tap_count, sizeof(struct tap) + 64},
+        {shape->special_points, 2 * sizeof(struct special_point)},
         {frame_slot_bytes(shape), ENGINE_RING_SLOTS},
     };
     return sum_of_products(parts, COUNT_OF(parts));

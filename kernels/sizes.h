@@ -24,6 +24,7 @@ struct problem_shape {
     int64_t pole_states;     // the sum, over all cells, of the orders of their poles
     int64_t drive_count, tap_count, signal_count, channel_count;
     int64_t fourier_values; // the sum, over all Fourier sums, of points times frequencies
+    int64_t special_points; // of all lattices
     // Of frames; see shape_add_frames.
     int64_t frame_points, held_points, tapped_cells;
     double extra_passes; // of the sweep, for each step

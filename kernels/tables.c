@@ -9,26 +9,39 @@ static int64_t stencil_count(const struct lattice *lattice) {
     return lattice->count[0] + lattice->count[1] + lattice->count[2];
 }
 
+// Where the next lattice goes.
+struct packing {
+    int64_t stencil, special;
+    const struct array *specials;
+};
+
 static struct packed_lattice pack_lattice(const struct tables *tables,
-                                          const struct lattice *lattice, int64_t *next_stencil) {
+                                          const struct lattice *lattice, struct packing *next) {
     const int64_t *count = lattice->count;
-    const struct packed_lattice packed = {
-        {count[0], count[1], count[2]}, *next_stencil, lattice->component};
-    const struct lattice copy = unpack_lattice(&packed, tables->stencils.data);
+    const struct packed_lattice packed = {{count[0], count[1], count[2]},
+                                          next->stencil,
+                                          next->special,
+                                          lattice->special_count,
+                                          lattice->component};
+    const struct lattice copy =
+        unpack_lattice(&packed, tables->stencils.data, next->specials->data);
     for (int axis = 0; axis < 3; axis++)
         memcpy(copy.points[axis], lattice->points[axis],
                (size_t)count[axis] * sizeof(struct stencil));
-    *next_stencil += stencil_count(lattice);
+    for (int64_t n = 0; n < lattice->special_count; n++)
+        copy.specials[n] = lattice->specials[n];
+    next->stencil += stencil_count(lattice);
+    next->special += lattice->special_count;
     return packed;
 }
 
-static void pack_sums(struct tables *tables, const struct problem *problem, int64_t *next_stencil) {
+static void pack_sums(struct tables *tables, const struct problem *problem, struct packing *next) {
     int64_t frequencies = 0;
     int64_t values = 0;
     for (int64_t n = 0; n < problem->sum_count; n++) {
         const struct fourier_sum *sum = &problem->sums[n];
         struct sum_entry *entry = (struct sum_entry *)tables->sums.data + n;
-        *entry = (struct sum_entry){pack_lattice(tables, &sum->lattice, next_stencil), frequencies,
+        *entry = (struct sum_entry){pack_lattice(tables, &sum->lattice, next), frequencies,
                                     sum->frequency_count, values, sum->every};
         memcpy((double *)tables->frequencies.data + frequencies, sum->frequencies,
                (size_t)sum->frequency_count * sizeof(double));
@@ -38,7 +51,7 @@ static void pack_sums(struct tables *tables, const struct problem *problem, int6
 }
 
 static void pack_series(struct tables *tables, const struct problem *problem,
-                        const struct engine_options *options, int64_t *next_stencil) {
+                        const struct engine_options *options, struct packing *next) {
     int64_t held = 0;
     for (int64_t n = 0; n < problem->series_count; n++) {
         const struct frame_series *series = &problem->series[n];
@@ -47,9 +60,9 @@ static void pack_series(struct tables *tables, const struct problem *problem,
                                 ? frames_worth_tapping(tables->shape.cells, lattice->component,
                                                        lattice->count, series->every)
                                 : options->frame_path == FRAMES_TAPPED;
-        ((struct series_entry *)tables->series.data)[n] = (struct series_entry){
-            pack_lattice(tables, lattice, next_stencil), series->every, series->scale, held,
-            tapped && options->kind == ENGINE_CUDA_SWEEP};
+        ((struct series_entry *)tables->series.data)[n] =
+            (struct series_entry){pack_lattice(tables, lattice, next), series->every, series->scale,
+                                  held, tapped && options->kind == ENGINE_CUDA_SWEEP};
         held += lattice->component >= HX ? lattice_points(lattice) : 0;
     }
 }
@@ -58,7 +71,9 @@ static bool pack_lattices(struct tables *tables, const struct problem *problem,
                           const struct engine_options *options, struct error *error) {
     int64_t stencils = 0;
     int64_t frequencies = 0;
+    int64_t sum_specials = 0;
     for (int64_t n = 0; n < problem->sum_count; n++) {
+        sum_specials += problem->sums[n].lattice.special_count;
         stencils += stencil_count(&problem->sums[n].lattice);
         frequencies += problem->sums[n].frequency_count;
     }
@@ -67,11 +82,15 @@ static bool pack_lattices(struct tables *tables, const struct problem *problem,
     if (!array_create(&tables->sums, problem->sum_count, sizeof(struct sum_entry), error) ||
         !array_create(&tables->series, problem->series_count, sizeof(struct series_entry), error) ||
         !array_create(&tables->stencils, stencils, sizeof(struct stencil), error) ||
+        !array_create(&tables->sum_specials, sum_specials, sizeof(struct special_point), error) ||
+        !array_create(&tables->series_specials, tables->shape.special_points - sum_specials,
+                      sizeof(struct special_point), error) ||
         !array_create(&tables->frequencies, frequencies, sizeof(double), error))
         return false;
-    int64_t next_stencil = 0;
-    pack_sums(tables, problem, &next_stencil);
-    pack_series(tables, problem, options, &next_stencil);
+    struct packing next = {0, 0, &tables->sum_specials};
+    pack_sums(tables, problem, &next);
+    next = (struct packing){next.stencil, 0, &tables->series_specials};
+    pack_series(tables, problem, options, &next);
     return true;
 }
 
@@ -122,6 +141,8 @@ void tables_trim(struct tables *tables) {
     drive_table_free(&tables->drives);
     tap_table_free(&tables->taps);
     array_free(&tables->stencils);
+    array_free(&tables->sum_specials);
+    array_free(&tables->series_specials);
     array_free(&tables->frequencies);
 }
 

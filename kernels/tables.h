@@ -11,10 +11,10 @@
 extern "C" {
 #endif
 
-// A lattice whose stencils are in the tables.
+// A lattice whose stencils and special points are in the tables.
 struct packed_lattice {
     int64_t count[3];
-    int64_t first_stencil;
+    int64_t first_stencil, first_special, special_count;
     int32_t component;
 };
 
@@ -43,6 +43,7 @@ struct tables {
     struct drive_table drives;
     struct tap_table taps;
     struct array sums, series, stencils, frequencies;
+    struct array sum_specials, series_specials;
     int64_t sum_count, series_count;
 };
 
@@ -76,12 +77,16 @@ int64_t tables_steps_to_sample(const struct tables *tables, int64_t done, int64_
 bool tables_sum_due(const struct tables *tables, int64_t done);
 
 SHARED_INLINE struct lattice unpack_lattice(const struct packed_lattice *packed,
-                                            struct stencil *stencils) {
+                                            struct stencil *stencils,
+                                            struct special_point *specials) {
     const int64_t *count = packed->count;
     struct stencil *x = stencils + packed->first_stencil;
     const struct lattice lattice = {packed->component,
                                     {count[0], count[1], count[2]},
-                                    {x, x + count[0], x + count[0] + count[1]}};
+                                    {x, x + count[0], x + count[0] + count[1]},
+                                    packed->special_count > 0 ? specials + packed->first_special
+                                                              : specials,
+                                    packed->special_count};
     return lattice;
 }
 

@@ -3,6 +3,7 @@
 #define FDTD_KERNELS_WEIGHTED_SUMS_H
 
 #include "kernels/mixtures.h"
+#include "kernels/sampling.h"
 #include "kernels/sites.h"
 
 REAL_INLINE real drive_sum(const struct site *site, const real *weights, const int32_t *columns,
@@ -47,10 +48,14 @@ REAL_INLINE double lattice_sample(const real *values, struct tapped_groups tappe
     const struct stencil *x = &lattice->points[0][point % lattice->count[0]];
     const struct stencil *y = &lattice->points[1][row % lattice->count[1]];
     const struct stencil *z = &lattice->points[2][row / lattice->count[1]];
+    const int64_t special = specials_before(lattice, point);
+    const bool is_special =
+        special < lattice->special_count && lattice->specials[special].point == point;
     double sum = 0;
     for (int corner = 0; corner < 8; corner++) {
         const int i = corner & 1, j = corner >> 1 & 1, k = corner >> 2;
-        const double weight = x->weight[i] * y->weight[j] * z->weight[k];
+        const double weight = is_special ? lattice->specials[special].weight[corner]
+                                         : x->weight[i] * y->weight[j] * z->weight[k];
         if (weight != 0)
             sum +=
                 weight *

@@ -2,10 +2,12 @@
 
 #include "model/assemble/assembly.h"
 #include "model/assemble/axes.h"
+#include "model/assemble/lookout.h"
 #include "model/constants.h"
 #include "model/monitors/fourier.h"
 #include "model/monitors/monitor.h"
 #include "model/monitors/snapshot.h"
+#include "model/monitors/special_points.h"
 #include "model/raster/raster.h"
 #include "model/sources/background.h"
 #include "model/sources/incident_line.h"
@@ -59,8 +61,9 @@ static void free_scene(struct setup *setup) {
 // The log has the same channels in every run, so probes are always there.
 static bool assemble_run(struct setup *setup, struct error *error) {
     const struct job *job = &setup->plan->job;
-    struct assembly assembly = {.setup = setup, .error = error};
-    bool ok = true;
+    struct lookout lookout;
+    struct assembly assembly = {.setup = setup, .error = error, .lookout = &lookout};
+    bool ok = lookout_init(&lookout, setup->plan, setup->scene) || error_no_memory(error);
     for (int64_t i = 0; ok && i < job->source_count; i++)
         if (job->sources[i].run == setup->run)
             ok = job->sources[i].type->assemble(&job->sources[i], &assembly);
@@ -69,6 +72,9 @@ static bool assemble_run(struct setup *setup, struct error *error) {
         if (monitor->type == &probe_monitor || monitor_records(monitor, setup->run))
             ok = monitor->type->assemble(monitor, &assembly);
     }
+    ok = ok && (!lookout_failed(&lookout) || error_no_memory(error)) &&
+         add_special_points(&assembly);
+    lookout_free(&lookout);
     key_table_free(&assembly.signal_numbers);
     if (!ok || !choose_field_unit(setup, error))
         return false;

@@ -55,6 +55,8 @@ struct lattice part_lattice(const struct lattice *whole, const struct partition 
     struct lattice lattice = *whole;
     lattice.points[axis] = room;
     lattice.count[axis] = 0;
+    lattice.specials = NULL;
+    lattice.special_count = 0;
     for (int64_t n = 0; n < whole->count[axis]; n++) {
         struct stencil point = whole->points[axis][n];
         const int32_t first = first_sample(&point);
@@ -133,17 +135,43 @@ static bool cut_taps(struct problem *problem, const struct cutting *cutting) {
     return ok;
 }
 
+// Gives a part's lattice those of the whole's special points that fall to it, by its own numbers.
+static bool cut_specials(struct lattice *lattice, const struct lattice *whole,
+                         const struct cutting *cutting) {
+    const int axis = cutting->subdomain.axis;
+    const int64_t layers = whole->count[axis], stride = cell_stride(whole->count, axis);
+    int64_t *own_layers = calloc((size_t)layers, sizeof *own_layers);
+    lattice->specials = calloc((size_t)whole->special_count + 1, sizeof *lattice->specials);
+    const bool ok = own_layers && lattice->specials;
+    for (int64_t n = 0, owned = 0; ok && n < layers; n++)
+        own_layers[n] = subdomain_owns(&cutting->subdomain, first_sample(&whole->points[axis][n]))
+                            ? owned++
+                            : -1;
+    for (int64_t n = 0; ok && n < whole->special_count; n++) {
+        struct special_point special = whole->specials[n];
+        const int64_t line = special.point / stride, layer = own_layers[line % layers];
+        special.point =
+            special.point % stride + stride * (layer + lattice->count[axis] * (line / layers));
+        if (layer >= 0)
+            lattice->specials[lattice->special_count++] = special;
+    }
+    free(own_layers);
+    return ok;
+}
+
 // Replaces a lattice of the whole's, and counts it if it has points left.
 static bool cut_lattice(struct lattice *lattice, const struct cutting *cutting, int64_t *count) {
     struct stencil *room = calloc((size_t)lattice->count[cutting->subdomain.axis], sizeof *room);
     if (!room)
         return false;
-    *lattice = part_lattice(lattice, cutting->partition, cutting->part, room);
-    if (lattice_points(lattice) > 0)
-        ++*count;
-    else
+    const struct lattice whole = *lattice;
+    *lattice = part_lattice(&whole, cutting->partition, cutting->part, room);
+    if (lattice_points(lattice) == 0) {
         free(room);
-    return true;
+        return true;
+    }
+    ++*count;
+    return cut_specials(lattice, &whole, cutting);
 }
 
 static bool cut_lattices(struct problem *problem, const struct cutting *cutting) {
@@ -187,14 +215,19 @@ bool part_problem_create(struct problem *problem, const struct problem *whole,
            error_no_memory(error);
 }
 
+static void free_cut_lattice(const struct lattice *lattice, int axis) {
+    free(lattice->points[axis]);
+    free(lattice->specials);
+}
+
 void part_problem_free(struct problem *problem, const struct partition *partition) {
     const int axis = partition->axis;
     free(problem->axes[axis].e.inverse_spacing);
     free(problem->axes[axis].h.inverse_spacing);
     for (int64_t n = 0; n < problem->sum_count; n++)
-        free(problem->sums[n].lattice.points[axis]);
+        free_cut_lattice(&problem->sums[n].lattice, axis);
     for (int64_t n = 0; n < problem->series_count; n++)
-        free(problem->series[n].lattice.points[axis]);
+        free_cut_lattice(&problem->series[n].lattice, axis);
     free(problem->drives);
     free(problem->taps);
     free(problem->sums);

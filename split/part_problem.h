@@ -22,7 +22,8 @@ void route_taps(const struct problem *whole, const struct partition *partition,
 int stencil_owner(const struct partition *partition, const struct stencil *stencil);
 
 // The part's points of a lattice, in their order, which may be none. Their stencils across the cuts
-// go into `room`, which has space for all the whole's; the others stay the whole's.
+// go into `room`, which has space for all the whole's; the others stay the whole's. It leaves out
+// the special points.
 struct lattice part_lattice(const struct lattice *whole, const struct partition *partition,
                             int part, struct stencil *room);
 

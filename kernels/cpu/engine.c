@@ -42,7 +42,8 @@ static void destroy(struct engine *base) {
 
 static void add_to_sum(const struct cpu_engine *engine, const struct sum_entry *sum) {
     const struct tables *tables = &engine->grid.tables;
-    const struct lattice lattice = unpack_lattice(&sum->lattice, tables->stencils.data);
+    const struct lattice lattice =
+        unpack_lattice(&sum->lattice, tables->stencils.data, tables->sum_specials.data);
     const double *frequencies = (const double *)tables->frequencies.data + sum->first_frequency;
     double(*phasors)[2] = engine->phasors.data;
     for (int64_t f = 0; f < sum->frequency_count; f++) {

@@ -103,12 +103,19 @@ static void sample(const struct cpu_grid *grid, const struct lattice *lattice, i
                    lattice->points[1] + row % lattice->count[1],
                    lattice->points[2] + row / lattice->count[1], length, samples + done);
     }
+    for (int64_t n = specials_before(lattice, first);
+         n < lattice->special_count && lattice->specials[n].point < first + count; n++) {
+        const int64_t point = lattice->specials[n].point;
+        samples[point - first] =
+            lattice_sample(grid->state.data, (struct tapped_groups){0}, layout, lattice, point);
+    }
 }
 
 static void sample_frame(const struct cpu_grid *grid, const struct frame_task *task, int64_t first,
                          void *values) {
     const struct series_entry *series = task->series;
-    const struct lattice lattice = unpack_lattice(&series->lattice, grid->tables.stencils.data);
+    const struct lattice lattice = unpack_lattice(&series->lattice, grid->tables.stencils.data,
+                                                  grid->tables.series_specials.data);
     const int64_t point = task->fragment.first_point + first;
     const int64_t count = size_min(CPU_STRETCH, task->fragment.point_count - first);
     double samples[CPU_STRETCH] = {0};

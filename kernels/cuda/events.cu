@@ -54,7 +54,8 @@ void each_framed_group(const tables &packed, Visit visit) {
         if (!series.tapped)
             continue;
         const lattice points =
-            unpack_lattice(&series.lattice, static_cast<stencil *>(packed.stencils.data));
+            unpack_lattice(&series.lattice, static_cast<stencil *>(packed.stencils.data),
+                           static_cast<special_point *>(packed.series_specials.data));
         std::set<int> indices[3];
         for (int axis = 0; axis < 3; axis++)
             for (int64_t end = 0; end < 2 * points.count[axis]; end++)

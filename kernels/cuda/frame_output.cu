@@ -39,6 +39,7 @@ FrameOutput<real>::FrameOutput(const tables &packed, const Grid<real> &grid,
                                const engine_options &options, Memory &memory)
     : tables_(packed), grid_(grid), size_(frame_ring_size_for(&packed, &options)),
       stencils_(memory.upload<stencil>(packed.stencils)),
+      specials_(memory.upload<special_point>(packed.series_specials)),
       held_(memory.filled<real>(packed.shape.held_points)),
       device_(memory.filled<char>(size_.slots * size_.slot_bytes)),
       host_(memory.pinned<char>(size_.slots * size_.slot_bytes)) {
@@ -75,7 +76,7 @@ void FrameOutput<real>::sample(field which, int64_t steps_done, const Vector<rea
         FrameWork<real> work = {tables_.layout,
                                 source->lane,
                                 tapped,
-                                unpack_lattice(&series.lattice, stencils_),
+                                unpack_lattice(&series.lattice, stencils_, specials_),
                                 task.fragment.first_point,
                                 task.fragment.point_count,
                                 series.scale,

@@ -48,6 +48,7 @@ class FrameOutput {
     std::vector<Slot> slots_;
     Event spare_ = make_timer();
     stencil *stencils_;
+    special_point *specials_;
     real *held_;
     char *device_, *host_;
     std::unique_ptr<frame_ring, void (*)(frame_ring *)> ring_{nullptr, frame_ring_destroy};

@@ -87,7 +87,7 @@ __global__ void add_to_sums(const __grid_constant__ FourierSums::View view, cons
     const sum_entry &sum = view.sums[stretch.sum];
     if (steps_done % sum.every != 0)
         return;
-    const lattice points = unpack_lattice(&sum.lattice, view.stencils);
+    const lattice points = unpack_lattice(&sum.lattice, view.stencils, view.specials);
     const int64_t count = lattice_points(&points), point = stretch.first_point + threadIdx.x;
     const double field =
         point < count ? lattice_sample(state, {}, &view.layout, &points, point) : 0;
@@ -153,6 +153,7 @@ FourierSums::FourierSums(const tables &packed, Memory &memory) {
              memory.upload<sum_entry>(packed.sums),
              memory.upload(stretches),
              memory.upload<stencil>(packed.stencils),
+             memory.upload<special_point>(packed.sum_specials),
              memory.upload<double>(packed.frequencies),
              memory.filled<double2>(packed.shape.fourier_values)};
 }

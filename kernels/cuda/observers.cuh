@@ -42,6 +42,7 @@ class FourierSums {
         const sum_entry *sums;
         const Stretch *stretches;
         stencil *stencils;
+        special_point *specials;
         const double *frequencies;
         double2 *values;
     };

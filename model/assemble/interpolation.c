@@ -27,8 +27,7 @@ static void reflect(const struct grid_axis *axis, bool centred, struct stencil *
     }
 }
 
-// Its samples are numbered as the grid's lines and cells are.
-static struct stencil stencil_at(const struct grid_axis *axis, bool centred, double x) {
+struct stencil interpolation_bracket(const struct grid_axis *axis, bool centred, double x) {
     if (grid_is_invariant(axis))
         return (struct stencil){{0, 0}, {1, 0}};
     int64_t below = grid_cell_at(axis, x);
@@ -38,7 +37,11 @@ static struct stencil stencil_at(const struct grid_axis *axis, bool centred, dou
     double share = (x - from) / (sample_position(axis, below + 1, centred) - from);
     if (fabs(share - round(share)) < negligible_weight)
         share = round(share);
-    struct stencil stencil = {{(int32_t)below, (int32_t)below + 1}, {1 - share, share}};
+    return (struct stencil){{(int32_t)below, (int32_t)below + 1}, {1 - share, share}};
+}
+
+struct stencil interpolation_fold(const struct grid_axis *axis, bool centred,
+                                  struct stencil stencil) {
     reflect(axis, centred, &stencil);
     for (int side = 0; side < 2; side++)
         if (fabs(stencil.weight[side]) < negligible_weight / 2)
@@ -47,31 +50,28 @@ static struct stencil stencil_at(const struct grid_axis *axis, bool centred, dou
 }
 
 struct stencil interpolation_stencil(const struct grid_axis *axis, bool centred, double x) {
-    struct stencil stencil = stencil_at(axis, centred, x);
+    struct stencil stencil =
+        interpolation_fold(axis, centred, interpolation_bracket(axis, centred, x));
     for (int side = 0; side < 2; side++)
         stencil.index[side] = (int32_t)size_min(
             size_max(grid_stored_index(axis, stencil.index[side]), 0), grid_stored_cells(axis) - 1);
     return stencil;
 }
 
-int interpolate(const struct grid *grid, enum component component, const double point[3],
-                struct point_sample samples[POINT_SAMPLES]) {
+struct point_samples interpolate(const struct grid *grid, enum component component,
+                                 const double point[3]) {
     struct stencil stencils[3];
     for (int a = 0; a < 3; a++)
-        stencils[a] = stencil_at(&grid->axes[a], is_centred(component, a), point[a]);
-    int count = 0;
+        stencils[a] = interpolation_stencil(&grid->axes[a], is_centred(component, a), point[a]);
+    struct point_samples samples = {0};
     for (unsigned corner = 0; corner < POINT_SAMPLES; corner++) {
-        struct point_sample sample = {.weight = 1, .volume = 1};
+        samples.weights[corner] = 1;
         for (int a = 2; a >= 0; a--) {
-            const struct grid_axis *axis = &grid->axes[a];
             const unsigned side = (corner >> (unsigned)a) & 1U;
-            const int64_t index = stencils[a].index[side];
-            sample.cell = sample.cell * grid_stored_cells(axis) + grid_stored_index(axis, index);
-            sample.weight *= stencils[a].weight[side];
-            sample.volume *= grid_sample_width(axis, index, is_centred(component, a));
+            samples.cells[corner] =
+                samples.cells[corner] * grid_stored_cells(&grid->axes[a]) + stencils[a].index[side];
+            samples.weights[corner] *= stencils[a].weight[side];
         }
-        if (sample.weight != 0)
-            samples[count++] = sample;
     }
-    return count;
+    return samples;
 }

@@ -1,4 +1,5 @@
-// A field at any point of the domain, as a weighted sum of the samples around it.
+// A field at any point of the domain, as a weighted sum of the samples around it, where it is
+// smooth. one_sided.h has the weights beside a surface.
 #ifndef FDTD_MODEL_ASSEMBLE_INTERPOLATION_H
 #define FDTD_MODEL_ASSEMBLE_INTERPOLATION_H
 
@@ -7,21 +8,25 @@
 
 enum { POINT_SAMPLES = 8 };
 
-struct point_sample {
-    int64_t cell; // as the problem numbers them
-    double weight;
-    double volume; // that the sample stands for, in cubic metres
-};
+// Linear along one axis, for samples at its cells' centres or on its lines (see is_centred). They
+// are numbered as the grid's cells and lines are, and may lie beyond a face.
+struct stencil interpolation_bracket(const struct grid_axis *axis, bool centred, double x);
 
-// Linear along one axis, for samples at its cells' centres or on its lines (see is_centred). A
-// sample behind a wall is replaced by its mirror image, and one beyond a periodic face wraps, so
-// both may be the same. The indices are the problem's, and are in range even where their weight is
-// 0.
+// Gives the weight of a sample behind a wall to its mirror image, and none to one that a wall holds
+// at zero.
+struct stencil interpolation_fold(const struct grid_axis *axis, bool centred,
+                                  struct stencil stencil);
+
+// Both of those, with the problem's indices. A sample beyond a periodic face wraps, so both may be
+// the same. The indices are in range even where their weight is 0.
 struct stencil interpolation_stencil(const struct grid_axis *axis, bool centred, double x);
 
-// The same along all three axes. Samples that have no weight, or that a wall holds at zero, are
-// left out. Returns how many remain.
-int interpolate(const struct grid *grid, enum component component, const double point[3],
-                struct point_sample samples[POINT_SAMPLES]);
+// The same along all three axes. Number i + 2 j + 4 k has the stencils' samples i, j and k.
+struct point_samples {
+    int64_t cells[POINT_SAMPLES]; // as the problem numbers them
+    double weights[POINT_SAMPLES];
+};
+struct point_samples interpolate(const struct grid *grid, enum component component,
+                                 const double point[3]);
 
 #endif

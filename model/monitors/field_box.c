@@ -44,6 +44,16 @@ double field_box_position(const struct field_box *fields, const struct grid *gri
                : box_centre(&fields->box, axis);
 }
 
+// About one layer of a surface's interface cells, which are four deep.
+void count_special_points(const struct field_box *fields, struct plan *plan) {
+    int64_t points = 1;
+    for (int a = 0; a < 3; a++)
+        points = size_mul(points, field_box_count(fields, &plan->job.grid, a));
+    plan->shape.special_points = size_add(
+        plan->shape.special_points,
+        size_mul(size_min(points, plan->shape.interface_cells / 4), fields->component_count));
+}
+
 static double in_box(const void *context, enum component component, int axis, int64_t i) {
     (void)component;
     const struct placed_field_box *placed = context;

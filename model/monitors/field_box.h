@@ -22,6 +22,9 @@ int64_t field_box_count(const struct field_box *fields, const struct grid *grid,
 double field_box_position(const struct field_box *fields, const struct grid *grid, int axis,
                           int64_t i);
 
+// Adds an estimate of its points that lie beside a surface to the plan's shape.
+void count_special_points(const struct field_box *fields, struct plan *plan);
+
 struct placed_field_box {
     const struct field_box *fields;
     const struct grid *grid;

@@ -1,4 +1,6 @@
 // The mean power through a plane, or out of a box. Its details are that box.
+#include "model/assemble/assembly.h"
+#include "model/monitors/flux_rim.h"
 #include "model/monitors/fourier.h"
 #include "model/sources/plane_wave.h"
 
@@ -69,7 +71,10 @@ static void count_flux(const struct monitor *monitor, struct plan *plan) {
 }
 
 static bool assemble_flux(const struct monitor *monitor, struct assembly *assembly) {
-    return begin_sums(monitor, assembly) && add_surface(monitor, assembly, monitor->details);
+    struct monitor_sums *sums = begin_sums(monitor, assembly);
+    if (sums)
+        sums->box = fit_box_to_metal(assembly->lookout, monitor->details);
+    return sums && add_surface(monitor, assembly, &sums->box);
 }
 
 const struct monitor_type flux_monitor = {

@@ -7,9 +7,10 @@
 
 // Where a monitor's sums start in its run's problem. They follow in the order of their lattices.
 struct monitor_sums {
-    int64_t first;
+    int64_t first, count;
     int64_t every;  // steps between their samples
     double driven;  // the highest frequency in the fields
+    struct box box; // a flux's, as the grid has it
     double eps, mu; // around a far field's box
 };
 

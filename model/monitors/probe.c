@@ -1,7 +1,7 @@
 // The fields at a point, at every step.
 #include "model/array.h"
 #include "model/assemble/assembly.h"
-#include "model/assemble/interpolation.h"
+#include "model/assemble/one_sided.h"
 #include "model/monitors/monitor.h"
 
 // What the log and the result file spend on a probe beside its samples.
@@ -27,6 +27,27 @@ static void count_probe(const struct monitor *monitor, struct plan *plan) {
         size_add(plan->disk_bytes, size_add(size_mul(plan->steps, step_bytes), FIXED_BYTES));
 }
 
+// Each part of a split grid finds all the weights, so it must learn of the others' cells.
+static bool add_channel(struct assembly *assembly, enum component component, const double at[3]) {
+    struct setup *setup = assembly->setup;
+    const int32_t channel = (int32_t)setup->problem.channel_count++;
+    struct point_samples samples = interpolate(&setup->plan->job.grid, component, at);
+    if (lookout_sees_jumps(assembly->lookout, component)) {
+        struct field_point point = {component, {at[0], at[1], at[2]}, 0, {0}};
+        for (int i = 0; i < POINT_SAMPLES; i++)
+            point.open[i] = open_share(assembly_class(assembly, samples.cells[i]), component);
+        if (!assembly_pool(assembly, point.open, POINT_SAMPLES))
+            return false;
+        (void)weigh_one_sided(assembly->lookout, &point, samples.weights);
+    }
+    for (int i = 0; i < POINT_SAMPLES; i++) {
+        const struct tap tap = {samples.cells[i], (int32_t)component, channel, samples.weights[i]};
+        if (tap.weight != 0 && !assembly_add_tap(assembly, &tap))
+            return false;
+    }
+    return true;
+}
+
 static bool assemble_probe(const struct monitor *monitor, struct assembly *assembly) {
     struct setup *setup = assembly->setup;
     if (!ARRAY_RESERVE(setup->probes, assembly->probe_capacity, setup->probe_count + 1))
@@ -34,18 +55,12 @@ static bool assemble_probe(const struct monitor *monitor, struct assembly *assem
     struct probe_channels *probe = &setup->probes[setup->probe_count++];
     *probe = *(const struct probe_channels *)monitor->details;
     probe->first_channel = (int32_t)setup->problem.channel_count;
-    for (int32_t c = 0; c < probe->component_count; c++) {
-        const enum component component = probe->components[c];
-        const int32_t channel = (int32_t)setup->problem.channel_count++;
-        struct point_sample samples[POINT_SAMPLES];
-        const int count = interpolate(&setup->plan->job.grid, component, probe->position, samples);
-        for (int i = 0; i < count; i++) {
-            const struct tap tap = {samples[i].cell, (int32_t)component, channel,
-                                    samples[i].weight};
-            if (!assembly_add_tap(assembly, &tap))
-                return false;
-        }
-    }
+    struct box place = EMPTY_BOX;
+    box_include(&place, probe->position);
+    lookout_focus(assembly->lookout, &place);
+    for (int32_t c = 0; c < probe->component_count; c++)
+        if (!add_channel(assembly, probe->components[c], probe->position))
+            return false;
     return true;
 }
 

@@ -4,7 +4,6 @@
 #include "kernels/engine.h"
 #include "model/array.h"
 #include "model/assemble/assembly.h"
-#include "model/monitors/field_box.h"
 
 #include <stdlib.h>
 
@@ -19,6 +18,10 @@ struct snapshot {
     int64_t every;
     int32_t number; // among the job's snapshots
 };
+
+const struct field_box *snapshot_fields(const struct monitor *monitor) {
+    return &((const struct snapshot *)monitor->details)->fields;
+}
 
 static void sort_components(struct field_box *fields) {
     bool wanted[COMPONENTS] = {false};
@@ -82,6 +85,7 @@ static void count_snapshot(const struct monitor *monitor, struct plan *plan) {
     }
     for (int32_t c = 0; c < fields->component_count; c++)
         shape_add_frames(&plan->shape, (int)fields->components[c], count, snapshot->every);
+    count_special_points(fields, plan);
     // During the export each frame is in the log and in the result file, which also holds its time.
     const int64_t value_bytes = plan->shape.precision == PRECISION_DOUBLE ? 8 : 4;
     const int64_t component_bytes =

@@ -2,7 +2,10 @@
 #ifndef FDTD_MODEL_MONITORS_SNAPSHOT_H
 #define FDTD_MODEL_MONITORS_SNAPSHOT_H
 
+#include "model/monitors/field_box.h"
 #include "model/setup.h"
+
+const struct field_box *snapshot_fields(const struct monitor *monitor);
 
 // Makes the frames SI, once the run's field_scale is known.
 void scale_snapshots(struct setup *setup);

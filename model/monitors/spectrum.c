@@ -14,6 +14,7 @@ static void count_spectrum(const struct monitor *monitor, struct plan *plan) {
         coordinates += field_box_count(fields, &plan->job.grid, a);
     }
     count_fourier_points(monitor, plan, &fields->box, points);
+    count_special_points(fields, plan);
     count_result(monitor, plan, size_mul(points, 2));
     plan->disk_bytes = size_add(plan->disk_bytes, coordinates * (int64_t)sizeof(double));
 }

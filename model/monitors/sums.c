@@ -55,6 +55,7 @@ bool place_lattice(struct lattice *lattice, const struct grid *grid, enum compon
 void free_lattice(struct lattice *lattice) {
     for (int a = 0; a < 3; a++)
         free(lattice->points[a]);
+    free(lattice->specials);
 }
 
 // Its frequencies are all 0.
@@ -72,8 +73,8 @@ static struct fourier_sum *add_sum(struct assembly *assembly, enum component com
     return sum->frequencies && place_lattice(&sum->lattice, grid, component, places) ? sum : NULL;
 }
 
-bool add_lattice(const struct monitor *monitor, struct assembly *assembly, enum component component,
-                 const struct lattice_places *places) {
+static bool add_sums_of_lattice(const struct monitor *monitor, struct assembly *assembly,
+                                enum component component, const struct lattice_places *places) {
     const struct plan *plan = assembly->setup->plan;
     struct steady_state steady;
     if (find_steady_state(monitor, plan, &steady)) {
@@ -96,6 +97,15 @@ bool add_lattice(const struct monitor *monitor, struct assembly *assembly, enum 
         return error_no_memory(assembly->error);
     sum->frequencies[0] = 0.5 / (double)every;
     return true;
+}
+
+bool add_lattice(const struct monitor *monitor, struct assembly *assembly, enum component component,
+                 const struct lattice_places *places) {
+    const struct setup *setup = assembly->setup;
+    struct monitor_sums *sums = &setup->monitor_sums[monitor - setup->plan->job.monitors];
+    const bool ok = add_sums_of_lattice(monitor, assembly, component, places);
+    sums->count = setup->problem.sum_count - sums->first;
+    return ok;
 }
 
 struct placed_panel {

@@ -32,8 +32,8 @@ bool collect_flux(const struct collection *collection) {
         return false;
     for (int64_t f = 0; f < frequencies->count; f++)
         power[f] = 0;
-    const struct surface surface = surface_of(collection->monitor->details, &job->grid);
     struct amplitude_reader reader = amplitudes_begin(collection);
+    const struct surface surface = surface_of(&reader.sums->box, &job->grid);
     for (int p = 0; p < surface.panel_count; p++) {
         const struct panel *panel = &surface.panels[p];
         double complex *fields = amplitudes_read_panel(&reader, panel);

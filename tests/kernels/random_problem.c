@@ -179,6 +179,24 @@ static void add_sites(struct random *random, struct problem *problem, bool spars
     }
 }
 
+// It draws on a copy of the generator, so the rest of a seed's problem does not depend on it.
+static void add_specials(struct random random, struct lattice *lattice) {
+    const int64_t *count = lattice->count, points = count[0] * count[1] * count[2];
+    const int64_t rarity = 1 + random_below(&random, 8);
+    lattice->specials = zeroed(points, sizeof *lattice->specials);
+    for (int64_t point = 0; point < points && rarity < 7; point++) {
+        if (random_below(&random, rarity) > 0)
+            continue;
+        struct special_point *special = &lattice->specials[lattice->special_count++];
+        special->point = point;
+        for (int corner = 0; corner < 8; corner++)
+            if (lattice->points[0][point % count[0]].weight[corner % 2] != 0 &&
+                lattice->points[1][point / count[0] % count[1]].weight[corner / 2 % 2] != 0 &&
+                lattice->points[2][point / count[0] / count[1]].weight[corner / 4] != 0)
+                special->weight[corner] = (float)random_between(&random, -1, 1);
+    }
+}
+
 static struct lattice random_lattice(struct random *random, const struct problem *problem,
                                      int64_t most) {
     struct lattice lattice = {.component = (int32_t)random_below(random, COMPONENTS)};
@@ -191,6 +209,7 @@ static struct lattice random_lattice(struct random *random, const struct problem
             point->weight[end % 2] = one_in(random, 4) ? 0 : random_between(random, 0, 1);
         }
     }
+    add_specials(*random, &lattice);
     return lattice;
 }
 
@@ -267,6 +286,7 @@ struct lattice whole_lattice(const struct problem *problem, int component) {
 void lattice_release(struct lattice *lattice) {
     for (int axis = 0; axis < 3; axis++)
         free(lattice->points[axis]);
+    free(lattice->specials);
 }
 
 void problem_release(struct problem *problem) {

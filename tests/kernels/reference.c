@@ -75,6 +75,10 @@ static void update(struct reference *run, int first_component, int64_t step) {
 }
 
 static double sample(const struct reference *run, const struct lattice *lattice, int64_t point) {
+    const float *special = NULL;
+    for (int64_t n = 0; n < lattice->special_count; n++)
+        if (lattice->specials[n].point == point)
+            special = lattice->specials[n].weight;
     double sum = 0;
     for (int corner = 0; corner < 8; corner++) {
         double weight = 1;
@@ -85,7 +89,8 @@ static double sample(const struct reference *run, const struct lattice *lattice,
             weight *= stencil->weight[corner >> axis & 1];
             cell += stencil->index[corner >> axis & 1] * stride(run->problem, axis);
         }
-        sum += weight * run->fields[lattice->component * run->cells + cell];
+        sum += (special ? special[corner] : weight) *
+               run->fields[lattice->component * run->cells + cell];
     }
     return sum;
 }

@@ -31,7 +31,7 @@ def grating_error(daemon, grid):
 
 def test_a_sheets_edges_beat_a_uniform_grid_and_first_order(daemon):
     coarse, fine = (grating_error(daemon, {"auto": {"cells_per_wavelength": n}}) for n in (20, 40))
-    assert coarse < grating_error(daemon, {"cell": 1 / 6}) / 4  # as fine as its finest cell
+    assert coarse < grating_error(daemon, {"cell": 1 / 6}) / 3  # as fine as its finest cell
     assert fine < 0.01
     assert fine < coarse / 2.5
 

@@ -88,13 +88,17 @@ def test_a_loss_tangent_holds_over_a_wide_band(daemon):
 @pytest.mark.parametrize("name", ["debye", "drude", "lorentz"])
 def test_layers_in_one_cell_act_in_series_on_the_field_across_them(daemon, name):
     """In 1D a current along the axis only charges its own cell, by 1 / eps."""
-    job = scene([4, 0, 0], [dipole((1.5, 0, 0), "Ex")], (1.5, 0, 0), 6e-9)
+    across = {"type": "current", "min": [1, 0, 0], "max": [2, 0, 0], "component": "Ex"}
+    job = scene([4, 0, 0], [across | {"waveform": RICKER}], (1.5, 0, 0), 6e-9)
     job["run"]["courant"] = 0.2
     centre = np.array([RICKER["frequency"]])
     t, empty = record(daemon, job)
     _, fields = record(daemon, job | slab(MEDIA[name], 1.3, 3))
     got = spectrum(t, fields[0], centre) / spectrum(t, empty[0], centre)
-    assert got == pytest.approx(0.3 + 0.7 / permittivity(MEDIA[name], centre), abs=0.01)
+    inside = 1 / permittivity(MEDIA[name], centre)
+    mean = 0.3 + 0.7 * inside
+    # The probe is in the medium, and has a real weight on the cell's mean.
+    assert got / (inside / mean).real == pytest.approx(mean, abs=0.01)
 
 
 def bessel(orders, z):

@@ -1,0 +1,342 @@
+#include "model/assemble/lookout.h"
+
+#include "model/array.h"
+#include "model/material.h"
+
+#include <complex.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    REACH_CELLS = 2, // from a point's cell: to its samples' far ends, and to metal that cuts them
+    MOST_HALVINGS = 63, // each axis of a block has at most 2^21 points
+    LEAF_POINTS = 4,    // along each axis, that share a focus
+};
+
+struct responses {
+    bool known;
+    double complex of[COMPONENTS][LOOKOUT_FREQUENCIES];
+};
+
+bool lookout_init(struct lookout *lookout, const struct plan *plan, const struct scene *scene) {
+    int32_t *layers = calloc((size_t)scene->layer_count, (MOST_HALVINGS + 3) * sizeof *layers);
+    *lookout = (struct lookout){
+        .plan = plan,
+        .scene = scene,
+        .all = {layers, scene->layer_count - 1, scene->layer_count, plan->job.background},
+        .responses = calloc((size_t)plan->job.material_count, sizeof *lookout->responses),
+    };
+    for (int32_t i = 0; layers && i < scene->layer_count; i++)
+        layers[i] = i;
+    return layers && lookout->responses &&
+           ARRAY_RESERVE(lookout->stretches, lookout->stretch_capacity, 1);
+}
+
+void lookout_free(struct lookout *lookout) {
+    trace_free(&lookout->trace);
+    free(lookout->all.layers);
+    free(lookout->stretches);
+    free(lookout->responses);
+}
+
+static const struct grid_axis *axis_of(const struct lookout *lookout, int a) {
+    return &lookout->plan->job.grid.axes[a];
+}
+
+// A region that crosses a periodic face stands for the whole period. The stack follows the wider.
+static struct stack narrow(struct lookout *lookout, const struct stack *wider, struct box region) {
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = axis_of(lookout, a);
+        const bool wraps =
+            grid_is_periodic(axis) && (region.low[a] < axis->low || region.high[a] > axis->high);
+        const double first = axis->low + axis->slack / 2, last = axis->high - axis->slack / 2;
+        region.low[a] = wraps ? first : clamp(region.low[a], first, last);
+        region.high[a] = wraps ? last : clamp(region.high[a], first, last);
+    }
+    return scene_narrow(lookout->scene, wider, &region, &lookout->trace,
+                        wider->layers + wider->count);
+}
+
+static struct box reach_of(const struct lookout *lookout, const struct box *box) {
+    struct box reach;
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = axis_of(lookout, a);
+        reach.low[a] = grid_line(axis, grid_cell_at(axis, box->low[a]) - REACH_CELLS);
+        reach.high[a] = grid_line(axis, grid_cell_at(axis, box->high[a]) + 1 + REACH_CELLS);
+    }
+    return reach;
+}
+
+void lookout_focus(struct lookout *lookout, const struct box *box) {
+    lookout->focus = narrow(lookout, &lookout->all, reach_of(lookout, box));
+}
+
+static const struct layer *layer_in_focus(const struct lookout *lookout, int32_t position) {
+    return &lookout->scene->layers[lookout->focus.layers[position]];
+}
+
+static bool is_metal(int32_t material) {
+    return material == MATERIAL_PEC;
+}
+
+bool lookout_sees_jumps(const struct lookout *lookout, enum component component) {
+    if (lookout->focus.count == 1)
+        return false;
+    bool jumps = is_metal(lookout->focus.material);
+    for (int32_t i = 0; !jumps && i < lookout->focus.count; i++) {
+        const struct layer *layer = layer_in_focus(lookout, i);
+        jumps = is_metal(layer->object.material) || is_electric(component) || layer->magnetic;
+    }
+    return jumps;
+}
+
+bool lookout_touches(struct lookout *lookout, const double point[3]) {
+    struct box around;
+    for (int a = 0; a < 3; a++) {
+        around.low[a] = point[a] - surface_tolerance(axis_of(lookout, a));
+        around.high[a] = point[a] + surface_tolerance(axis_of(lookout, a));
+    }
+    return narrow(lookout, &lookout->focus, around).count > 1;
+}
+
+static void insert_stretch(struct lookout *lookout, int64_t place, const struct stretch *stretch) {
+    if (!ARRAY_RESERVE(lookout->stretches, lookout->stretch_capacity, lookout->stretch_count + 1)) {
+        lookout->trace.out_of_memory = true;
+        return;
+    }
+    struct stretch *at = &lookout->stretches[place];
+    memmove(at + 1, at, (size_t)(lookout->stretch_count++ - place) * sizeof *at);
+    *at = *stretch;
+}
+
+int64_t lookout_stretch_at(const struct lookout *lookout, double x) {
+    int64_t stretch = 0;
+    while (lookout_stretch_end(lookout, stretch) <= x)
+        stretch++;
+    return stretch;
+}
+
+bool lookout_is_metal(const struct lookout *lookout, int64_t stretch) {
+    return is_metal(lookout->stretches[stretch].material);
+}
+
+int64_t lookout_last_metal(const struct lookout *lookout, int64_t stretch, int side) {
+    const int64_t step = side ? 1 : -1, end = side ? lookout->stretch_count : -1;
+    while (stretch + step != end && lookout_is_metal(lookout, stretch + step))
+        stretch += step;
+    return stretch;
+}
+
+// Metal with no volume in the domain. A ray in its own plane may take it for a solid.
+static bool is_sheet(const struct lookout *lookout, const struct layer *layer, int axis) {
+    bool crosses = layer->object.flat;
+    for (int a = 0; a < 3; a++)
+        if (box_extent(&layer->bounds, a) < axis_of(lookout, a)->slack)
+            crosses = a == axis;
+    return is_metal(layer->object.material) && (layer->on_face || crosses);
+}
+
+// `shift` leads from the ray's coordinate to the line's.
+static void add_volumes(struct lookout *lookout, const struct ray *ray, double shift) {
+    const struct stack *focus = &lookout->focus;
+    struct trace *trace = &lookout->trace;
+    trace_start(trace, ray, focus->material, focus->layers[focus->base]);
+    for (int32_t i = focus->base - 1; i >= 0 && !trace->out_of_memory; i--)
+        if (!is_sheet(lookout, layer_in_focus(lookout, i), ray->axis))
+            scene_paint(lookout->scene, focus->layers[i], trace);
+    struct crossing start = {.at = ray->from};
+    start.normal[ray->axis] = 1;
+    for (int64_t i = 0; i < trace->count; i++) {
+        const struct piece *piece = &trace->pieces[i];
+        struct stretch stretch = {i > 0 ? piece->start : start, piece->material, piece->layer};
+        stretch.start.at = lookout->stretch_count > 0 ? stretch.start.at + shift : -INFINITY;
+        // A shorter piece is a rounding error, such as a gap between abutting boxes.
+        if (trace_piece_end(trace, i) - piece->start.at > axis_of(lookout, ray->axis)->slack / 8)
+            insert_stretch(lookout, lookout->stretch_count, &stretch);
+    }
+}
+
+// Only a later object that reaches both sides of a sheet can carve it.
+static void add_sheet(struct lookout *lookout, int axis, int32_t layer, struct crossing at) {
+    const double tolerance = surface_tolerance(axis_of(lookout, axis));
+    const struct stretch *below =
+        &lookout->stretches[lookout_stretch_at(lookout, at.at - tolerance)];
+    const struct stretch *above =
+        &lookout->stretches[lookout_stretch_at(lookout, at.at + tolerance)];
+    if (below->layer == above->layer && below->layer < layer &&
+        !lookout->scene->layers[layer].on_face)
+        return;
+    const int64_t place = lookout_stretch_at(lookout, at.at);
+    struct stretch rest = lookout->stretches[place];
+    rest.start = at;
+    insert_stretch(lookout, place + 1, &rest);
+    insert_stretch(lookout, place + 1, &(struct stretch){at, MATERIAL_PEC, layer});
+}
+
+// A box of no thickness paints nothing.
+static void add_flat_box(struct lookout *lookout, int32_t number, const struct ray *ray,
+                         double shift) {
+    const struct box *bounds = &lookout->scene->layers[number].bounds;
+    struct box line;
+    for (int a = 0; a < 3; a++) {
+        line.low[a] = a == ray->axis ? ray->from : ray->point[a];
+        line.high[a] = a == ray->axis ? ray->to : ray->point[a];
+    }
+    struct crossing at = {.at = box_centre(bounds, ray->axis) + shift};
+    at.normal[ray->axis] = 1;
+    if (boxes_meet(bounds, &line))
+        add_sheet(lookout, ray->axis, number, at);
+}
+
+static void add_sheets(struct lookout *lookout, struct ray ray, double shift) {
+    const double slack = axis_of(lookout, ray.axis)->slack;
+    struct trace *trace = &lookout->trace;
+    ray.from -= 3 * slack;
+    ray.to += 3 * slack;
+    for (int32_t i = 0; i < lookout->focus.count && !trace->out_of_memory; i++) {
+        const int32_t number = lookout->focus.layers[i];
+        const struct layer *layer = layer_in_focus(lookout, i);
+        if (!is_sheet(lookout, layer, ray.axis))
+            continue;
+        if (layer->object.shape == &box_shape && box_extent(&layer->bounds, ray.axis) < slack) {
+            add_flat_box(lookout, number, &ray, shift);
+            continue;
+        }
+        trace_start(trace, &ray, MATERIAL_VACUUM, number);
+        scene_paint(lookout->scene, number, trace);
+        for (int64_t p = 0; p < trace->count; p++) {
+            // The start of the ray is no surface.
+            struct crossing at = trace->pieces[p == 0 && trace->count > 1 ? 1 : p].start;
+            at.at = (trace->pieces[p].start.at + trace_piece_end(trace, p)) / 2 + shift;
+            if (is_metal(trace->pieces[p].material))
+                add_sheet(lookout, ray.axis, number, at);
+        }
+    }
+}
+
+static double into_domain(const struct grid_axis *axis, double x) {
+    if (grid_is_invariant(axis))
+        return 0;
+    const double period = axis->high - axis->low, inset = surface_tolerance(axis) / 2;
+    if (grid_is_periodic(axis))
+        x -= period * floor((x - axis->low) / period);
+    return clamp(x, axis->low + inset, axis->high - inset);
+}
+
+void lookout_trace(struct lookout *lookout, int axis, const double point[3], double from,
+                   double to) {
+    const struct grid_axis *along = axis_of(lookout, axis);
+    const int turns = grid_is_periodic(along);
+    struct ray ray = {.axis = axis};
+    for (int a = 0; a < 3; a++)
+        ray.point[a] = a == axis ? 0 : into_domain(axis_of(lookout, a), point[a]);
+    lookout->stretch_count = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        for (int turn = -turns; turn <= turns; turn++) {
+            const double shift = turn * (along->high - along->low);
+            ray.from = greater(from - shift, along->low + along->slack);
+            ray.to = lesser(to - shift, along->high - along->slack);
+            if (ray.from < ray.to && pass == 0)
+                add_volumes(lookout, &ray, shift);
+            else if (ray.from < ray.to)
+                add_sheets(lookout, ray, shift);
+        }
+        if (lookout->stretch_count == 0) // for want of memory, or of length
+            lookout->stretches[lookout->stretch_count++] =
+                (struct stretch){{.at = -INFINITY}, lookout->focus.material, INT32_MAX};
+    }
+}
+
+const double complex *lookout_responses(struct lookout *lookout, int32_t material,
+                                        enum component component) {
+    struct responses *responses = &lookout->responses[material];
+    if (!responses->known) {
+        const struct band *band = &lookout->plan->band;
+        const double hertz[LOOKOUT_FREQUENCIES] = {band->centre, (band->low + band->centre) / 2,
+                                                   (band->centre + band->high) / 2};
+        for (int c = 0; c < COMPONENTS; c++)
+            for (int f = 0; f < LOOKOUT_FREQUENCIES; f++)
+                responses->of[c][f] =
+                    material_response(&lookout->plan->job.materials[material], c, hertz[f]);
+        responses->known = true;
+    }
+    return responses->of[component];
+}
+
+static int longest_axis(const struct point_block *block) {
+    int longest = 2;
+    for (int a = 1; a >= 0; a--)
+        if (block->last[a] - block->first[a] > block->last[longest] - block->first[longest])
+            longest = a;
+    return longest;
+}
+
+// Where only boxes of no metal matter, and none has a face across the component, that is smooth.
+static bool runs_along_faces(const struct lookout *lookout, enum component component,
+                             const struct box *reach) {
+    const int a = (int)component % 3;
+    const struct grid_axis *axis = axis_of(lookout, a);
+    const bool wraps =
+        grid_is_periodic(axis) && (reach->low[a] < axis->low || reach->high[a] > axis->high);
+    const double low = wraps ? axis->low : greater(reach->low[a], axis->low);
+    const double high = wraps ? axis->high : lesser(reach->high[a], axis->high);
+    for (int32_t i = 0; i < lookout->focus.count; i++) {
+        const struct layer *layer = layer_in_focus(lookout, i);
+        const bool spans = layer->object.shape == &box_shape &&
+                           layer->bounds.low[a] <= low + axis->slack &&
+                           layer->bounds.high[a] >= high - axis->slack;
+        if (is_metal(layer->object.material) ||
+            !(spans || i == lookout->focus.base || grid_is_invariant(axis)))
+            return false;
+    }
+    return true;
+}
+
+// False if none of the block's points is near a jump.
+static bool focus_on_block(struct lookout *lookout, const struct point_block *block,
+                           const struct stack *wider, enum component component) {
+    struct box box;
+    for (int a = 0; a < 3; a++) {
+        box.low[a] = block->at[a][block->first[a]];
+        box.high[a] = block->at[a][block->last[a]];
+    }
+    const struct box reach = reach_of(lookout, &box);
+    lookout->focus = narrow(lookout, wider, reach);
+    return lookout_sees_jumps(lookout, component) && !runs_along_faces(lookout, component, &reach);
+}
+
+static bool visit_all(const struct point_block *block,
+                      bool (*visit)(void *context, const int64_t index[3]), void *context) {
+    for (int64_t k = block->first[2]; k <= block->last[2]; k++)
+        for (int64_t j = block->first[1]; j <= block->last[1]; j++)
+            for (int64_t i = block->first[0]; i <= block->last[0]; i++)
+                if (!visit(context, (const int64_t[]){i, j, k}))
+                    return false;
+    return true;
+}
+
+// Halves blocks as the rasteriser does.
+bool lookout_visit(struct lookout *lookout, const struct point_block *block,
+                   enum component component, bool (*visit)(void *context, const int64_t index[3]),
+                   void *context) {
+    struct pending {
+        struct point_block block;
+        struct stack wider;
+    } pending[MOST_HALVINGS + 1];
+    pending[0] = (struct pending){*block, lookout->all};
+    for (int count = 1; count > 0;) {
+        const struct pending next = pending[--count];
+        if (!focus_on_block(lookout, &next.block, &next.wider, component))
+            continue;
+        const int axis = longest_axis(&next.block);
+        const int64_t first = next.block.first[axis], last = next.block.last[axis];
+        if (last - first >= LEAF_POINTS) {
+            pending[count] = pending[count + 1] = (struct pending){next.block, lookout->focus};
+            pending[count++].block.first[axis] = (first + last) / 2 + 1;
+            pending[count++].block.last[axis] = (first + last) / 2;
+        } else if (!visit_all(&next.block, visit, context)) {
+            return false;
+        }
+    }
+    return !lookout_failed(lookout);
+}
