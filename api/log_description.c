@@ -1,8 +1,11 @@
 // request_describe_log of routes.h. A log describes itself; until there is one, the store has
 // what was planned at submission. A sweep has no log of its own, and gets that of point 0 as
-// planned.
+// planned. A job that another version may have planned, and that is yet to run, is planned anew.
 #include "api/routes.h"
+#include "model/sweep.h"
 #include "storage/records/reader.h"
+
+#include <stdlib.h>
 
 static bool describe_from_log(struct request *request) {
     struct error *error = &request->error;
@@ -37,11 +40,46 @@ static void planned_loaded(struct request *request) {
     request_defer(request, LANE_STREAMS, parse_planned, request->described);
 }
 
-static void log_read(struct request *request) {
+static void fall_back_on_store(struct request *request) {
     if (request->description)
         request->described(request);
     else
         request_defer(request, LANE_STORE, load_planned, planned_loaded);
+}
+
+static bool load_input(struct request *request) {
+    request->stored_input = store_input(service_store(request->hub->service), request->job_id,
+                                        &request->input.length, &request->error);
+    return request->stored_input != NULL;
+}
+
+// If this version refuses the input, the job will say so.
+static bool plan_anew(struct request *request) {
+    struct error ignored;
+    struct sweep *sweep = sweep_create(request->stored_input, request->input.length, &ignored);
+    struct plan *plan =
+        sweep ? sweep_plan(sweep, 0, service_uploads_folder(request->hub->service), &ignored)
+              : NULL;
+    if (plan)
+        request->description = record_description_take_json(plan_describe_log(plan), &ignored);
+    plan_destroy(plan);
+    sweep_destroy(sweep);
+    free(request->stored_input);
+    request->stored_input = NULL;
+    return true;
+}
+
+static void input_loaded(struct request *request) {
+    request_defer(request, LANE_PLANS, plan_anew, fall_back_on_store);
+}
+
+static void log_read(struct request *request) {
+    const struct job_record *job = &request->job;
+    if (!request->description && !job->ended && job->saved_steps == 0 &&
+        service_has_inherited(request->hub->service, job))
+        request_defer(request, LANE_STORE, load_input, input_loaded);
+    else
+        fall_back_on_store(request);
 }
 
 void request_describe_log(struct request *request, request_step *then) {

@@ -58,6 +58,9 @@ bool service_check_room(struct service *service, int64_t bytes, struct error *er
 bool service_admit(const struct service *service, struct job_input *input,
                    struct job_record *record, struct error *error);
 
+// Whether the job was submitted before this daemon started, and so perhaps to another version.
+bool service_has_inherited(const struct service *service, const struct job_record *record);
+
 // Called once, perhaps at once. `failure` is NULL on success.
 struct reply {
     void (*send)(void *context, const struct error *failure);

@@ -80,6 +80,16 @@ static void show_progress(struct progress_view *view, const json_t *job) {
     }
 }
 
+static bool turn_to_successor(struct client *client, const json_t *job) {
+    const json_t *error = json_object_get(job, "error");
+    const int64_t successor = integer_at(error, "successor");
+    if (successor <= client->job)
+        return false;
+    print_note("job %lld: %s", integer_at(job, "id"), text_at(error, "message"));
+    client->job = successor;
+    return true;
+}
+
 json_t *job_await(struct client *client) {
     struct progress_view view = {.live = terminal_is_live()};
     view.shown = !client->options.value[OPTION_QUIET] && (view.live || !client->json);
@@ -88,13 +98,14 @@ json_t *job_await(struct client *client) {
         json_t *job = job_request(client, "GET", query);
         if (!job)
             return NULL;
-        if (job_has_ended(job)) {
+        if (!job_has_ended(job)) {
+            job_warn(client, job);
+            if (view.shown)
+                show_progress(&view, job);
+        } else if (!turn_to_successor(client, job)) {
             job_conclude(client, job);
             return job;
         }
-        job_warn(client, job);
-        if (view.shown)
-            show_progress(&view, job);
         json_decref(job);
     }
 }

@@ -13,6 +13,8 @@
 
 struct archive {
     bool restoring, failed;
+    // Of the checkpoint's format. An item that version 1 lacked is listed only if this is above 1.
+    uint32_t version;
     struct error error; // once it has failed
     bool (*exchange)(struct archive *archive, void *bytes, int64_t size, struct error *error);
 };

@@ -1,10 +1,12 @@
 #include "daemon/attempt.h"
 
+#include "common/checked.h"
 #include "common/clock.h"
 #include "common/limit_table.h"
 #include "common/log.h"
 #include "daemon/progress.h"
 #include "daemon/worker.h"
+#include "solver/protocol.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -30,14 +32,57 @@ static void store_start(void *context) {
     attempt->ok = attempt->input && store_update(store, &attempt->record, &attempt->error);
 }
 
+static bool has_same_grid(const struct job_record *a, const struct job_record *b) {
+    const json_t *plans[] = {a->parts[JOB_PLAN], b->parts[JOB_PLAN]};
+    return json_equal(json_object_get(plans[0], "cells"), json_object_get(plans[1], "cells")) &&
+           json_equal(json_object_get(plans[0], "dt"), json_object_get(plans[1], "dt"));
+}
+
+// What the job has stored goes with the plan that it had.
+static void keep_old_account(struct attempt *attempt) {
+    static const enum job_part parts[] = {JOB_PLAN, JOB_WARNINGS, JOB_TUNING, JOB_PROGRESS,
+                                          JOB_STATS};
+    for (size_t n = 0; n < COUNT_OF(parts); n++)
+        job_record_set(&attempt->record, parts[n], json_incref(attempt->before.parts[parts[n]]));
+}
+
+// The devices that the job was admitted with may not suit the grid that this version gives it.
+static bool fits_with_another_grid(const struct attempt *attempt, struct job_input input) {
+    struct job_record fresh = {0};
+    struct error ignored;
+    const bool fits = admission_admit(&attempt->service->resources, &input, &fresh, &ignored) &&
+                      !has_same_grid(&attempt->before, &fresh);
+    json_decref(input.log_description);
+    json_decref(input.uploads);
+    job_record_clear(&fresh);
+    return fits;
+}
+
+// A change of the grid shows here. Any finer one is for the worker to find.
+static bool plan_again(struct attempt *attempt, const struct job_input *input) {
+    const struct resources *resources = &attempt->service->resources;
+    struct job_record *record = &attempt->record;
+    if (!admission_plan(resources, attempt->device, input, record, &attempt->error)) {
+        if (!fits_with_another_grid(attempt, *input))
+            return false;
+    } else if (!attempt->before.started || has_same_grid(&attempt->before, record)) {
+        return true;
+    } else if (state_folder_has_results(&resources->folder, record->id)) {
+        keep_old_account(attempt); // Only its end was not stored.
+        return true;
+    }
+    return error_set(&attempt->error, WORKER_SOLVER_CHANGED,
+                     "another version planned this job, and this one gives it another grid or "
+                     "time step");
+}
+
 static void prepare(void *context) {
     struct attempt *attempt = context;
     const struct resources *resources = &attempt->service->resources;
     const struct job_input input = {.bytes = attempt->input, .length = attempt->input_length};
     struct job_record *record = &attempt->record;
     struct error *error = &attempt->error;
-    attempt->ok = attempt->ok &&
-                  admission_plan(resources, attempt->device, &input, record, error) &&
+    attempt->ok = attempt->ok && plan_again(attempt, &input) &&
                   disk_claims_add(&attempt->service->disk_claims, attempt->slot, record,
                                   &attempt->claim, error) &&
                   state_folder_prepare_job(&resources->folder, record->id, &input, error);
@@ -46,6 +91,11 @@ static void prepare(void *context) {
 static void report_prepared(void *context) {
     struct attempt *attempt = context;
     free(attempt->input);
+    if (attempt->ok && !has_same_grid(&attempt->before, &attempt->record)) {
+        // The store must have the new plan before the folder has its samples.
+        ledger_show(attempt->service->ledger, attempt->entry, &attempt->record);
+        ledger_store_progress(attempt->service->ledger, attempt->entry);
+    }
     attempt->prepared.send(attempt->prepared.context, attempt->ok ? NULL : &attempt->error);
 }
 
@@ -163,6 +213,13 @@ static void give_back(struct attempt *attempt, const struct job_record *record) 
 }
 
 static void finish(struct attempt *attempt, enum job_state state, const struct error *cause) {
+    if (cause && strcmp(cause->code, WORKER_SOLVER_CHANGED) == 0) {
+        keep_old_account(attempt);
+        if (attempt->entry->cancel_wanted) { // It wants no successor.
+            state = JOB_CANCELLED;
+            cause = NULL;
+        }
+    }
     ledger_mark_ended(&attempt->record, state, cause);
     give_back(attempt, &attempt->record);
 }

@@ -196,7 +196,7 @@ static void store_record(void *context) {
 
 // A store that cannot be written must not keep a job running. Until its end is stored, a restart
 // would run it again. A queued job's record is stored anyway when it starts.
-static void show_released(struct ledger *ledger, struct entry *entry,
+void ledger_show_released(struct ledger *ledger, struct entry *entry,
                           const struct job_record *record, bool stored) {
     entry->claimed = false;
     entry->unsaved = !stored && record->state != JOB_QUEUED;
@@ -234,7 +234,7 @@ static void record_stored(void *context) {
         if (!change->ok && !entry->unsaved)
             log_error("job %" PRId64 ": %s", change->record.id, change->error.message);
         ledger->returning -= is_returning(entry, &change->record);
-        show_released(ledger, entry, &change->record, change->ok);
+        ledger_show_released(ledger, entry, &change->record, change->ok);
         follow_wishes(ledger, entry);
     }
     change_finish(change);
@@ -246,12 +246,16 @@ static void files_settled(void *change) {
 
 void ledger_release(struct ledger *ledger, struct entry *entry, const struct job_record *record) {
     ledger->turns.arranged = false;
+    if (awaits_successor(record)) {
+        ledger_queue_successor(ledger, entry, record);
+        return;
+    }
     struct job_record released = *record; // It borrows the parts.
     if (!released.ended)
         released.state = entry->record.pause_wanted ? JOB_PAUSED : JOB_QUEUED;
     struct change *change = new_usage_change(ledger, entry, &released);
     if (!change) {
-        show_released(ledger, entry, &released, false);
+        ledger_show_released(ledger, entry, &released, false);
         return;
     }
     entry->claimed = true;

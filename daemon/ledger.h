@@ -76,7 +76,8 @@ void ledger_cancel(struct ledger *ledger, struct entry *entry);
 void ledger_show(struct ledger *ledger, struct entry *entry, const struct job_record *record);
 
 // Stores a job's record, and then shows it and gives up the claim on it. Unless it has ended, the
-// job is then paused if that is wanted, and queued otherwise.
+// job is then paused if that is wanted, and queued otherwise. One that ends as "solver_changed"
+// gets its successor.
 void ledger_release(struct ledger *ledger, struct entry *entry, const struct job_record *record);
 
 // Lets device time fade, and now and then tries again to store the records that could not be.

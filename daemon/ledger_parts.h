@@ -1,4 +1,4 @@
-// What ledger.c, ledger_open.c and ledger_submit.c share. Nothing else includes it.
+// What ledger.c and the files named after it share. Nothing else includes it.
 #ifndef FDTD_DAEMON_LEDGER_PARTS_H
 #define FDTD_DAEMON_LEDGER_PARTS_H
 
@@ -54,6 +54,17 @@ void ledger_remember(struct ledger *ledger, struct entry *entry, const struct jo
 
 // Readies the folder of a job that no worker has for its record to be stored, and measures it.
 void ledger_close_files(const struct ledger *ledger, struct job_record *record);
+
+// Gives up the claim on a job. If its record is not stored, ledger_tick releases it again.
+void ledger_show_released(struct ledger *ledger, struct entry *entry,
+                          const struct job_record *record, bool stored);
+
+// Whether it has ended as "solver_changed", and its error has yet to name a successor, or none.
+bool awaits_successor(const struct job_record *record);
+
+// Stores such a record together with its successor, and then releases it.
+void ledger_queue_successor(struct ledger *ledger, struct entry *entry,
+                            const struct job_record *record);
 
 // NULL if memory is short.
 struct change *change_create(struct ledger *ledger, const struct job_record *record);

@@ -68,6 +68,10 @@ struct store *service_store(struct service *service) {
     return service->store;
 }
 
+bool service_has_inherited(const struct service *service, const struct job_record *record) {
+    return record->submitted <= service->started;
+}
+
 void service_job_folder(const struct service *service, int64_t id, char path[PATH_MAX]) {
     state_folder_job_path(&service->resources.folder, id, path);
 }

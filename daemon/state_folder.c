@@ -10,6 +10,7 @@
 #include "storage/jobs/upload_table.h"
 #include "storage/points/points.h"
 #include "storage/records/writer.h"
+#include "storage/results/result.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -202,6 +203,13 @@ bool state_folder_prepare_job(const struct state_folder *folder, int64_t id,
         return file_error(error, "create", path);
     const bool written = file_write_at(fd, input->bytes, input->length, 0, path, error);
     return close(fd) == 0 ? written : file_error(error, "write", path);
+}
+
+bool state_folder_has_results(const struct state_folder *folder, int64_t id) {
+    char job[PATH_MAX], path[PATH_MAX];
+    struct error ignored;
+    state_folder_job_path(folder, id, job);
+    return file_path(path, job, RESULT_FILE_NAME, &ignored) && access(path, F_OK) == 0;
 }
 
 bool state_folder_sync_jobs(const struct state_folder *folder, struct error *error) {

@@ -36,6 +36,9 @@ void state_folder_job_path(const struct state_folder *folder, int64_t id, char p
 bool state_folder_prepare_job(const struct state_folder *folder, int64_t id,
                               const struct job_input *input, struct error *error);
 
+// Whether the job's worker has published its result file.
+bool state_folder_has_results(const struct state_folder *folder, int64_t id);
+
 // Makes the names of the jobs' folders survive a power cut.
 bool state_folder_sync_jobs(const struct state_folder *folder, struct error *error);
 

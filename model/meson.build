@@ -2,7 +2,7 @@
 model_sources = files('advice.c', 'array.c', 'burdens.c', 'grid.c', 'job.c', 'key_table.c',
   'loss_tangent.c', 'material.c', 'plan.c', 'plan_json.c', 'pole.c', 'sweep.c', 'warnings.c')
 # Turning a plan into a problem.
-setup_sources = files('setup.c')
+setup_sources = files('fingerprint.c', 'setup.c', 'unchanged.c')
 
 subdir('assemble')
 subdir('lines')

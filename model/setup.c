@@ -4,6 +4,7 @@
 #include "model/assemble/axes.h"
 #include "model/assemble/lookout.h"
 #include "model/constants.h"
+#include "model/fingerprint.h"
 #include "model/monitors/fourier.h"
 #include "model/monitors/monitor.h"
 #include "model/monitors/snapshot.h"
@@ -81,7 +82,7 @@ static bool assemble_run(struct setup *setup, struct error *error) {
     scale_snapshots(setup);
     if (setup->run + 1 == job_run_count(job))
         free_scene(setup);
-    return true;
+    return fingerprint_add_run(setup, error);
 }
 
 struct setup *setup_create(const struct plan *plan, struct error *error) {

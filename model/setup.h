@@ -25,6 +25,7 @@ struct setup {
     struct problem problem;
     struct peers peers;
     struct scene *scene;       // until the last run is assembled
+    uint64_t fingerprint;      // of the runs up to this one: see fingerprint.h
     double face_indices[3][2]; // the refractive index that each CPML is tuned to
     struct probe_channels *probes;
     int64_t probe_count;

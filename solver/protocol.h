@@ -85,7 +85,9 @@
 //     "cancelled"  the whole records so far are in the log
 //     "paused"     after a "pause" or a "yield": the checkpoints stay, as they do when deferred
 //     "failed"     "error" says why: "diverged", "disk_full", "io_error", "out_of_memory",
-//                  "device_fault", or the code of a wrong job. Records so far stay
+//                  "device_fault", or the code of a wrong job. Records so far stay. With
+//                  "solver_changed" the folder holds the work of another version's numerics, and
+//                  nothing was added to it
 //     "deferred"   the card is short of memory just now, before one of the runs: keep the job
 //                  queued, with "error" (code "device_memory") as the reason. The code is
 //                  "device_unavailable" if a rank cannot read what the lead can
@@ -108,6 +110,7 @@
 #define MPI_WORKER_PROGRAM "fdtd-mpi-worker"
 #define WORKER_INPUT_FILE "input.json"
 #define WORKER_FILES_FOLDER "files"
+#define WORKER_SOLVER_CHANGED "solver_changed"
 
 enum {
     WORKER_PROTOCOL_VERSION = 1,

@@ -51,6 +51,7 @@ struct runner {
     struct pacing pacing;
     struct checkpoint *checkpoint; // from which it goes on, until that is restored
     int saved_row_axis;            // or 0
+    uint64_t saved_fingerprint;    // likewise
 };
 
 // The longest that a healthy disk may keep anybody waiting.

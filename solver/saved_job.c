@@ -6,6 +6,7 @@
 #include "common/clock.h"
 #include "common/log.h"
 #include "model/sources/source.h"
+#include "solver/lineage.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -89,6 +90,8 @@ static void take_summary(struct runner *runner, json_t *summary, struct archive 
         !archive_expect(archive, strcmp(backend, backend_of(runner)) == 0,
                         "it is of another backend"))
         return;
+    runner->saved_fingerprint =
+        (uint64_t)json_integer_value(json_object_get(summary, "fingerprint"));
     status->step = step;
     status->is_saved = true;
     status->saved = (struct job_place){status->run, status->step};
@@ -122,7 +125,8 @@ bool saved_job_find_run(struct runner *runner, struct error *error) {
         if (!runner_next_run(runner, error))
             return false;
     }
-    return true;
+    return !runner->checkpoint ||
+           lineage_check_fingerprint(runner->setup, runner->saved_fingerprint, error);
 }
 
 bool saved_job_restore(struct runner *runner, struct error *error) {
@@ -143,19 +147,33 @@ bool saved_job_restore(struct runner *runner, struct error *error) {
     return true;
 }
 
+// An older version's checkpoint that is whole, and yet does not fit, is of another problem.
+bool saved_job_discard(struct runner *runner, struct error *error) {
+    const struct assignment *job = &runner->job;
+    if (runner->stepper) { // so it was the state that failed, and not the summary
+        runner_expect_disk_work(runner, state_bytes(runner));
+        if (checkpoint_is_sound_but_older(job->folder, job->input, job->input_size))
+            return lineage_refuse("this one cannot go on from its checkpoint", error);
+    }
+    log_warning("job %" PRId64 " goes back before a checkpoint that it cannot use: %s",
+                job->order->job, error->message);
+    return checkpoint_discard_newest(job->folder, error);
+}
+
 // Saving
 
 static json_t *summarise(const struct runner *runner) {
     struct job_stats stats = runner->status.stats;
     stats.checkpoints++;
-    return json_pack("{s:s, s:s, s:i, s:i, s:I, s:b, s:b, s:o*, s:o, s:o, s:I}", "program_version",
-                     FDTD_VERSION, "backend", backend_of(runner), "row_axis",
-                     engine_report_of(runner->engine)->row_axis, "run", runner->status.run, "step",
-                     (json_int_t)runner->status.step, "ran_to_last_step", runner->ran_to_last_step,
-                     "warned_of_stop", runner->warned_of_stop, "worst_decay",
-                     json_real(runner->worst_decay), "stats", job_stats_to_json(&stats), "warnings",
-                     warnings_to_json(&runner->warnings), "warnings_left_out",
-                     (json_int_t)runner->warnings.left_out);
+    return json_pack("{s:s, s:I, s:s, s:i, s:i, s:I, s:b, s:b, s:o*, s:o, s:o, s:I}",
+                     "program_version", FDTD_VERSION, "fingerprint",
+                     (json_int_t)runner->setup->fingerprint, "backend", backend_of(runner),
+                     "row_axis", engine_report_of(runner->engine)->row_axis, "run",
+                     runner->status.run, "step", (json_int_t)runner->status.step,
+                     "ran_to_last_step", runner->ran_to_last_step, "warned_of_stop",
+                     runner->warned_of_stop, "worst_decay", json_real(runner->worst_decay), "stats",
+                     job_stats_to_json(&stats), "warnings", warnings_to_json(&runner->warnings),
+                     "warnings_left_out", (json_int_t)runner->warnings.left_out);
 }
 
 // A job that goes on needs room for the rest of its logs too, and for all of its result file.

@@ -5,9 +5,10 @@
 #include "model/sources/source.h"
 #include "solver/crew.h"
 #include "solver/export.h"
+#include "solver/lineage.h"
+#include "solver/protocol.h"
 #include "solver/saved_job.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -24,7 +25,7 @@ static void take_setup_warnings(struct runner *runner) {
     reporter_warnings(runner->job.reporter, &runner->warnings);
 }
 
-static bool build_problem(struct runner *runner, struct error *error) {
+static bool build_first_run(struct runner *runner, struct error *error) {
     const struct assignment *job = &runner->job;
     reporter_progress(job->reporter, &runner->status, job->upload_seconds);
     runner->plan = sweep_plan(job->sweep, job->point, job->files, error);
@@ -36,7 +37,26 @@ static bool build_problem(struct runner *runner, struct error *error) {
     const struct crew *crew = job->device->crew;
     runner->setup = crew ? crew->set_up(job, runner->plan, runner->saved_row_axis, error)
                          : setup_create(runner->plan, error);
-    if (!runner->setup || !saved_job_find_run(runner, error))
+    if (!runner->setup)
+        return false;
+    runner->description = record_description_take_json(plan_describe_log(runner->plan), error);
+    if (!runner->description)
+        return false;
+    runner->description->fingerprint = runner->setup->fingerprint;
+    return true;
+}
+
+// Frames that have lost the log which described them could be of any problem.
+static bool check_logs(const struct runner *runner, struct error *error) {
+    bool found;
+    return lineage_check_log(runner, &found, error) &&
+           (found ||
+            snapshot_logs_remove(runner->job.folder, runner->description->snapshot_count, error));
+}
+
+static bool build_problem(struct runner *runner, struct error *error) {
+    if (!build_first_run(runner, error) || !check_logs(runner, error) ||
+        !saved_job_find_run(runner, error))
         return false;
     if (!runner->checkpoint) { // which has these warnings, and more
         runner->warnings = runner->plan->warnings;
@@ -53,9 +73,6 @@ static bool open_record_log(void *context, struct error *error) {
 }
 
 static bool open_logs(struct runner *runner, struct error *error) {
-    runner->description = record_description_take_json(plan_describe_log(runner->plan), error);
-    if (!runner->description)
-        return false;
     runner_expect_disk_work(runner, runner->plan->disk_bytes);
     if (assignment_await_lock(&runner->job, open_record_log, runner, error))
         runner->snapshots = snapshot_writer_open(runner->job.folder, runner->description, error);
@@ -225,11 +242,7 @@ static void begin(struct runner *runner, struct assignment job) {
 // time round there is one checkpoint less.
 static bool run_from_soundest(struct runner *runner, struct error *error) {
     while (!set_up(runner, error) || !step(runner, error)) {
-        if (!has_code(error, "bad_checkpoint"))
-            return false;
-        log_warning("job %" PRId64 " goes back before a checkpoint that it cannot use: %s",
-                    runner->job.order->job, error->message);
-        if (!checkpoint_discard_newest(runner->job.folder, error))
+        if (!has_code(error, "bad_checkpoint") || !saved_job_discard(runner, error))
             return false;
         runner_release(runner);
         begin(runner, runner->job);
@@ -237,16 +250,27 @@ static bool run_from_soundest(struct runner *runner, struct error *error) {
     return export_results(runner, error);
 }
 
-// Those of a newer version are left for it.
+// Those of a newer version are left for it. One that has shown that the solver has changed must
+// show it again, should the daemon go down before it has stored that.
 static void remove_checkpoints(struct runner *runner, struct job_end end) {
     if (job_end_is_passing(end) ||
-        (end.error && (has_code(end.error, "newer_format") || has_code(end.error, "locked"))))
+        (end.error && (has_code(end.error, "newer_format") || has_code(end.error, "locked") ||
+                       has_code(end.error, WORKER_SOLVER_CHANGED))))
         return;
     runner_expect_disk_work(runner, 0);
     struct error error;
     if (!checkpoint_remove(runner->job.folder, &error))
         log_warning("%s", error.message);
     runner->status.is_saved = false;
+}
+
+bool solve_check_lineage(const struct assignment *assignment, struct error *error) {
+    struct runner runner;
+    begin(&runner, *assignment);
+    bool found;
+    const bool ok = build_first_run(&runner, error) && lineage_check_log(&runner, &found, error);
+    runner_release(&runner);
+    return ok;
 }
 
 struct job_end solve(struct runner *runner, const struct assignment *assignment,

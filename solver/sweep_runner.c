@@ -4,8 +4,10 @@
 #include "common/clock.h"
 #include "common/log.h"
 #include "model/sources/source.h"
+#include "solver/build_id.h"
 #include "solver/export.h"
 #include "solver/lanes.h"
+#include "solver/solve.h"
 #include "storage/points/export.h"
 #include "storage/points/points.h"
 #include "tuning/point_share.h"
@@ -68,14 +70,52 @@ static bool lock_folder(void *context, struct error *error) {
     return run->lock >= 0;
 }
 
+static bool check_point(int64_t point, const char *folder, void *context, struct error *error) {
+    const struct assignment *job = ((struct sweep_run *)context)->job;
+    if (point >= sweep_points(job->sweep))
+        return true;
+    if (atomic_load(&job->order->cancel))
+        return error_set(error, "cancelled", "the job was cancelled");
+    if (atomic_load(&job->order->pause))
+        return error_set(error, "paused", "the job was paused");
+    char *text = sweep_point_text(job->sweep, point);
+    if (!text)
+        return error_no_memory(error);
+    struct assignment own = *job;
+    own.folder = folder;
+    own.point = point;
+    own.input = text;
+    own.input_size = strlen(text);
+    const bool ok = solve_check_lineage(&own, error);
+    free(text);
+    if (!ok)
+        sweep_name_point(job->sweep, point, error);
+    return ok;
+}
+
+// No point runs unless all that another build has begun are still the same problems. That takes a
+// set-up each, so the index then names this build.
+static bool check_points(struct sweep_run *run, const char *build, struct error *error) {
+    json_t *index;
+    struct error ignored; // It is written anew.
+    (void)point_index_read(run->job->folder, &index, &ignored);
+    const char *last = json_string_value(json_object_get(index, "build"));
+    const bool checked = build[0] && last && strcmp(last, build) == 0;
+    json_decref(index);
+    return checked || point_visit_all(run->job->folder, check_point, run, error);
+}
+
 static bool write_index(struct sweep_run *run, struct error *error) {
     const struct assignment *job = run->job;
+    char build[BUILD_ID_BYTES];
+    (void)build_id_read(build);
     expect_work(run, 2.0 * DISK_STALL_SECONDS);
-    if (!assignment_await_lock(job, lock_folder, run, error))
+    if (!assignment_await_lock(job, lock_folder, run, error) || !check_points(run, build, error))
         return false;
-    json_t *index =
-        json_pack("{s:I, s:i, s:o}", "points", (json_int_t)sweep_points(job->sweep), "runs",
-                  job_run_count(&run->first->job), "values", sweep_values(job->sweep));
+    expect_work(run, DISK_STALL_SECONDS);
+    json_t *index = json_pack(
+        "{s:I, s:i, s:o, s:s}", "points", (json_int_t)sweep_points(job->sweep), "runs",
+        job_run_count(&run->first->job), "values", sweep_values(job->sweep), "build", build);
     const bool ok = index ? point_index_write(job->folder, index, error) : error_no_memory(error);
     json_decref(index);
     return ok;

@@ -88,7 +88,15 @@ NOTICE = titled(
         "code": string("What programs switch on."),
         "message": string("The place and the cure, for people. The wording may change."),
         "path": string("A JSON Pointer into the job or other body, or empty."),
+        "successor": or_null(
+            integer(
+                "Only with a job's error `solver_changed`: the job that runs its input again. "
+                "Null if this version refuses that input.",
+                format="int64",
+            )
+        ),
     },
+    required=["code", "message", "path"],
 )
 
 STOP_REASON = or_null(word("What ended a job that has succeeded.", ["steps", "decay"]))

@@ -17,7 +17,7 @@
 
 #define CHECKPOINT_MAGIC 0x43544446U // "FDTC"
 
-enum { CHECKPOINT_VERSION = 1, LARGE_ITEM_BYTES = 1 << 20 };
+enum { CHECKPOINT_VERSION = 2, LARGE_ITEM_BYTES = 1 << 20 };
 
 struct file_head {
     uint32_t magic, version;
@@ -110,7 +110,7 @@ static bool check_room(const char *folder, int64_t room_bytes, struct error *err
 }
 
 static bool open_draft(struct checkpoint *checkpoint, struct error *error) {
-    checkpoint->archive.exchange = save_item;
+    checkpoint->archive = (struct archive){.version = CHECKPOINT_VERSION, .exchange = save_item};
     checkpoint->fd = open(checkpoint->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     checkpoint->is_draft = checkpoint->fd >= 0;
     if (!checkpoint->is_draft)
@@ -213,6 +213,7 @@ static bool read_head(struct checkpoint *checkpoint, struct error *error) {
         return false;
     if (head.magic != CHECKPOINT_MAGIC || head.checksum != head_checksum(&head))
         return unsound(checkpoint, "is damaged", error);
+    checkpoint->archive.version = head.version;
     return head.version <= CHECKPOINT_VERSION ||
            error_set(error, "newer_format",
                      "%s has format version %" PRIu32
@@ -242,6 +243,40 @@ bool checkpoint_open(const char *folder, const void *input, size_t input_size,
 bool checkpoint_finish(struct checkpoint *checkpoint, struct error *error) {
     archive_bytes(&checkpoint->archive, NULL, 0);
     return archive_check(&checkpoint->archive, error);
+}
+
+// Gives the next item's size, or -1 if that item is not sound.
+static int64_t pass_item(struct checkpoint *checkpoint) {
+    struct item_head head;
+    struct error ignored;
+    if (!take(checkpoint, &head, sizeof head, &ignored) || head.size < 0)
+        return -1;
+    XXH3_state_t hash;
+    XXH3_INITSTATE(&hash);
+    (void)XXH3_64bits_reset_withSeed(&hash, checkpoint->checksum);
+    char block[1 << 14];
+    for (int64_t left = head.size; left > 0; left -= (int64_t)sizeof block) {
+        const int64_t size = size_min(left, sizeof block);
+        if (!take(checkpoint, block, size, &ignored))
+            return -1;
+        (void)XXH3_64bits_update(&hash, block, (size_t)size);
+    }
+    checkpoint->checksum = XXH3_64bits_digest(&hash);
+    return checkpoint->checksum == head.checksum ? head.size : -1;
+}
+
+// An item may be empty, so only the file's length tells which one marks the end.
+bool checkpoint_is_sound_but_older(const char *folder, const void *input, size_t input_size) {
+    struct checkpoint *checkpoint;
+    struct error ignored;
+    if (!checkpoint_open(folder, input, input_size, &checkpoint, &ignored) || !checkpoint)
+        return false;
+    const int64_t length = lseek(checkpoint->fd, 0, SEEK_END);
+    int64_t size = checkpoint->archive.version < CHECKPOINT_VERSION ? 1 : -1;
+    while (size >= 0 && checkpoint->offset < length)
+        size = pass_item(checkpoint);
+    checkpoint_close(checkpoint);
+    return size == 0;
 }
 
 struct archive *checkpoint_archive(struct checkpoint *checkpoint) {

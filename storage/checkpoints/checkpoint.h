@@ -1,4 +1,5 @@
-// A job's checkpoints: the latest and the one before it, as files in its folder. Version 1.
+// A job's checkpoints: the latest and the one before it, as files in its folder. Version 2, which
+// differs from version 1 in its items alone.
 //
 // A file is a head, and then items up to an empty one that marks the end. Numbers are
 // little-endian.
@@ -37,6 +38,9 @@ bool checkpoint_open(const char *folder, const void *input, size_t input_size,
 
 // Checks that all of an opened checkpoint was restored. Fails if its archive has.
 bool checkpoint_finish(struct checkpoint *checkpoint, struct error *error);
+
+// Whether the newest is of an earlier version of the format, and sound from end to end.
+bool checkpoint_is_sound_but_older(const char *folder, const void *input, size_t input_size);
 
 struct archive *checkpoint_archive(struct checkpoint *checkpoint);
 

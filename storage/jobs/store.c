@@ -168,21 +168,52 @@ static bool insert_use(struct store *store, int64_t id, const char *upload, stru
                      "the upload %s was deleted; upload the file again", upload));
 }
 
+// Within a transaction.
+static bool insert_job(struct store *store, const struct job_record *record,
+                       const struct job_input *input, int64_t *id, struct error *error) {
+    bool inserted = insert_record(store, record, input->idempotency_key, error);
+    *id = sqlite3_last_insert_rowid(store->db);
+    inserted = inserted && insert_input(store, *id, input, error);
+    for (size_t i = 0; inserted && i < json_array_size(input->uploads); i++)
+        inserted =
+            insert_use(store, *id, json_string_value(json_array_get(input->uploads, i)), error);
+    return inserted;
+}
+
 bool store_add(struct store *store, struct job_record *record, const struct job_input *input,
                struct error *error) {
     headroom_renew(&store->headroom);
-    if (!database_run(store->db, "BEGIN IMMEDIATE", error))
-        return false;
-    bool inserted = insert_record(store, record, input->idempotency_key, error);
-    const int64_t id = sqlite3_last_insert_rowid(store->db);
-    inserted = inserted && insert_input(store, id, input, error);
-    for (size_t i = 0; inserted && i < json_array_size(input->uploads); i++)
-        inserted =
-            insert_use(store, id, json_string_value(json_array_get(input->uploads, i)), error);
-    if (!database_finish(store->db, inserted, error))
+    int64_t id;
+    if (!database_run(store->db, "BEGIN IMMEDIATE", error) ||
+        !database_finish(store->db, insert_job(store, record, input, &id, error), error))
         return false;
     record->id = id;
     return true;
+}
+
+bool store_add_successor(struct store *store, struct job_record *ended, struct job_record *next,
+                         const struct job_input *input,
+                         bool (*link)(struct job_record *ended, int64_t id, struct error *error),
+                         struct error *error) {
+    struct job_record stored = {0};
+    bool ok = store_get(store, ended->id, &stored, error);
+    if (ok && !stored.ended) {
+        next->pause_wanted = stored.pause_wanted;
+        next->state = next->pause_wanted ? JOB_PAUSED : JOB_QUEUED;
+        job_record_copy(&stored, ended);
+        int64_t id = 0;
+        ok = database_run(store->db, "BEGIN IMMEDIATE", error) &&
+             database_finish(store->db,
+                             insert_job(store, next, input, &id, error) &&
+                                 store_set_pause_wanted(store, id, next->pause_wanted, error) &&
+                                 link(&stored, id, error) && store_update(store, &stored, error),
+                             error);
+        next->id = ok ? id : 0;
+    }
+    if (ok)
+        job_record_copy(ended, &stored);
+    job_record_clear(&stored);
+    return ok;
 }
 
 bool store_get(struct store *store, int64_t id, struct job_record *record, struct error *error) {

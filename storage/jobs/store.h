@@ -44,6 +44,14 @@ bool store_find_repeat(struct store *store, const char *owner, const struct job_
 bool store_add(struct store *store, struct job_record *record, const struct job_input *input,
                struct error *error);
 
+// Ends a job and adds `next`, with its pause_wanted, in one commit. Between the two, `link` tells
+// the ended record the new id. If the store holds that job's end already, *ended becomes what it
+// holds, and next->id stays 0.
+bool store_add_successor(struct store *store, struct job_record *ended, struct job_record *next,
+                         const struct job_input *input,
+                         bool (*link)(struct job_record *ended, int64_t id, struct error *error),
+                         struct error *error);
+
 // These six fail with "not_found" if there is no such job.
 bool store_get(struct store *store, int64_t id, struct job_record *record, struct error *error);
 // An update leaves pause_wanted alone, so that an older copy of the record cannot undo a pause.

@@ -30,6 +30,7 @@ bool point_visit_all(const char *job_folder,
 
 // An index is {"points": N, "runs": R, "values": {POINTER: [VALUE, ...], ...}}: the runs of each
 // point, and for each swept place its N values as the job gives them, which may be any JSON.
+// Any "build" names the last worker that found all points' logs to be of its own problems.
 // Writing one also makes the folder of the points.
 bool point_index_write(const char *job_folder, const json_t *index, struct error *error);
 

@@ -1,5 +1,7 @@
 #include "storage/records/description.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,7 +73,10 @@ json_t *record_description_to_json(const struct record_description *description)
         monitors = appended(monitors, record_monitor_to_json(&description->monitors[m]));
     for (int64_t s = 0; s < description->snapshot_count; s++)
         monitors = appended(monitors, record_snapshot_to_json(&description->snapshots[s]));
-    return json_pack("{sf so}", "dt", description->dt, "monitors", monitors);
+    char digits[17];
+    (void)snprintf(digits, sizeof digits, "%016" PRIx64, description->fingerprint);
+    return json_pack("{sf so ss*}", "dt", description->dt, "monitors", monitors, "fingerprint",
+                     description->fingerprint ? digits : NULL);
 }
 
 static int find_component(const char *name) {
@@ -147,7 +152,9 @@ static bool borrow_json(const json_t *json, struct record_description *borrowed,
                         struct error *error) {
     const json_t *dt = json_object_get(json, "dt");
     const json_t *monitors = json_object_get(json, "monitors");
+    const char *digits = json_string_value(json_object_get(json, "fingerprint"));
     borrowed->dt = json_number_value(dt);
+    borrowed->fingerprint = digits ? strtoull(digits, NULL, 16) : 0;
     bool valid = json_is_number(dt) && json_is_array(monitors);
     for (size_t m = 0; valid && m < json_array_size(monitors); m++) {
         json_t *monitor = json_array_get(monitors, m);

@@ -25,6 +25,8 @@ struct record_monitor {
 // Sample n of a monitor is at t = n dt.
 struct record_description {
     double dt; // seconds
+    // Of the problem that gave the samples, or 0 if that is not known. Comparisons leave it out.
+    uint64_t fingerprint;
     int64_t monitor_count;
     struct record_monitor *monitors;
     int64_t snapshot_count;
@@ -33,7 +35,8 @@ struct record_description {
 
 // {"dt", "monitors": [{"name", "type": "probe", "position", "components", "run"}]}, where "run" is
 // optional. After the probes come the snapshots, as {"name", "type": "snapshot", "components",
-// "run", "every", "precision", "shape", "z", "y", "x"}. NULL if memory is short.
+// "run", "every", "precision", "shape", "z", "y", "x"}. Any "fingerprint" has 16 hex digits. NULL
+// if memory is short.
 json_t *record_description_to_json(const struct record_description *description);
 json_t *record_monitor_to_json(const struct record_monitor *monitor);
 json_t *record_snapshot_to_json(const struct record_snapshot *snapshot);

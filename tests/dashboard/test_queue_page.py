@@ -11,6 +11,7 @@ from pages import MARKUP, assert_fits_narrow_window, lend_device, saved
 from support.callers import bearer, holder, new_token
 from support.daemon import program
 from support.jobs import ENDLESS, cavity
+from support.upgrades import ANSWERS, JOB_COUNT, copy_unfinished, let_run
 
 pytestmark = pytest.mark.slow
 
@@ -145,6 +146,15 @@ def test_a_link_signs_in_and_signing_out_revokes_its_token(start_daemon, tab):
     tab.activate("Sign out")
     tab.focus("Token")
     assert daemon.get("/v1/system", headers=bearer(token)).status == 401
+
+
+def test_a_job_leads_to_its_successor(start_daemon, tab, tmp_path):
+    daemon = start_daemon(*copy_unfinished(tmp_path / "state"))
+    tab.open(f"{daemon.url}/#token={ANSWERS['token']}")
+    tab.activate("7 killed ball")
+    let_run(daemon, 7)
+    tab.activate(f"Go on to job {JOB_COUNT + 1}")
+    tab.wait_for_text("h1", f"Job {JOB_COUNT + 1}")
 
 
 @pytest.mark.skipif(not program("fdtd-mpi-worker").exists(), reason="built without MPI")

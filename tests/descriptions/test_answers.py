@@ -9,6 +9,7 @@ import pytest
 from schemas import check, inlined, parts, schema_of_key, walk
 from support.daemon import Daemon, program
 from support.jobs import cavity
+from support.upgrades import copy_unfinished, let_run
 from tour import Tour
 
 TESTS = Path(__file__).parents[1]
@@ -38,6 +39,15 @@ def tour_of_released_state(folder):
         return tour.replies
 
 
+def tour_of_an_upgrade(folder):
+    with Daemon(*copy_unfinished(folder / "unfinished")) as daemon:
+        tour = Tour(daemon)
+        let_run(daemon, 7)
+        tour.get("/v1/jobs/7?wait=100", unix=True)
+        tour.get("/v1/jobs/7/stream", unix=True)
+        return tour.replies
+
+
 @pytest.fixture(scope="module")
 def replies(tmp_path_factory):
     with Daemon("--backend", "cpu") as daemon:
@@ -48,7 +58,8 @@ def replies(tmp_path_factory):
         tour.callers()
         tour.the_rest()
     folder = tmp_path_factory.mktemp("tour")
-    return tour.replies + tour_of_cards(folder) + tour_of_released_state(folder)
+    others = tour_of_cards(folder) + tour_of_released_state(folder) + tour_of_an_upgrade(folder)
+    return tour.replies + others
 
 
 @pytest.fixture(scope="module")

@@ -1,11 +1,12 @@
-// The worker goes on with a paused job of tests/solver/stored/, whose checkpoint the input changes:
+// The worker goes on with a job that it has paused, and whose checkpoint the input changes:
 //     {"film" or "two-ports": [ITEM, ...], "damage": [[OFFSET, BITS], ...], "cut": BYTES}
-// A number or an object takes the place of that item, under a sound checksum; null keeps the item.
-// Then bits of the file are flipped, and its end is cut off.
+// A number flips bits of that item and an object replaces keys of it, under a sound checksum; null
+// keeps the item. Then bits of the file are flipped, and its end is cut off.
 #include "common/checked.h"
 #include "solver/job_runner.h"
 #include "solver/protocol.h"
 #include "storage/checkpoints/checkpoint.h"
+#include "storage/records/writer.h"
 #include "tests/fuzz/harness.h"
 
 #include <stdlib.h>
@@ -22,18 +23,38 @@ static char *read_scratch(const char *name, size_t *size) {
     return read_whole_file(path, size);
 }
 
+// The linker puts this in the place of pacing_is_due, so that a job yields after each batch.
+bool due_when_yielding(const void *pacing, double now,
+                       bool yielding) __asm__("__wrap_pacing_is_due");
+
+bool due_when_yielding(const void *pacing, double now, bool yielding) {
+    (void)pacing, (void)now;
+    return yielding;
+}
+
+static uint64_t bits_of(const json_t *number) {
+    return (uint64_t)json_integer_value(number);
+}
+
+static void copy_item(char *bytes, int64_t size, json_t *change, struct archive *archive) {
+    if (json_is_object(change)) {
+        json_t *merged = json_loadb(bytes, (size_t)size, 0, NULL);
+        archive_json(archive, json_object_update(merged, change) == 0 ? &merged : &change);
+        json_decref(merged);
+        return;
+    }
+    for (int64_t n = 0; size <= 8 && n < size; n++)
+        ((unsigned char *)bytes)[n] ^= bits_of(change) >> 8 * (uint64_t)n;
+    archive_bytes(archive, bytes, size);
+}
+
 static void copy_items(char *item, const char *end, const json_t *changes,
                        struct archive *archive) {
     for (size_t i = 0; item < end; i++) {
         int64_t size;
         memcpy(&size, item, sizeof size);
-        json_t *change = json_array_get(changes, i);
-        json_int_t number = json_integer_value(change);
-        const bool replaced = json_is_integer(change) && size <= (int64_t)sizeof number;
-        if (json_is_object(change))
-            archive_json(archive, &change);
-        else if (!json_is_object(json_array_get(changes, i + 1))) // which brings its own length
-            archive_bytes(archive, replaced ? (char *)&number : item + HEAD_BYTES, size);
+        if (!json_is_object(json_array_get(changes, i + 1))) // which brings its own length
+            copy_item(item + HEAD_BYTES, size, json_array_get(changes, i), archive);
         item += HEAD_BYTES + size;
     }
 }
@@ -51,10 +72,6 @@ static void change_items(const char *folder, const json_t *changes) {
     checkpoint_close(draft);
     free(stored);
     free(input);
-}
-
-static uint64_t bits_of(const json_t *number) {
-    return (uint64_t)json_integer_value(number);
 }
 
 static void damage_file(const json_t *flips, const json_t *cut) {
@@ -88,15 +105,29 @@ static json_t *go_on(const struct order *order) {
     return end;
 }
 
+// Takes the input of a stored job into its last run.
+static void pause_afresh(struct order *order, const char *name, json_int_t last_run) {
+    char stored[PATH_MAX];
+    struct error error;
+    require(file_path(stored, TESTS "/solver/stored/0.1.0", name, &error));
+    scratch_copy_folder(stored, "job");
+    require(checkpoint_remove(order->folder, &error) && record_log_remove(order->folder, &error));
+    atomic_store(&order->yield, true);
+    for (json_int_t run = -1; run < last_run;) {
+        json_t *end = go_on(order);
+        require(json_unpack(end, "{s:{s:I}}", "saved", "run", &run) == 0);
+        json_decref(end);
+    }
+    atomic_store(&order->yield, false);
+}
+
 static bool try_changes(const json_t *changes) {
     const char *name = json_object_get(changes, "film") ? "film" : "two-ports";
-    char stored[PATH_MAX];
     struct order order = {.job = 1, .checkpoint_seconds = 1e6};
     struct error error;
     require(file_path(order.folder, scratch_folder(), "job", &error));
     scratch_clear();
-    require(file_path(stored, TESTS "/solver/stored/0.1.0", name, &error));
-    scratch_copy_folder(stored, "job");
+    pause_afresh(&order, name, strcmp(name, "film") == 0 ? 0 : 1);
     change_items(order.folder, json_object_get(changes, name));
     damage_file(json_object_get(changes, "damage"), json_object_get(changes, "cut"));
 

@@ -218,23 +218,11 @@ def log_seeds() -> Iterator[bytes]:
     yield frame(1, 0, (0, 0, 0, 0), description + b" " * (-len(description) % 8)) + records
 
 
-def checkpoint_items(data: bytes) -> Iterator[Any]:
-    """As checkpoints.c takes them. storage/checkpoints/checkpoint.h has the layout."""
-    offset = 16
-    while offset < len(data) - 16:
-        (size,) = struct.unpack_from("<q", data, offset)
-        item = data[offset + 16 : offset + 16 + size]
-        offset += 16 + size
-        if item.startswith(b'{"'):
-            yield json.loads(item)
-        else:
-            yield int.from_bytes(item, "little", signed=True) if 0 < size <= 8 else None
-
-
 def checkpoint_seeds() -> Iterator[bytes]:
-    for job in ("film", "two-ports"):
-        data = (ROOT / "tests/solver/stored/0.1.0" / job / "checkpoint-latest").read_bytes()
-        yield json_lines({job: list(checkpoint_items(data))})
+    summary = {"backend": "cpu", "worst_decay": 0.5, "warnings": [], "warnings_left_out": 0}
+    summary |= {"stats": {"steps": 66, "checkpoints": 1}}
+    for job, run in (("film", 0), ("two-ports", 1)):
+        yield json_lines({job: [0, summary | {"run": run}] + [0] * 60})
         yield json_lines({job: [], "damage": [[8, 0], [400, 0]], "cut": 0})
 
 

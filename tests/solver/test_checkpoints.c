@@ -275,6 +275,51 @@ START_TEST(a_job_whose_results_are_published_is_not_run_again) {
 }
 END_TEST
 
+static void copy_stored(struct attempts *job, const char *name, const char *file) {
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, STORED "/0.1.0-cuda/%s/%s", name, file);
+    if (access(path, F_OK) == 0)
+        write_file(path_in(job, file), bytes[0], read_file(path, bytes[0]));
+}
+
+// The rough job is one that version 0.1.0 paused on a real card. The calm one is its end there.
+static void prepare_stored(const char *name, enum engine_kind kind) {
+    static const char *const files[] = {WORKER_INPUT_FILE, RECORD_LOG_NAME, "snapshot-0.log",
+                                        CHECKPOINT_LATEST_NAME};
+    prepare(&calm, "residue.json", true);
+    prepare(&rough, "residue.json", true);
+    rough.device.options.kind = kind;
+    for (size_t n = 0; n < COUNT_OF(files); n++)
+        copy_stored(&rough, name, files[n]);
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, STORED "/0.1.0-cuda/%s/uninterrupted.h5", name);
+    ck_assert_int_eq(symlink(path, path_in(&calm, RESULT_FILE_NAME)), 0);
+}
+
+// The sources have ended before these checkpoints, so no sine of this host's has a part in them.
+START_TEST(a_released_versions_checkpoint_from_a_card_goes_on_to_the_same_bits) {
+    const bool has_sums = _i >= 2;
+    prepare_stored(has_sums ? "cavity-sums" : "cavity",
+                   _i % 2 ? ENGINE_CUDA_TWO_PASS : ENGINE_CUDA_SWEEP);
+    ck_assert_str_eq(attempt(&rough, false), "succeeded");
+    const json_t *stats = json_object_get(rough.end, "stats");
+    ck_assert_int_eq(json_integer_value(json_object_get(stats, "checkpoints")), 1);
+    assert_same_result("rx");
+    if (has_sums)
+        assert_same_result("cut");
+}
+END_TEST
+
+START_TEST(one_of_a_problem_that_has_changed_does_not) {
+    prepare_stored("ball", ENGINE_CUDA_SWEEP);
+    const int64_t size = read_file(path_in(&rough, RECORD_LOG_NAME), bytes[0]);
+    (void)attempt(&rough, false);
+    ck_assert_str_eq(text_of(json_object_get(rough.end, "error"), "code"), "solver_changed");
+    ck_assert_int_eq(read_file(path_in(&rough, RECORD_LOG_NAME), bytes[1]), size);
+    ck_assert(memcmp(bytes[0], bytes[1], (size_t)size) == 0);
+}
+END_TEST
+
 START_TEST(checkpoints_cost_under_a_fiftieth_of_the_work) {
     struct pacing pacing = {.interval = 300, .since = 1000};
     ck_assert(!real_pacing_is_due(&pacing, 1299, false));
@@ -307,6 +352,9 @@ Suite *test_suite(void) {
                         COUNT_OF(harms));
     tcase_add_test(resuming, a_checkpoint_is_of_no_use_without_the_samples_before_it);
     tcase_add_test(resuming, a_job_whose_results_are_published_is_not_run_again);
+    tcase_add_loop_test(resuming,
+                        a_released_versions_checkpoint_from_a_card_goes_on_to_the_same_bits, 0, 4);
+    tcase_add_test(resuming, one_of_a_problem_that_has_changed_does_not);
     tcase_add_test(pacing, checkpoints_cost_under_a_fiftieth_of_the_work);
     Suite *suite = suite_create("checkpoints");
     suite_add_tcase(suite, resuming);

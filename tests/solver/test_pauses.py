@@ -1,18 +1,11 @@
 """Pauses, yields and periodic checkpoints of a real worker. test_checkpoints.c has their bits."""
 
-import json
 import shutil
 import signal
-from pathlib import Path
 
-import h5py
-import numpy as np
 import pytest
-from support.daemon import BACKEND
 from support.leases import held
 from support.worker import ENDLESS, Worker, job
-
-STORED = Path(__file__).parent / "stored"
 
 # The magic number, version 255, and their checksum.
 NEWER_HEAD = bytes.fromhex("46445443ff000000547c10ad1485b60b")
@@ -137,25 +130,3 @@ def test_a_newer_checkpoint_is_refused_untouched(worker):
     path.write_bytes(newer)
     assert worker.run(1, None)["error"]["code"] == "newer_format"
     assert path.read_bytes() == newer
-
-
-def arrays(folder):
-    found = {}
-    with h5py.File(folder / "results.h5") as file:
-        for name, monitor in file["monitors"].items():
-            found |= {(name, key): values[()] for key, values in monitor.items()}
-    return {key: values for key, values in found.items() if values.dtype.kind in "fc"}
-
-
-@pytest.mark.skipif(BACKEND != "cpu", reason="the stored checkpoints are the CPU's")
-@pytest.mark.parametrize("stored", sorted(STORED.glob("*/*")), ids=lambda path: path.name)
-def test_the_checkpoints_of_released_versions_go_on(worker, stored):
-    shutil.copytree(stored, worker.root / "1")
-    end = worker.run(1, None)
-    assert (end["state"], end["stats"]["checkpoints"]) == ("succeeded", 1)
-    worker.run(2, json.loads((stored / "input.json").read_text()))
-    got, want = arrays(worker.folder(1)), arrays(worker.folder(2))
-    assert got.keys() == want.keys() and want
-    for key, values in want.items():
-        # Another host's sines may differ in the last bit.
-        assert np.abs(got[key] - values).max() <= 1e-5 * np.abs(values).max(), key

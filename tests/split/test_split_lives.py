@@ -11,6 +11,7 @@ import pytest
 from splitting import NO_LEAK_CHECK, across, processes_of, slots
 from support.daemon import BACKEND, PATIENCE, program, wait_until
 from support.jobs import ENDLESS, cavity, samples, wait_for_steps
+from support.upgrades import forge_fingerprint
 
 ENDLESS_JOB = across(3, cavity(ENDLESS))
 
@@ -53,6 +54,17 @@ def cancel_and_compare(daemon, job_id, least_steps):
     assert len(values) >= least_steps - 1
     assert values == daemon.solve(cavity(len(values)))["rx"]["Ez"]
     wait_for_no_process(daemon)
+
+
+def test_a_split_job_of_another_problem_gets_a_split_successor(daemon):
+    job_id = daemon.submit(ENDLESS_JOB)
+    wait_for_steps(daemon, job_id)
+    assert order(daemon, "pause", job_id)["state"] == "paused"
+    forge_fingerprint(daemon.state / f"jobs/{job_id}/probes.log")
+    order(daemon, "resume", job_id)
+    successor = daemon.wait(job_id)["error"]["successor"]
+    assert daemon.job(successor)["plan"]["devices"] == 3
+    cancel_and_compare(daemon, successor, 100)
 
 
 def test_a_pause_and_a_stop_end_the_ranks_and_change_no_sample(daemon):

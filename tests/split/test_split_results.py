@@ -10,6 +10,7 @@ from splitting import NO_LEAK_CHECK, across, arrays, assert_same_bits, slots
 from support.jobs import cavity, samples
 from support.shapes import binary_stl, box_triangles, upload
 from support.sweeps import two_port_box
+from support.upgrades import fingerprint
 from support.worker import DEVICE
 
 JOBS = Path(__file__).parents[1] / "solver/jobs"
@@ -29,6 +30,8 @@ def compare(daemon, job, devices):
     assert split["stats"]["devices"] == [DEVICE] * devices and split["plan"]["devices"] == devices
     assert_same_bits(arrays(daemon, split["id"]), arrays(daemon, whole["id"]))
     assert split["warnings"] == whole["warnings"]
+    logs = [sorted((daemon.state / f"jobs/{j['id']}").rglob("probes.log")) for j in (split, whole)]
+    assert fingerprint(logs[0][0].read_bytes()) == fingerprint(logs[1][0].read_bytes())
     assert split["stop_reason"] == whole["stop_reason"]
     return split
 

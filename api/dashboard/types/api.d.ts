@@ -4,6 +4,7 @@ interface Problem {
   code: string;
   message: string;
   path: string;
+  successor?: number | null;
 }
 
 interface Plan {

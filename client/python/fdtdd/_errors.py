@@ -21,7 +21,12 @@ class NoDaemonError(Error):
 
 
 class JobFailedError(Error):
-    """The job was accepted, and then failed. `code` says why."""
+    """The job was accepted, and then failed. `code` says why.
+
+    After `solver_changed`, `successor` is the id of the job that runs its input again.
+    """
+
+    successor: int | None = None
 
 
 class JobCancelledError(Error):

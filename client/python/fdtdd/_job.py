@@ -34,8 +34,11 @@ class Job:
     def __init__(self, connection: Connection, id: int) -> None:
         self.id = id
         self._connection = connection
-        self._path = f"/v1/jobs/{id}"
         self._warned: list[Json] = []
+
+    @property
+    def _path(self) -> str:
+        return f"/v1/jobs/{self.id}"
 
     def __repr__(self) -> str:
         return f"<fdtdd.Job {self.id} at {self._connection.address.text}>"
@@ -48,10 +51,21 @@ class Job:
         """The status, once the job has succeeded. Raises if it fails or is cancelled.
 
         There is a bar on a terminal and in a notebook, unless `progress` says otherwise. Neither
-        Ctrl-C nor the TimeoutError after `timeout` seconds stops the job.
+        Ctrl-C nor the TimeoutError after `timeout` seconds stops the job. If an upgrade gives the
+        job a successor, this object warns of that and becomes the successor.
         """
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         shown = _progress.is_watched() if progress is None else progress
+        while True:
+            status = self._await_end(deadline, shown)
+            successor = (status["error"] or {}).get("successor")
+            if not successor:
+                self._conclude(status)
+                return status
+            warn(status["error"], self.id)
+            self.id = successor
+
+    def _await_end(self, deadline: float, shown: bool) -> Json:
         with closing(_progress.Bar(self.id, shown)) as bar:
             status = self.status()
             while True:
@@ -60,7 +74,6 @@ class Job:
                 self._warn(status)
                 bar.show(status)
                 if status["ended"]:
-                    self._conclude(status)
                     return status
                 if (left := deadline - time.monotonic()) <= 0:
                     raise TimeoutError(f"job {self.id} is still {status['state']}")
@@ -90,7 +103,8 @@ class Job:
     ) -> Iterator[_stream.Samples]:
         """The samples from step `start` on, as they are computed: all probes, or those named.
 
-        Each comes once, also if the daemon restarts. After the last, it raises as `wait` does.
+        Each comes once, also if the daemon restarts. After the last, it raises unless the job has
+        succeeded. It never goes on with a successor's samples.
         """
         query = {"monitor": monitors or None, "from": start, "point": point}
         end = yield from _stream.follow(self._connection, f"{self._path}/stream", query)
@@ -190,7 +204,9 @@ class Job:
             raise JobCancelledError(state, f"job {self.id} was {state}")
         if state != "succeeded":
             message = f"job {self.id} {state}: {error.get('message', 'only its owner sees why')}"
-            raise JobFailedError(error.get("code") or state, message, error.get("path", ""))
+            failure = JobFailedError(error.get("code") or state, message, error.get("path", ""))
+            failure.successor = error.get("successor")
+            raise failure
 
 
 def _format_of(path: pathlib.Path) -> str:

@@ -1,0 +1,210 @@
+#include "model/fingerprint.h"
+
+#include "model/assemble/assembly.h"
+#include "model/sources/incident_line.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SIGNAL_SAMPLES = 32, PARALLEL_FROM_CELLS = 1 << 18 };
+
+// One round of SplitMix64.
+static uint64_t mix(uint64_t hash, int64_t value) {
+    uint64_t z = hash + (uint64_t)value + UINT64_C(0x9e3779b97f4a7c15);
+    z = (z ^ z >> 30U) * UINT64_C(0xbf58476d1ce4e5b9);
+    z = (z ^ z >> 27U) * UINT64_C(0x94d049bb133111eb);
+    return z ^ z >> 31U;
+}
+
+// Rounds each to 24 digits, but keeps a double's range. Adding 0 turns -0 into 0.
+static uint64_t mix_reals(uint64_t hash, const double *values, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        const double value = values[i] + 0.0;
+        uint64_t bits;
+        memcpy(&bits, &value, sizeof bits);
+        hash = mix(hash, (int64_t)((bits + (UINT64_C(1) << 28U)) >> 29U));
+    }
+    return hash;
+}
+
+static uint64_t mix_real(uint64_t hash, double value) {
+    return mix_reals(hash, &value, 1);
+}
+
+// What the parts of a split grid each hold a share of. Such hashes are summed, so no order counts.
+
+static uint64_t hash_class(const struct problem *problem, const struct cell_class *class) {
+    uint64_t hash = mix_reals(mix_reals(0, class->keep, COMPONENTS), class->gain, COMPONENTS);
+    for (int a = 0; a < 3; a++)
+        hash = mix_real(hash, class->buried[a]);
+    for (int32_t s = 0; s < class->share_count; s++) {
+        const struct pole_share *share = &problem->shares[class->first_share + s];
+        const struct pole *pole = &problem->poles[share->pole];
+        uint64_t own = mix_reals(mix(0, pole->order), share->weight, 3);
+        for (int row = 0; row < pole->order; row++)
+            own = mix_real(mix_reals(own, pole->state[row], pole->order), pole->input[row]);
+        hash += own;
+    }
+    return hash;
+}
+
+// Cell i has the weight mix(i + 1) - mix(i), so a stretch of one class takes a single term.
+static uint64_t hash_row(const uint32_t *classes, int64_t first, int64_t count,
+                         const uint64_t *class_hashes) {
+    uint64_t sum = 0;
+    for (int64_t from = 0, to; from < count; from = to) {
+        enum { LEAP = 16 };
+        for (to = from + 1; to + LEAP <= count &&
+                            memcmp(&classes[to - 1], &classes[to], LEAP * sizeof *classes) == 0;)
+            to += LEAP;
+        while (to < count && classes[to] == classes[from])
+            to++;
+        sum += class_hashes[classes[from]] * (mix(0, first + to) - mix(0, first + from));
+    }
+    return sum;
+}
+
+static bool hash_own_cells(const struct setup *setup, uint64_t *hash, struct error *error) {
+    const struct problem *problem = &setup->problem;
+    const struct subdomain *part = &setup->peers.subdomain;
+    const int64_t *cells = setup->plan->shape.cells;
+    uint64_t *class_hashes = malloc((size_t)problem->class_count * sizeof *class_hashes);
+    if (!class_hashes)
+        return error_no_memory(error);
+    int64_t low[3] = {0}, count[3] = {cells[0], cells[1], cells[2]};
+    low[part->axis] = part->begin;
+    count[part->axis] = part->end - part->begin;
+    uint64_t sum = 0;
+#pragma omp parallel if (count[0] * count[1] * count[2] >= PARALLEL_FROM_CELLS)
+    {
+#pragma omp for
+        for (int64_t c = 0; c < problem->class_count; c++)
+            class_hashes[c] = hash_class(problem, &problem->classes[c]);
+#pragma omp for reduction(+ : sum)
+        for (int64_t row = 0; row < count[1] * count[2]; row++) {
+            const int64_t j = low[1] + row % count[1], k = low[2] + row / count[1];
+            const int64_t first = low[0] + cells[0] * (j + cells[1] * k);
+            sum += hash_row(&problem->class_of[subdomain_cell(part, cells, first)], first, count[0],
+                            class_hashes);
+        }
+    }
+    free(class_hashes);
+    *hash = sum;
+    return true;
+}
+
+static uint64_t hash_own_drives(const struct setup *setup) {
+    const struct subdomain *part = &setup->peers.subdomain;
+    const int64_t stride = cell_stride(setup->plan->shape.cells, part->axis);
+    uint64_t sum = 0;
+    for (int64_t i = 0; i < setup->problem.drive_count; i++) {
+        const struct drive *drive = &setup->problem.drives[i];
+        if (subdomain_owns(part, drive->cell / stride % part->planes))
+            sum += mix_real(mix(mix(mix(0, drive->cell), drive->component), drive->signal),
+                            drive->weight);
+    }
+    return sum;
+}
+
+// Pooling takes the greatest of doubles, so each part fills two of its own with 32 bits each.
+static bool sum_over_parts(const struct peers *peers, uint64_t *hash, struct error *error) {
+    double halves[MOST_PARTS][2] = {0};
+    halves[peers->own][0] = (double)(uint32_t)*hash;
+    halves[peers->own][1] = (double)(*hash >> 32U);
+    if (!peers_pool(peers, (double *)halves, 2 * (int64_t)peers->count, error))
+        return false;
+    *hash = 0;
+    for (int part = 0; part < peers->count; part++)
+        *hash += (uint64_t)halves[part][0] + ((uint64_t)halves[part][1] << 32U);
+    return true;
+}
+
+// What every part has all of
+
+static uint64_t mix_profile(uint64_t hash, const struct profile *profile, int64_t cells) {
+    hash = mix_reals(hash, profile->inverse_spacing, cells);
+    return mix_reals(mix_reals(hash, profile->cpml_keep, cells), profile->cpml_gain, cells);
+}
+
+static uint64_t mix_grid(uint64_t hash, const struct setup *setup) {
+    hash = mix_real(mix(mix(hash, FINGERPRINT_EDITION), setup->problem.precision), setup->plan->dt);
+    for (int a = 0; a < 3; a++) {
+        const struct axis *axis = &setup->problem.axes[a];
+        hash = mix(mix(hash, axis->cells), axis->periodic);
+        hash = mix(mix(hash, axis->layers[0]), axis->layers[1]);
+        hash = mix_profile(mix_profile(hash, &axis->e, axis->cells), &axis->h, axis->cells);
+    }
+    return hash;
+}
+
+static uint64_t mix_lattice(uint64_t hash, const struct lattice *lattice) {
+    hash = mix(hash, lattice->component);
+    for (int a = 0; a < 3; a++) {
+        hash = mix(hash, lattice->count[a]);
+        for (int64_t i = 0; i < lattice->count[a]; i++) {
+            const struct stencil *point = &lattice->points[a][i];
+            hash = mix_reals(mix(mix(hash, point->index[0]), point->index[1]), point->weight, 2);
+        }
+    }
+    return hash;
+}
+
+static uint64_t mix_readings(uint64_t hash, const struct problem *problem) {
+    for (int64_t i = 0; i < problem->tap_count; i++) {
+        const struct tap *tap = &problem->taps[i];
+        hash = mix_real(mix(mix(mix(hash, tap->cell), tap->component), tap->channel), tap->weight);
+    }
+    for (int64_t i = 0; i < problem->sum_count; i++) {
+        const struct fourier_sum *sum = &problem->sums[i];
+        hash = mix(mix_lattice(hash, &sum->lattice), sum->every);
+        hash = mix_reals(hash, sum->frequencies, sum->frequency_count);
+    }
+    for (int64_t i = 0; i < problem->series_count; i++) {
+        const struct frame_series *series = &problem->series[i];
+        hash = mix_real(mix(mix_lattice(hash, &series->lattice), series->every), series->scale);
+    }
+    return hash;
+}
+
+// Waveforms are of order one, and may cancel to a rounding error, so their fixed digits count.
+static uint64_t mix_waveform(uint64_t hash, const struct waveform *waveform, double delay,
+                             const struct plan *plan) {
+    const double span = (double)size_min(plan->source_steps, plan->steps) * plan->dt;
+    for (int n = 0; n < SIGNAL_SAMPLES; n++) {
+        const double value = waveform_value(waveform, delay + span * n / SIGNAL_SAMPLES);
+        hash = mix_real(hash, round(0x1p24 * value));
+    }
+    return hash;
+}
+
+static uint64_t mix_signals(uint64_t hash, const struct setup *setup) {
+    const struct plan *plan = setup->plan;
+    hash = mix_reals(hash, setup->field_scale, COMPONENTS);
+    for (int64_t i = 0; i < setup->waveform_signal_count; i++)
+        hash = mix_waveform(hash, setup->signals[i].waveform, setup->signals[i].delay * plan->dt,
+                            plan);
+    for (const struct incident_line *line = setup->lines; line; line = line->next) {
+        hash = mix_waveform(mix(hash, line->cells), line->waveform, line->lead, plan);
+        const struct line_field *fields[] = {&line->e, &line->h};
+        for (size_t n = 0; n < COUNT_OF(fields); n++)
+            hash = mix_profile(hash,
+                               &(struct profile){.inverse_spacing = fields[n]->inverse_spacing,
+                                                 .cpml_keep = fields[n]->cpml_keep,
+                                                 .cpml_gain = fields[n]->cpml_gain},
+                               line->cells);
+    }
+    return hash;
+}
+
+bool fingerprint_add_run(struct setup *setup, struct error *error) {
+    uint64_t own = 0;
+    if (setup->run == 0 && !hash_own_cells(setup, &own, error))
+        return false;
+    own += hash_own_drives(setup);
+    if (!sum_over_parts(&setup->peers, &own, error))
+        return false;
+    const uint64_t hash = mix_grid(mix(setup->fingerprint, (int64_t)own), setup);
+    setup->fingerprint = mix_signals(mix_readings(hash, &setup->problem), setup) | 1U;
+    return true;
+}

@@ -1,0 +1,25 @@
+#include "model/unchanged.h"
+
+#include "model/material.h"
+
+static bool has_cpml(const struct grid *grid) {
+    for (int a = 0; a < 3; a++)
+        if (grid->axes[a].faces[0] == FACE_CPML || grid->axes[a].faces[1] == FACE_CPML)
+            return true;
+    return false;
+}
+
+static bool has_auto_lines(const struct grid *grid) {
+    return grid->axes[0].automatic || grid->axes[1].automatic || grid->axes[2].automatic;
+}
+
+const char *change_since_first_release(const struct setup *setup) {
+    const struct job *job = &setup->plan->job;
+    if (has_cpml(&job->grid))
+        return "the CPML has changed since";
+    if (has_auto_lines(&job->grid))
+        return "the auto grid has changed since";
+    if (job->materials[MATERIAL_PEC].used)
+        return "the shapes of metal have changed since";
+    return NULL;
+}

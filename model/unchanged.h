@@ -1,0 +1,11 @@
+// Version 0.1.0 stored no fingerprint, so its jobs are judged by what they use.
+#ifndef FDTD_MODEL_UNCHANGED_H
+#define FDTD_MODEL_UNCHANGED_H
+
+#include "model/setup.h"
+
+// NULL if that version built the same problem, and else why it may not have, as a clause. Whoever
+// changes a problem must say so here: tests/solver/stored/0.1.0/ has that version's answers.
+const char *change_since_first_release(const struct setup *setup);
+
+#endif
