@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Solves problems with known answers on three grids, and prints the table of docs/accuracy.md."""
+"""Solves problems with known answers on three grids, and prints the table of docs/accuracy.md.
+
+Fails if an error is past its limit in accuracy_limits.py.
+"""
 
 import argparse
 import math
@@ -10,6 +13,7 @@ from pathlib import Path
 
 sys.path.append(os.fspath(Path(__file__).resolve().parents[1] / "tests" / "physics"))
 
+from accuracy_limits import LIMITS
 from accuracy_studies import STUDIES, Document, Solver
 from connection import Server, exit_with, private_daemon
 from measuring import finished_job
@@ -34,8 +38,19 @@ def solver_on(server: Server) -> Solver:
 
 def order(errors: list[float]) -> str:
     """The slope from the coarsest grid to the finest."""
+    if not all(0 < error < math.inf for error in errors):
+        return "-"
     slope = math.log(errors[0] / errors[-1]) / math.log(RESOLUTIONS[-1] / RESOLUTIONS[0])
     return f"{slope:.1f}"
+
+
+def excesses(feature: str, errors: list[float]) -> list[str]:
+    """An error that is not a number is past every limit."""
+    return [
+        f"{feature} at {cells} cells: {error:.2e} is past its limit of {limit:.1e}"
+        for cells, error, limit in zip(RESOLUTIONS, errors, LIMITS[feature], strict=True)
+        if not error <= limit
+    ]
 
 
 def parse_options() -> argparse.Namespace:
@@ -63,6 +78,7 @@ def connect(options: argparse.Namespace) -> AbstractContextManager[Server]:
 def main() -> None:
     options = parse_options()
     lines: list[str] = []
+    failures: list[str] = []
 
     def emit(*cells: str) -> None:
         lines.append(f"| {' | '.join(cells)} |")
@@ -81,9 +97,12 @@ def main() -> None:
             errors = [study.error(solver_on(server), cells) for cells in RESOLUTIONS]
             shown = [f"{error:.1e}" for error in errors]
             emit(study.feature, study.reference, study.measure, *shown, order(errors))
+            failures += excesses(study.feature, errors)
     if options.write:
         prose = PAGE.read_text().partition(TABLE_HEADING)[0]
         PAGE.write_text("\n".join([prose + TABLE_HEADING, *lines, ""]))
+    if failures:
+        sys.exit("\n".join(f"accuracy: {failure}" for failure in failures))
 
 
 if __name__ == "__main__":
