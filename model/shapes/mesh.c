@@ -21,6 +21,7 @@ struct summary {
     uint64_t imbalance;
     bool ambiguous; // it has several shells, and does not tell solids from cavities
     struct flats flats[3];
+    struct strays strays;
 };
 static_assert(sizeof(struct summary) <= MOST_SUMMARY_BYTES, "a summary must be remembered whole");
 
@@ -89,12 +90,24 @@ static bool survey_sheet(struct upload *upload, void *context) {
     return stl_read(upload, measure_triangle, summary);
 }
 
+// Its count and its imbalance stay those of the file.
+static void survey_without_strays(const struct surface *surface, struct summary *summary) {
+    struct summary rest = {.bounds = EMPTY_BOX, .strays = surface->strays};
+    for (int64_t t = 0; t < surface->count; t++)
+        (void)measure_triangle(&rest, &surface->triangles[t]);
+    rest.count = summary->count;
+    rest.imbalance = summary->imbalance;
+    *summary = rest;
+}
+
 // Only a file that needs sealing is ever held in memory here.
 static bool survey_solid(struct upload *upload, void *context) {
     struct summary *summary = context;
     struct surface surface = {0};
     const bool ok =
         survey_sheet(upload, context) && (summary->imbalance == 0 || read_sealed(upload, &surface));
+    if (ok && surface.strays.were_dropped && surface.count > 0)
+        survey_without_strays(&surface, summary);
     summary->ambiguous = surface.by_parity && surface.shell_count > 1;
     free(surface.triangles);
     return ok;
@@ -211,6 +224,15 @@ static void advise_on_mesh(const struct object *object, struct warnings *warning
              "%s is %.3g %s across, which is %s. If its file is in other units, give a \"scale\"",
              label.name, size / job->unit, job->unit_name,
              tiny ? "less than a cell" : "far more than the domain");
+    const struct strays *strays = &mesh->summary.strays;
+    if (strays->flap_triangles > 0 && object_has_metal(object))
+        warn(warnings, "mesh_flaps", label.path,
+             "%s is taken without %" PRId64
+             " triangles that enclose nothing, such as one at (%g, %g, %g) in the file's own "
+             "coordinates. If they are meant as sheets of metal, list the mesh a second time, with "
+             "\"open\": true",
+             label.name, strays->flap_triangles, strays->flap_corner[0], strays->flap_corner[1],
+             strays->flap_corner[2]);
     if (mesh->summary.ambiguous)
         warn(warnings, "mesh_ambiguous", label.path,
              "%s has several shells whose triangles face both ways, so wherever two of them "

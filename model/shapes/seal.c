@@ -1,29 +1,13 @@
-// Side s of a surface runs from corner s to the next corner of triangle s / 3. An edge is loose if
-// an odd number of sides lie on it; a surface with no loose edge is closed.
 #include "model/shapes/seal.h"
 
 #include "model/array.h"
-#include "model/key_table.h"
+#include "model/shapes/sealer.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { NONE = -1, MOST_NEIGHBOURS = 64 };
-
-struct sealer {
-    struct key_table vertices; // keyed by their coordinates' bits
-    int32_t *corners;          // a vertex for each
-    int64_t side_count, capacity;
-    double tolerance;
-    // From pair_sides. A side has a mate if exactly one other is on its edge.
-    struct link {
-        int32_t mate;
-        int32_t leader; // the first side on its edge
-        bool loose;
-    } * links;
-    int64_t loose_count;
-};
+enum { MOST_NEIGHBOURS = 64 };
 
 static uint64_t scramble(uint64_t x) {
     x = (x ^ x >> 32U) * 0x9e3779b97f4a7c15U;
@@ -42,23 +26,6 @@ uint64_t triangle_imbalance(const struct triangle *triangle) {
         sum += scramble(from + 3 * to) - scramble(to + 3 * from);
     }
     return sum;
-}
-
-static int64_t next_side(int64_t side) {
-    return side % 3 == 2 ? side - 2 : side + 1;
-}
-
-static void vertex_at(const struct sealer *sealer, int32_t vertex, float point[3]) {
-    int64_t length;
-    memcpy(point, key_table_key(&sealer->vertices, vertex, &length), sizeof(float[3]));
-}
-
-static void vector_between(const struct sealer *sealer, int32_t from, int32_t to, double out[3]) {
-    float start[3], end[3];
-    vertex_at(sealer, from, start);
-    vertex_at(sealer, to, end);
-    for (int a = 0; a < 3; a++)
-        out[a] = (double)end[a] - start[a];
 }
 
 static bool number_vertices(struct sealer *sealer, const struct surface *surface) {
@@ -88,11 +55,6 @@ static void drop_degenerates(struct sealer *sealer) {
         }
     }
     sealer->side_count = kept;
-}
-
-static int32_t end_of(const struct sealer *sealer, int64_t side, bool higher) {
-    const int32_t from = sealer->corners[side], to = sealer->corners[next_side(side)];
-    return (from > to) == higher ? from : to;
 }
 
 // A stable counting sort by one of the two ends. With no order given, the sides come in their own.
@@ -128,7 +90,7 @@ static bool pair_sides(struct sealer *sealer) {
         for (int64_t i = first; i < end; i++)
             sealer->links[order[i]] =
                 (struct link){end - first == 2 ? order[2 * first + 1 - i] : NONE, order[first],
-                              (end - first) % 2};
+                              (end - first) % 2, end - first == 1};
     }
     free(order);
     return sealer->links != NULL;
@@ -136,6 +98,15 @@ static bool pair_sides(struct sealer *sealer) {
 
 static bool is_on_rim(const struct sealer *sealer, int64_t side) {
     return sealer->links[side].loose && sealer->links[side].leader == side;
+}
+
+bool sealer_note_repeat(struct sealer *sealer, const int32_t corners[3]) {
+    int least = corners[1] < corners[0];
+    least = corners[2] < corners[least] ? 2 : least;
+    uint32_t key[3], number;
+    for (int i = 0; i < 3; i++)
+        key[i] = (uint32_t)corners[(least + i) % 3];
+    return key_table_add(&sealer->repeats, key, 3, &number);
 }
 
 static bool drop_repeats(struct sealer *sealer, bool everywhere) {
@@ -154,8 +125,10 @@ static bool drop_repeats(struct sealer *sealer, bool everywhere) {
         uint32_t number;
         const int64_t known = seen.count;
         ok = key_table_add(&seen, key, 3, &number);
-        if (seen.count == known)
+        if (ok && seen.count == known) {
+            ok = sealer_note_repeat(sealer, corners);
             corners[1] = corners[0];
+        }
     }
     key_table_free(&seen);
     return ok;
@@ -299,7 +272,7 @@ static void fill_beside(struct sealer *sealer, struct rim *rim, int32_t arc) {
 
 // Where a corner lies in the middle of a neighbour's side, the loose edges enclose no area. Each
 // triangle that is added takes two of them away, and adds one at most.
-static bool fill_cracks(struct sealer *sealer) {
+static bool fill_rim(struct sealer *sealer, bool everywhere) {
     struct rim rim = {malloc((size_t)sealer->vertices.count * sizeof *rim.first_arc),
                       calloc((size_t)sealer->loose_count, 4 * sizeof *rim.arcs), 0};
     const bool ok = rim.first_arc && rim.arcs &&
@@ -308,7 +281,7 @@ static bool fill_cracks(struct sealer *sealer) {
     if (ok) {
         memset(rim.first_arc, NONE, (size_t)sealer->vertices.count * sizeof *rim.first_arc);
         for (int64_t side = 0; side < sealer->side_count; side++)
-            if (is_on_rim(sealer, side))
+            if (is_on_rim(sealer, side) && (everywhere || sealer->links[side].lone))
                 add_edge(&rim, end_of(sealer, side, false), end_of(sealer, side, true));
         for (int32_t arc = 0; arc < rim.arc_count; arc++)
             if (rim.arcs[arc].to != NONE)
@@ -319,18 +292,12 @@ static bool fill_cracks(struct sealer *sealer) {
     return ok;
 }
 
-// A shell is the triangles that mates join. Where solids touch, four sides share an edge, so a
-// shell may be only a part of a solid's surface.
-struct shells {
-    int32_t *members; // shell after shell
-    int32_t *ends;    // of each shell, in `members`
-    int64_t count;
-    int8_t *facings; // for each triangle: 1, or -1 if its corners must be reversed
-    int32_t *flows;  // for each leader: the sides that run up its edge, less those that run down
-};
+static bool fill_cracks(struct sealer *sealer) {
+    return fill_rim(sealer, true);
+}
 
-static int64_t shell_start(const struct shells *shells, int64_t shell) {
-    return shell > 0 ? shells->ends[shell - 1] : 0;
+static bool fill_open_cracks(struct sealer *sealer) {
+    return fill_rim(sealer, false);
 }
 
 static void turn_shell(struct shells *shells, int64_t shell) {
@@ -400,17 +367,32 @@ static void reconcile_shells(const struct sealer *sealer, struct shells *shells)
     }
 }
 
+bool shells_find(const struct sealer *sealer, struct shells *shells) {
+    const int64_t count = sealer->side_count / 3;
+    *shells =
+        (struct shells){.members = calloc((size_t)count + 1, sizeof *shells->members),
+                        .ends = calloc((size_t)count + 1, sizeof *shells->ends),
+                        .facings = calloc((size_t)count + 1, sizeof *shells->facings),
+                        .flows = calloc((size_t)sealer->side_count + 1, sizeof *shells->flows)};
+    const bool ok = shells->members && shells->ends && shells->facings && shells->flows;
+    for (int32_t t = 0; ok && t < count; t++)
+        if (!shells->facings[t] && !add_shell(sealer, shells, t))
+            shells->undecided = true;
+    return ok;
+}
+
+void shells_free(struct shells *shells) {
+    free(shells->members);
+    free(shells->ends);
+    free(shells->facings);
+    free(shells->flows);
+}
+
 static bool write_surface(const struct sealer *sealer, struct surface *surface) {
     const int64_t count = sealer->side_count / 3;
-    struct shells shells = {.members = calloc((size_t)count + 1, sizeof *shells.members),
-                            .ends = calloc((size_t)count + 1, sizeof *shells.ends),
-                            .facings = calloc((size_t)count + 1, sizeof *shells.facings),
-                            .flows = calloc((size_t)sealer->side_count + 1, sizeof *shells.flows)};
-    const bool ok = shells.members && shells.ends && shells.facings && shells.flows &&
-                    ARRAY_RESERVE(surface->triangles, surface->capacity, count);
-    for (int32_t t = 0; ok && t < count; t++)
-        if (!shells.facings[t] && !add_shell(sealer, &shells, t))
-            surface->by_parity = true;
+    struct shells shells;
+    const bool ok =
+        shells_find(sealer, &shells) && ARRAY_RESERVE(surface->triangles, surface->capacity, count);
     reconcile_shells(sealer, &shells);
     uint64_t imbalance = 0;
     for (int64_t t = 0; ok && t < count; t++) {
@@ -421,11 +403,9 @@ static bool write_surface(const struct sealer *sealer, struct surface *surface) 
     }
     surface->count = ok ? count : 0;
     surface->shell_count = shells.count;
-    surface->by_parity |= imbalance != 0;
-    free(shells.members);
-    free(shells.ends);
-    free(shells.facings);
-    free(shells.flows);
+    surface->by_parity = shells.undecided || imbalance != 0;
+    surface->strays = sealer->strays;
+    shells_free(&shells);
     return ok;
 }
 
@@ -438,23 +418,44 @@ static void find_hole(const struct sealer *sealer, struct hole *hole) {
         vertex_at(sealer, end_of(sealer, side, end), hole->ends[end]);
 }
 
-bool seal_surface(struct surface *surface, struct hole *hole) {
-    static bool (*const repairs[])(struct sealer *) = {weld_rims, drop_loose_repeats, fill_cracks,
-                                                       drop_all_repeats};
+typedef bool repair(struct sealer *sealer);
+
+// Tries the repairs in turn. If the surface stays open it is left as it was, and its hole is the
+// one before the last repair.
+static bool seal_by(repair *const *repairs, struct surface *surface, struct hole *hole) {
     struct sealer sealer = {0};
-    *hole = (struct hole){0};
+    struct hole found = *hole;
     bool ok = number_vertices(&sealer, surface) && pair_sides(&sealer);
-    for (size_t i = 0; ok && sealer.loose_count > 0 && i < COUNT_OF(repairs); i++) {
-        // The last resort can open the faces between solids, which are not the user's holes.
-        find_hole(&sealer, hole);
-        ok = repairs[i](&sealer) && pair_sides(&sealer);
+    for (; ok && sealer.loose_count > 0 && *repairs; repairs++) {
+        find_hole(&sealer, &found);
+        ok = (*repairs)(&sealer) && pair_sides(&sealer);
     }
-    if (ok && sealer.loose_count == 0) {
-        hole->edge_count = 0;
-        ok = write_surface(&sealer, surface);
+    const bool was_all_flaps = sealer.side_count == 0 && sealer.strays.flap_triangles > 0;
+    if (ok && !was_all_flaps && !sealer.lacks_wall) {
+        *hole = sealer.loose_count > 0 ? found : (struct hole){0};
+        ok = sealer.loose_count > 0 || write_surface(&sealer, surface);
     }
     key_table_free(&sealer.vertices);
+    key_table_free(&sealer.repeats);
     free(sealer.corners);
     free(sealer.links);
+    return ok;
+}
+
+bool seal_surface(struct surface *surface, struct hole *hole) {
+    // Dropping all repeats can open the faces between solids, which are not the user's holes.
+    static repair *const mending[] = {weld_rims, drop_loose_repeats, fill_cracks, drop_all_repeats,
+                                      NULL};
+    // This starts afresh, as fill_cracks has taken the straight seams of stray faces for cracks.
+    static repair *const pruning[] = {
+        weld_rims,       drop_all_repeats, fill_open_cracks, drop_flaps,
+        drop_flat_walls, drop_loose_walls, fill_cracks,      NULL};
+    *hole = (struct hole){0};
+    if (!seal_by(mending, surface, hole))
+        return false;
+    if (hole->edge_count == 0)
+        return true;
+    const bool ok = seal_by(pruning, surface, hole);
+    surface->strays.were_dropped = true;
     return ok;
 }

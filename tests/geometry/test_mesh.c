@@ -316,6 +316,166 @@ static void assert_file_refused(const char *words) {
     assert_refused(MESH("glass", ""), "invalid_job", "/objects/0/file", words);
 }
 
+#define POINT(x, y, z) ((const float[]){x, y, z})
+
+static void add_quad(const float a[3], const float b[3], const float c[3], const float d[3]) {
+    add_triangle(a, b, c);
+    add_triangle(a, c, d);
+}
+
+// The brick as 3 x 3 x 3 boxes, with only the faces that are wanted: the outer ones, and so many
+// copies of each inner one along x, y and z.
+static void add_blocks(int along_x, int along_y, int along_z) {
+    static const float x[] = {3.25F, 5, 7, 9}, y[] = {4, 5, 6, 7.5F}, z[] = {5, 6, 7, 8.75F};
+    const int copies[3] = {along_x, along_y, along_z};
+    for (int block = 0; block < 27; block++) {
+        const int at[3] = {block % 3, block / 3 % 3, block / 9}, first = count;
+        add_box(x[at[0]], y[at[1]], z[at[2]], x[at[0] + 1], y[at[1] + 1], z[at[2] + 1]);
+        count = first;
+        for (int t = 0; t < 12; t++)
+            if (at[t / 4] == 2 * (t / 2 % 2) || t / 2 % 2 < copies[t / 4])
+                triangles[count++] = triangles[first + t];
+    }
+}
+
+enum {
+    FLAP,
+    FOLDED_FLAP,
+    INWARD_FIN,
+    LONE_TRIANGLES,
+    TRIANGLE_ON_A_FACE,
+    FACE_CUT_THE_OTHER_WAY,
+    DIAGONAL_WALL,
+    CUPPED_WALL,
+    FLAP_AND_CRACK,
+    FLAP_AND_FLIPS,
+    FINE_FIN,
+    PARALLEL_WALLS,
+    CROSSING_WALLS,
+    FLAP_ON_TOUCHING_SOLIDS,
+    STRAYS
+};
+
+static void add_brick_with(int stray) {
+    const float *a = POINT(3.25F, 4, 5), *b = POINT(9, 4, 5), *c = POINT(9, 7.5F, 5);
+    const float *d = POINT(3.25F, 7.5F, 5), *out = POINT(5, 1, 2), *in = POINT(6, 6, 7);
+    if (stray < FINE_FIN)
+        add_brick();
+    else if (stray == FLAP_ON_TOUCHING_SOLIDS)
+        add_blocks(2, 2, 2);
+    else
+        add_blocks(stray != FINE_FIN, stray == CROSSING_WALLS, stray == CROSSING_WALLS);
+    if (stray == FLAP_AND_CRACK || stray == FLAP_AND_FLIPS)
+        spoil(stray == FLAP_AND_CRACK ? SPLIT_SIDE : SOME_FLIPPED);
+    if (stray <= INWARD_FIN || stray == FLAP_AND_CRACK || stray == FLAP_AND_FLIPS)
+        add_triangle(a, b, stray == INWARD_FIN ? in : out);
+    if (stray == FOLDED_FLAP)
+        add_triangle(b, POINT(10, 1, 4), out);
+    if (stray == LONE_TRIANGLES) {
+        add_triangle(out, POINT(1, 1, 1), POINT(30, 1, 2));
+        add_triangle(out, in, POINT(6, 5, 7));
+    }
+    if (stray == TRIANGLE_ON_A_FACE || stray == FACE_CUT_THE_OTHER_WAY)
+        add_triangle(a, b, d);
+    if (stray == FACE_CUT_THE_OTHER_WAY)
+        add_triangle(b, c, d);
+    if (stray == DIAGONAL_WALL)
+        add_quad(a, b, POINT(9, 7.5F, 8.75F), POINT(3.25F, 7.5F, 8.75F));
+    const float *rim[] = {a, b, c, d, a};
+    for (int i = 0; stray == CUPPED_WALL && i < 4; i++)
+        add_triangle(rim[i], rim[i + 1], POINT(6, 6, 8));
+    if (stray == FINE_FIN || stray == FLAP_ON_TOUCHING_SOLIDS) {
+        add_quad(a, POINT(5, 4, 5), POINT(5, 2, 5), POINT(3.25F, 2, 5));
+        add_quad(POINT(5, 4, 5), POINT(7, 4, 5), POINT(7, 2, 5), POINT(5, 2, 5));
+    }
+}
+
+static bool warns_of_flaps(const char *objects) {
+    struct error error;
+    struct plan *plan = plan_scene(CUBE, objects, &error);
+    ck_assert_msg(plan, "%s", error.message);
+    bool found = false;
+    for (int64_t i = 0; i < plan->warnings.count; i++)
+        found |= strcmp(plan->warnings.items[i].code, "mesh_flaps") == 0;
+    plan_destroy(plan);
+    return found;
+}
+
+// Turns the triangles about the middle of the domain, and mixes their order.
+static void tumble(void) {
+    for (int i = 0; i < 3 * count; i++) {
+        float *corner = triangles[i / 3].corners[i % 3];
+        for (int a = 0; a < 2; a++) {
+            const double u = corner[a] - 6, v = corner[a + 1] - 6;
+            corner[a] = (float)(6 + 0.8 * u - 0.6 * v);
+            corner[a + 1] = (float)(6 + 0.6 * u + 0.8 * v);
+        }
+    }
+    for (int t = 0; t < count; t++) {
+        const struct triangle other = triangles[t * 7 % count];
+        triangles[t * 7 % count] = triangles[t];
+        triangles[t] = other;
+    }
+}
+
+START_TEST(a_box_with_stray_faces_is_still_the_box) {
+    add_brick_with(_i);
+    assert_same_cells(build_mesh(MESH("ferrite", "")), build_scene(CUBE, BRICK("ferrite")), 2e-4);
+    const bool has_walls = (_i >= FACE_CUT_THE_OTHER_WAY && _i <= CUPPED_WALL) ||
+                           _i == PARALLEL_WALLS || _i == CROSSING_WALLS;
+    ck_assert(!warns_of_flaps(MESH("glass", "")) && warns_of_flaps(MESH("pec", "")) != has_walls);
+
+    tumble();
+    struct setup *tumbled = build_mesh(MESH("faint", ""));
+    assert_near(faint_volume(tumbled, EX) / (5.75 * 3.5 * 3.75), 1, 0.002);
+    drop_setup(tumbled);
+}
+END_TEST
+
+START_TEST(a_wall_that_ends_on_a_cavity_leaves_it_hollow) {
+    add_box(2, 2, 2, 10, 10, 10);
+    add_box(4, 4, 4, 8, 8, 8);
+    flip(12, 24, 1);
+    const float outer[5][3] = {{2, 2, 2}, {10, 2, 2}, {10, 10, 10}, {2, 10, 10}, {2, 2, 2}};
+    const float inner[5][3] = {{4, 4, 4}, {8, 4, 4}, {8, 8, 8}, {4, 8, 8}, {4, 4, 4}};
+    for (int i = 0; i < 4; i++)
+        add_quad(outer[i], outer[i + 1], inner[i + 1], inner[i]);
+    assert_same_cells(build_mesh(MESH("glass", "")),
+                      build_scene(CUBE, BOX("glass", "2, 2, 2",
+                                            "10, 10, 10") "," BOX("vacuum", "4, 4, 4", "8, 8, 8")),
+                      2e-4);
+}
+END_TEST
+
+static void remove_triangles(int first, int end) {
+    memmove(&triangles[first], &triangles[end], (size_t)(count - end) * sizeof *triangles);
+    count -= end - first;
+}
+
+enum { BESIDE_A_FLAP, OPEN_TRAY, OPEN_TUBE, OPEN_BLOCK, HALF_OPEN_BLOCK, ONLY_A_SHEET, HOLES };
+
+// The sound solid beside it must not let the other pass for a stray face.
+START_TEST(a_hole_is_no_stray_face) {
+    if (_i == BESIDE_A_FLAP) {
+        add_brick_with(FLAP);
+        remove_triangles(11, 12);
+    } else if (_i == OPEN_TRAY || _i == OPEN_TUBE) {
+        add_box(3, 3, 3, 9, 9, 3.1F);
+        remove_triangles(_i == OPEN_TRAY ? 10 : 8, 12);
+    } else if (_i == ONLY_A_SHEET) {
+        add_quad(POINT(3, 3, 3), POINT(9, 3, 3), POINT(9, 9, 3), POINT(3, 9, 3));
+    } else {
+        enum { MIDDLE_OF_THE_TOP = 12 * 22 + 10 };
+        add_blocks(2, 2, 2);
+        remove_triangles(MIDDLE_OF_THE_TOP, MIDDLE_OF_THE_TOP + (_i == OPEN_BLOCK ? 2 : 1));
+    }
+    if (_i != ONLY_A_SHEET)
+        add_box(1, 1, 1, 2, 2, 2);
+    upload_binary(count, 0);
+    assert_file_refused(_i == BESIDE_A_FLAP ? "3 edges border on holes" : "border on holes");
+}
+END_TEST
+
 START_TEST(a_hole_is_located) {
     add_brick();
     upload_binary(--count, 0);
@@ -381,6 +541,9 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_thin_metal_wall_stays_closed, 0, 6);
     tcase_add_test(tests, an_open_surface_is_a_sheet_of_metal);
     tcase_add_test(tests, a_mesh_offers_its_flat_faces_to_the_grid);
+    tcase_add_loop_test(tests, a_box_with_stray_faces_is_still_the_box, FLAP, STRAYS);
+    tcase_add_test(tests, a_wall_that_ends_on_a_cavity_leaves_it_hollow);
+    tcase_add_loop_test(tests, a_hole_is_no_stray_face, BESIDE_A_FLAP, HOLES);
     tcase_add_test(tests, a_hole_is_located);
     tcase_add_test(tests, a_damaged_binary_file_is_refused);
     tcase_add_loop_test(tests, a_damaged_ascii_file_is_refused, 0, COUNT_OF(damaged));
