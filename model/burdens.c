@@ -1,5 +1,6 @@
 #include "model/burdens.h"
 
+#include "model/conductor.h"
 #include "model/material.h"
 #include "model/shapes/object.h"
 
@@ -91,7 +92,37 @@ static void plan_pole_states(struct plan *plan) {
     plan->shape.pole_states = (int64_t)lesser(lesser(states, most * all_cells), 0x1p62);
 }
 
+// A conductor's surface has poles in a layer of cells, and so has that of whatever is carved from
+// it. The engines keep them for whole groups of cells.
+static void plan_skin_states(struct plan *plan) {
+    const double skin_thickness = 3;
+    const struct job *job = &plan->job;
+    if (!job_has_conductors(job))
+        return;
+    double band[2], rates[MOST_SKIN_POLES], cells = 0;
+    const int orders = 2 * skin_pole_rates(job, band, rates);
+    struct box metal = EMPTY_BOX;
+    for (int64_t i = 0; i < job->object_count; i++) {
+        const struct object *object = &job->objects[i];
+        if (object_void_reason(object, &job->grid))
+            continue;
+        if (object_has_conductor(object)) {
+            box_include(&metal, object->bounds.low);
+            box_include(&metal, object->bounds.high);
+        } else if (job->background != MATERIAL_PEC && !boxes_meet(&metal, &object->bounds)) {
+            continue;
+        }
+        const double own = skin_thickness * surface_in_cells(object, &job->grid);
+        plan_place(plan, BURDEN_POLES, &object->bounds, orders * own);
+        cells += own;
+    }
+    plan->shape.pole_states =
+        size_add(plan->shape.pole_states,
+                 (int64_t)lesser(orders * lesser(cells, shape_cells(&plan->shape)), 0x1p62));
+}
+
 void plan_object_burdens(struct plan *plan) {
     plan_interfaces(plan);
     plan_pole_states(plan);
+    plan_skin_states(plan);
 }

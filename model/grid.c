@@ -75,6 +75,18 @@ int64_t grid_nearest_line(const struct grid_axis *axis, double x) {
     return cell + (!grid_is_invariant(axis) && x >= grid_centre(axis, cell) - axis->slack);
 }
 
+int64_t grid_nearest_line_beyond(const struct grid_axis *axis, double x) {
+    if (grid_is_invariant(axis) || (x >= axis->low && x <= axis->high))
+        return grid_nearest_line(axis, x);
+    if (grid_is_periodic(axis)) {
+        const double period = axis->high - axis->low;
+        const double periods = clamp(floor((x - axis->low) / period), -1e9, 1e9);
+        return grid_nearest_line(axis, x - periods * period) + (int64_t)periods * axis->cells;
+    }
+    const int64_t face = x < axis->low ? 0 : axis->cells;
+    return face + llround(clamp((x - grid_line(axis, face)) / grid_width(axis, face), -1e15, 1e15));
+}
+
 double grid_width_at(const struct grid_axis *axis, double x) {
     return grid_width(axis, grid_cell_at(axis, x + axis->slack));
 }

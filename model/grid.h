@@ -72,6 +72,9 @@ int64_t grid_cell_at(const struct grid_axis *axis, double x);
 int64_t grid_nearest_line(const struct grid_axis *axis, double x);
 double grid_width_at(const struct grid_axis *axis, double x);
 
+// The nearest line, which may be one beyond a face.
+int64_t grid_nearest_line_beyond(const struct grid_axis *axis, double x);
+
 // A problem's cells: the domain's, the CPML's, and one to hold the fields on a high PMC face.
 int64_t grid_stored_cells(const struct grid_axis *axis);
 

@@ -1,5 +1,6 @@
 #include "model/job.h"
 
+#include "model/conductor.h"
 #include "model/loss_tangent.h"
 #include "model/material.h"
 #include "model/monitors/monitor.h"
@@ -89,6 +90,7 @@ static bool read_document(const struct node *root, struct job *job) {
            read_run(&run, &job->run) && read_materials(&materials) &&
            read_background(&background, job) && read_objects(&objects) && read_sources(&sources) &&
            read_monitors(&monitors) && fit_loss_tangents(&materials) &&
+           (choose_conductors(job) || error_no_memory(root->reader->error)) &&
            finish_grid(&grid, &job->grid);
 }
 

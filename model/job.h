@@ -32,7 +32,8 @@ struct job {
     struct source *sources;
     struct monitor *monitors;
     int64_t material_count, object_count, source_count, monitor_count;
-    int32_t background; // into materials
+    int32_t background;           // into materials
+    int32_t background_conductor; // what it was given as, if that is pec
 };
 
 // "Ex" to "Hz".

@@ -1,8 +1,8 @@
 #include "model/loss_tangent.h"
 
+#include "model/geometry.h"
 #include "model/material.h"
-#include "model/monitors/monitor.h"
-#include "model/sources/source.h"
+#include "model/recorded_band.h"
 
 #include <complex.h>
 #include <math.h>
@@ -230,23 +230,6 @@ static bool fit_material(const struct node *materials, struct law *law, struct m
              material->name, law->omegas[0] / (2 * M_PI), law->omegas[SAMPLES - 1] / (2 * M_PI),
              100 * (1 - share));
     return true;
-}
-
-// Probes and snapshots record all that the sources excite. False if nothing is recorded.
-static bool recorded_band(const struct job *job, struct band *band) {
-    struct band excited;
-    const bool has_sources = sources_band(job, &excited);
-    *band = (struct band){.low = INFINITY};
-    for (int64_t i = 0; i < job->monitor_count; i++) {
-        const struct monitor *monitor = &job->monitors[i];
-        const bool spectral = monitor->type->spectral;
-        if (spectral || has_sources) {
-            band->low = lesser(band->low, spectral ? monitor->frequencies.lowest : excited.low);
-            band->high =
-                greater(band->high, spectral ? monitor->frequencies.highest : excited.high);
-        }
-    }
-    return band->low > 0 && band->low <= band->high;
 }
 
 bool fit_loss_tangents(const struct node *node) {

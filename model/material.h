@@ -9,6 +9,10 @@
 #define LEAST_RELATIVE 1e-6
 #define GREATEST_RELATIVE 1e12
 
+// A material in which a wave dies this much faster than it turns in vacuum is a mirror: the error
+// of not resolving its skin is less than the cost.
+#define MIRROR_INDEX 30
+
 // The built-in materials come first.
 enum { MATERIAL_VACUUM, MATERIAL_PEC, BUILT_IN_MATERIALS };
 

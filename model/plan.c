@@ -6,6 +6,7 @@
 #include "model/material.h"
 #include "model/monitors/monitor.h"
 #include "model/read/text.h"
+#include "model/shapes/object.h"
 #include "model/sources/source.h"
 
 #include <math.h>
@@ -13,19 +14,25 @@
 
 enum { FIXED_DISK_BYTES = 65536 };
 
-// c dt <= n / sqrt(1/dx^2 + 1/dy^2 + 1/dz^2). At an interface, E can feel the least eps while its
-// neighbouring H feels the least mu, so n takes them from any two materials. No average is lower.
-static double stability_limit(const struct job *job) {
-    double least[2] = {INFINITY, INFINITY}, sum = 0;
+// At an interface, E can feel the least eps while its neighbouring H feels the least mu, so they
+// may be those of any two materials. No average is lower.
+static double least_index(const struct job *job) {
+    double least[2] = {INFINITY, INFINITY};
     for (int64_t m = 0; m < job->material_count; m++)
         for (int c = 0; job->materials[m].used && c < COMPONENTS; c++)
             least[c / 3] = lesser(least[c / 3], job->materials[m].relative[c]);
+    return sqrt(lesser(1, least[0] * least[1]));
+}
+
+// c dt <= n / sqrt(1/dx^2 + 1/dy^2 + 1/dz^2)
+static double stability_limit(const struct grid *grid, double index) {
+    double sum = 0;
     for (int a = 0; a < 3; a++) {
-        const struct grid_axis *axis = &job->grid.axes[a];
+        const struct grid_axis *axis = &grid->axes[a];
         if (!grid_is_invariant(axis))
             sum += pow(grid_width(axis, axis->narrowest_cell), -2);
     }
-    return sqrt(lesser(1, least[0] * least[1]) / sum) / SPEED_OF_LIGHT;
+    return sqrt(index * index / sum) / SPEED_OF_LIGHT;
 }
 
 static bool plan_steps(struct plan *plan, struct error *error) {
@@ -33,7 +40,8 @@ static bool plan_steps(struct plan *plan, struct error *error) {
     if (run->courant < 1e-6)
         return error_at(error, "invalid_job", "/run/courant",
                         "\"courant\" is %g; it must be at least 1e-6", run->courant);
-    plan->dt = run->courant * stability_limit(&plan->job);
+    plan->least_index = least_index(&plan->job);
+    plan->dt = run->courant * stability_limit(&plan->job.grid, plan->least_index);
     // A duration that is a multiple of dt, but for rounding, takes no extra step.
     const double steps =
         run->steps ? (double)run->steps : ceil(run->duration / plan->dt * (1 - 1e-13));
@@ -101,6 +109,9 @@ static void plan_grid(struct plan *plan) {
     plan->shape.precision = job->run.precision;
     for (int64_t m = 0; m < job->material_count; m++)
         plan->shape.magnetic |= job->materials[m].used && material_is_magnetic(&job->materials[m]);
+    plan->shape.magnetic |= job->background == MATERIAL_PEC; // cut faces have gains of their own
+    for (int64_t i = 0; i < job->object_count; i++)
+        plan->shape.magnetic |= object_has_metal(&job->objects[i]);
 }
 
 static bool plan_job(struct plan *plan, size_t document_bytes, struct error *error) {

@@ -12,6 +12,7 @@ struct plan {
     struct job job;
     int64_t cells[3];           // the domain's and the CPML's
     double dt;                  // in seconds
+    double least_index;         // of refraction, that dt allows for; at most 1
     int64_t steps;              // a probe has this many samples, unless the fields decay first
     struct problem_shape shape; // for kernels/sizes.h
     struct density density;     // of that shape's counts

@@ -91,8 +91,10 @@ static uint32_t paint_pixel(void *context, double across, double up) {
     }
     const struct patch *patch = section_patch(&preview->section, u, v);
     preview->shown[patch->materials[0]] = preview->shown[patch->materials[1]] = true;
-    return colour_mix(colour_of(patch->materials[0]), colour_of(patch->materials[1]),
-                      patch->second_share);
+    preview->shown[MATERIAL_PEC] |= patch->metal_share > 0;
+    return colour_mix(colour_mix(colour_of(patch->materials[0]), colour_of(patch->materials[1]),
+                                 patch->second_share),
+                      COLOUR_METAL, patch->metal_share);
 }
 
 // Where they are dense it draws only every n-th, so that grading still shows. Returns n.

@@ -36,6 +36,11 @@ static double gain_at(const struct assembly *assembly, int64_t cell, int compone
     return class ? class->gain[component] : 0;
 }
 
+static bool is_closed(const struct assembly *assembly, int64_t cell, int axis) {
+    const struct cell_class *class = assembly_class(assembly, cell);
+    return !class || class->gain[axis] == 0 || class->buried[axis] >= 1;
+}
+
 int64_t assembly_cell(const struct assembly *assembly, const int64_t stored[3]) {
     const struct axis *axes = assembly->setup->problem.axes;
     return stored[0] + axes[0].cells * (stored[1] + axes[1].cells * stored[2]);
@@ -110,7 +115,7 @@ bool assembly_add_tap(struct assembly *assembly, const struct tap *tap) {
 bool assembly_is_shorted(const struct assembly *assembly, int64_t cell, enum component component) {
     const struct problem *problem = &assembly->setup->problem;
     if (is_electric(component))
-        return gain_at(assembly, cell, component) == 0;
+        return is_closed(assembly, cell, component);
     const struct axis *axes = problem->axes;
     const int64_t strides[3] = {1, axes[0].cells, axes[0].cells * axes[1].cells};
     const int normal = (int)component - HX;
@@ -119,8 +124,8 @@ bool assembly_is_shorted(const struct assembly *assembly, int64_t cell, enum com
         const int64_t index = cell / strides[across] % axes[across].cells;
         const bool is_last = index + 1 == axes[across].cells;
         const int64_t next = cell + (is_last ? -index : 1) * strides[across];
-        if (gain_at(assembly, cell, along) != 0 ||
-            ((!is_last || axes[across].periodic) && gain_at(assembly, next, along) != 0))
+        if (!is_closed(assembly, cell, along) ||
+            ((!is_last || axes[across].periodic) && !is_closed(assembly, next, along)))
             return false;
     }
     return true;

@@ -131,7 +131,7 @@ int64_t lookout_last_metal(const struct lookout *lookout, int64_t stretch, int s
 static bool is_sheet(const struct lookout *lookout, const struct layer *layer, int axis) {
     bool crosses = layer->object.flat;
     for (int a = 0; a < 3; a++)
-        if (box_extent(&layer->bounds, a) < axis_of(lookout, a)->slack)
+        if (box_extent(&layer->bounds, a) < 3 * axis_of(lookout, a)->slack)
             crosses = a == axis;
     return is_metal(layer->object.material) && (layer->on_face || crosses);
 }
@@ -173,21 +173,6 @@ static void add_sheet(struct lookout *lookout, int axis, int32_t layer, struct c
     insert_stretch(lookout, place + 1, &(struct stretch){at, MATERIAL_PEC, layer});
 }
 
-// A box of no thickness paints nothing.
-static void add_flat_box(struct lookout *lookout, int32_t number, const struct ray *ray,
-                         double shift) {
-    const struct box *bounds = &lookout->scene->layers[number].bounds;
-    struct box line;
-    for (int a = 0; a < 3; a++) {
-        line.low[a] = a == ray->axis ? ray->from : ray->point[a];
-        line.high[a] = a == ray->axis ? ray->to : ray->point[a];
-    }
-    struct crossing at = {.at = box_centre(bounds, ray->axis) + shift};
-    at.normal[ray->axis] = 1;
-    if (boxes_meet(bounds, &line))
-        add_sheet(lookout, ray->axis, number, at);
-}
-
 static void add_sheets(struct lookout *lookout, struct ray ray, double shift) {
     const double slack = axis_of(lookout, ray.axis)->slack;
     struct trace *trace = &lookout->trace;
@@ -198,10 +183,6 @@ static void add_sheets(struct lookout *lookout, struct ray ray, double shift) {
         const struct layer *layer = layer_in_focus(lookout, i);
         if (!is_sheet(lookout, layer, ray.axis))
             continue;
-        if (layer->object.shape == &box_shape && box_extent(&layer->bounds, ray.axis) < slack) {
-            add_flat_box(lookout, number, &ray, shift);
-            continue;
-        }
         trace_start(trace, &ray, MATERIAL_VACUUM, number);
         scene_paint(lookout->scene, number, trace);
         for (int64_t p = 0; p < trace->count; p++) {

@@ -4,7 +4,7 @@
 #include "model/monitors/field_box.h"
 #include "model/monitors/monitor.h"
 #include "model/setup.h"
-#include "model/shapes/object.h"
+#include "model/shapes/form.h"
 #include "model/sources/plane_wave.h"
 
 #include <string.h>
@@ -64,11 +64,10 @@ bool job_fixture(const struct job *job, int64_t number, struct fixture *fixture)
 
 // The normal of an object that is a sheet of metal along two axes, or -1.
 static int sheet_normal(const struct object *object, const struct grid *grid) {
-    bool thin[3];
-    if (!object_has_metal(object) || object_void_reason(object, grid) ||
-        object_thin_axes(object, grid, thin) != 1)
+    if (!object_has_metal(object) || object_void_reason(object, grid))
         return -1;
-    return thin[0] ? 0 : thin[1] ? 1 : 2;
+    const struct form form = metal_form(object);
+    return form.kind == FORM_SHEET ? form.normal : -1;
 }
 
 // A cut along a wave, or along a long object, tells more than one across it.

@@ -2,9 +2,11 @@
 #include "model/preview/section.h"
 
 #include "common/checked.h"
+#include "model/array.h"
 #include "model/material.h"
+#include "model/metal/chains.h"
+#include "model/metal/cut.h"
 #include "model/raster/blend.h"
-#include "model/raster/metal.h"
 #include "model/shapes/upload.h"
 
 #include <inttypes.h>
@@ -17,6 +19,7 @@ enum {
     MOST_LAYERS = 128,  // that are looked at in one cell
     METAL_TRIES = 16,   // cells of a patch that are searched for metal
     WORK_BETWEEN_CLOCKS = 512,
+    WORK_OF_A_CUT = 16,
     COARSENING = 3,
     FEWEST_STRIPS = 16,
 };
@@ -89,7 +92,9 @@ static int64_t nearest_stored(const struct cutter *cutter, int axis, int64_t lin
                     cutter->scene.cells[axis] - 1);
 }
 
-static struct stack narrow(struct cutter *cutter, const struct range *lines) {
+// The layers that the cells' sites need. `near` gets those of them that the cells touch, which last
+// until the next call.
+static struct stack narrow(struct cutter *cutter, const struct range *lines, struct stack *near) {
     const struct plane *plane = cutter->plane;
     int64_t first[3], last[3];
     first[plane->normal] = last[plane->normal] = nearest_stored(cutter, plane->normal, plane->line);
@@ -98,11 +103,16 @@ static struct stack narrow(struct cutter *cutter, const struct range *lines) {
         first[plane->axes[i]] = nearest_stored(cutter, plane->axes[i], lines->first[i]);
         last[plane->axes[i]] = nearest_stored(cutter, plane->axes[i], lines->last[i]);
     }
-    const struct box reach = scene_reach(&cutter->scene, first, last);
+    const struct scene *scene = &cutter->scene;
+    const struct box sight = scene_around(scene, first, last, SCENE_MARGIN);
+    const struct box reach = scene_around(scene, first, last, 1);
+    struct trace *trace = &cutter->blender.trace;
     const struct stack *wider = &lines->stack;
     cutter->work += wider->count;
-    return scene_narrow(&cutter->scene, wider, &reach, &cutter->blender.trace,
-                        wider->layers + wider->count);
+    const struct stack stack =
+        scene_narrow(scene, wider, &sight, trace, wider->layers + wider->count);
+    *near = scene_narrow(scene, &stack, &reach, trace, stack.layers + stack.count);
+    return stack;
 }
 
 // Keeps the top layers and the base. Rays through more would take unbounded time.
@@ -132,49 +142,49 @@ static bool push_halves(struct range *pending, int *count, const struct range *r
 
 static bool has_metal(const struct scene *scene, const struct stack *stack) {
     for (int32_t i = 0; i < stack->count; i++)
-        if (scene->layers[stack->layers[i]].object.material == MATERIAL_PEC)
+        if (layer_is_metal(&scene->layers[stack->layers[i]]) &&
+            scene->layers[stack->layers[i]].form.kind != FORM_WIRE)
             return true;
     return false;
 }
 
-static unsigned metal_of_cell(struct cutter *cutter, const struct stack *stack,
-                              const int64_t lines[2]) {
+// A patch that is this one cell also gets the share of it that is metal.
+static void add_metal_of_cell(struct cutter *cutter, const struct stack *stack,
+                              const int64_t lines[2], bool is_whole, struct patch *patch) {
     const struct plane *plane = cutter->plane;
     const struct scene *scene = &cutter->scene;
-    struct trace *trace = &cutter->blender.trace;
-    int32_t *room = stack->layers + stack->count;
+    struct site site = {.scene = scene, .stack = stack, .trace = &cutter->blender.trace};
     int64_t cell[3];
     cell[plane->normal] = stored_index(cutter, plane->normal, plane->line);
     for (int i = 0; i < 2; i++)
         cell[plane->axes[i]] = lines[i] + scene->job->grid.axes[plane->axes[i]].layers[0];
-    unsigned metal = 0;
-    if (edge_is_metal(scene, stack, cell, plane->axes[0], trace, room))
-        metal |= METAL_ALONG_U;
-    if (edge_is_metal(scene, stack, cell, plane->axes[1], trace, room))
-        metal |= METAL_ALONG_V;
-    // A wire that ends on the plane has its edge on one side only.
-    for (int side = 0; side < 2 && cell[plane->normal] >= 0; side++, cell[plane->normal]--)
-        if (edge_is_metal(scene, stack, cell, plane->normal, trace, room))
-            return metal | METAL_THROUGH;
-    return metal;
+    site_locate(&site, cell);
+    for (int i = 0; i < 2; i++)
+        if (cut_open_share(&site, EX + plane->axes[i]) == 0)
+            patch->metal |= i == 0 ? METAL_ALONG_U : METAL_ALONG_V;
+    if (is_whole)
+        patch->metal_share = (float)greater(1 - cut_open_share(&site, HX + plane->normal), 0);
+    if (cut_open_share(&site, EX + plane->normal) == 0)
+        patch->metal |= METAL_THROUGH;
+    cutter->work += WORK_OF_A_CUT;
 }
 
 // Looks only where the shapes say that there may be metal, so a sheet is found among any number of
 // cells.
-static unsigned find_metal(struct cutter *cutter, const struct range *lines) {
+static void find_metal(struct cutter *cutter, const struct range *lines, struct patch *patch) {
     struct range pending[MOST_HALVINGS];
     pending[0] = *lines;
-    unsigned metal = 0;
     for (int count = 1, tries = 0; count > 0 && tries < METAL_TRIES;) {
         const struct range range = pending[--count];
-        const struct stack stack = narrow(cutter, &range);
-        if (!has_metal(&cutter->scene, &stack) || push_halves(pending, &count, &range, stack))
+        struct stack near;
+        const struct stack stack = narrow(cutter, &range, &near);
+        if (!has_metal(&cutter->scene, &near) || push_halves(pending, &count, &range, stack))
             continue;
         const struct stack few = thin_out(stack);
-        metal |= metal_of_cell(cutter, &few, range.first);
-        tries++;
+        const bool is_whole = tries++ == 0 && count == 0 && range.first[0] == lines->last[0] &&
+                              range.first[1] == lines->last[1];
+        add_metal_of_cell(cutter, &few, range.first, is_whole, patch);
     }
-    return metal;
 }
 
 // The H through the plane is the one sample whose space is just the cell, as seen in the picture.
@@ -186,10 +196,12 @@ static struct patch find_materials(struct cutter *cutter, struct range lines) {
         lines.first[i] = lines.last[i] = lines.first[i] + (lines.last[i] - lines.first[i] + 1) / 2;
         cell[plane->axes[i]] = nearest_stored(cutter, plane->axes[i], lines.first[i]);
     }
-    const struct stack stack = thin_out(narrow(cutter, &lines));
+    struct stack near;
+    (void)narrow(cutter, &lines, &near);
+    const struct stack stack = thin_out(near);
     const uint32_t *blend = cutter->blend;
     const int64_t length =
-        blend_sample(&cutter->blender, &cutter->scene, &stack, cell, HX + plane->normal,
+        blend_sample(&cutter->blender, &cutter->scene, &stack, cell, HX + plane->normal, NULL,
                      stack.layers + stack.count, cutter->blend);
     const int32_t pure = (int32_t)(blend[0] & ~BLEND_PURE);
     if (length == 1)
@@ -237,18 +249,50 @@ static void cut_patches(struct cutter *cutter) {
             lines.first[i] = strips[i].first[range.first[i]];
             lines.last[i] = strips[i].first[range.last[i] + 1] - 1;
         }
-        const struct stack stack = lines.stack = narrow(cutter, &lines);
-        if (stack.count == 1) {
+        struct stack near;
+        const struct stack stack = lines.stack = narrow(cutter, &lines, &near);
+        if (near.count == 1) {
             const unsigned all = METAL_ALONG_U | METAL_ALONG_V | METAL_THROUGH;
             fill(section, &range,
-                 (struct patch){.materials = {stack.material, stack.material},
-                                .metal = stack.material == MATERIAL_PEC ? all : 0});
+                 (struct patch){.materials = {near.material, near.material},
+                                .metal = near.material == MATERIAL_PEC ? all : 0});
         } else if (!push_halves(pending, &count, &range, stack)) {
             struct patch patch = find_materials(cutter, lines);
-            patch.metal = find_metal(cutter, &lines);
+            find_metal(cutter, &lines, &patch);
             fill(section, &range, patch);
         }
     }
+}
+
+// The strip that holds a line, or -1.
+static int64_t strip_of(const struct cutter *cutter, int i, int64_t line) {
+    const struct strips *strips = &cutter->section->strips[i];
+    const struct grid_axis *axis = &cutter->scene.job->grid.axes[cutter->plane->axes[i]];
+    line = grid_stored_index(axis, line) - axis->layers[0];
+    if (line < strips->first[0] || line >= strips->first[strips->count])
+        return -1;
+    const double at = grid_is_invariant(axis) ? 0 : grid_centre(axis, line);
+    return count_below(strips->at, strips->count, at) - 1 + (at == 0 && grid_is_invariant(axis));
+}
+
+static bool draw_chain(const struct chain *chain, void *context) {
+    const struct cutter *cutter = context;
+    const struct plane *plane = cutter->plane;
+    for (int64_t n = 1; n < chain->node_count; n++) {
+        const struct chain_node *node = &chain->nodes[n];
+        const int64_t *at = chain_link_start(chain, n);
+        const int64_t u = strip_of(cutter, 0, at[plane->axes[0]]);
+        const int64_t v = strip_of(cutter, 1, at[plane->axes[1]]);
+        const int64_t shown = stored_index(cutter, plane->normal, plane->line);
+        if (node->is_laid && u >= 0 && v >= 0 &&
+            (stored_index(cutter, plane->normal, node->at[plane->normal]) == shown ||
+             stored_index(cutter, plane->normal, node[-1].at[plane->normal]) == shown))
+            section_patch(cutter->section, u, v)->metal |=
+                node->axis == plane->normal    ? METAL_THROUGH
+                : node->axis == plane->axes[0] ? METAL_ALONG_U
+                                               : METAL_ALONG_V;
+    }
+    return true;
 }
 
 // Across a period or an invariant axis, the far face is the near one.
@@ -279,14 +323,15 @@ static bool attempt(struct cutter *cutter, const int most[2], double seconds) {
     cutter->deadline = thread_seconds() + seconds;
     cutter->late = false;
     cut_patches(cutter);
+    const bool ok = cutter->late || each_chain(&cutter->scene, draw_chain, cutter);
     join_faces(cutter);
-    return !cutter->blender.trace.out_of_memory;
+    return ok && !cutter->blender.trace.out_of_memory;
 }
 
 // An attempt that takes too long gives way to a coarser one.
 static bool cut(struct cutter *cutter, const int pixels[2]) {
     const struct scene *scene = &cutter->scene;
-    cutter->stacks = calloc((size_t)scene->layer_count, (MOST_HALVINGS + 4) * sizeof(int32_t));
+    cutter->stacks = calloc((size_t)scene->layer_count, (MOST_HALVINGS + 6) * sizeof(int32_t));
     cutter->blend = calloc((size_t)blend_capacity(scene), sizeof *cutter->blend);
     if (!blender_init(&cutter->blender, scene) || !cutter->stacks || !cutter->blend)
         return false;

@@ -13,6 +13,7 @@ enum { METAL_ALONG_U = 1, METAL_ALONG_V = 2, METAL_THROUGH = 4 };
 struct patch {
     int32_t materials[2]; // the two that fill most of it
     float second_share;   // of those two together
+    float metal_share;    // of all of it
     unsigned metal;
 };
 

@@ -183,12 +183,17 @@ static bool has_only_metal_over_base(const struct scene *scene, const struct sta
 }
 
 int64_t blend_sample(struct blender *blender, const struct scene *scene, const struct stack *stack,
-                     const int64_t cell[3], enum component component, int32_t *room,
-                     uint32_t *blend) {
+                     const int64_t cell[3], enum component component, const float *stretch,
+                     int32_t *room, uint32_t *blend) {
     struct survey survey = {.scene = scene, .component = component};
     struct box region;
+    struct window stretched;
     for (int a = 0; a < 3; a++) {
         survey.windows[a] = &scene->windows[a][cell[a]][is_centred(component, a)];
+        if (stretch && a == (int)component && (stretch[0] != 0 || stretch[1] != 0)) {
+            stretched = scene_stretch_window(scene, a, survey.windows[a], stretch);
+            survey.windows[a] = &stretched;
+        }
         region.low[a] = survey.windows[a]->inner_low;
         region.high[a] = survey.windows[a]->inner_high;
     }

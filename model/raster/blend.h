@@ -31,9 +31,10 @@ void blender_free(struct blender *blender);
 int64_t blend_capacity(const struct scene *scene);
 
 // Writes the blend of a sample that is not on metal, and returns its length. Metal takes no part
-// in it: the other materials fill its place. `room` takes as many layers as the stack has.
+// in it: the other materials fill its place. `room` takes as many layers as the stack has. Unless
+// it is NULL, `stretch` moves the ends of an edge.
 int64_t blend_sample(struct blender *blender, const struct scene *scene, const struct stack *stack,
-                     const int64_t cell[3], enum component component, int32_t *room,
-                     uint32_t *blend);
+                     const int64_t cell[3], enum component component, const float *stretch,
+                     int32_t *room, uint32_t *blend);
 
 #endif

@@ -2,6 +2,7 @@
 // merged in the tiles' order, so nothing depends on which thread came first.
 #include "model/raster/raster.h"
 
+#include "model/metal/classes.h"
 #include "model/raster/average.h"
 #include "model/raster/tile.h"
 #include "model/shapes/faces.h"
@@ -18,6 +19,7 @@ struct tile {
 
 struct raster {
     struct scene *scene;
+    struct metal metal;
     struct class_map map;
     struct tile *tiles;
     int64_t tile_count;
@@ -44,7 +46,7 @@ static bool paint_tiles(struct raster *raster) {
 #pragma omp parallel reduction(&& : ok)
     {
         struct painter painter;
-        ok = painter_init(&painter, raster->scene, &raster->map);
+        ok = painter_init(&painter, raster->scene, &raster->metal, &raster->map);
 #pragma omp for schedule(dynamic)
         for (int64_t t = 0; t < raster->tile_count; t++)
             ok = ok && paint_tile(&painter, &raster->tiles[t].block, &raster->tiles[t].classes);
@@ -138,6 +140,7 @@ static void raster_free(struct raster *raster) {
     }
     free(raster->tiles);
     key_table_free(&raster->classes);
+    metal_free(&raster->metal);
 }
 
 static bool paint(struct raster *raster, const struct plan *plan, struct problem *problem) {
@@ -148,7 +151,7 @@ static bool paint(struct raster *raster, const struct plan *plan, struct problem
         !merge_classes(raster) || !make_classes(plan, &raster->classes, problem))
         return false;
     renumber_tiles(raster);
-    return true;
+    return add_metal_classes(&raster->metal.map, &raster->metal.skins, plan, problem);
 }
 
 bool rasterise(const struct plan *plan, struct scene *scene, const struct peers *peers,
@@ -157,7 +160,8 @@ bool rasterise(const struct plan *plan, struct scene *scene, const struct peers 
     struct raster raster = {.scene = scene,
                             .map = {peers->subdomain, {cells[0], cells[1], cells[2]}, NULL}};
     raster.map.cells[peers->subdomain.axis] = subdomain_held(&peers->subdomain);
-    const bool ok = (paint(&raster, plan, problem) || error_no_memory(error)) &&
+    const bool ok = metal_build(&raster.metal, scene, plan, peers, warnings, error) &&
+                    (paint(&raster, plan, problem) || error_no_memory(error)) &&
                     pool_hits(scene, peers, error) &&
                     (warn_of_objects(plan, scene, warnings) || error_no_memory(error));
     raster_free(&raster);

@@ -1,7 +1,6 @@
 #include "model/raster/scene.h"
 
 #include "model/array.h"
-#include "model/material.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,7 +12,7 @@ static struct window make_window(const struct scene *scene, int a, int64_t index
     const struct grid_axis *axis = &scene->job->grid.axes[a];
     if (scene->invariant[a])
         return (struct window){0, 1, 0, 1};
-    const double first = scene->seen.low[a] + axis->slack, last = axis->high - axis->slack;
+    const double first = scene->seen.low[a] + axis->slack, last = scene->seen.high[a] - axis->slack;
     double low = centred ? grid_line(axis, index) : grid_centre(axis, index - 1);
     double high = centred ? grid_line(axis, index + 1) : grid_centre(axis, index);
     // In the CPML, a sliver just inside the face stands for everything.
@@ -32,12 +31,21 @@ static struct window make_window(const struct scene *scene, int a, int64_t index
     return (struct window){low, high, greater(low, first), lesser(high, last)};
 }
 
+struct window scene_stretch_window(const struct scene *scene, int axis, const struct window *window,
+                                   const float stretch[2]) {
+    const double slack = scene->job->grid.axes[axis].slack;
+    const double low = window->low + stretch[0], high = window->high + stretch[1];
+    const double first = greater(low, scene->seen.low[axis]) + 4 * slack;
+    const double last = lesser(high, scene->seen.high[axis]) - 4 * slack;
+    return last > first ? (struct window){low, high, first, last} : *window;
+}
+
 static bool add_axis(struct scene *scene, int a) {
     const struct grid_axis *axis = &scene->job->grid.axes[a];
     scene->invariant[a] = grid_is_invariant(axis);
-    scene->seen.low[a] =
-        grid_is_periodic(axis) ? grid_centre(axis, -1) - 4 * axis->slack : axis->low;
-    scene->seen.high[a] = axis->high;
+    const int64_t margin = grid_is_periodic(axis) ? SCENE_MARGIN : 0;
+    scene->seen.low[a] = grid_line(axis, -margin);
+    scene->seen.high[a] = grid_line(axis, axis->cells + margin);
     scene->cells[a] = grid_stored_cells(axis);
     scene->windows[a] = calloc((size_t)scene->cells[a], sizeof *scene->windows[a]);
     for (int64_t i = 0; scene->windows[a] && i < scene->cells[a]; i++)
@@ -46,22 +54,71 @@ static bool add_axis(struct scene *scene, int a) {
     return scene->windows[a] != NULL;
 }
 
-// False if this is an image that no sample can see.
-static bool place_along(const struct scene *scene, struct layer *layer, int a, bool image) {
+static bool is_endless(const struct object *object, int a) {
+    const struct grid_axis *axis = &object->job->grid.axes[a];
+    return grid_is_periodic(axis) && object->shape == &box_shape &&
+           object->bounds.low[a] <= axis->low + axis->slack &&
+           object->bounds.high[a] >= axis->high - axis->slack;
+}
+
+// The periods by which an object's copies are moved along an axis. One copy serves a box that runs
+// from face to face, as it is endless.
+static void find_periods(const struct scene *scene, const struct object *object, int a,
+                         int64_t periods[2]) {
     const struct grid_axis *axis = &scene->job->grid.axes[a];
-    const struct box *own = &layer->object.bounds;
-    const bool periodic = grid_is_periodic(axis), invariant = scene->invariant[a];
-    const double shift = layer->shift[a] = image ? axis->low - axis->high : 0;
-    const double low = layer->clip.low[a] = periodic && !image ? axis->low : -endless;
-    const double high = layer->clip.high[a] = image ? axis->low : endless;
-    layer->bounds.low[a] = invariant ? low : clamp(own->low[a] + shift, low, high);
-    layer->bounds.high[a] = invariant ? high : clamp(own->high[a] + shift, low, high);
-    layer->middle[a] = box_centre(own, a) + shift;
-    layer->cut[a] = invariant ? object_cut(&layer->object, a) : 0;
-    layer->on_face |=
-        layer->object.material == MATERIAL_PEC && !invariant &&
-        (own->high[a] <= axis->low + axis->slack || own->low[a] >= axis->high - axis->slack);
-    return !image || (periodic && layer->bounds.high[a] >= scene->seen.low[a]);
+    const double period = axis->high - axis->low;
+    const bool wraps = object_wraps(object, a);
+    const double low = wraps ? object->bounds.low[a] : greater(object->bounds.low[a], axis->low);
+    const double high = wraps ? object->bounds.high[a] : lesser(object->bounds.high[a], axis->high);
+    periods[0] = periods[1] = 0;
+    if (grid_is_periodic(axis) && !is_endless(object, a)) {
+        periods[0] = (int64_t)clamp(ceil((scene->seen.low[a] - high) / period), -1e15, 1e15);
+        periods[1] = (int64_t)clamp(floor((scene->seen.high[a] - low) / period), -1e15, 1e15);
+    }
+}
+
+static void place_along(const struct scene *scene, struct layer *layer, int a, int64_t periods) {
+    const struct grid_axis *axis = &scene->job->grid.axes[a];
+    struct box *own = &layer->object.bounds;
+    if (is_endless(&layer->object, a)) {
+        own->low[a] = scene->seen.low[a] - (axis->high - axis->low);
+        own->high[a] = scene->seen.high[a] + (axis->high - axis->low);
+        layer->clip.low[a] = layer->bounds.low[a] = -endless;
+        layer->clip.high[a] = layer->bounds.high[a] = endless;
+        return;
+    }
+    const bool is_cut = grid_is_periodic(axis) && !object_wraps(&layer->object, a);
+    const double shift = layer->shift[a] = (double)periods * (axis->high - axis->low);
+    const double low = layer->clip.low[a] = is_cut ? axis->low + shift : -endless;
+    const double high = layer->clip.high[a] = is_cut ? axis->high + shift : endless;
+    const double middle = box_centre(own, a), skin = layer_is_metal(layer) ? axis->slack : 0;
+    const double from = lesser(own->low[a], middle - skin),
+                 to = greater(own->high[a], middle + skin);
+    layer->bounds.low[a] = scene->invariant[a] ? low : clamp(from + shift, low, high);
+    layer->bounds.high[a] = scene->invariant[a] ? high : clamp(to + shift, low, high);
+    layer->cut[a] = scene->invariant[a] ? object_cut(&layer->object, a) : 0;
+}
+
+static void place_sheet(const struct scene *scene, struct layer *layer) {
+    for (int a = 0; layer->form.kind != FORM_WIRE && a < 3; a++) {
+        const struct grid_axis *axis = &scene->job->grid.axes[a];
+        const double low = layer->bounds.low[a], high = layer->bounds.high[a];
+        const bool is_below = high <= axis->low + 2 * axis->slack;
+        if (scene->invariant[a] || grid_is_periodic(axis) ||
+            (!is_below && low < axis->high - 2 * axis->slack))
+            continue;
+        layer->on_face = true;
+        layer->form = (struct form){.kind = FORM_SHEET, .normal = a};
+        layer->height = is_below ? high - axis->slack : low + axis->slack;
+        layer->plane = is_below ? 0 : axis->cells;
+    }
+    if (layer->form.kind == FORM_SHEET && !layer->on_face) {
+        const struct grid_axis *axis = &scene->job->grid.axes[layer->form.normal];
+        layer->height = box_centre(&layer->bounds, layer->form.normal);
+        layer->plane = grid_nearest_line_beyond(axis, layer->height);
+        if (!grid_is_periodic(axis))
+            layer->plane = size_min(size_max(layer->plane, 0), axis->cells);
+    }
 }
 
 static bool append_layer(struct scene *scene, const struct layer *layer) {
@@ -72,18 +129,40 @@ static bool append_layer(struct scene *scene, const struct layer *layer) {
     return true;
 }
 
-static bool add_layers(struct scene *scene, const struct object *object, int32_t material) {
-    struct layer whole = {.object = *object};
-    whole.object.material = material;
-    if (material == MATERIAL_PEC)
-        object_thin_axes(object, &scene->job->grid, whole.thin);
+static bool add_layers(struct scene *scene, struct layer *whole) {
+    const struct object *object = &whole->object;
     for (int64_t i = 0; i < object->material_count; i++)
-        whole.magnetic |= material_is_magnetic(&scene->job->materials[object->materials[i]]);
-    for (int image = 0; image < 8; image++) {
-        struct layer layer = whole;
-        if (place_along(scene, &layer, 0, image % 2) &&
-            place_along(scene, &layer, 1, image / 2 % 2) &&
-            place_along(scene, &layer, 2, image / 4) && !append_layer(scene, &layer))
+        whole->magnetic |= material_is_magnetic(&scene->job->materials[object->materials[i]]);
+    int64_t periods[3][2], at[3];
+    for (int a = 0; a < 3; a++)
+        find_periods(scene, object, a, periods[a]);
+    for (at[2] = periods[2][0]; at[2] <= periods[2][1]; at[2]++) {
+        for (at[1] = periods[1][0]; at[1] <= periods[1][1]; at[1]++) {
+            for (at[0] = periods[0][0]; at[0] <= periods[0][1]; at[0]++) {
+                struct layer layer = *whole;
+                for (int a = 0; a < 3; a++)
+                    place_along(scene, &layer, a, at[a]);
+                if (layer_is_metal(&layer))
+                    place_sheet(scene, &layer);
+                if (!append_layer(scene, &layer))
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool add_metals(struct scene *scene, const struct object *object) {
+    for (int64_t m = 0; m < object->material_count; m++) {
+        bool is_new = object->materials[m] == MATERIAL_PEC;
+        for (int64_t before = 0; is_new && before < m; before++)
+            is_new = object->conductors[before] != object->conductors[m];
+        if (!is_new)
+            continue;
+        struct layer layer = {.object = *object, .form = metal_form(object)};
+        layer.object.material = MATERIAL_PEC;
+        layer.object.conductor = object->conductors[m];
+        if (layer.form.kind != FORM_SPECK && !add_layers(scene, &layer))
             return false;
     }
     return true;
@@ -91,7 +170,8 @@ static bool add_layers(struct scene *scene, const struct object *object, int32_t
 
 static bool add_object(struct scene *scene, const struct object *given, struct error *error) {
     const struct grid *grid = &scene->job->grid;
-    if (object_void_reason(given, grid) || object_is_speck(given, grid))
+    if (object_void_reason(given, grid) ||
+        (given->material == MATERIAL_PEC && metal_form(given).kind == FORM_SPECK))
         return true;
     struct object *object = &scene->objects[given->index];
     *object = *given;
@@ -99,8 +179,8 @@ static bool add_object(struct scene *scene, const struct object *given, struct e
         return false;
     if (object_void_reason(object, grid)) // its true bounds may be smaller
         return true;
-    return ((!object_has_metal(object) || add_layers(scene, object, MATERIAL_PEC)) &&
-            (object->material == MATERIAL_PEC || add_layers(scene, object, object->material))) ||
+    return (add_metals(scene, object) && (object->material == MATERIAL_PEC ||
+                                          add_layers(scene, &(struct layer){.object = *object}))) ||
            error_no_memory(error);
 }
 
@@ -111,6 +191,7 @@ static bool add_background(struct scene *scene) {
                                   .job = job,
                                   .index = job->object_count,
                                   .material = job->background,
+                                  .conductor = job->background_conductor,
                                   .bounds = all,
                                   .rectilinear = true};
     return append_layer(
@@ -157,13 +238,26 @@ struct box scene_reach(const struct scene *scene, const int64_t first[3], const 
     for (int a = 0; a < 3; a++) {
         if (scene->invariant[a])
             continue;
-        // Metal is looked for one slack lower than an average is taken.
-        const struct grid_axis *axis = &scene->job->grid.axes[a];
-        reach.low[a] = greater(scene->windows[a][first[a]][0].inner_low - 2 * axis->slack,
-                               scene->seen.low[a] + axis->slack);
+        reach.low[a] = scene->windows[a][first[a]][0].inner_low;
         reach.high[a] = scene->windows[a][last[a]][1].inner_high;
     }
     return reach;
+}
+
+struct box scene_around(const struct scene *scene, const int64_t first[3], const int64_t last[3],
+                        int cells) {
+    struct box around = {0};
+    for (int a = 0; a < 3; a++) {
+        if (scene->invariant[a])
+            continue;
+        const struct grid_axis *axis = &scene->job->grid.axes[a];
+        const double low = scene->seen.low[a], high = scene->seen.high[a], slack = axis->slack;
+        around.low[a] = clamp(grid_line(axis, first[a] - axis->layers[0] - cells) - 2 * slack,
+                              low + slack / 4, high - 8 * slack);
+        around.high[a] = clamp(grid_line(axis, last[a] - axis->layers[0] + cells) + 2 * slack,
+                               low + 8 * slack, high - slack / 4);
+    }
+    return around;
 }
 
 static bool touches_from_face(const struct scene *scene, const struct layer *layer,
@@ -238,18 +332,6 @@ void scene_paint(const struct scene *scene, int32_t number, struct trace *trace)
     brush->shift = layer->shift[axis];
     brush->low = layer->clip.low[axis];
     brush->high = layer->clip.high[axis];
-    layer->object.shape->trace(&layer->object, trace);
-}
-
-void scene_paint_uncut(const struct scene *scene, int32_t number, struct trace *trace) {
-    const struct layer *layer = &scene->layers[number];
-    const struct ray *ray = &trace->ray;
-    const double shift = layer->shift[ray->axis];
-    trace->brush = (struct brush){
-        {ray->axis, {0}, ray->from - shift, ray->to - shift}, number, shift, -INFINITY, INFINITY};
-    for (int a = 0; a < 3; a++)
-        if (a != ray->axis)
-            trace->brush.ray.point[a] = own_coordinate(scene, layer, a, ray->point[a]);
     layer->object.shape->trace(&layer->object, trace);
 }
 

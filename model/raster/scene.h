@@ -3,13 +3,13 @@
 #ifndef FDTD_MODEL_RASTER_SCENE_H
 #define FDTD_MODEL_RASTER_SCENE_H
 
+#include "model/material.h"
 #include "model/plan.h"
-#include "model/shapes/object.h"
+#include "model/shapes/form.h"
 
 #include <stdatomic.h>
 
-// An object, or its metal, or a copy of either one period lower, for the samples on a periodic
-// face.
+// An object, or one of its metals, or a copy of either that is moved by whole periods.
 struct layer {
     struct object object;
     // Where the scene has it: moved by `shift`, cut off at `clip`, and endless on an invariant
@@ -17,9 +17,10 @@ struct layer {
     struct box bounds, clip;
     double shift[3];
     double cut[3];    // see object_cut
-    double middle[3]; // of the whole object
-    bool thin[3];     // see object_thin_axes; only for pec
-    bool on_face;     // pec that touches the domain and has no volume in it
+    struct form form; // of metal. What only touches the domain is a sheet on its face
+    double height;    // of a sheet's middle
+    int64_t plane;    // the line nearest to that
+    bool on_face;     // metal that touches the domain and has no volume in it
     bool magnetic;
 };
 
@@ -30,11 +31,14 @@ struct window {
     double inner_low, inner_high;
 };
 
+// In cells: the furthest from a node that its samples look.
+enum { SCENE_MARGIN = 3 };
+
 struct scene {
     const struct job *job;
     double _Complex (*responses)[COMPONENTS]; // of each material, at the centre of the band
     bool invariant[3];
-    struct box seen; // the domain, and half a cell below a periodic face
+    struct box seen; // the domain, and SCENE_MARGIN beyond a periodic face
     // For each of the job's objects. One that can have no effect has no shape here.
     struct object *objects;
     atomic_bool *hits;    // it gave some edge its material; the background's comes last
@@ -61,14 +65,24 @@ void scene_free(struct scene *scene);
 // The space that the samples of the cells from `first` to `last` can feel.
 struct box scene_reach(const struct scene *scene, const int64_t first[3], const int64_t last[3]);
 
+// Moves a window's ends.
+struct window scene_stretch_window(const struct scene *scene, int axis, const struct window *window,
+                                   const float stretch[2]);
+
+// The space within so many cells of the cells' low corners.
+struct box scene_around(const struct scene *scene, const int64_t first[3], const int64_t last[3],
+                        int cells);
+
 // Keeps the layers that matter in a smaller region. `room` takes as many as the wider stack has.
 struct stack scene_narrow(const struct scene *scene, const struct stack *wider,
                           const struct box *region, struct trace *trace, int32_t *room);
 
 // Paints a layer onto the trace, if the ray meets it. No ray may run along an invariant axis.
 void scene_paint(const struct scene *scene, int32_t number, struct trace *trace);
-// Paints all of the layer's object, also what a periodic face cuts off.
-void scene_paint_uncut(const struct scene *scene, int32_t number, struct trace *trace);
+
+static inline bool layer_is_metal(const struct layer *layer) {
+    return layer->object.material == MATERIAL_PEC;
+}
 
 static inline void scene_mark_hit(const struct scene *scene, int32_t layer) {
     atomic_bool *hit = &scene->hits[scene->layers[layer].object.index];

@@ -1,7 +1,6 @@
 #include "model/raster/tile.h"
 
 #include "model/material.h"
-#include "model/raster/metal.h"
 
 #include <stdlib.h>
 
@@ -27,9 +26,11 @@ int class_map_clip(const struct class_map *map, const struct block *block, struc
     return count;
 }
 
-bool painter_init(struct painter *painter, const struct scene *scene, const struct class_map *map) {
+bool painter_init(struct painter *painter, const struct scene *scene, const struct metal *metal,
+                  const struct class_map *map) {
     *painter = (struct painter){
         .scene = scene,
+        .metal = metal,
         .map = map,
         .stacks = calloc((size_t)scene->layer_count, (MOST_HALVINGS + 3) * sizeof(int32_t)),
         .key = calloc((size_t)blend_capacity(scene), COMPONENTS * sizeof(uint32_t)),
@@ -63,13 +64,16 @@ static int64_t write_cell_key(struct painter *painter, const struct stack *stack
     bool magnetic = false;
     for (int32_t i = 0; i <= stack->base; i++)
         magnetic = magnetic || scene->layers[stack->layers[i]].magnetic;
+    const struct cut_map *cuts = &painter->metal->map;
+    const struct cut_record *record = cuts->bricks ? cut_map_get(cuts, cell) : &open_record;
     int64_t length = 0;
     for (int c = 0; c < COMPONENTS; c++) {
-        if (is_electric(c) && edge_is_metal(scene, stack, cell, c, &painter->blender.trace, room))
+        if (is_electric(c) && record_factor(record, c) == 0)
             painter->key[length++] = BLEND_PURE | MATERIAL_PEC;
         else if (is_electric(c) || magnetic)
-            length +=
-                blend_sample(&painter->blender, scene, stack, cell, c, room, painter->key + length);
+            length += blend_sample(&painter->blender, scene, stack, cell, c,
+                                   is_electric(c) ? record->cut.stretch[c] : NULL, room,
+                                   painter->key + length);
         else
             painter->key[length++] = BLEND_PURE | MATERIAL_VACUUM;
     }
@@ -119,7 +123,9 @@ bool paint_tile(struct painter *painter, const struct block *tile, struct key_ta
         const struct block *block = &next.block;
         if (class_map_clip(painter->map, block, (struct block[2]){0}) == 0)
             continue;
-        const struct box reach = scene_reach(scene, block->first, block->last);
+        const struct box reach = painter->metal->stretches
+                                     ? scene_around(scene, block->first, block->last, SCENE_MARGIN)
+                                     : scene_reach(scene, block->first, block->last);
         const struct stack stack = scene_narrow(scene, &next.wider, &reach, &painter->blender.trace,
                                                 next.wider.layers + next.wider.count);
         const int axis = longest_axis(block);

@@ -4,6 +4,7 @@
 
 #include "kernels/subdomain.h"
 #include "model/key_table.h"
+#include "model/metal/metal.h"
 #include "model/raster/blend.h"
 
 struct block {
@@ -27,6 +28,7 @@ static inline uint32_t *class_map_row(const struct class_map *map, int64_t j, in
 // One thread's working memory.
 struct painter {
     const struct scene *scene;
+    const struct metal *metal;
     const struct class_map *map;
     struct key_table *classes; // of the tile in hand
     struct blender blender;
@@ -35,9 +37,11 @@ struct painter {
 };
 
 // The painter needs painter_free even after a failure.
-bool painter_init(struct painter *painter, const struct scene *scene, const struct class_map *map);
+bool painter_init(struct painter *painter, const struct scene *scene, const struct metal *metal,
+                  const struct class_map *map);
 void painter_free(struct painter *painter);
 
+// Paints what metal leaves open, and pec where that is nothing.
 // Class 0 is the background's, and its cells are not written. False if memory is short.
 bool paint_tile(struct painter *painter, const struct block *tile, struct key_table *classes);
 

@@ -1,4 +1,4 @@
-// Warnings about objects: what vanishes, what moves, and what meets a face of the domain badly.
+// Warnings about objects: what vanishes, and what meets a face of the domain badly.
 #ifndef FDTD_MODEL_SHAPES_ADVICE_H
 #define FDTD_MODEL_SHAPES_ADVICE_H
 

@@ -1,4 +1,5 @@
 // A box is its own bounds. Turned off the axes, it becomes a prism.
+#include "model/material.h"
 #include "model/shapes/object.h"
 
 static bool read_box(const struct node *node, struct object *object) {
@@ -26,8 +27,11 @@ static int32_t cover_box(const struct object *object, const struct box *region,
 
 static void trace_box(const struct object *object, struct trace *trace) {
     const struct ray *ray = &trace->brush.ray;
-    struct crossing entry = {.at = object->bounds.low[ray->axis]};
-    struct crossing exit = {.at = object->bounds.high[ray->axis]};
+    const double middle = box_centre(&object->bounds, ray->axis);
+    const double skin =
+        object->material == MATERIAL_PEC ? object->job->grid.axes[ray->axis].slack : 0;
+    struct crossing entry = {.at = lesser(object->bounds.low[ray->axis], middle - skin)};
+    struct crossing exit = {.at = greater(object->bounds.high[ray->axis], middle + skin)};
     entry.normal[ray->axis] = exit.normal[ray->axis] = 1;
     trace_paint(trace, &entry, &exit, object->material);
 }

@@ -153,6 +153,7 @@ static double area_of_cylinder(const struct object *object) {
 static bool wire_of_cylinder(const struct object *object, struct wire *wire) {
     const struct cylinder *cylinder = object->details;
     *wire = cylinder->line;
+    wire->width = 2 * wire->radius;
     return cylinder->length > 1.5 * wire->radius; // a shorter one is a disc
 }
 

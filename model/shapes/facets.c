@@ -406,26 +406,10 @@ static struct memo *approach(const struct object *object, const struct span *spa
     return memo;
 }
 
-// Where the rays that follow may go. If one left the vicinity, the stack would be built anew.
-static struct span reach_of_rays(const struct object *object, const struct box *region) {
-    struct box reach = *region;
-    for (int a = 0; object->material == MATERIAL_PEC && !object->flat && a < 3; a++) {
-        const struct grid_axis *axis = &object->job->grid.axes[a];
-        if (grid_is_invariant(axis))
-            continue;
-        // A region starts half a cell before its first edge, except on the domain's faces.
-        const int64_t first = grid_cell_at(axis, region->low[a]);
-        const int64_t last = grid_cell_at(axis, region->high[a] - axis->slack);
-        reach.low[a] = grid_line(axis, first + (first > 0) - METAL_DEPTH_CELLS);
-        const int64_t end = last + (last == axis->cells - 1) + METAL_DEPTH_CELLS;
-        reach.high[a] = greater(region->high[a], grid_line(axis, end));
-    }
-    return span_of(object, &reach, 8);
-}
-
 int32_t facets_cover(const struct object *object, const struct box *region, struct trace *trace) {
     const struct facets *facets = object->loaded;
-    const struct span wider = reach_of_rays(object, region), span = span_of(object, region, 0);
+    // If a ray that follows left the vicinity, the stack would be built anew.
+    const struct span wider = span_of(object, region, 8), span = span_of(object, region, 0);
     struct memo *memo = approach(object, &wider, true, trace);
     if (!memo)
         return COVER_NONE;

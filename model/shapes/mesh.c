@@ -135,7 +135,8 @@ static bool read_openness(const struct node *node, struct object *object) {
         return node_fail(&open, "must be true or false");
     mesh->open = json_is_true(open.value);
     return !mesh->open || object->material == MATERIAL_PEC ||
-           node_fail(&open, "makes the triangles a sheet of no thickness, which only \"pec\" may "
+           object->job->materials[object->material].loss[EX] > 0 ||
+           node_fail(&open, "makes the triangles a sheet of no thickness, which only metal may "
                             "be: close the mesh instead");
 }
 

@@ -36,7 +36,7 @@ bool object_add_bounding_planes(struct object *object) {
     return true;
 }
 
-static bool list_planes(struct object *object) {
+bool object_list_planes(struct object *object) {
     if (object->shape->find_planes && !object->shape->find_planes(object))
         return false;
     for (int a = 0; a < 3; a++) {
@@ -57,14 +57,30 @@ static bool read_shape(const struct node *node, struct object *object) {
     if (!object->shape->read(node, object) ||
         (rotate.value && !read_rotation(&rotate, &object->bounds, &rotation)))
         return false;
-    return ((!rotate.value || object->shape->rotate(object, &rotation)) && list_planes(object)) ||
+    return ((!rotate.value || object->shape->rotate(object, &rotation)) &&
+            object_list_planes(object)) ||
            error_no_memory(node->reader->error);
+}
+
+static bool read_thickness(const struct node *node, struct object *object) {
+    const struct node thickness = node_member(node, "thickness");
+    if (!thickness.value)
+        return true;
+    if (!object_is_flat(object))
+        return node_fail(&thickness, "is for a sheet that is drawn with none, but this object has "
+                                     "a thickness of its own: leave it out");
+    if (object->material != MATERIAL_PEC && object->job->materials[object->material].loss[EX] == 0)
+        return node_fail(&thickness,
+                         "is for a sheet that conducts, but its material has no "
+                         "\"sigma\": give it one, or draw the object with its thickness");
+    return read_length(&thickness, POSITIVE, &object->thickness);
 }
 
 static bool read_one_object(const struct node *node, struct object *object) {
     object->shape = read_type(node, "shape", KEYWORDS(shapes));
     if (!object->shape ||
-        !read_object(node, KEYS("shape", "material", "name", "rotate"), object->shape->keys))
+        !read_object(node, KEYS("shape", "material", "name", "rotate", "thickness"),
+                     object->shape->keys))
         return false;
     const struct node name = node_member(node, "name"), material = node_member(node, "material");
     if (object->shape->details_size > 0) {
@@ -73,11 +89,12 @@ static bool read_one_object(const struct node *node, struct object *object) {
             return false;
     }
     object->materials = &object->material;
+    object->conductors = &object->conductor;
     object->material_count = 1;
     const bool needs_material = material.value || object->shape != &voxels_shape;
     return (!name.value || read_name(&name, &object->name)) &&
            (!needs_material || read_material_name(&material, &object->material)) &&
-           read_shape(node, object);
+           read_shape(node, object) && read_thickness(node, object);
 }
 
 bool read_objects(const struct node *node) {
@@ -123,6 +140,26 @@ bool object_has_metal(const struct object *object) {
     return false;
 }
 
+bool object_has_conductor(const struct object *object) {
+    for (int64_t i = 0; i < object->material_count; i++)
+        if (object->materials[i] == MATERIAL_PEC && object->conductors[i] != MATERIAL_PEC)
+            return true;
+    return false;
+}
+
+bool object_is_flat(const struct object *object) {
+    bool flat = object->flat;
+    for (int a = 0; a < 3; a++)
+        flat |= box_extent(&object->bounds, a) < 1e-3 * object->job->grid.axes[a].slack;
+    return flat;
+}
+
+bool object_wraps(const struct object *object, int axis) {
+    const struct grid_axis *period = &object->job->grid.axes[axis];
+    return grid_is_periodic(period) &&
+           box_extent(&object->bounds, axis) <= period->high - period->low + period->slack;
+}
+
 double object_cut(const struct object *object, int axis) {
     const struct grid_axis *invariant = &object->job->grid.axes[axis];
     const double inset = lesser(invariant->slack, box_extent(&object->bounds, axis) / 2);
@@ -133,46 +170,20 @@ double object_cut(const struct object *object, int axis) {
 const char *object_void_reason(const struct object *object, const struct grid *grid) {
     const bool metal = object_has_metal(object);
     const struct box *bounds = &object->bounds;
+    if (!metal && object_is_flat(object))
+        return "has no thickness, which only metal may lack: give it one";
     for (int a = 0; a < 3; a++) {
         const struct grid_axis *axis = &grid->axes[a];
         // Metal acts through its surface, so it need only touch the domain.
         const double margin = metal || grid_is_invariant(axis) ? -axis->slack : axis->slack;
-        if (!metal && (object->flat || box_extent(bounds, a) < 1e-3 * axis->slack))
-            return "has no thickness, which only \"pec\" may lack: give it one";
-        if (bounds->high[a] < axis->low + margin || bounds->low[a] > axis->high - margin)
+        if (!object_wraps(object, a) &&
+            (bounds->high[a] < axis->low + margin || bounds->low[a] > axis->high - margin))
             return grid_is_invariant(axis)
                        ? "misses the grid's \"origin\" on an invariant axis, where objects are "
                          "cut: move it there"
                        : "lies outside the domain: check its position and the units";
     }
     return NULL;
-}
-
-static double extent_in_cells(const struct object *object, const struct grid *grid, int a) {
-    const struct box *bounds = &object->bounds;
-    if (grid_is_invariant(&grid->axes[a]))
-        return INFINITY;
-    return box_extent(bounds, a) / grid_width_at(&grid->axes[a], box_centre(bounds, a));
-}
-
-static bool is_thin(double cells) {
-    return cells < 1 - 1e-6;
-}
-
-int object_thin_axes(const struct object *object, const struct grid *grid, bool thin[3]) {
-    int count = 0, longest = 0;
-    double cells[3];
-    for (int a = 0; a < 3; a++) {
-        cells[a] = extent_in_cells(object, grid, a);
-        thin[a] = is_thin(cells[a]);
-        count += thin[a];
-        if (cells[a] > cells[longest] + 1e-6)
-            longest = a;
-    }
-    if (count < 3)
-        return count;
-    thin[longest] = false; // a short via still joins the planes at its ends
-    return 2;
 }
 
 bool object_wire(const struct object *object, struct wire *wire) {
@@ -182,35 +193,10 @@ bool object_wire(const struct object *object, struct wire *wire) {
     return object->shape->wire && object->shape->wire(object, wire);
 }
 
-bool object_is_speck(const struct object *object, const struct grid *grid) {
-    bool thin[3];
-    struct wire wire;
-    const bool is_wire = object_wire(object, &wire);
-    if (object->material != MATERIAL_PEC || object_thin_axes(object, grid, thin) < 2)
-        return false;
-    for (int a = 0; a < 3; a++) {
-        const struct grid_axis *axis = &grid->axes[a];
-        const double low = is_wire ? wire.from[a] : object->bounds.low[a];
-        const double high = is_wire ? wire.to[a] : object->bounds.high[a];
-        const bool reaches_cpml =
-            (axis->layers[0] > 0 && lesser(low, high) < axis->low + axis->slack) ||
-            (axis->layers[1] > 0 && greater(low, high) > axis->high - axis->slack);
-        if (!is_thin(extent_in_cells(object, grid, a)) ||
-            ((is_wire || !thin[a]) &&
-             (reaches_cpml || grid_nearest_line(axis, low) != grid_nearest_line(axis, high))))
-            return false;
-    }
-    return true;
-}
-
-double wire_cell_width(const struct wire *wire, const struct grid *grid, const double point[3]) {
-    double along[3], width = INFINITY;
-    for (int a = 0; a < 3; a++)
-        along[a] = wire->to[a] - wire->from[a];
-    for (int a = 0; a < 3; a++)
-        if (along[a] * along[a] < 0.98 * dot(along, along))
-            width = lesser(width, grid_width_at(&grid->axes[a], point[a]));
-    return width * (1 - 1e-6);
+// Within 5% of the radius that has a bar's capacitance, from a strip to a square.
+struct wire wire_of_bar(double one, double other) {
+    const double width = greater(one, other);
+    return (struct wire){.radius = 0.25 * width + 0.35 * lesser(one, other), .width = width};
 }
 
 void free_objects(struct job *job) {

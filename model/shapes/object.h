@@ -29,6 +29,9 @@ struct object {
     // All its materials. Only voxels have more than one.
     int32_t *materials;
     int64_t material_count;
+    // For each of those that is pec, what it was given as: pec, or a good conductor.
+    int32_t *conductors, conductor;
+    double thickness; // of a flat conductor, for its loss; 0 if it has none
     // After any rotation. A flat face along an axis is averaged exactly only if it is on them.
     struct box bounds;
     bool loose_bounds; // they shrink when it is loaded
@@ -46,15 +49,14 @@ struct object {
 // What covers a region: one of these, or else the material that fills all of it.
 enum { COVER_NONE = -2, COVER_PART = -1 };
 
-// Metal that goes on for this many cells from an edge stops the field without that edge. So rays
-// through solid pec may reach as far beyond the region that was last covered.
-enum { METAL_DEPTH_CELLS = 2 };
-
 // The centre line of a long, thin shape.
 struct wire {
     double from[3], to[3];
-    double radius;
+    double radius, width; // of the round wire that acts alike, and its own
 };
+
+// That of a bar with these sides, without its ends.
+struct wire wire_of_bar(double one, double other);
 
 struct warnings;
 
@@ -76,7 +78,7 @@ struct shape_type {
     // The rest are optional.
     // Calls object_add_plane for each of its planes, in any order. False if memory is short.
     bool (*find_planes)(struct object *object);
-    // If it gives a wire, that stays an unbroken chain of edges when made of pec.
+    // If it gives a wire, that is an unbroken chain of edges when it is thin metal.
     bool (*wire)(const struct object *object, struct wire *wire);
     // Warns of what only this shape can get wrong.
     void (*advise)(const struct object *object, struct warnings *warnings);
@@ -101,6 +103,7 @@ void free_objects(struct job *job);
 void stretch_if_invariant(const struct grid_axis *axis, double *low, double *high);
 bool object_add_plane(struct object *object, int axis, double at);
 bool object_add_bounding_planes(struct object *object);
+bool object_list_planes(struct object *object);
 bool box_to_prism(struct object *object);
 
 // Half the thickness that is lent to a metal surface with this normal, so that rays can find it.
@@ -114,6 +117,14 @@ struct object_label {
 struct object_label object_label(const struct job *job, int64_t index);
 
 bool object_has_metal(const struct object *object);
+bool object_has_conductor(const struct object *object); // metal that has loss
+
+// Whether it is a sheet or a wire of no thickness.
+bool object_is_flat(const struct object *object);
+
+// Whether what sticks out of a periodic face comes back in at the opposite one. It does unless the
+// object is longer than the period.
+bool object_wraps(const struct object *object, int axis);
 
 // Where an invariant axis cuts it: at the origin, or just inside a face that lies there.
 double object_cut(const struct object *object, int axis);
@@ -121,17 +132,7 @@ double object_cut(const struct object *object, int axis);
 // Why an object can have no effect, to follow its label in a sentence; otherwise NULL.
 const char *object_void_reason(const struct object *object, const struct grid *grid);
 
-// The axes along which a pec object is thinner than a cell, and so collapses onto the grid line
-// nearest to its centre. Returns their count: 1 for a sheet, 2 for a wire, never 3.
-int object_thin_axes(const struct object *object, const struct grid *grid, bool thin[3]);
-
-// Whether it is pec, and so small that all of it collapses onto one node of the grid.
-bool object_is_speck(const struct object *object, const struct grid *grid);
-
 // Its centre line, if it has one. In 2D and 1D only the cut counts, so nothing has.
 bool object_wire(const struct object *object, struct wire *wire);
-
-// The narrowest cell across a wire at a point. A wire that is thinner is only a chain of edges.
-double wire_cell_width(const struct wire *wire, const struct grid *grid, const double point[3]);
 
 #endif

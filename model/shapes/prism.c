@@ -192,12 +192,12 @@ static bool wire_of_prism(const struct object *object, struct wire *wire) {
                             {outline->high[0], outline->high[1], prism->ends[1]}};
     const int longest = box_extent(&own, 1) > box_extent(&own, 0);
     double middle[3] = {box_centre(&own, 0), box_centre(&own, 1), box_centre(&own, 2)};
+    *wire = wire_of_bar(box_extent(&own, 1 - longest), box_extent(&own, 2));
     middle[longest] = own.low[longest];
     frame_point(&prism->frame, middle, wire->from);
     middle[longest] = own.high[longest];
     frame_point(&prism->frame, middle, wire->to);
-    wire->radius = box_extent(&own, 1 - longest) / 2;
-    return prism->is_box && box_extent(&own, longest) > 3 * wire->radius;
+    return prism->is_box && box_extent(&own, longest) > 1.5 * wire->width;
 }
 
 static void release_prism(struct object *object) {

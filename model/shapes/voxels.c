@@ -64,9 +64,10 @@ static bool read_material_list(const struct node *node, struct object *object) {
     if (object->material_count == 0)
         return node_fail(&list, "must list the materials that the array's 0, 1, ... stand for");
     object->materials = voxels->materials =
-        node_allocate(node, (size_t)object->material_count, sizeof *voxels->materials);
+        node_allocate(node, (size_t)object->material_count, 2 * sizeof *voxels->materials);
     if (!voxels->materials)
         return false;
+    object->conductors = object->materials + object->material_count;
     object->material = MATERIAL_PEC;
     for (int64_t i = 0; i < object->material_count; i++) {
         const struct node name = node_item(&list, (size_t)i);
@@ -151,7 +152,12 @@ static int32_t material_at(const struct object *object, const int64_t voxel[3]) 
     if (value < 0 || value >= object->material_count)
         return COVER_NONE;
     const int32_t material = voxels->materials[value];
-    return (material == MATERIAL_PEC) == (object->material == MATERIAL_PEC) ? material : COVER_NONE;
+    // The scene has a copy of the object for each of its metals, and one for all else.
+    const bool is_own =
+        object->material == MATERIAL_PEC
+            ? material == MATERIAL_PEC && object->conductors[value] == object->conductor
+            : material != MATERIAL_PEC;
+    return is_own ? material : COVER_NONE;
 }
 
 static int64_t nearest_voxel(const struct voxels *voxels, int i, double x) {

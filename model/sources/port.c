@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-// An end that moves less than this share of a cell was meant to be on the grid.
-static const double negligible_move = 1e-3;
+// A port that moves less than this share of a cell adds nothing to the grid's own error.
+static const double negligible_move = 0.1;
 
 int32_t job_ports(const struct job *job, const struct source *ports[LIMIT_PORTS]) {
     int32_t count = 0;
@@ -63,14 +63,16 @@ double port_length(const struct source *source, const struct grid *grid) {
 static void advise_on_move(const struct source *source, const struct footprint *footprint,
                            struct plan *plan) {
     const struct job *job = &plan->job;
-    for (int face = 0; face < 6; face++) {
-        const int a = face / 2;
-        const double x = face % 2 ? source->bounds.high[a] : source->bounds.low[a];
-        const double line = grid_line(&job->grid.axes[a], footprint->lines[a][face % 2]);
-        if (!job->grid.axes[a].automatic &&
+    for (int a = 0; a < 3; a++) {
+        const double x = box_centre(&source->bounds, a);
+        const double line = (grid_line(&job->grid.axes[a], footprint->lines[a][0]) +
+                             grid_line(&job->grid.axes[a], footprint->lines[a][1])) /
+                            2;
+        if (a != footprint->axis && !job->grid.axes[a].automatic &&
             fabs(line - x) > negligible_move * grid_width_at(&job->grid.axes[a], x)) {
             warn(&plan->warnings, "port_moved", source->path,
-                 "port \"%s\" moves to the nearest grid lines: %c = %.6g becomes %.6g %s. Put grid "
+                 "port \"%s\" moves to the nearest grid lines: its middle at %c = %.6g becomes "
+                 "%.6g %s. Put grid "
                  "lines on it to keep its place",
                  source->name, axis_letter(a), x / job->unit, line / job->unit, job->unit_name);
             return;
@@ -82,7 +84,7 @@ static bool plan_port(const struct source *source, struct plan *plan, struct err
     (void)error;
     const struct footprint footprint = footprint_of(source, &plan->job.grid);
     const int64_t *ends = footprint.lines[footprint.axis];
-    const int64_t edges = size_mul(footprint_columns(&footprint), ends[1] - ends[0]);
+    const int64_t edges = size_mul(footprint_columns(&footprint), ends[1] - ends[0] + 2);
     struct problem_shape *shape = &plan->shape;
     shape->drive_count = size_add(shape->drive_count, edges);
     shape->tap_count = size_add(shape->tap_count, edges);

@@ -18,7 +18,7 @@ struct column {
     double area;   // that its edges stand for
 };
 
-// Its faces go to the nearest lines, as those of metal do, but it keeps at least one cell's length.
+// Its faces go to the nearest lines, but it keeps at least one cell's length.
 struct footprint footprint_of(const struct source *source, const struct grid *grid);
 
 int64_t footprint_columns(const struct footprint *footprint);

@@ -1,0 +1,47 @@
+// How bodies and sheets of metal cut one cell's three edges and three faces.
+//
+// Faraday's law on the open part of a face is the plain update, if E is stored as its mean along
+// the whole edge: E's gain is times the open share of its edge, and H's is over that of its face.
+#ifndef FDTD_MODEL_METAL_CUT_H
+#define FDTD_MODEL_METAL_CUT_H
+
+#include "model/metal/chords.h"
+
+// What a closed edge stands for of a conductor's surface.
+struct skin_patch {
+    // The width of surface whose current it carries, over its own length, for a face that is open
+    // along each of the next two axes.
+    float squares[2];
+    float thickness;
+    int32_t layer;
+    bool is_round; // it is a wire's: the first `squares` is for all its faces together
+};
+
+struct cut {
+    // Of each edge and face: its open share, and the one that it should act as having. A closed
+    // edge has 0 for both, and so has a face in metal.
+    float open[COMPONENTS], acting[COMPONENTS];
+    float stretch[3][2]; // how far thin metal has moved each edge's ends, in metres
+    struct skin_patch skins[3];
+};
+
+// A gauge (see rims.h) for a sample of the cell or of a neighbour.
+struct ridge {
+    int offset[3];
+    enum component component;
+    double gauge;
+};
+
+enum { MOST_RIDGES = 48 };
+struct ridges {
+    int count;
+    struct ridge items[MOST_RIDGES];
+    int32_t joined[2]; // the layers of two sheets that have come to lie on one node, or -1
+};
+
+void cut_cell(const struct site *site, struct cut *cut, struct ridges *ridges);
+
+// The open share of one of its edges or faces alone.
+double cut_open_share(const struct site *site, enum component component);
+
+#endif

@@ -1,0 +1,132 @@
+#include "model/metal/passage.h"
+
+#include "model/metal/rims.h"
+
+#include <math.h>
+
+// The same tie as grid_nearest_line has.
+static int side_of(const struct site *site, int axis, const struct chord *film) {
+    const double centre = (site->lines[axis][0] + site->lines[axis][1]) / 2;
+    return chord_middle(film) >= centre - site_slack(site, axis);
+}
+
+static double next_width(const struct site *site, int axis, int side) {
+    return grid_width(&site->scene->job->grid.axes[axis], site->node[axis] + (side ? 1 : -1));
+}
+
+// How far beyond one end of the cell a film begins, as cut.c counts it when it closes edges.
+static double gap_to_film(const struct site *site, int axis, const struct chord *film, int side) {
+    const struct chord_end *near = &film->ends[!side];
+    const double at =
+        is_along(near->normal, axis) ? chord_middle(film) + site_slack(site, axis) : near->at;
+    return (side ? 1 : -1) * (at - site->lines[axis][side]);
+}
+
+bool film_is_before_next(const struct site *site, int axis, const struct chord *film, int side) {
+    return side_of(site, axis, film) == side &&
+           gap_to_film(site, axis, film, side) < next_width(site, axis, side) / 2;
+}
+
+// A slanted film closes the edges within half a face of it.
+static bool film_takes_node(const struct site *site, int axis, const struct chord *film, int side) {
+    const double *normal = film->ends[!side].normal;
+    if (is_along(normal, axis))
+        return film_is_before_next(site, axis, film, side);
+    const double gap = gap_to_film(site, axis, film, side);
+    return side_of(site, axis, film) == side && gap < 1.5 * next_width(site, axis, side) &&
+           gap * fabs(normal[axis]) < site_face_depth(site, normal, side) / 2;
+}
+
+static void find_ends(const struct site *site, int axis, const struct chords *chords,
+                      enum passage_use use, double ends[2]) {
+    for (int side = 0; side < 2; side++) {
+        const int32_t sheet = chords->sheets[side][!side];
+        const double sign = side ? 1 : -1;
+        double nearest = sheet >= 0 ? sign * site->scene->layers[sheet].height : INFINITY;
+        for (int i = 0; use != USE_FACE_SAMPLE && i < chords->count; i++) {
+            const struct chord *film = &chords->items[i];
+            if (film->is_film &&
+                (use == USE_EDGE ? film_takes_node : film_is_before_next)(site, axis, film, side))
+                nearest = lesser(nearest, sign * chord_middle(film));
+        }
+        ends[side] = isinf(nearest) ? site->lines[axis][side] : sign * nearest;
+    }
+}
+
+static void measure_open(const struct chords *chords, bool with_films, double length,
+                         struct passage *passage) {
+    double from = passage->ends[0], longest = 0;
+    passage->middle = (passage->ends[0] + passage->ends[1]) / 2;
+    for (int i = 0; i <= chords->count; i++) {
+        if (i < chords->count && chords->items[i].is_film && !with_films)
+            continue;
+        const double to = i < chords->count ? lesser(chords->items[i].ends[0].at, passage->ends[1])
+                                            : passage->ends[1];
+        passage->open += greater(to - from, 0) / length;
+        if (to - from > longest) {
+            longest = to - from;
+            passage->middle = (from + to) / 2;
+        }
+        if (i < chords->count)
+            from = greater(from, chords->items[i].ends[1].at);
+    }
+}
+
+// The rim of a sheet that the line lies in, where a chord that holds one end of the passage ends.
+// A strip that is narrower than a cell counts as centred on its node.
+static bool find_rim(const struct site *site, int a, const struct chord *chord, int side,
+                     struct rim *rim, int *normal) {
+    const struct chord_end *end = &chord->ends[!side];
+    const struct layer *sheet = &site->scene->layers[end->layer];
+    if (sheet->form.kind != FORM_SHEET || sheet->form.normal == a || isinf(end->at))
+        return false;
+    const int w = *normal = sheet->form.normal, v = 3 - a - w;
+    const int plane = sheet->plane > site->node[w];
+    const struct grid_axis *across = &site->scene->job->grid.axes[w];
+    const double cosine = greater(fabs(end->normal[a]), 1e-6),
+                 thickness = sheet->on_face
+                                 ? 0
+                                 : greater(box_extent(&sheet->bounds, w) - 4 * across->slack, 0);
+    *rim = (struct rim){
+        .cover = chord->is_film ? (chord->ends[1].at - chord->ends[0].at) / 2
+                                : (side ? -1 : 1) * (end->at - site->lines[a][side]),
+        .length = site->widths[a][1],
+        .cosine = cosine,
+        .width = hypot(cosine * site->widths[a][1], end->normal[v] * site->widths[v][1]),
+        .height = (grid_width(across, sheet->plane - 1) + grid_width(across, sheet->plane)) / 2,
+        .thickness = thickness,
+        .offset = sheet->height - site->lines[w][plane]};
+    return true;
+}
+
+static void gauge_rims(const struct site *site, int a, const struct chords *chords,
+                       enum passage_use use, struct passage *passage) {
+    const struct chord *holders[2];
+    for (int side = 0; side < 2; side++) {
+        holders[side] = chord_at(chords, passage->ends[side], site_slack(site, a));
+        if (holders[side] && holders[side]->is_film && use == USE_FACE_SAMPLE)
+            holders[side] = NULL;
+    }
+    for (int side = 0; side < 2; side++) {
+        struct rim rim;
+        if (!holders[side] || !find_rim(site, a, holders[side], side, &rim, &passage->normal))
+            continue;
+        rim.magnetic = use != USE_EDGE;
+        const struct rim_gauges gauges =
+            holders[!side] ? gauge_slot(&rim, passage->open) : gauge_rim(&rim);
+        passage->acting = gauges.open;
+        passage->ridges[side] = gauges.ridge;
+    }
+}
+
+struct passage measure_passage(const struct site *site, const struct line *line,
+                               const struct chords *chords, enum passage_use use) {
+    const int a = line->axis;
+    struct passage passage = {.ridges = {1, 1}};
+    find_ends(site, a, chords, use, passage.ends);
+    measure_open(chords, use != USE_FACE_SAMPLE, site->widths[a][1], &passage);
+    passage.acting = passage.open;
+    if (passage.open > 1e-4)
+        gauge_rims(site, a, chords, use, &passage);
+    return passage;
+}

@@ -1,0 +1,308 @@
+// Each cell is made stable by itself (see element.h), and a sample then gets the sum of what its
+// cells have asked for. That proves the grid stable, whatever the metal's shape.
+//
+// Two things can slow a cell down: more capacitance on an edge, which is harmless where the edge
+// runs along the metal and so has little field, and more inductance on a face. What a face gains is
+// then taken from its neighbours, so that the metal keeps its volume, and the cells are checked
+// again.
+#include "model/metal/stability.h"
+
+#include "model/constants.h"
+#include "model/metal/element.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// What cells ask for is added up in whole numbers of this, so that their order does not matter.
+static const double quantum = 1.0 / 8192;
+// Even an edge along the metal has this share of the field's energy density.
+static const double least_field = 0.02;
+// That of a sample with a gauge, where the field is singular.
+static const double singular_field = 10;
+// That of a face whose gain will be taken from its neighbours.
+static const double lent_face_cost = 0.3;
+
+struct easing {
+    struct cut_map *map;
+    double c_dt;      // over the least refractive index
+    double face_cost; // relative to that of an edge
+};
+
+// The cell that holds one of an element's samples, and that sample's component.
+static int locate_sample(int sample, int offset[3]) {
+    offset[0] = offset[1] = offset[2] = 0;
+    if (sample >= ELEMENT_EDGES) {
+        offset[(sample - ELEMENT_EDGES) / 2] = sample % 2;
+        return HX + (sample - ELEMENT_EDGES) / 2;
+    }
+    offset[(sample / 4 + 1) % 3] = sample % 2;
+    offset[(sample / 4 + 2) % 3] = sample / 2 % 2;
+    return sample / 4;
+}
+
+// Beyond a CPML the last cell stands in. A pec wall is as solid metal.
+static const struct cut_record *corner_record(const struct cut_map *map, const int64_t cell[3],
+                                              const int offset[3]) {
+    int64_t at[3];
+    if (!cut_map_step(map, cell, offset, at)) {
+        for (int a = 0; a < 3; a++) {
+            if (at[a] == map->scene->cells[a] && map->scene->job->grid.axes[a].faces[1] == FACE_PEC)
+                return &solid_record;
+            at[a] = size_min(at[a], map->scene->cells[a] - 1);
+        }
+    }
+    return cut_map_get(map, at);
+}
+
+static bool is_on_low_wall(const struct cut_map *map, const int64_t cell[3], const int offset[3],
+                           int component) {
+    for (int a = 0; a < 3; a++)
+        if (cell[a] + offset[a] == 0 && !is_centred(component, a) &&
+            map->scene->job->grid.axes[a].faces[0] == FACE_PEC)
+            return true;
+    return false;
+}
+
+// The squares of the parts of E's direction. On a surface that is its normal, which the open areas
+// of opposite faces give. Beside a wire or a rim, E is at right angles to the closed edges.
+static void guess_direction(const struct element *element, const double open[ELEMENT_SAMPLES],
+                            double squares[3]) {
+    double total = 0;
+    for (int a = 0; a < 3; a++) {
+        const double *faces = &open[ELEMENT_EDGES + 2 * a];
+        squares[a] = pow((faces[1] - faces[0]) * element->courants[a], 2);
+        total += squares[a];
+    }
+    for (int a = 0; a < 3; a++) {
+        const double *edges = &open[4 * (ptrdiff_t)a];
+        const bool runs_along = edges[0] * edges[1] * edges[2] * edges[3] == 0;
+        squares[a] = total > 0 ? squares[a] / total : !runs_along;
+    }
+}
+
+// False if all its samples are plain or closed, which is always stable.
+static bool gather_element(const struct easing *easing, const int64_t cell[3],
+                           struct element *element) {
+    const struct cut_record *corners[7];
+    bool any = false;
+    for (int n = 0; n < 7; n++) {
+        corners[n] = corner_record(easing->map, cell, (int[3]){n % 2, n / 2 % 2, n / 4});
+        any |= corners[n] != &open_record && corners[n] != &solid_record;
+    }
+    if (!any)
+        return false;
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &easing->map->scene->job->grid.axes[a];
+        if (axis->faces[1] == FACE_PMC && cell[a] - axis->layers[0] == axis->cells)
+            return false;
+        element->courants[a] = grid_is_invariant(axis)
+                                   ? 0
+                                   : easing->c_dt / grid_width(axis, cell[a] - axis->layers[0]);
+    }
+    double open[ELEMENT_SAMPLES], squares[3];
+    bool gauged[ELEMENT_SAMPLES];
+    for (int s = 0; s < ELEMENT_SAMPLES; s++) {
+        int offset[3];
+        const int c = locate_sample(s, offset);
+        const struct cut_record *record = corners[offset[0] + 2 * offset[1] + 4 * offset[2]];
+        element->factors[s] =
+            is_on_low_wall(easing->map, cell, offset, c) ? 0 : record_factor(record, c);
+        open[s] = element->factors[s] > 0 ? record->cut.open[c] : 0;
+        gauged[s] = record->gauges[c] != 1 ||
+                    (is_electric(c) && open[s] > 0 && record->cut.acting[c] > 1.01 * open[s]);
+    }
+    guess_direction(element, open, squares);
+    for (int s = 0; s < ELEMENT_EDGES; s++)
+        element->costs[s] = pow(element->factors[s], 2) *
+                            (gauged[s] ? singular_field : squares[s / 4] + least_field);
+    for (int s = ELEMENT_EDGES; s < ELEMENT_SAMPLES; s++)
+        element->costs[s] = gauged[s] ? singular_field : easing->face_cost;
+    return true;
+}
+
+// The share of a sample's volume that lies in the cell.
+static double share_in_cell(const struct cut_map *map, const int64_t cell[3], const int offset[3],
+                            int component) {
+    double share = 1;
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &map->scene->job->grid.axes[a];
+        const int64_t index = cell[a] - axis->layers[0];
+        if (!is_centred(component, a))
+            share *=
+                grid_width(axis, index) / 2 / grid_sample_width(axis, index + offset[a], false);
+    }
+    return share;
+}
+
+// Capacitances add, and so do the inverses of inductances. An edge's wish is the rise of its
+// 1 / factor, and a face's the share by which that falls.
+static bool note_wishes(const struct cut_map *map, const int64_t cell[3],
+                        const struct element *before, const struct element *after,
+                        struct sample_values *wishes) {
+    for (int s = 0; s < ELEMENT_SAMPLES; s++) {
+        int offset[3];
+        int64_t at[3];
+        const int c = locate_sample(s, offset);
+        if (after->factors[s] == before->factors[s] || !cut_map_step(map, cell, offset, at))
+            continue;
+        const double change = before->factors[s] / after->factors[s] - 1;
+        if (!sample_values_add(wishes, at, c, fabs(change) * share_in_cell(map, cell, offset, c)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_near_metal(const struct cut_map *map, const int64_t last[3]) {
+    for (int n = 0; n < 8; n++) {
+        int64_t at[3];
+        if (cut_map_step(map, last, (int[3]){n % 2, n / 2 % 2, n / 4}, at) &&
+            map->bricks[cut_map_brick_of(map, at)])
+            return true;
+    }
+    return false;
+}
+
+static bool ease_brick(const struct easing *easing, int64_t brick, struct sample_values *wishes) {
+    int64_t first[3], last[3], cell[3];
+    cut_map_brick(easing->map, brick, first, last);
+    if (!is_near_metal(easing->map, last))
+        return true;
+    for (cell[2] = first[2]; cell[2] <= last[2]; cell[2]++) {
+        for (cell[1] = first[1]; cell[1] <= last[1]; cell[1]++) {
+            for (cell[0] = first[0]; cell[0] <= last[0]; cell[0]++) {
+                struct element before;
+                if (!gather_element(easing, cell, &before))
+                    continue;
+                struct element after = before;
+                if (ease_element(&after) &&
+                    !note_wishes(easing->map, cell, &before, &after, wishes))
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool add_wishes(struct cut_map *map, const struct sample_values *wishes) {
+    for (int64_t i = 0; i < wishes->count; i++) {
+        const struct sample_value *wish = &wishes->items[i];
+        struct cut_record *record =
+            cut_map_edit(map, (int64_t[3]){wish->cell[0], wish->cell[1], wish->cell[2]});
+        if (!record)
+            return false;
+        const double unit = is_electric(wish->component) ? quantum : quantum * quantum;
+        record->eased[wish->component] += (int64_t)ceil(wish->value / unit);
+    }
+    return true;
+}
+
+static bool collect_wishes(const struct easing *easing) {
+    bool ok = true;
+#pragma omp parallel reduction(&& : ok)
+    {
+        struct sample_values wishes = {0};
+#pragma omp for schedule(dynamic, 16)
+        for (int64_t brick = 0; brick < easing->map->brick_count; brick++)
+            ok = ok && ease_brick(easing, brick, &wishes);
+#pragma omp critical(cut_map)
+        ok = ok && add_wishes(easing->map, &wishes);
+        free(wishes.items);
+    }
+    return ok;
+}
+
+// `context` is NULL, or a list for what each face has gained.
+static bool grant_wishes(struct cut_map *map, const int64_t cell[3], void *context) {
+    struct cut_record *record = cut_map_edit(map, cell);
+    for (int c = 0; record && c < COMPONENTS; c++) {
+        if (record->eased[c] == 0)
+            continue;
+        const double wish = (double)record->eased[c] * quantum, before = record_factor(record, c);
+        record->eased[c] = 0;
+        record->cut.acting[c] /= (float)(is_electric(c) ? 1 + wish : 1 - wish * quantum);
+        if (context && !is_electric(c) && record->gauges[c] == 1 &&
+            !sample_values_add(context, cell, c, record_factor(record, c) - before))
+            return false;
+    }
+    return record != NULL;
+}
+
+// What a face could give up before it rang faster than a plain one.
+static double spare_area(const struct cut_map *map, const int64_t cell[3], int w) {
+    const struct cut_record *own = cut_map_get(map, cell);
+    double load = 0, plain = 0;
+    for (int side = 0; side < 4; side++) {
+        const int u = (w + 1 + side / 2) % 3;
+        const struct grid_axis *axis = &map->scene->job->grid.axes[u];
+        int offset[3] = {0};
+        offset[u] = side % 2;
+        const double weight =
+            grid_is_invariant(axis) ? 0 : pow(grid_width(axis, cell[u] - axis->layers[0]), -2);
+        load += weight * record_factor(corner_record(map, cell, offset), 3 - u - w);
+        plain += weight;
+    }
+    const double spare = record_factor(own, HX + w) - load / plain;
+    return own->gauges[HX + w] == 1 && own->cut.open[HX + w] > 0 ? greater(spare, 0) : 0;
+}
+
+static double face_area(const struct cut_map *map, const int64_t cell[3], int w) {
+    double area = 1;
+    for (int turn = 1; turn <= 2; turn++) {
+        const struct grid_axis *axis = &map->scene->job->grid.axes[(w + turn) % 3];
+        area *= grid_width(axis, cell[(w + turn) % 3] - axis->layers[0]);
+    }
+    return area;
+}
+
+// Shares a face's gain among the faces in its plane that it opens into, by what they can spare.
+static bool borrow(const struct cut_map *map, const struct sample_value *gain,
+                   struct sample_values *loans) {
+    const int64_t cell[3] = {gain->cell[0], gain->cell[1], gain->cell[2]};
+    const int w = gain->component - HX;
+    int64_t lenders[4][3];
+    double spares[4] = {0}, total = 0;
+    for (int side = 0; side < 4; side++) {
+        const int u = (w + 1 + side / 2) % 3;
+        int offset[3] = {0};
+        offset[u] = side % 2 ? 1 : -1;
+        if (!map->scene->invariant[u] && cut_map_step(map, cell, offset, lenders[side]) &&
+            cut_map_get(map, side % 2 ? lenders[side] : cell)->cut.open[3 - u - w] > 0)
+            spares[side] = spare_area(map, lenders[side], w);
+        total += spares[side] > 0 ? spares[side] * face_area(map, lenders[side], w) : 0;
+    }
+    const double share = total > 0 ? lesser(gain->value * face_area(map, cell, w) / total, 1) : 0;
+    for (int side = 0; side < 4; side++)
+        if (spares[side] > 0 &&
+            !sample_values_add(loans, lenders[side], gain->component, share * spares[side]))
+            return false;
+    return true;
+}
+
+static bool take_loans(struct cut_map *map, const int64_t cell[3], void *context) {
+    (void)context;
+    struct cut_record *record = cut_map_edit(map, cell);
+    for (int c = HX; record && c < COMPONENTS; c++) {
+        const double loan = (double)record->eased[c] * quantum * quantum;
+        record->cut.acting[c] -= (float)lesser(loan, record->cut.acting[c] / 2);
+        record->eased[c] = 0;
+    }
+    return record != NULL;
+}
+
+static bool ease_and_repay(const struct easing *easing) {
+    struct cut_map *map = easing->map;
+    struct sample_values gains = {0}, loans = {0};
+    bool ok = collect_wishes(easing) && cut_map_each(map, grant_wishes, &gains);
+    for (int64_t i = 0; ok && i < gains.count; i++)
+        ok = borrow(map, &gains.items[i], &loans);
+    ok = ok && add_wishes(map, &loans) && cut_map_each(map, take_loans, NULL);
+    free(gains.items);
+    free(loans.items);
+    return ok;
+}
+
+bool make_stable(struct cut_map *map, const struct plan *plan) {
+    const double c_dt = SPEED_OF_LIGHT * plan->dt / plan->least_index;
+    return ease_and_repay(&(struct easing){map, c_dt, lent_face_cost}) &&
+           collect_wishes(&(struct easing){map, c_dt, 1}) && cut_map_each(map, grant_wishes, NULL);
+}

@@ -1,0 +1,206 @@
+#include "model/metal/wires.h"
+
+#include "model/array.h"
+#include "model/metal/wire_gauges.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// Several links may gauge one face, and several chains one node. They get the mean.
+struct mean {
+    double sum, count;
+};
+
+struct wiring {
+    struct cut_map *map;
+    struct green green;
+    struct key_table samples; // their cells and components
+    struct mean *means;
+    int64_t mean_capacity;
+    struct key_table nodes; // of all chains
+    int32_t *visits;        // to each of those
+    int64_t visit_capacity;
+    struct sample_values links; // the edges to close, once all chains have seen the other metal
+};
+
+// False if the grid has no such cell, or the map has no need of it.
+static bool find_cell(const struct cut_map *map, const int64_t at[3], int64_t cell[3]) {
+    int64_t unwrapped[3];
+    for (int a = 0; a < 3; a++)
+        unwrapped[a] = at[a] + map->scene->job->grid.axes[a].layers[0];
+    return cut_map_step(map, unwrapped, (int[3]){0}, cell) &&
+           cut_map_needs(map, cell[map->subdomain.axis], cell[map->subdomain.axis]);
+}
+
+// The six edges of a node are numbered as the faces of a box are.
+static bool find_edge(const struct cut_map *map, const int64_t at[3], int edge, int64_t cell[3]) {
+    int64_t start[3] = {at[0], at[1], at[2]};
+    start[edge / 2] -= 1 - edge % 2;
+    return find_cell(map, start, cell);
+}
+
+static bool node_is_metal(const struct cut_map *map, const int64_t at[3]) {
+    int64_t cell[3];
+    for (int edge = 0; edge < 6; edge++)
+        if (find_edge(map, at, edge, cell) && cut_map_get(map, cell)->cut.open[edge / 2] == 0)
+            return true;
+    return false;
+}
+
+static int32_t *visits_to(struct wiring *wires, const int64_t at[3]) {
+    const struct grid *grid = &wires->map->scene->job->grid;
+    uint32_t key[3], number;
+    for (int a = 0; a < 3; a++)
+        key[a] = (uint32_t)grid_stored_index(&grid->axes[a], at[a]);
+    const int64_t known = wires->nodes.count;
+    if (!ARRAY_RESERVE(wires->visits, wires->visit_capacity, known + 1) ||
+        !key_table_add(&wires->nodes, key, 3, &number))
+        return NULL;
+    if (number == known)
+        wires->visits[number] = 0;
+    return &wires->visits[number];
+}
+
+static bool count_visits(const struct chain *chain, void *context) {
+    for (int64_t n = 0; chain->node_count > 1 && n < chain->node_count; n++) {
+        int32_t *visits = visits_to(context, chain->nodes[n].at);
+        if (!visits)
+            return false;
+        ++*visits;
+    }
+    return true;
+}
+
+static bool add_gauge(struct wiring *wires, const int64_t cell[3], int component, double gauge) {
+    uint32_t key[4] = {(uint32_t)cell[0], (uint32_t)cell[1], (uint32_t)cell[2],
+                       (uint32_t)component};
+    uint32_t number;
+    const int64_t known = wires->samples.count;
+    if (!ARRAY_RESERVE(wires->means, wires->mean_capacity, known + 1) ||
+        !key_table_add(&wires->samples, key, 4, &number))
+        return false;
+    if (number == known)
+        wires->means[number] = (struct mean){0};
+    wires->means[number].sum += gauge;
+    wires->means[number].count++;
+    return true;
+}
+
+// The charge on other metal is not the wire's. Where wires meet, none has an end.
+static bool gauge_node(struct wiring *wires, const struct gauged_chain *gauged, int64_t n) {
+    const struct chain *chain = gauged->chain;
+    const int64_t *at = chain->nodes[n].at, last = chain->node_count - 1;
+    int64_t cell[3], model = n;
+    if (!find_cell(wires->map, at, cell) || node_is_metal(wires->map, at) ||
+        !(chain->nodes[n].is_laid || (n < last && chain->nodes[n + 1].is_laid)))
+        return true;
+    const int32_t *visits = visits_to(wires, at);
+    if (!visits)
+        return false;
+    if (*visits > 1 && (n == 0 || n == last))
+        model = n == 0 ? size_min(2, last / 2) : size_max(last - 2, last / 2);
+    const double gauge = node_gauge(gauged, model);
+    for (int edge = 0; edge < 6; edge++)
+        if (find_edge(wires->map, at, edge, cell) && !add_gauge(wires, cell, edge / 2, gauge))
+            return false;
+    return true;
+}
+
+static bool lay_link(struct wiring *wires, const struct gauged_chain *gauged, int64_t n) {
+    const struct chain *chain = gauged->chain;
+    const struct chain_node *node = &chain->nodes[n];
+    const int64_t *at = chain_link_start(chain, n);
+    const int a = node->axis;
+    int64_t cell[3];
+    if (!node->is_laid || !find_cell(wires->map, at, cell))
+        return true;
+    scene_mark_hit(wires->map->scene, node->layer);
+    if (cut_map_get(wires->map, cell)->cut.open[a] == 0)
+        return true;
+    struct cut_record *record = cut_map_edit(wires->map, cell);
+    if (!record || !sample_values_add(&wires->links, cell, a, 0))
+        return false;
+    const double radius = chain_radius(chain, gauged->grid);
+    const double length = wires->map->scene->invariant[a] ? 1 : link_length(chain, n);
+    record->cut.skins[a] =
+        (struct skin_patch){{(float)(2 * M_PI * radius / greater(length, 1e-3 * radius))},
+                            (float)radius,
+                            node->layer,
+                            true};
+    const double gauge = link_gauge(gauged, n);
+    for (int side = 0; side < 4; side++) {
+        const int u = (a + 1 + side / 2) % 3;
+        if (find_edge(wires->map, at, 2 * u + side % 2, cell) &&
+            !add_gauge(wires, cell, HX + 3 - a - u, gauge))
+            return false;
+    }
+    return true;
+}
+
+// A wire that ends on metal may have its last node just outside it. The most buried of that node's
+// edges then joins them.
+static bool make_contact(struct wiring *wires, const struct chain *chain, int end) {
+    const struct cut_map *map = wires->map;
+    const int64_t *at = chain->nodes[end ? chain->node_count - 1 : 0].at;
+    int64_t cell[3];
+    int best = -1;
+    double least_open = 1;
+    for (int edge = 0; edge < 6; edge++) {
+        const double open =
+            find_edge(map, at, edge, cell) ? cut_map_get(map, cell)->cut.open[edge / 2] : 1;
+        if (open < least_open) {
+            least_open = open;
+            best = edge;
+        }
+    }
+    if (best < 0 || least_open == 0 ||
+        !metal_holds_point(map->scene, chain->corners[end ? chain->corner_count - 1 : 0].point))
+        return true;
+    return !find_edge(map, at, best, cell) || sample_values_add(&wires->links, cell, best / 2, 0);
+}
+
+static bool lay_chain(const struct chain *chain, void *context) {
+    struct wiring *wires = context;
+    const struct scene *scene = wires->map->scene;
+    const struct gauged_chain gauged = {chain, &scene->job->grid, &wires->green};
+    const bool is_endless = chain->corner_count == 1;
+    for (int64_t n = 0; n < chain->node_count; n++)
+        if ((!is_endless && !gauge_node(wires, &gauged, n)) ||
+            (n > 0 && !lay_link(wires, &gauged, n)))
+            return false;
+    return !wires->green.out_of_memory &&
+           (is_endless || (make_contact(wires, chain, 0) && make_contact(wires, chain, 1)));
+}
+
+static bool apply(struct wiring *wires) {
+    for (int64_t i = 0; i < wires->links.count; i++) {
+        const struct sample_value *link = &wires->links.items[i];
+        struct cut_record *record =
+            cut_map_edit(wires->map, (int64_t[3]){link->cell[0], link->cell[1], link->cell[2]});
+        if (!record)
+            return false;
+        record->cut.open[link->component] = record->cut.acting[link->component] = 0;
+    }
+    for (int64_t i = 0; i < wires->samples.count; i++) {
+        int64_t length;
+        const uint32_t *key = key_table_key(&wires->samples, i, &length);
+        const double gauge = wires->means[i].sum / wires->means[i].count;
+        if (gauge != 1 &&
+            !cut_map_gauge(wires->map, (int64_t[3]){key[0], key[1], key[2]}, (int)key[3], gauge))
+            return false;
+    }
+    return true;
+}
+
+bool lay_wires(struct cut_map *map) {
+    struct wiring wires = {.map = map};
+    const bool ok = each_chain(map->scene, count_visits, &wires) &&
+                    each_chain(map->scene, lay_chain, &wires) && apply(&wires);
+    green_free(&wires.green);
+    key_table_free(&wires.samples);
+    key_table_free(&wires.nodes);
+    free(wires.means);
+    free(wires.visits);
+    free(wires.links.items);
+    return ok;
+}
