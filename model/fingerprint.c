@@ -107,6 +107,23 @@ static uint64_t hash_own_drives(const struct setup *setup) {
     return sum;
 }
 
+// A point falls to the part that owns its first sample with a weight.
+static uint64_t hash_own_specials(const struct subdomain *part, const struct lattice *lattice,
+                                  int64_t number) {
+    const int64_t stride = cell_stride(lattice->count, part->axis);
+    uint64_t sum = 0;
+    for (int64_t n = 0; n < lattice->special_count; n++) {
+        const struct special_point *special = &lattice->specials[n];
+        const struct stencil *across =
+            &lattice->points[part->axis][special->point / stride % lattice->count[part->axis]];
+        uint64_t hash = mix(mix(0, number), special->point);
+        for (size_t corner = 0; corner < COUNT_OF(special->weight); corner++)
+            hash = mix_real(hash, special->weight[corner]);
+        sum += subdomain_owns(part, across->index[across->weight[0] == 0]) ? hash : 0;
+    }
+    return sum;
+}
+
 // Pooling takes the greatest of doubles, so each part fills two of its own with 32 bits each.
 static bool sum_over_parts(const struct peers *peers, uint64_t *hash, struct error *error) {
     double halves[MOST_PARTS][2] = {0};
@@ -202,6 +219,11 @@ bool fingerprint_add_run(struct setup *setup, struct error *error) {
     if (setup->run == 0 && !hash_own_cells(setup, &own, error))
         return false;
     own += hash_own_drives(setup);
+    const struct problem *problem = &setup->problem;
+    for (int64_t n = 0; n < problem->sum_count; n++)
+        own += hash_own_specials(&setup->peers.subdomain, &problem->sums[n].lattice, n);
+    for (int64_t n = 0; n < problem->series_count; n++)
+        own += hash_own_specials(&setup->peers.subdomain, &problem->series[n].lattice, ~n);
     if (!sum_over_parts(&setup->peers, &own, error))
         return false;
     const uint64_t hash = mix_grid(mix(setup->fingerprint, (int64_t)own), setup);

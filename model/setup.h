@@ -27,6 +27,7 @@ struct setup {
     struct scene *scene;       // until the last run is assembled
     uint64_t fingerprint;      // of the runs up to this one: see fingerprint.h
     double face_indices[3][2]; // the refractive index that each CPML is tuned to
+    bool has_special_weights;  // some point or current is not interpolated plainly
     struct probe_channels *probes;
     int64_t probe_count;
     // For each of the problem's series, the number of its monitor among the job's snapshots.

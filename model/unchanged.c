@@ -21,5 +21,7 @@ const char *change_since_first_release(const struct setup *setup) {
         return "the auto grid has changed since";
     if (job->materials[MATERIAL_PEC].used)
         return "the shapes of metal have changed since";
+    if (setup->has_special_weights)
+        return "currents, and the fields beside interfaces, are weighed otherwise now";
     return NULL;
 }

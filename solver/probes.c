@@ -1,5 +1,6 @@
 #include "solver/probes.h"
 
+#include "model/geometry.h"
 #include "solver/watch.h"
 
 #include <stdlib.h>
@@ -9,6 +10,7 @@ static const int64_t RECORD_CELL_UPDATES = INT64_C(1) << 30;
 
 struct channel {
     int64_t number; // among the engine's
+    int64_t probe;
     bool magnetic;
     double scale;
 };
@@ -17,8 +19,9 @@ struct probe_recorder {
     struct record_writer *log;
     struct channel *channels;
     int32_t run;
-    int64_t channel_count, engine_channel_count;
+    int64_t probe_count, channel_count, engine_channel_count;
     double *previous; // for each channel, the engine's value one step earlier
+    double *peaks;    // for each probe
     double *samples;  // [step][channel], of the record being filled
     int64_t record_steps, filled_steps, logged_steps;
 };
@@ -39,7 +42,9 @@ struct probe_recorder *probe_recorder_create(const struct setup *setup, struct r
     recorder->samples =
         calloc(recorder->record_steps * recorder->channel_count + 1, sizeof *recorder->samples);
     recorder->previous = calloc(recorder->channel_count + 1, sizeof *recorder->previous);
-    if (!recorder->channels || !recorder->previous || !recorder->samples) {
+    recorder->probe_count = setup->probe_count;
+    recorder->peaks = calloc(setup->probe_count + 1, sizeof *recorder->peaks);
+    if (!recorder->channels || !recorder->peaks || !recorder->previous || !recorder->samples) {
         probe_recorder_destroy(recorder);
         return NULL;
     }
@@ -49,6 +54,7 @@ struct probe_recorder *probe_recorder_create(const struct setup *setup, struct r
         for (int c = 0; c < probe->component_count; c++)
             *channel++ = (struct channel){
                 .number = probe->first_channel + c,
+                .probe = i,
                 .magnetic = probe->components[c] >= HX,
                 .scale = setup->field_scale[probe->components[c]],
             };
@@ -60,6 +66,7 @@ void probe_recorder_destroy(struct probe_recorder *recorder) {
     if (!recorder)
         return;
     free(recorder->channels);
+    free(recorder->peaks);
     free(recorder->previous);
     free(recorder->samples);
     free(recorder);
@@ -73,6 +80,7 @@ static void add_step(struct probe_recorder *recorder, const double *values) {
         const double value = values[channel->number], previous = recorder->previous[c];
         sample[c] = channel->scale * (channel->magnetic ? (previous + value) / 2 : previous);
         recorder->previous[c] = value;
+        recorder->peaks[channel->probe] = greater(recorder->peaks[channel->probe], fabs(value));
     }
 }
 
@@ -103,11 +111,19 @@ int64_t probe_recorder_logged_steps(const struct probe_recorder *recorder) {
     return recorder->logged_steps;
 }
 
+const double *probe_recorder_peaks(const struct probe_recorder *recorder) {
+    return recorder->peaks;
+}
+
 void probe_recorder_archive(struct probe_recorder *recorder, struct archive *archive) {
     const int64_t step_bytes = recorder->channel_count * (int64_t)sizeof(double);
     ARCHIVE_COUNT(archive, recorder->logged_steps);
     ARCHIVE(archive, recorder->filled_steps);
     archive_bytes(archive, recorder->previous, step_bytes);
+    if (archive->version > 1)
+        archive_bytes(archive, recorder->peaks, recorder->probe_count * (int64_t)sizeof(double));
+    for (int64_t i = 0; archive->version < 2 && i < recorder->probe_count; i++)
+        recorder->peaks[i] = INFINITY; // unknown
     if (archive_expect(
             archive, recorder->filled_steps >= 0 && recorder->filled_steps < recorder->record_steps,
             "it has more samples in hand than a record holds"))

@@ -24,6 +24,9 @@ bool probe_recorder_flush(struct probe_recorder *recorder, struct error *error);
 
 int64_t probe_recorder_logged_steps(const struct probe_recorder *recorder);
 
+// For each probe, the largest of its components so far, in the engine's units.
+const double *probe_recorder_peaks(const struct probe_recorder *recorder);
+
 // The samples in hand go into the checkpoint and not into a short record, so that the log is the
 // same wherever a run rests.
 void probe_recorder_archive(struct probe_recorder *recorder, struct archive *archive);

@@ -152,7 +152,7 @@ static void warn_of_stop(struct runner *runner, enum watch_verdict verdict) {
 
 static bool collect_results(struct runner *runner, enum watch_verdict verdict,
                             struct error *error) {
-    const struct finished_run run = {
+    struct finished_run run = {
         .setup = runner->setup,
         .engine = runner->engine,
         .number = runner->setup->run,
@@ -163,6 +163,7 @@ static bool collect_results(struct runner *runner, enum watch_verdict verdict,
         .status = &runner->status,
         .cancel = &runner->job.order->cancel,
     };
+    stepper_describe(runner->stepper, &run);
     runner_expect_setup_work(runner);
     const double start = clock_seconds();
     const bool ok = results_collect(runner->results, &run, error);

@@ -7,6 +7,7 @@
 #include "solver/divergence.h"
 #include "solver/drain.h"
 #include "solver/frame_drain.h"
+#include "solver/results/trust.h"
 #include "solver/survey.h"
 
 #include <assert.h>
@@ -30,6 +31,7 @@ struct stepper {
     struct watch watch;
     struct probe_recorder *recorder;
     struct field_change *change; // if the run has a decay rule
+    struct settling *settling;
     struct drain *drain;
     struct frame_drain *frame_drain;
     double *signals;
@@ -56,7 +58,8 @@ static void report(const struct stepper *stepper) {
 }
 
 static int64_t next_halt(const struct stepper *stepper) {
-    return size_min(stepper->watch.stop_step, stepper->watch.look_step);
+    return size_min(size_min(stepper->watch.stop_step, stepper->watch.look_step),
+                    settling_next_look(stepper->settling));
 }
 
 static bool submit_batch(struct stepper *stepper, struct error *error) {
@@ -124,6 +127,30 @@ static bool look_at_fields(struct stepper *stepper, struct error *error) {
     return true;
 }
 
+static struct run_moment moment_of(const struct stepper *stepper) {
+    return (struct run_moment){stepper->run.engine, stepper->submitted_steps,
+                               watch_decay(&stepper->watch),
+                               noise_level(stepper->run.setup, stepper->watch.peak)};
+}
+
+// The writer thread sums the ports' spectra.
+static bool look_at_results(struct stepper *stepper, struct error *error) {
+    const struct run_moment now = moment_of(stepper);
+    return drain_wait(stepper->drain, 0, &stepper->run.status->stats.output_wait_seconds, error) &&
+           settling_look(stepper->settling, &now, error);
+}
+
+// At the step where the watch stops the run. False if that has to go on for its results' sake.
+static bool may_stop(struct stepper *stepper) {
+    struct watch *watch = &stepper->watch;
+    const struct run_moment now = moment_of(stepper);
+    if (now.step < watch->rules.steps)
+        watch->stop_step = settling_hold(stepper->settling, &now);
+    else if (settling_is_unsettled(stepper->settling))
+        watch->verdict = WATCH_RUNNING;
+    return watch->stop_step == now.step;
+}
+
 static bool cancel_run(struct error *error) {
     return error_set(error, "cancelled", "the job was cancelled");
 }
@@ -169,9 +196,11 @@ static bool advance(struct stepper *stepper, struct error *error) {
             ok = finish_batch(stepper, error);
         else if (resting)
             ok = take_rest(stepper, error);
+        else if (stepper->submitted_steps == settling_next_look(stepper->settling))
+            ok = look_at_results(stepper, error);
         else if (stepper->submitted_steps < stepper->watch.stop_step)
             ok = look_at_fields(stepper, error);
-        else
+        else if (may_stop(stepper))
             return true;
     }
     return false;
@@ -218,6 +247,13 @@ bool stepper_advance(struct stepper *stepper, enum watch_verdict *verdict, struc
     return ok;
 }
 
+void stepper_describe(const struct stepper *stepper, struct finished_run *run) {
+    run->settled = settling_verdict(stepper->settling);
+    run->level = excitation_level(stepper->run.setup, stepper->submitted_steps);
+    run->noise = moment_of(stepper).noise;
+    run->probe_peaks = probe_recorder_peaks(stepper->recorder);
+}
+
 static double assume_step_seconds(const struct stepper_run *run) {
     double seconds = (double)run->status->stats.cells /
                      (run->is_cuda ? CUDA_CELLS_PER_SECOND : CPU_CELLS_PER_SECOND);
@@ -244,11 +280,13 @@ struct stepper *stepper_create(const struct stepper_run *run) {
         .releases_problem = run->setup->run + 1 == job_run_count(&plan->job),
         .recorder = probe_recorder_create(run->setup, run->log),
         .change = may_decay ? field_change_create(problem) : NULL,
+        .settling = settling_create(run->setup),
         .signals = calloc(problem->signal_count + 1, sizeof(double[ENGINE_MAX_BATCH_STEPS])),
         .assumed_step_seconds = assume_step_seconds(run),
     };
     stepper->step_seconds = stepper->assumed_step_seconds;
-    if (stepper->recorder && stepper->signals && (stepper->change || !may_decay))
+    if (stepper->recorder && stepper->settling && stepper->signals &&
+        (stepper->change || !may_decay))
         return stepper;
     stepper_destroy(stepper);
     return NULL;
@@ -259,6 +297,7 @@ void stepper_destroy(struct stepper *stepper) {
         return;
     free(stepper->signals);
     field_change_destroy(stepper->change);
+    settling_destroy(stepper->settling);
     probe_recorder_destroy(stepper->recorder);
     free(stepper);
 }
@@ -269,6 +308,7 @@ void stepper_archive(struct stepper *stepper, struct archive *archive) {
                          "its parts are of different steps");
     watch_archive(&stepper->watch, archive);
     probe_recorder_archive(stepper->recorder, archive);
+    settling_archive(stepper->settling, stepper->submitted_steps, archive);
     // Until the first look at a plateau, the reference fields are of no account.
     if (stepper->change && stepper->watch.plateau.first_look_step > 0)
         field_change_archive(stepper->change, archive);

@@ -1,10 +1,12 @@
-// The run loop: takes an engine to where the watch stops it, and logs its output.
+// The run loop: takes an engine to where the watch stops it and its results have settled, and logs
+// its output.
 #ifndef FDTD_SOLVER_STEPPER_H
 #define FDTD_SOLVER_STEPPER_H
 
 #include "kernels/engine.h"
 #include "model/setup.h"
 #include "solver/reporter.h"
+#include "solver/results/results.h"
 #include "solver/watch.h"
 #include "storage/records/snapshot_writer.h"
 #include "storage/records/writer.h"
@@ -44,5 +46,8 @@ void stepper_archive(struct stepper *stepper, struct archive *archive);
 // True if the run reached its end, and *verdict says which. Errors are "cancelled", "diverged", and
 // those of the engine, the logs and a rest. The logs are neither sealed nor synced.
 bool stepper_advance(struct stepper *stepper, enum watch_verdict *verdict, struct error *error);
+
+// Fills in what only the stepper knows of the run that it has ended, and which it must outlive.
+void stepper_describe(const struct stepper *stepper, struct finished_run *run);
 
 #endif

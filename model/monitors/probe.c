@@ -38,7 +38,7 @@ static bool add_channel(struct assembly *assembly, enum component component, con
             point.open[i] = open_share(assembly_class(assembly, samples.cells[i]), component);
         if (!assembly_pool(assembly, point.open, POINT_SAMPLES))
             return false;
-        (void)weigh_one_sided(assembly->lookout, &point, samples.weights);
+        setup->has_special_weights |= weigh_one_sided(assembly->lookout, &point, samples.weights);
     }
     for (int i = 0; i < POINT_SAMPLES; i++) {
         const struct tap tap = {samples.cells[i], (int32_t)component, channel, samples.weights[i]};

@@ -1,6 +1,7 @@
 // Threads take slabs of a lattice, whose points follow each other, and the slabs are then joined.
 #include "model/monitors/special_points.h"
 
+#include "kernels/sizes.h"
 #include "model/array.h"
 #include "model/assemble/one_sided.h"
 #include "model/monitors/snapshot.h"
@@ -171,5 +172,10 @@ bool add_special_points(const struct assembly *assembly) {
         for (int32_t c = 0; ok && fields && c < fields->component_count; c++)
             ok = weigh_field_box(assembly, fields, &setup->problem.series[series++].lattice);
     }
-    return ok || error_no_memory(assembly->error);
+    if (!ok)
+        return error_no_memory(assembly->error);
+    double count = (double)problem_shape_of(&setup->problem).special_points;
+    ok = assembly_pool(assembly, &count, 1);
+    assembly->setup->has_special_weights |= count > 0;
+    return ok;
 }

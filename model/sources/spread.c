@@ -222,6 +222,7 @@ static bool mend_piece(void *context, const int64_t index[3]) {
     if (add_piece(spreader, &piece, 0, false)) {
         const struct dipole smooth = dipole_of(spreader, &piece);
         add_dipole(spreader, &smooth, -1);
+        spreader->assembly->setup->has_special_weights = true;
     }
     return true;
 }
@@ -251,6 +252,8 @@ bool spread_moment(struct spread *spread, struct assembly *assembly, enum compon
     *spread = (struct spread){0};
     struct spreader spreader = {spread,    assembly, &assembly->setup->plan->job.grid,
                                 component, box,      .moment = moment};
+    assembly->setup->has_special_weights |=
+        is_electric(component) && has_extent(&spreader, (int)component);
     const bool ok = lay_axis(&spreader, 0) && lay_axis(&spreader, 1) && lay_axis(&spreader, 2) &&
                     fill_densities(&spreader);
     for (int a = 0; a < 3; a++)

@@ -2,6 +2,7 @@
 
 #include "model/monitors/excitation.h"
 #include "model/sources/spectra.h"
+#include "solver/results/trust.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,24 +31,31 @@ static bool read_sum(struct amplitude_reader *reader, double complex *values) {
 // Continues the sums for ever over the static field F that is left. With z(t) = exp(-j 2 pi f t),
 // and the next sample due at T, that adds F z(T) / (1 - z(every)). At half the sampling rate the
 // endless sum is 0, so the sum so far is -F z(T) / 2, which gives F.
+struct static_tail static_tail_after(int64_t steps, int64_t every, enum component component) {
+    const double next =
+        (double)(steps - steps % every + every) - (is_electric(component) ? 0 : 0.5);
+    return (struct static_tail){-2 * cexp(I * M_PI * next / (double)every), next, (double)every};
+}
+
+double complex static_tail_at(const struct static_tail *tail, double cycles_per_step) {
+    const double omega = 2 * M_PI * cycles_per_step;
+    return cexp(-I * omega * tail->next) / (1 - cexp(-I * omega * tail->every));
+}
+
 static bool add_static_tail(struct amplitude_reader *reader, enum component component,
                             int64_t points, double complex *values) {
     const struct finished_run *run = reader->collection->run;
     const struct series *frequencies = &reader->collection->monitor->frequencies;
-    const int64_t every = reader->sums->every;
-    const double next =
-        (double)(run->steps - run->steps % every + every) - (is_electric(component) ? 0 : 0.5);
-    const double complex to_static = -2 * cexp(I * M_PI * next / (double)every);
+    const struct static_tail tail = static_tail_after(run->steps, reader->sums->every, component);
     double complex *alternating = calloc((size_t)points, sizeof *alternating);
     if (!alternating)
         return error_no_memory(reader->collection->error);
     const bool ok = read_sum(reader, alternating);
     for (int64_t f = 0; ok && f < frequencies->count; f++) {
-        const double omega = 2 * M_PI * series_at(frequencies, f) * run->setup->plan->dt;
-        const double complex tail =
-            cexp(-I * omega * next) / (1 - cexp(-I * omega * (double)every));
+        const double complex rest =
+            static_tail_at(&tail, series_at(frequencies, f) * run->setup->plan->dt);
         for (int64_t i = 0; i < points; i++)
-            values[f * points + i] += creal(to_static * alternating[i]) * tail;
+            values[f * points + i] += creal(tail.to_field * alternating[i]) * rest;
     }
     free(alternating);
     return ok;
@@ -115,11 +123,39 @@ static bool read_steady_state(struct amplitude_reader *reader, enum component co
 
 bool amplitudes_read(struct amplitude_reader *reader, enum component component, int64_t points,
                      double complex *values) {
-    return (reader->is_steady ? read_steady_state : read_transform)(reader, component, points,
-                                                                    values);
+    const int64_t count = reader->collection->monitor->frequencies.count;
+    if (!reader->squares)
+        reader->squares = calloc((size_t)count, sizeof *reader->squares);
+    if (!reader->squares)
+        return error_no_memory(reader->collection->error);
+    if (!(reader->is_steady ? read_steady_state : read_transform)(reader, component, points,
+                                                                  values))
+        return false;
+    const double per_unit = 1 / reader->collection->run->setup->field_scale[component];
+    for (int64_t f = 0; f < count; f++) {
+        double sum = 0;
+        for (int64_t i = f * points; i < (f + 1) * points; i++)
+            sum += pow(creal(values[i]) * per_unit, 2) + pow(cimag(values[i]) * per_unit, 2);
+        reader->squares[f] += sum;
+    }
+    reader->points += points;
+    return true;
 }
 
-void amplitudes_end(const struct amplitude_reader *reader) {
+void amplitudes_free(struct amplitude_reader *reader) {
+    free(reader->squares);
+}
+
+static void judge_noise(const struct amplitude_reader *reader) {
+    const struct monitor *monitor = reader->collection->monitor;
+    const struct finished_run *run = reader->collection->run;
+    for (int64_t f = 0; reader->squares && f < monitor->frequencies.count; f++)
+        if (warn_if_noise(run, monitor, f,
+                          sqrt(reader->squares[f] / (double)reader->points) / run->noise))
+            return;
+}
+
+void amplitudes_judge(const struct amplitude_reader *reader) {
     const struct monitor *monitor = reader->collection->monitor;
     const struct finished_run *run = reader->collection->run;
     if (reader->drift > settled_drift * settled_drift * reader->power &&
@@ -128,6 +164,7 @@ void amplitudes_end(const struct amplitude_reader *reader) {
              "the fields of \"%s\" changed by %.2g of their amplitude in the last quarter of the "
              "run, so they may not have settled: make the run longer",
              monitor->name, sqrt(reader->drift / reader->power));
+    judge_noise(reader);
 }
 
 double complex *amplitudes_read_panel(struct amplitude_reader *reader, const struct panel *panel) {
@@ -143,7 +180,8 @@ double complex *amplitudes_read_panel(struct amplitude_reader *reader, const str
 }
 
 bool add_panel_power(const struct collection *collection, const struct surface *surface,
-                     const struct panel *panel, const double complex *fields, double *power) {
+                     const struct panel *panel, const double complex *fields, double *power,
+                     double *apparent) {
     const struct grid *grid = &collection->run->setup->plan->job.grid;
     const int64_t points = panel_points(panel), count = collection->monitor->frequencies.count;
     double *areas = calloc((size_t)points, sizeof *areas);
@@ -164,6 +202,9 @@ bool add_panel_power(const struct collection *collection, const struct surface *
         for (int64_t i = 0; i < points; i++)
             sum += areas[i] * (creal(e[i]) * creal(h[i]) + cimag(e[i]) * cimag(h[i]));
         power[f] += panel->sign * sum / 2;
+        for (int64_t i = 0; apparent && i < points; i++)
+            apparent[f] += areas[i] * sqrt(pow(creal(e[i]), 2) + pow(cimag(e[i]), 2)) *
+                           sqrt(pow(creal(h[i]), 2) + pow(cimag(h[i]), 2)) / 2;
     }
     free(areas);
     return true;

@@ -216,10 +216,10 @@ static bool read_surface(struct patterns *patterns) {
         patterns->panel_fields[p] = amplitudes_read_panel(&patterns->reader, panel);
         if (!patterns->panel_fields[p] ||
             !add_panel_power(patterns->collection, &patterns->surface, panel,
-                             patterns->panel_fields[p], patterns->power))
+                             patterns->panel_fields[p], patterns->power, NULL))
             return false;
     }
-    amplitudes_end(&patterns->reader);
+    amplitudes_judge(&patterns->reader);
     return true;
 }
 
@@ -234,6 +234,7 @@ bool collect_far_field(const struct collection *collection) {
         ok = find_pattern(&patterns, f);
     for (int p = 0; p < patterns.surface.panel_count; p++)
         free(patterns.panel_fields[p]);
+    amplitudes_free(&patterns.reader);
     free(patterns.power);
     free(patterns.radians);
     free(patterns.fields);

@@ -3,6 +3,7 @@
 #include "model/sources/intensity.h"
 #include "model/sources/plane_wave.h"
 #include "solver/results/amplitudes.h"
+#include "solver/results/trust.h"
 
 #include <stdlib.h>
 
@@ -21,6 +22,40 @@ static bool add_cross_section(const struct collection *collection, const double 
     return area != NULL;
 }
 
+// A small difference of large powers, as a weak absorber's, is lost in rounding long before the
+// fields are.
+static void judge_balance(const struct collection *collection, const double *power,
+                          const double *apparent) {
+    for (int64_t f = 0; f < collection->monitor->frequencies.count; f++)
+        if (warn_if_noise(collection->run, collection->monitor, f,
+                          fabs(power[f]) / (NOISE_OF_RATIOS * apparent[f])))
+            return;
+}
+
+static bool find_power(const struct collection *collection, double *power) {
+    const int64_t count = collection->monitor->frequencies.count;
+    double *apparent = calloc((size_t)count, sizeof *apparent);
+    bool ok = apparent || error_no_memory(collection->error);
+    for (int64_t f = 0; f < count; f++)
+        power[f] = 0;
+    struct amplitude_reader reader = amplitudes_begin(collection);
+    const struct surface surface =
+        surface_of(&reader.sums->box, &collection->run->setup->plan->job.grid);
+    for (int p = 0; ok && p < surface.panel_count; p++) {
+        const struct panel *panel = &surface.panels[p];
+        double complex *fields = amplitudes_read_panel(&reader, panel);
+        ok = fields && add_panel_power(collection, &surface, panel, fields, power, apparent);
+        free(fields);
+    }
+    if (ok) {
+        amplitudes_judge(&reader);
+        judge_balance(collection, power, apparent);
+    }
+    amplitudes_free(&reader);
+    free(apparent);
+    return ok;
+}
+
 bool collect_flux(const struct collection *collection) {
     const struct job *job = &collection->run->setup->plan->job;
     const struct series *frequencies = &collection->monitor->frequencies;
@@ -28,21 +63,8 @@ bool collect_flux(const struct collection *collection) {
     for (int a = 0; a < 3 && invariant < 2; a++) // no grid has three
         invariant += grid_is_invariant(&job->grid.axes[a]);
     double *power = collect_array(collection, "power", power_units[invariant], RESULT_FLOAT64, 1);
-    if (!power)
+    if (!power || !find_power(collection, power))
         return false;
-    for (int64_t f = 0; f < frequencies->count; f++)
-        power[f] = 0;
-    struct amplitude_reader reader = amplitudes_begin(collection);
-    const struct surface surface = surface_of(&reader.sums->box, &job->grid);
-    for (int p = 0; p < surface.panel_count; p++) {
-        const struct panel *panel = &surface.panels[p];
-        double complex *fields = amplitudes_read_panel(&reader, panel);
-        const bool ok = fields && add_panel_power(collection, &surface, panel, fields, power);
-        free(fields);
-        if (!ok)
-            return false;
-    }
-    amplitudes_end(&reader);
     for (int64_t f = 0; f < frequencies->count; f++)
         power[f] /= carried_share(collection->run->setup, series_at(frequencies, f));
     return !job_plane_wave(job) || add_cross_section(collection, power, area_units[invariant]);

@@ -103,7 +103,7 @@ bool results_collect(struct results *results, const struct finished_run *run, st
         if (!begun || !collect_heartbeat(&collection) || !kind->collect(&collection))
             return false;
     }
-    judge_spectra(run);
+    judge_run(run);
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include "model/monitors/monitor.h"
 #include "model/setup.h"
 #include "solver/reporter.h"
+#include "solver/results/settling.h"
 #include "solver/watch.h"
 #include "storage/results/writer.h"
 
@@ -17,6 +18,10 @@ struct finished_run {
     int32_t number;
     int64_t steps; // that it took
     enum watch_verdict verdict;
+    struct settling_verdict settled;
+    double level;              // see excitation_level
+    double noise;              // see noise_level
+    const double *probe_peaks; // see probe_recorder_peaks
     struct warnings *warnings; // the job's; the caller reports them afterwards
     // For heartbeats and cancels. status->decay is that of this run's last step.
     struct reporter *reporter;

@@ -4,6 +4,7 @@
 #include "model/sources/port.h"
 #include "model/sources/spectra.h"
 #include "solver/results/collector.h"
+#include "solver/results/trust.h"
 
 #include <complex.h>
 #include <math.h>
@@ -68,6 +69,16 @@ static double fill_column(const struct collection *collection, const struct netw
     return power;
 }
 
+// A port's own reflection may have a true null.
+static void judge_coupling(const struct collection *collection, const struct network *network) {
+    const double complex *s = collection->result->arrays[S_ARRAY].values;
+    for (int64_t n = 0; n < collection->monitor->frequencies.count * network->count; n++)
+        if (n % network->count != network->driven &&
+            warn_if_noise(collection->run, collection->monitor, n / network->count,
+                          cabs(s[n * network->count + network->driven]) / NOISE_OF_RATIOS))
+            return;
+}
+
 bool collect_s_parameters(const struct collection *collection) {
     const struct finished_run *run = collection->run;
     const struct monitor *monitor = collection->monitor;
@@ -90,6 +101,7 @@ bool collect_s_parameters(const struct collection *collection) {
             most_at = series_at(&monitor->frequencies, f);
         }
     }
+    judge_coupling(collection, &network);
     if (most > passive_limit)
         warn(run->warnings, "not_passive", monitor->path,
              "monitor \"%s\" is not passive: at %.4g Hz, %.3g times the power that goes into port "

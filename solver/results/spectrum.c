@@ -17,14 +17,16 @@ bool collect_spectrum(const struct collection *collection) {
         points *= count;
     }
     struct amplitude_reader reader = amplitudes_begin(collection);
-    for (int32_t c = 0; c < fields->component_count; c++) {
+    bool ok = true;
+    for (int32_t c = 0; ok && c < fields->component_count; c++) {
         const enum component component = fields->components[c];
         double complex *values =
             collect_array(collection, component_names[component],
                           is_electric(component) ? "V/m" : "A/m", RESULT_COMPLEX128, 0xF);
-        if (!values || !amplitudes_read(&reader, component, points, values))
-            return false;
+        ok = values && amplitudes_read(&reader, component, points, values);
     }
-    amplitudes_end(&reader);
-    return true;
+    if (ok)
+        amplitudes_judge(&reader);
+    amplitudes_free(&reader);
+    return ok;
 }

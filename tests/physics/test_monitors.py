@@ -475,3 +475,20 @@ def test_a_monitor_without_meaning_is_refused(daemon, document, code, words):
 def test_a_doubtful_box_is_warned_of(daemon, changes, code):
     document = antenna(materials={"glass": {"eps": 2}}, run={"steps": 2}, **changes)
     assert code in codes(daemon.run(document))
+
+
+def test_a_scatterer_in_fine_cells_keeps_its_echo_through_coarse_ones(daemon):
+    half = [0, 0.5, 1, 1.5, 2, 2.5, 3.2, 4.2, 5.5, 7.2, 9.2, 11.2, 13.2, 15.2]
+    lines = [-x for x in half[:0:-1]] + half
+    wave = WAVE | {"min": [-9.2] * 3, "max": [9.2] * 3}
+    far = monitor("far_field", [-13.2] * 3, [13.2] * 3, theta=[0, 90, 180], phi=[90])
+    ball = {"shape": "sphere", "center": [0, 0, 0], "radius": 2, "material": "foam"}
+    document = job([30.4] * 3, [wave], far, objects=[ball], materials={"foam": {"eps": 1.2}})
+    document["grid"] = {
+        "origin": [-15.2] * 3,
+        "size": [30.4] * 3,
+        "lines": dict.fromkeys("xyz", lines),
+    }
+    rcs = real(daemon.solve(document)["far_field"], "rcs")[:, :, 0]
+    exact = np.array([sphere_rcs(2 * MM, 1.2, hertz, [0, 90, 180])[:, 1] for hertz in HERTZ])
+    assert np.abs(rcs / exact - 1).max() < 0.012

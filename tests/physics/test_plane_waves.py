@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 from closed_forms import C0, COMPONENTS, MU0
-from scenes import MM, filled
+from scenes import MM, RICKER, filled, scene
 from steady_forms import ETA0, permittivity, sphere_basis
 
 FREQUENCY = C0 / (20 * MM)  # 20 cells a wavelength
@@ -311,3 +311,25 @@ def test_a_flux_that_mixes_total_and_scattered_field_is_named(daemon, low, high,
     flux = {"name": "f", "type": "flux", "min": low, "max": high, "frequencies": [7e9]}
     warnings = daemon.post("/v1/validate", BASE | {"monitors": [flux]}).expect().json()["warnings"]
     assert [(w["code"], w["path"]) for w in warnings] == [("flux_mixed", "/monitors/0")] * mixed
+
+
+@pytest.mark.parametrize("background", [{}, {"eps": 4}, {"eps": 2, "mu": 2}], ids=str)
+@pytest.mark.parametrize("graded", [False, True])
+@pytest.mark.parametrize("size", [(0, 0, 30), (2, 0, 30), (2, 3, 30)], ids=["1d", "2d", "3d"])
+def test_an_empty_cell_transmits_all_of_the_wave(daemon, size, graded, background):
+    """At 11 cells a wavelength, the grid's wave carries 4% less than its E stands for."""
+    wave = {"type": "plane_wave", "min": [0, 0, 0], "max": [*size[:2], 26], "amplitude": 3}
+    wave |= {"direction": [0, 0, -1], "polarization": [0.6, 0.8, 0], "waveform": RICKER}
+    plane = {"name": "t", "type": "flux", "min": [0, 0, 7.3], "max": [*size[:2], 7.3]}
+    job = scene(size, [wave], (0, 0, 0), 2e-9, **filled(background))
+    job["monitors"] = [plane | {"frequencies": [3e9, 9e9, 1.35e10]}]
+    job["boundary"] = {axis: "periodic" for axis, length in zip("xy", size, strict=False) if length}
+    if graded:
+        job["grid"]["lines"] = {
+            "z": [*range(6), 5.7, *np.arange(6.2, 12, 0.4), 12.4, *range(13, 31)]
+        }
+    result = daemon.solve(job)["t"]
+    area = np.prod([length * MM for length in size[:2] if length])
+    admittance = np.sqrt(background.get("eps", 1) / background.get("mu", 1)) / ETA0
+    assert np.allclose(result["cross_section"], -area, rtol=1e-4, atol=0)
+    assert np.allclose(result["power"], -area * 4.5 * admittance, rtol=1e-4, atol=0)
