@@ -134,19 +134,11 @@ static bool set_up_next_run(struct runner *runner, struct error *error) {
 // Once is enough, however many runs end this way.
 static void warn_of_stop(struct runner *runner, enum watch_verdict verdict) {
     const double wanted = runner->plan->job.run.decay, reached = runner->status.decay;
-    if (runner->warned_of_stop)
+    if (runner->warned_of_stop || verdict != WATCH_RUNNING || !(wanted > 0 && reached > wanted))
         return;
-    if (verdict == WATCH_STATIC)
-        warn(&runner->warnings, "static_residue", "/run/decay",
-             "the run stopped once its waves had decayed, but a static field with %.2g of the peak "
-             "energy stays; a waveform with no mean, such as ricker or pulse, leaves none",
-             reached);
-    else if (verdict == WATCH_RUNNING && wanted > 0 && reached > wanted)
-        warn(&runner->warnings, "not_decayed", "/run/decay",
-             "at the last step the energy was still %.2g of its peak, not %g; make the run longer",
-             reached, wanted);
-    else
-        return;
+    warn(&runner->warnings, "not_decayed", "/run/decay",
+         "at the last step the energy was still %.2g of its peak, not %g; make the run longer",
+         reached, wanted);
     runner->warned_of_stop = true;
 }
 

@@ -153,10 +153,6 @@ static void advise_on_waveform(const struct source *source, struct plan *plan) {
     const double duration = (double)plan->steps * plan->dt;
     char path[sizeof source->path + 16];
     (void)snprintf(path, sizeof path, "%s/waveform", source->path);
-    if (waveform->has_dc && source->type->is_current)
-        warn(&plan->warnings, "net_dc", path,
-             "this waveform's mean is not zero, so the source leaves charge behind, and a static "
-             "field that never decays. A \"ricker\" or a \"pulse\" leaves none");
     if (is_cut_off(waveform, duration))
         warn(
             &plan->warnings, "source_cut_off", path,

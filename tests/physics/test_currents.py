@@ -96,9 +96,9 @@ def test_sources_probes_and_spectra_agree_on_the_time_to_a_hundredth_of_a_step(d
     ],
     ids=["ricker", "pulse", "gaussian"],
 )
-def test_only_a_waveform_that_is_warned_of_leaves_charge(daemon, spec, leaves_charge):
+def test_only_a_waveform_with_a_mean_leaves_charge(daemon, spec, leaves_charge):
     wire = current((3, 2, 0), (3, 6, 0), "Ey", waveform=spec)
     status = daemon.run(scene((8, 8, 0), [wire], (4, 5.5, 0), 4e-9))
     field = np.abs(daemon.result(status["id"], "p")["Ey"])
     assert field[-1] > 0.5 * field.max() if leaves_charge else field[-1] < 1e-4 * field.max()
-    assert [w["code"] for w in status["warnings"]] == ["net_dc"] * leaves_charge
+    assert status["warnings"] == []

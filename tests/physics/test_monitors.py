@@ -177,7 +177,7 @@ def test_sparse_sampling_does_not_alias(daemon, waveform):
     document = line(waveform, frequencies=hertz, duration=6e-9)
     error, status = sheet_error(daemon, document)
     assert error < 5e-5
-    assert set(codes(status)) <= {"net_dc"}
+    assert codes(status) == []
 
 
 def test_a_second_source_sets_the_sampling_too(daemon):

@@ -31,7 +31,7 @@ def test_a_pulse_that_has_left_stops_the_run(daemon):
 def test_a_pulse_of_a_few_steps_still_sets_the_peak(daemon):
     status, trace = run(daemon, {"type": "ricker", "frequency": 4e10}, decay=1e-4)
     assert status["stop_reason"] == "decay" and len(trace) < 1000
-    assert "static_residue" not in warned(status)
+    assert status["progress"]["decay"] < 1e-4
 
 
 @pytest.mark.slow
@@ -47,7 +47,7 @@ def test_a_second_pulse_after_a_long_silence_is_not_missed(daemon):
 @pytest.mark.parametrize("component", ["Ez", pytest.param("Hz", marks=pytest.mark.slow)])
 def test_a_static_residue_does_not_keep_it_running(daemon, component):
     status, trace = run(daemon, {"type": "gaussian", "width": 4e-11}, 1e-7, component=component)
-    assert status["stop_reason"] == "decay" and "static_residue" in warned(status)
+    assert status["stop_reason"] == "decay" and status["progress"]["decay"] > 1e-3
     assert len(trace) < 2500
     assert np.ptp(trace[-200:]) < 1e-2 * abs(trace[-1])
 

@@ -185,6 +185,7 @@ static const struct {
 } jobs[] = {{"scatterer.json", false},
             {"two-ports.json", false},
             {"residue.json", false},
+            {"resonator.json", false},
             {"scatterer.json", true}};
 
 START_TEST(a_job_that_yields_after_every_batch_gives_the_same_bits) {

@@ -83,7 +83,9 @@ def test_random_jobs(four_devices, seed):
     compare(four_devices, random_job(seed), 2 + seed // 3 % 3)
 
 
-@pytest.mark.parametrize(("name", "devices"), [("scatterer", 4), ("two-ports", 3)])
+@pytest.mark.parametrize(
+    ("name", "devices"), [("scatterer", 4), ("two-ports", 3), ("resonator", 2)]
+)
 def test_plane_waves_ports_and_far_fields(four_devices, name, devices):
     compare(four_devices, json.loads((JOBS / f"{name}.json").read_text()), devices)
 
