@@ -72,6 +72,7 @@ struct cell_class {
     // The share of each edge that lies in metal. E is stored as its mean along the whole edge, so
     // the field in the open part is E / (1 - buried). Only readers of the fields need this.
     float buried[3];
+    uint32_t origin; // 1 + the class that its materials have without the metal beside them, or 0
 };
 
 // Each step adds weight times a signal to one field value. Several may act on the same value.

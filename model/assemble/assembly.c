@@ -74,6 +74,7 @@ bool assembly_add_conductivity(struct assembly *assembly, int64_t cell, enum com
         return error_no_memory(assembly->error);
     if (first_added + number == problem->class_count) {
         struct cell_class class = problem->classes[problem->class_of[held]];
+        class.origin = 0;
         const double share = s * class.gain[component];
         class.keep[component] = (class.keep[component] - share) / (1 + share);
         class.gain[component] /= 1 + share;

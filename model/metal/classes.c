@@ -122,6 +122,7 @@ static bool derive_class(struct maker *maker, const struct recipe *recipe) {
         !ARRAY_RESERVE(problem->classes, maker->class_capacity, problem->class_count + 1))
         return false;
     struct cell_class class = problem->classes[recipe->base];
+    class.origin = recipe->base + 1;
     for (int a = 0; a < 3; a++) {
         const double edge = recipe->factors[a], face = recipe->factors[HX + a];
         class.gain[a] *= edge;

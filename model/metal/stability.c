@@ -227,10 +227,11 @@ static bool grant_wishes(struct cut_map *map, const int64_t cell[3], void *conte
     return record != NULL;
 }
 
-// What a face could give up before it rang faster than a plain one.
+// What a face beside metal could give up before it rang faster than a plain one.
 static double spare_area(const struct cut_map *map, const int64_t cell[3], int w) {
     const struct cut_record *own = cut_map_get(map, cell);
     double load = 0, plain = 0;
+    bool is_cut = false;
     for (int side = 0; side < 4; side++) {
         const int u = (w + 1 + side / 2) % 3;
         const struct grid_axis *axis = &map->scene->job->grid.axes[u];
@@ -238,11 +239,13 @@ static double spare_area(const struct cut_map *map, const int64_t cell[3], int w
         offset[u] = side % 2;
         const double weight =
             grid_is_invariant(axis) ? 0 : pow(grid_width(axis, cell[u] - axis->layers[0]), -2);
-        load += weight * record_factor(corner_record(map, cell, offset), 3 - u - w);
+        const struct cut_record *edge = corner_record(map, cell, offset);
+        load += weight * record_factor(edge, 3 - u - w);
+        is_cut |= edge->cut.open[3 - u - w] != 1;
         plain += weight;
     }
     const double spare = record_factor(own, HX + w) - load / plain;
-    return own->gauges[HX + w] == 1 && own->cut.open[HX + w] > 0 ? greater(spare, 0) : 0;
+    return is_cut && own->gauges[HX + w] == 1 && own->cut.open[HX + w] > 0 ? greater(spare, 0) : 0;
 }
 
 static double face_area(const struct cut_map *map, const int64_t cell[3], int w) {

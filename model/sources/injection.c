@@ -108,7 +108,12 @@ static bool drive_site(const struct injection *injection, const struct site *dri
     const struct cell_class *class = assembly_class(injection->assembly, cell);
     if (!class)
         class = setup->background.classes;
-    if (!is_background(setup, class, (int)component))
+    // E is a total field here, so the drive is right whatever nearby metal has done to its gain.
+    const bool is_beside_metal =
+        is_electric(component) && class->origin > 0 && class->buried[component] == 0;
+    const struct cell_class *plain =
+        is_beside_metal ? &setup->problem.classes[class->origin - 1] : class;
+    if (!is_background(setup, plain, (int)component))
         return refuse_site(injection, driven);
     const struct line_output *output = &injection->line->outputs[incident->component];
     if (fabs(output->plain) + fabs(output->curved) < negligible)
