@@ -34,6 +34,8 @@ LIMITS = {
     "mesh, dielectric": (1.6e-2, 7.7e-3, 3.9e-3),
     "curved dielectric, E along it": (4.1e-2, 9.5e-3, 2.4e-3),
     "curved dielectric, E across it": (4.5e-2, 1.1e-2, 2.3e-3),
+    "plasmonic rod": (4.5e-2, 5.8e-3, 5.6e-3),
+    "rod of eps 80": (5.7e-2, 3.3e-3, 1.0e-2),
     "rotated prism": (4.1e-2, 9.5e-3, 2.4e-3),
     "curved metal": (7.3e-1, 3.8e-1, 1.6e-1),
     "curved metal, E across it": (1.7e-1, 1.2e-1, 4.2e-2),

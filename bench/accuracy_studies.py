@@ -232,6 +232,22 @@ def rod(solve: Solver, cells: int, eps: float | None, axial: bool, shape: Docume
     return relative(width, exact.cylinder_width(RADIUS, eps, F, axial))
 
 
+def dense_rod(solve: Solver, cells: int, material: Document, absorbs: bool) -> float:
+    """E crosses its surface. The wavelength is that of the size of its complex index."""
+    radius, band = 0.1, F * np.linspace(0.7, 1, 7)
+    eps = exact.permittivity(material, band) + 0 * band
+    flux = cube("flux", 0.15 if absorbs else 0.25, frequencies=list(band))
+    wave = along_x([0.2, 0.2, 0], [0, 1, 0])
+    document = job([0.6, 0.6, 0], 1 / (cells * np.sqrt(abs(eps[-1]))), [wave], flux)
+    body = CYLINDER | {"radius": radius, "material": "body"}
+    got = solve(document | {"materials": {"body": material}, "objects": [body]})["flux"]
+    wanted = [
+        exact.cross_sections(each, 2 * np.pi * f / C0, radius, 2)[not absorbs]
+        for each, f in zip(eps, band, strict=True)
+    ]
+    return relative(np.abs(got["cross_section"]), wanted)
+
+
 def ball(solve: Solver, cells: int, eps: float | None, shape: Document) -> float:
     cell = 1 / (cells * np.sqrt(eps or 1))
     half = cell * (np.ceil(RADIUS / cell) + 3)
@@ -267,6 +283,8 @@ def rotated_prism() -> Document:
 SPHERE = {"shape": "sphere", "center": CENTRE, "radius": RADIUS}
 MESH = {"shape": "mesh", "file": sphere_stl(), "scale": RADIUS, "offset": CENTRE}
 CYLINDER = {"shape": "cylinder", "from": CENTRE, "to": CENTRE, "radius": RADIUS}
+PLASMA = {"poles": [{"type": "drude", "frequency": 5 * F, "damping": 0.1 * F}]}
+WATER = {"eps": 80, "sigma": 4 * OMEGA * EPS0}
 SLABS: dict[str, Document] = {
     "planar dielectric": {"eps": 4},
     "lossy": {"eps": 4, "sigma": 0.5 * OMEGA * EPS0},
@@ -282,6 +300,7 @@ SLABS: dict[str, Document] = {
 NEAR, IMAGE, FIELDS = "Hertz's dipole, 0.7 wavelength away", "a dipole and its image", "E and H"
 MIE, RCS = "Mie's series, ka = 1.9", "bistatic RCS"
 SERIES, WIDTH = "a cylinder's series, ka = 1.9", "cross-section"
+SMALL = "a cylinder's series, ka = 0.6"
 STACK, POWERS = "a slab's transfer matrix", "R and T"
 STUDIES = [
     Study("electric dipole", NEAR, FIELDS, near_field),
@@ -321,6 +340,8 @@ STUDIES = [
         WIDTH,
         partial(rod, eps=GLASS, axial=False, shape=CYLINDER),
     ),
+    Study("plasmonic rod", SMALL, "absorption", partial(dense_rod, material=PLASMA, absorbs=True)),
+    Study("rod of eps 80", SMALL, WIDTH, partial(dense_rod, material=WATER, absorbs=False)),
     Study(
         "rotated prism", SERIES, WIDTH, partial(rod, eps=GLASS, axial=True, shape=rotated_prism())
     ),

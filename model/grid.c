@@ -99,3 +99,13 @@ int64_t grid_stored_index(const struct grid_axis *axis, int64_t index) {
     const bool repeats = grid_is_periodic(axis) || grid_is_invariant(axis);
     return repeats ? wrap(axis, index) : index + axis->layers[0];
 }
+
+int bounded_axes(const struct grid *grid, const struct box *box) {
+    int count = 0;
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &grid->axes[a];
+        count += !grid_is_invariant(axis) && (box->low[a] >= axis->low + axis->slack ||
+                                              box->high[a] <= axis->high - axis->slack);
+    }
+    return count;
+}

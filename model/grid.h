@@ -82,4 +82,9 @@ int64_t grid_stored_cells(const struct grid_axis *axis);
 // line on a high PEC face is not stored; it gives grid_stored_cells.
 int64_t grid_stored_index(const struct grid_axis *axis, int64_t index);
 
+struct box;
+
+// The axes along which a box does not run from face to face: 1 for a layer, and 2 for a strip.
+int bounded_axes(const struct grid *grid, const struct box *box);
+
 #endif

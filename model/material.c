@@ -202,6 +202,17 @@ double complex material_response(const struct material *material, enum component
     return response;
 }
 
+bool material_is_plasmonic(const struct material *material, const struct band *band) {
+    enum { SAMPLES = 32 };
+    for (int i = 0; material->pole_count > 0 && band->low > 0 && i <= SAMPLES; i++) {
+        const double frequency = band->low + (band->high - band->low) * i / SAMPLES;
+        for (int c = EX; c <= EZ; c++)
+            if (creal(material_response(material, c, frequency)) < 0)
+                return true;
+    }
+    return false;
+}
+
 double material_index(const struct material *material, double frequency) {
     if (material->name == built_in_names[MATERIAL_PEC])
         return 0;

@@ -3,6 +3,7 @@
 #define FDTD_MODEL_MATERIAL_H
 
 #include "model/pole.h"
+#include "model/sources/band.h"
 
 // With eps and mu within these, the coefficients of the update stay far inside the range of a
 // float.
@@ -49,6 +50,9 @@ double material_pole_scale(const struct material *material, int32_t pole, enum c
 
 // The numbers of state that its poles take in each cell, for each component of E.
 int32_t material_pole_states(const struct material *material);
+
+// Whether its eps is negative somewhere in a band, as that of a metal is at optical frequencies.
+bool material_is_plasmonic(const struct material *material, const struct band *band);
 
 // The refractive index of its slowest wave at a frequency. It is 0 for pec and for a good
 // conductor, which mirror a wave and do not carry it.

@@ -97,7 +97,7 @@ static void add_dielectric(struct features *features, const struct object *objec
     note_thickness(features, &object->bounds);
 }
 
-static void add_dielectrics(struct features *features, const double *cells) {
+static void add_dielectrics(struct features *features) {
     const struct job *job = features->job;
     for (int64_t i = 0; i < job->object_count; i++) {
         const struct object *object = &job->objects[i];
@@ -105,7 +105,7 @@ static void add_dielectrics(struct features *features, const double *cells) {
             continue;
         double cell = features->base;
         for (int64_t m = 0; m < object->material_count; m++)
-            cell = lesser(cell, cells[object->materials[m]]);
+            cell = lesser(cell, features->media[object->materials[m]].cell);
         add_dielectric(features, object, cell);
     }
 }
@@ -145,22 +145,30 @@ static void add_port(struct features *features, const struct box *bounds) {
 
 bool find_features(struct features *features) {
     const struct job *job = features->job;
-    const struct band band = band_to_resolve(job);
-    double *cells = calloc((size_t)job->material_count, sizeof *cells), longest = 0;
-    if (!cells)
+    features->band = band_to_resolve(job);
+    features->media = calloc((size_t)job->material_count, sizeof *features->media);
+    if (!features->media)
         return false;
-    for (int64_t m = 0; m < job->material_count; m++)
-        cells[m] =
-            job->materials[m].used ? material_cell(features, &job->materials[m], &band) : INFINITY;
+    for (int64_t m = 0; m < job->material_count; m++) {
+        const struct material *material = &job->materials[m];
+        features->media[m] = (struct medium_features){
+            material->used ? material_cell(features, material, &features->band) : INFINITY,
+            material->used && material_is_plasmonic(material, &features->band)};
+    }
+    double longest = 0;
     for (int a = 0; a < 3; a++)
         longest = greater(longest, job->grid.axes[a].high - job->grid.axes[a].low);
     // A domain far smaller than a wavelength still has near fields to resolve.
-    features->base = lesser(cells[job->background], longest / features_cells(features, 10));
+    features->base =
+        lesser(features->media[job->background].cell, longest / features_cells(features, 10));
     features->thinnest = INFINITY;
     for (int a = 0; a < 3; a++)
         spans_add(&features->axes[a].needed, -INFINITY, INFINITY, features->base);
-    add_dielectrics(features, cells);
-    free(cells);
+    add_dielectrics(features);
+    find_plasmonics(features);
+    find_emitters(features);
+    free(features->media);
+    features->media = NULL;
     for (int64_t i = 0; i < job->source_count; i++)
         if (job->sources[i].type->wants_lines)
             add_port(features, &job->sources[i].bounds);

@@ -1,10 +1,11 @@
-// What a job's materials, objects and ports ask of the lines of an "auto" grid.
+// What a job's materials, objects and sources ask of the lines of an "auto" grid.
 #ifndef FDTD_MODEL_LINES_FEATURES_H
 #define FDTD_MODEL_LINES_FEATURES_H
 
 #include "model/geometry.h"
 #include "model/job.h"
 #include "model/lines/marks.h"
+#include "model/sources/band.h"
 
 struct axis_features {
     struct spans needed; // by the wavelength, or by the user
@@ -12,12 +13,20 @@ struct axis_features {
     struct marks marks;
 };
 
+// What the band makes of a material.
+struct medium_features {
+    double cell;
+    bool plasmonic;
+};
+
 struct features {
     const struct job *job;
     struct warnings *warnings;
     double cells_per_wavelength;
-    double base;     // the cell in the background, which is the measure of all else
-    double thinnest; // of all ports and objects other than metal
+    double base;                   // the cell in the background, which is the measure of all else
+    double thinnest;               // of all ports and objects other than metal
+    struct band band;              // to resolve
+    struct medium_features *media; // for each material, while find_features runs
     struct axis_features axes[3];
 };
 
@@ -30,7 +39,10 @@ enum { MOST_PLANES = 200 };
 // Needs the job, the warnings and cells_per_wavelength. False if memory is short, though a list
 // that ran short says so only itself.
 bool find_features(struct features *features);
-bool find_conductors(struct features *features); // the part of that which concerns pec
+// The parts of that which concern pec, metals at optical frequencies, and dipoles and currents.
+bool find_conductors(struct features *features);
+void find_plasmonics(struct features *features);
+void find_emitters(struct features *features);
 
 // How many cells to use, where the default cells_per_wavelength would use so many.
 double features_cells(const struct features *features, double by_default);

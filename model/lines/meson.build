@@ -1,1 +1,2 @@
-model_sources += files('automatic.c', 'conductors.c', 'features.c', 'grading.c', 'marks.c', 'spans.c')
+model_sources += files('automatic.c', 'conductors.c', 'emitters.c', 'features.c', 'grading.c', 'marks.c',
+  'plasmonics.c', 'spans.c')

@@ -117,6 +117,8 @@ static double fraction_at(const uint32_t *blend, int64_t i) {
 // small n^2 switch a good conductor off, and so make holes in a curved shell.
 static struct mixing mix(const struct palette *palette, int c, const uint32_t *blend) {
     const double normal_share = (double)(blend[0] % BLEND_COUNT_UNIT) / BLEND_NORMAL_UNIT;
+    if (normal_share > 1) // the edge is shortened
+        return (struct mixing){.along = 1 / (2 - normal_share)};
     double total = 0, along = 0, across = 0;
     double complex inverse = 0;
     for (int64_t i = 0; i < blend[0] / BLEND_COUNT_UNIT; i++) {

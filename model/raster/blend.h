@@ -7,10 +7,12 @@
 //                    material, `count` pairs of a material and its fraction, as a float's bits
 // The normal share is the mean square of the interfaces' normal along the component, from 0 to
 // BLEND_NORMAL_UNIT. Fractions have 13 significant bits, so a very thin film keeps its effect.
+// A value above BLEND_NORMAL_UNIT is instead that, plus the share of the edge's length by which a
+// plasmonic metal shortens it. The materials, of which there may be just one, fill the rest.
 #ifndef FDTD_MODEL_RASTER_BLEND_H
 #define FDTD_MODEL_RASTER_BLEND_H
 
-#include "model/raster/scene.h"
+#include "model/raster/contrast.h"
 
 #define BLEND_PURE 0x80000000U
 enum { BLEND_NORMAL_UNIT = 4096, BLEND_COUNT_UNIT = 2 * BLEND_NORMAL_UNIT };
@@ -18,9 +20,8 @@ enum { BLEND_NORMAL_UNIT = 4096, BLEND_COUNT_UNIT = 2 * BLEND_NORMAL_UNIT };
 // One thread's working memory.
 struct blender {
     struct trace trace;
-    struct tally *tallies; // for each material
-    int32_t *present;      // the materials that have a tally, in rising order
-    int32_t present_count;
+    struct survey survey;
+    struct contrast contrast;
 };
 
 // The blender needs blender_free even after a failure.

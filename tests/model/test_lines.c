@@ -224,6 +224,94 @@ START_TEST(any_heap_of_objects_gets_graded_lines_within_bounds) {
 }
 END_TEST
 
+// Its eps is about -15, so its own cell is 0.5 mm.
+#define PLASMA "'m': {'poles': [{'type': 'drude', 'frequency': 3e10, 'damping': 1e8}]}"
+#define BALL(material, centre, radius)                                                             \
+    "{'shape': 'sphere', 'material': '" material "', 'center': [" centre "], 'radius': " radius "}"
+
+static const struct {
+    const char *objects;
+    int axis;
+    double at, least, most;
+} plasmonic_cells[] = {
+    {BOX("m", "-1, -1, 20", "61, 51, 26"), 2, 20, 0.3, 0.55},
+    {BOX("m", "30, -1, 20", "40, 51, 26"), 0, 30, 0.06, 0.11},
+    {BOX("m", "30, 20, 20", "40, 30, 26"), 2, 26, 0.12, 0.2},
+    {BOX("m", "-1, -1, 20", "61, 51, 26") "," BOX("vacuum", "30, -1, 0", "34, 51, 40"), 2, 20, 0.06,
+     0.11},
+    {BALL("m", "30, 25, 20", "1.4"), 1, 25, 0.15, 0.21},
+    {BALL("m", "30, 25, 20", "8") "," BALL("vacuum", "30, 25, 20", "7.4"), 1, 25, 0.15, 0.21},
+    {BALL("m", "20, 25, 20", "5") "," BALL("m", "30.6, 25, 20", "5"), 0, 25.3, 0.15, 0.21},
+};
+
+START_TEST(corners_bodies_shells_and_gaps_of_a_plasmonic_metal_get_finer_cells) {
+    struct plan *plan = make_plan(SCENE(AUTO, PLASMA, "%s"), plasmonic_cells[_i].objects);
+    const double width = width_at(plan, plasmonic_cells[_i].axis, plasmonic_cells[_i].at);
+    ck_assert_double_ge(width, plasmonic_cells[_i].least);
+    ck_assert_double_le(width, plasmonic_cells[_i].most);
+    assert_graded(plan, 1.3);
+    plan_destroy(plan);
+}
+END_TEST
+
+#define GROUNDS PLASMA ", 'glass': {'eps': 1.5}, 'wet': {'eps': 1.5, 'sigma': 0.2}"
+#define GROUND(material) BOX(material, "-1, -1, -1", "61, 51, 20")
+#define DIPOLE_AT(z) "'type': 'dipole', 'at': [30, 25, " z "]"
+
+// The cells at the source, along the surface and across it; 0 where it asks for none.
+static const struct {
+    const char *object, *source;
+    double along, across;
+} gap_cells[] = {
+    {GROUND("glass"), DIPOLE_AT("20.6"), 0, 0.3},
+    {GROUND("glass"), DIPOLE_AT("19.4"), 0, 0.3},
+    {GROUND("pec"), DIPOLE_AT("20.6"), 0, 0.3},
+    {GROUND("m"), DIPOLE_AT("20.6"), 0.15, 0.15},
+    {GROUND("wet"), DIPOLE_AT("20.6"), 0.15, 0.15},
+    {GROUND("wet"), DIPOLE_AT("20.1"), 0.1, 0.1},
+    {GROUND("wet"), DIPOLE_AT("20"), 0, 0},
+    {GROUND("wet"), DIPOLE_AT("20.01"), 0, 0},
+    {BALL("glass", "30, 25, 12", "8"), DIPOLE_AT("20.6"), 0.15, 0.15},
+    {GROUND("glass"), "'type': 'current', 'min': [30, 20, 20.6], 'max': [30, 30, 20.6]", 0, 0.3},
+    {GROUND("wet"), "'type': 'current', 'min': [0, 0, 20.6], 'max': [60, 50, 20.6]", 0, 0},
+};
+
+static void assert_cell(double width, double wanted) {
+    ck_assert_double_ge(width, wanted > 0 ? 0.7 * wanted : 1);
+    ck_assert_double_le(width, wanted > 0 ? 1.05 * wanted : 2.001);
+}
+
+START_TEST(the_gap_from_a_source_to_a_surface_is_resolved) {
+    struct plan *plan = make_plan(
+        JOB(AUTO, "'materials': {" GROUNDS "}, 'objects': [%s], 'sources': [{%s, 'component': 'Ey',"
+                  " 'waveform': {'type': 'ricker', 'frequency': 7e9}}]"),
+        gap_cells[_i].object, gap_cells[_i].source);
+    assert_cell(width_at(plan, 0, 30), gap_cells[_i].along);
+    assert_cell(narrowest(plan, 2), gap_cells[_i].across);
+    plan_destroy(plan);
+}
+END_TEST
+
+START_TEST(a_radar_that_moves_along_the_ground_keeps_its_grid) {
+    double steps[2];
+    for (int i = 0; i < 2; i++) {
+        struct plan *plan = make_plan(
+            "{'units': 'mm', 'grid': {'size': [60, 50, 40], " AUTO "}, 'run': {'steps': 1},"
+            " 'materials': {" GROUNDS
+            "}, 'objects': [" GROUND("wet") "], 'sources': [{'type':"
+                                            " 'dipole', 'at': [%g, 25, 20.6], 'component': 'Ey', "
+                                            "'waveform': {'type': 'ricker',"
+                                            " 'frequency': 3e9}}], 'monitors': [{'name': 'p', "
+                                            "'type': 'probe', 'at': [9, 9, 21]}]}",
+            5 + 17.3 * i);
+        steps[i] = plan->dt;
+        ck_assert_double_gt(narrowest(plan, 0), 1);
+        plan_destroy(plan);
+    }
+    ck_assert_double_eq(steps[0], steps[1]);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("lines");
     TCase *tests = tcase_create("lines");
@@ -238,6 +326,11 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_port_gets_its_own_lines);
     tcase_add_test(tests, a_ports_width_and_a_patchs_length_are_resolved);
     tcase_add_loop_test(tests, any_heap_of_objects_gets_graded_lines_within_bounds, 0, 30);
+    tcase_add_loop_test(tests, corners_bodies_shells_and_gaps_of_a_plasmonic_metal_get_finer_cells,
+                        0, COUNT_OF(plasmonic_cells));
+    tcase_add_loop_test(tests, the_gap_from_a_source_to_a_surface_is_resolved, 0,
+                        COUNT_OF(gap_cells));
+    tcase_add_test(tests, a_radar_that_moves_along_the_ground_keeps_its_grid);
     suite_add_tcase(suite, tests);
     return suite;
 }

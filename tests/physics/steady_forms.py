@@ -115,3 +115,20 @@ def cylinder_width(radius: float, eps: float | None, frequency: float, e_is_axia
     orders = np.arange(int(k * radius) + 7)
     squares = np.abs(_scattering(orders, k * radius, eps, False)[int(e_is_axial)]) ** 2
     return float(4 / k * (2 * squares.sum() - squares[0]))
+
+
+def cross_sections(eps: complex, k: float, radius: float, dimensions: int) -> tuple[float, float]:
+    """Absorption and scattering by Mie's series, for any eps. In 2D, H is along the rod."""
+    spherical = dimensions == 3
+    n = np.arange(1, 4) if spherical else np.arange(8)
+    nu, x, index = n + 0.5 * spherical, k * radius, np.sqrt(eps + 0j)
+    ratio = 0j * nu  # of Bessel's functions of neighbouring orders, by their continued fraction
+    for order in range(60, -1, -1):
+        ratio = 1 / (2 * (nu + order) / (index * x) - ratio)
+    inner = 1 / ratio - n / (index * x)
+    wave, below = hankel(nu, x), hankel(nu - 1, x)
+    surfaces = np.array([inner / index, inner * index][: 1 + spherical]) + n / x
+    terms = (surfaces * wave.real - below.real) / (surfaces * wave - below)
+    weights = 2 * np.pi * (2 * n + 1) / k**2 if spherical else np.where(n, 8, 4) / k
+    scattering = (weights * np.abs(terms) ** 2).sum()
+    return float((weights * terms.real).sum() - scattering), float(scattering)
