@@ -67,27 +67,47 @@ static struct box reach_of(const struct lookout *lookout, const struct box *box)
     return reach;
 }
 
-void lookout_focus(struct lookout *lookout, const struct box *box) {
-    lookout->focus = narrow(lookout, &lookout->all, reach_of(lookout, box));
-}
-
 static const struct layer *layer_in_focus(const struct lookout *lookout, int32_t position) {
     return &lookout->scene->layers[lookout->focus.layers[position]];
 }
 
-static bool is_metal(int32_t material) {
-    return material == MATERIAL_PEC;
+// False if only boxes matter, and none has a face across the axis within reach.
+static bool varies_along(const struct lookout *lookout, int a, const struct box *reach) {
+    const struct grid_axis *axis = axis_of(lookout, a);
+    const bool wraps =
+        grid_is_periodic(axis) && (reach->low[a] < axis->low || reach->high[a] > axis->high);
+    const double low = wraps ? axis->low : greater(reach->low[a], axis->low);
+    const double high = wraps ? axis->high : lesser(reach->high[a], axis->high);
+    for (int32_t i = 0; i < lookout->focus.count && !grid_is_invariant(axis); i++) {
+        const struct layer *layer = layer_in_focus(lookout, i);
+        if (i != lookout->focus.base &&
+            (layer->object.shape != &box_shape || layer->bounds.low[a] > low + axis->slack ||
+             layer->bounds.high[a] < high - axis->slack))
+            return true;
+    }
+    return false;
 }
 
+static void focus_within(struct lookout *lookout, const struct stack *wider,
+                         const struct box *box) {
+    const struct box reach = reach_of(lookout, box);
+    lookout->focus = narrow(lookout, wider, reach);
+    for (int a = 0; a < 3; a++)
+        lookout->varies[a] = varies_along(lookout, a, &reach);
+}
+
+void lookout_focus(struct lookout *lookout, const struct box *box) {
+    focus_within(lookout, &lookout->all, box);
+}
+
+// At an interface, only the normal part of a field jumps.
 bool lookout_sees_jumps(const struct lookout *lookout, enum component component) {
-    if (lookout->focus.count == 1)
-        return false;
-    bool jumps = is_metal(lookout->focus.material);
-    for (int32_t i = 0; !jumps && i < lookout->focus.count; i++) {
-        const struct layer *layer = layer_in_focus(lookout, i);
-        jumps = is_metal(layer->object.material) || is_electric(component) || layer->magnetic;
+    bool has_metal = lookout->focus.material == MATERIAL_PEC, has_contrast = is_electric(component);
+    for (int32_t i = 0; i < lookout->focus.count; i++) {
+        has_metal |= layer_is_metal(layer_in_focus(lookout, i));
+        has_contrast |= layer_in_focus(lookout, i)->magnetic;
     }
-    return jumps;
+    return has_metal ? lookout->focus.count > 1 : has_contrast && lookout->varies[component % 3];
 }
 
 bool lookout_touches(struct lookout *lookout, const double point[3]) {
@@ -117,7 +137,7 @@ int64_t lookout_stretch_at(const struct lookout *lookout, double x) {
 }
 
 bool lookout_is_metal(const struct lookout *lookout, int64_t stretch) {
-    return is_metal(lookout->stretches[stretch].material);
+    return lookout->stretches[stretch].material == MATERIAL_PEC;
 }
 
 int64_t lookout_last_metal(const struct lookout *lookout, int64_t stretch, int side) {
@@ -133,7 +153,7 @@ static bool is_sheet(const struct lookout *lookout, const struct layer *layer, i
     for (int a = 0; a < 3; a++)
         if (box_extent(&layer->bounds, a) < 3 * axis_of(lookout, a)->slack)
             crosses = a == axis;
-    return is_metal(layer->object.material) && (layer->on_face || crosses);
+    return layer_is_metal(layer) && (layer->on_face || crosses);
 }
 
 // `shift` leads from the ray's coordinate to the line's.
@@ -189,7 +209,7 @@ static void add_sheets(struct lookout *lookout, struct ray ray, double shift) {
             // The start of the ray is no surface.
             struct crossing at = trace->pieces[p == 0 && trace->count > 1 ? 1 : p].start;
             at.at = (trace->pieces[p].start.at + trace_piece_end(trace, p)) / 2 + shift;
-            if (is_metal(trace->pieces[p].material))
+            if (trace->pieces[p].material == MATERIAL_PEC)
                 add_sheet(lookout, ray.axis, number, at);
         }
     }
@@ -252,27 +272,6 @@ static int longest_axis(const struct point_block *block) {
     return longest;
 }
 
-// Where only boxes of no metal matter, and none has a face across the component, that is smooth.
-static bool runs_along_faces(const struct lookout *lookout, enum component component,
-                             const struct box *reach) {
-    const int a = (int)component % 3;
-    const struct grid_axis *axis = axis_of(lookout, a);
-    const bool wraps =
-        grid_is_periodic(axis) && (reach->low[a] < axis->low || reach->high[a] > axis->high);
-    const double low = wraps ? axis->low : greater(reach->low[a], axis->low);
-    const double high = wraps ? axis->high : lesser(reach->high[a], axis->high);
-    for (int32_t i = 0; i < lookout->focus.count; i++) {
-        const struct layer *layer = layer_in_focus(lookout, i);
-        const bool spans = layer->object.shape == &box_shape &&
-                           layer->bounds.low[a] <= low + axis->slack &&
-                           layer->bounds.high[a] >= high - axis->slack;
-        if (is_metal(layer->object.material) ||
-            !(spans || i == lookout->focus.base || grid_is_invariant(axis)))
-            return false;
-    }
-    return true;
-}
-
 // False if none of the block's points is near a jump.
 static bool focus_on_block(struct lookout *lookout, const struct point_block *block,
                            const struct stack *wider, enum component component) {
@@ -281,9 +280,8 @@ static bool focus_on_block(struct lookout *lookout, const struct point_block *bl
         box.low[a] = block->at[a][block->first[a]];
         box.high[a] = block->at[a][block->last[a]];
     }
-    const struct box reach = reach_of(lookout, &box);
-    lookout->focus = narrow(lookout, wider, reach);
-    return lookout_sees_jumps(lookout, component) && !runs_along_faces(lookout, component, &reach);
+    focus_within(lookout, wider, &box);
+    return lookout_sees_jumps(lookout, component);
 }
 
 static bool visit_all(const struct point_block *block,

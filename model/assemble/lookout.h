@@ -21,6 +21,7 @@ struct lookout {
     const struct plan *plan;
     const struct scene *scene;
     struct stack all, focus; // the scene's layers, and those that matter to the points in hand
+    bool varies[3];          // along each axis, what is in focus may change
     struct trace trace;
     // The line that was last looked along. The first stretch starts at minus infinity.
     struct stretch *stretches;

@@ -17,6 +17,7 @@ static const double same_weight = 1e-7;
 struct wall {
     double near, far; // infinite if there is none
     double aligned;   // the square of its normal's part along the component
+    bool is_square;   // to the line
 };
 
 // One axis of the interpolation, on one line.
@@ -70,10 +71,11 @@ static struct wall find_wall(const struct span *span, int64_t own, int side) {
     while (first != end && !lookout_is_metal(lookout, first))
         first += step;
     if (first == end)
-        return (struct wall){(double)step * INFINITY, (double)step * INFINITY, 0};
+        return (struct wall){(double)step * INFINITY, (double)step * INFINITY, 0, false};
     const int64_t last = lookout_last_metal(lookout, first, side);
     return (struct wall){snapped(span->axis, lookout_border(lookout, first, !side)),
-                         lookout_border(lookout, last, side), alignment(span, first + !side)};
+                         lookout_border(lookout, last, side), alignment(span, first + !side),
+                         fabs(lookout->stretches[first + !side].start.normal[span->a]) > 1 - 1e-6};
 }
 
 // The part of a cell that is open towards the point. Metal that ends within the cell as well is a
@@ -91,12 +93,19 @@ static bool find_open_part(const struct span *span, int64_t cell, double part[2]
     return part[1] - part[0] > tolerance;
 }
 
+// A sheet between two lines has the samples of the nearer one.
+static bool takes_line(const struct span *span, int side) {
+    const struct wall *wall = &span->walls[side];
+    const double limit = grid_centre(span->axis, span->stencil.index[side] - !side);
+    return wall->is_square && ((wall->near + wall->far) / 2 < limit - span->axis->slack) == side;
+}
+
 // Returns the open share of the length that it stands for, and 0 if metal hides it.
 static double place_sample(struct span *span, int side) {
     const int64_t index = span->stencil.index[side];
     if (!span->centred) {
         const double line = span->places[side] = grid_line(span->axis, index);
-        return line > span->walls[0].near && line < span->walls[1].near;
+        return line > span->walls[0].near && line < span->walls[1].near && !takes_line(span, side);
     }
     double part[2];
     if (!find_open_part(span, index, part))
@@ -252,9 +261,8 @@ static bool weigh_span(struct span *span, const double inside[3], unsigned corne
     struct lookout *lookout = span->lookout;
     const double tolerance = surface_tolerance(span->axis);
     lookout_trace(lookout, span->a, inside,
-                  grid_line(span->axis, first - (span->is_own && !span->centred)) - 2 * tolerance,
-                  grid_line(span->axis, first + 1 + (span->is_own || span->centred)) +
-                      2 * tolerance);
+                  grid_line(span->axis, first - !span->centred) - 2 * tolerance,
+                  grid_line(span->axis, first + 2) + 2 * tolerance);
     const int64_t own = lookout_stretch_at(lookout, span->inside);
     if (lookout_is_metal(lookout, own))
         return false;
@@ -271,8 +279,8 @@ static bool weigh_span(struct span *span, const double inside[3], unsigned corne
 }
 
 static double trust(double doubt) {
-    const double square = pow(lesser(doubt / one_sided_error, 1e3), 2);
-    return 1 / (1 + square * square);
+    const double ratio = lesser(doubt / one_sided_error, 1e3);
+    return 1 / (1 + ratio * ratio * ratio * ratio);
 }
 
 // The weights keep their sum, but shift to the side that is less doubtful.
@@ -290,6 +298,14 @@ static void join_sides(const struct span *span, const double factors[2],
             estimate->weights[corner] +=
                 share * (weight[0] + weight[1]) * factors[side] * sides[side].weights[corner];
     }
+}
+
+// A point on a sample needs none, if a later line will tell whether it is in metal.
+static bool needs_line(const struct span *span) {
+    const bool *varies = span->lookout->varies;
+    const bool is_on_sample = span->stencil.weight[0] == 0 || span->stencil.weight[1] == 0;
+    return varies[span->a] &&
+           (!is_on_sample || span->is_own || !varies[span->point->component % 3]);
 }
 
 // Interpolates along the axes that remain, at a point that those before have moved onto samples.
@@ -313,37 +329,35 @@ static bool estimate_at(struct lookout *lookout, const struct field_point *point
                         point->at[a],
                         inside[a],
                         .stencil = interpolation_bracket(axis, centred, point->at[a])};
-    // A point on a sample needs no line, unless that must tell whether it is in metal.
-    const bool is_on_sample = span.stencil.weight[0] * span.stencil.weight[1] == 0 &&
-                              !span.is_own && !lookout->scene->invariant[point->component % 3];
-    const unsigned nearest = span.stencil.weight[1] != 0;
-    if (grid_is_invariant(axis) ||
-        (is_on_sample && interpolation_fold(axis, centred, span.stencil).weight[nearest] == 1))
-        return estimate_at(lookout, point, axes_left - 1, inside, corner | nearest << (unsigned)a,
-                           estimate);
     double factors[2] = {1, 1};
-    if (!weigh_span(&span, inside, corner, factors))
+    if (!needs_line(&span)) {
+        span.stencil = interpolation_fold(axis, centred, span.stencil);
+        span.places[0] = span.places[1] = inside[a];
+    } else if (!weigh_span(&span, inside, corner, factors)) {
         return false;
+    }
     struct estimate sides[2] = {0};
     for (unsigned side = 0; side < 2; side++) {
         double moved[3] = {inside[0], inside[1], inside[2]};
         moved[a] = inside_of(&span, (int)side);
-        if (span.stencil.weight[side] != 0)
-            (void)estimate_at(lookout, point, axes_left - 1, moved, corner | side << (unsigned)a,
-                              &sides[side]);
+        if (span.stencil.weight[side] != 0 &&
+            !estimate_at(lookout, point, axes_left - 1, moved, corner | side << (unsigned)a,
+                         &sides[side]) &&
+            moved[a] == inside[a])
+            return false;
     }
     join_sides(&span, factors, sides, estimate);
     return true;
 }
 
 // Moves a point into one of the octants around it. False if that adds nothing to the others.
-static bool enter_octant(const struct grid *grid, unsigned octant, double point[3]) {
+static bool enter_octant(const struct lookout *lookout, unsigned octant, double point[3]) {
     for (unsigned a = 0; a < 3; a++) {
-        const struct grid_axis *axis = &grid->axes[a];
+        const struct grid_axis *axis = &lookout->plan->job.grid.axes[a];
         const bool up = octant >> a & 1U;
-        if (grid_is_invariant(axis) && up)
+        if (!lookout->varies[a] && up)
             return false;
-        if (grid_is_invariant(axis))
+        if (!lookout->varies[a])
             continue;
         const double tolerance = surface_tolerance(axis);
         point[a] += up ? tolerance : -tolerance;
@@ -361,7 +375,7 @@ static int add_sides(struct lookout *lookout, const struct field_point *point,
     for (unsigned octant = 0; octant < octants; octant++) {
         double inside[3] = {point->at[0], point->at[1], point->at[2]};
         struct estimate estimate = {0};
-        if ((octants > 1 && !enter_octant(&lookout->plan->job.grid, octant, inside)) ||
+        if ((octants > 1 && !enter_octant(lookout, octant, inside)) ||
             !estimate_at(lookout, point, 3, inside, 0, &estimate))
             continue;
         count++;
@@ -380,7 +394,7 @@ bool weigh_one_sided(struct lookout *lookout, const struct field_point *point,
     bool differs = false;
     for (int corner = 0; corner < POINT_SAMPLES; corner++) {
         own[corner] = sides > 0 ? (float)(own[corner] / sides) : 0;
-        differs |= point->open[corner] > 0 && fabs(own[corner] - weights[corner]) > same_weight;
+        differs |= fabs(own[corner] - weights[corner]) > same_weight;
     }
     for (int corner = 0; differs && corner < POINT_SAMPLES; corner++)
         weights[corner] = own[corner];

@@ -173,7 +173,7 @@ static int find_cuts(const struct spreader *spreader, const struct box *piece, i
     struct lookout *lookout = spreader->assembly->lookout;
     int count = 0;
     cuts[count++] = piece->low[a];
-    if (has_extent(spreader, a)) {
+    if (has_extent(spreader, a) && lookout->varies[a]) {
         const double middle[3] = {box_centre(piece, 0), box_centre(piece, 1), box_centre(piece, 2)};
         const double tolerance = surface_tolerance(&spreader->grid->axes[a]);
         lookout_trace(lookout, a, middle, piece->low[a], piece->high[a]);

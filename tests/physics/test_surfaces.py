@@ -72,8 +72,8 @@ def half_space(material):
 
 
 HEIGHTS = (-0.7, -0.45, -0.2, -0.02, 0.02, 0.2, 0.45, 0.7)
-LEVELS = [0]
-GAPS = [(0, 1)]
+LEVELS = [0, 0.3, 0.8, 0.97]
+GAPS = [(0, 1), (0.13, 1.4), (0.4, 1.6), (0.48, 2.02), (0.1, 0.7)]
 
 
 @pytest.mark.parametrize("level", [0, 0.25, 0.5, 0.85])
@@ -113,17 +113,24 @@ def sheet_under_later_board(top):
 
 @pytest.mark.parametrize(
     ("metal", "level"),
-    [(half_space("pec"), level) for level in LEVELS] + [(sheet, 0), (sheet_under_later_board, 0)],
+    [(half_space("pec"), level) for level in LEVELS]
+    + [
+        (sheet, 0),
+        (sheet, 0.3),
+        (sheet, 0.9),
+        (sheet_under_later_board, 0),
+        (half_space("copper"), 0.3),
+    ],
 )
 @pytest.mark.parametrize(("source", "contrast"), [("Hy", np.inf), ("Ey", 0)])
 def test_the_field_beside_metal_is_whole_and_none_is_behind_it(
     daemon, source, contrast, metal, level
 ):
     heights = np.array(HEIGHTS)
-    board = {"materials": {"board": {"eps": 4}}}
+    board = {"materials": {"board": {"eps": 4}, "copper": {"sigma": 5.8e7}}}
     got, exact = beside_ground(daemon, source, metal, level, heights, contrast, **board)
     assert not got[heights < 0].any()
-    assert np.abs(got[heights > 0] / exact[heights > 0] - 1).max() < 0.03
+    assert np.abs(got - exact).max() < 0.01 * np.abs(exact).max()
 
 
 def around_cylinder(eps, radius, places):
@@ -156,7 +163,7 @@ def around_cylinder(eps, radius, places):
     return np.array(fields)
 
 
-@pytest.mark.parametrize("eps", [6])
+@pytest.mark.parametrize("eps", [6, None])
 def test_points_around_a_cylinder_are_on_their_own_side(daemon, eps):
     radius, centre = 6, np.array([0.13, -0.21])
     angles = np.radians(np.arange(5, 360, 12))
