@@ -7,8 +7,8 @@
 // Its widths are 1 m, which makes sources and fluxes per metre, or per square metre.
 //
 // An "auto" grid gets its lines once the whole job is read. So a reader of objects, sources or
-// monitors may use only low, high, slack, faces and layers; whatever needs cells belongs to the
-// plan.
+// monitors may use only low, high, slack and faces, and whether there are layers; whatever needs
+// cells belongs to the plan.
 #ifndef FDTD_MODEL_GRID_H
 #define FDTD_MODEL_GRID_H
 
@@ -18,13 +18,26 @@
 // The last two are on both faces of an axis or on neither.
 enum face_kind { FACE_CPML, FACE_PEC, FACE_PMC, FACE_PERIODIC, FACE_INVARIANT };
 
+// What the layers of one CPML face are like. model/absorber.h chooses it.
+struct absorber {
+    enum { CPML_USUAL, CPML_GRAZED, CPML_DEEP, CPML_FILM } kind;
+    int64_t asked; // the job's own count of layers; 0 if it leaves that open
+    int64_t room;  // the first layers, which only widen and do not absorb
+    // In cells of the domain's face: the width that the waves on it allow, and the one that the
+    // room grows to. Cells never shrink, though these may be below 1.
+    double widest, width;
+    double film_eps; // of what lies beside a film that carries plasmons; 0 if there is none
+    bool magnetic;   // the wall behind it
+};
+
 struct grid_axis {
     int64_t cells; // in the domain
     double low, high;
     double *lines;  // cells + 1 of them, or NULL if they are evenly spaced
     bool automatic; // "auto" chooses them
     enum face_kind faces[2];
-    int64_t layers[2]; // of CPML, outside the domain; 0 on any other face
+    int64_t layers[2]; // of CPML with its room, outside the domain; 0 on any other face
+    struct absorber absorbers[2];
     int64_t narrowest_cell, widest_cell;
     // About a millionth of a cell: far above rounding errors, and far below any intent. A position
     // this close to a face is on it, and one this close to a cell's centre is above it.
@@ -53,6 +66,7 @@ static inline bool grid_is_pec_wall(const struct grid_axis *axis, int64_t line) 
 }
 
 // Beyond a face, cells are as wide as the last one inside; beyond a periodic one, they repeat.
+// The CPML stretches its cells only in the problem's spacings.
 double grid_line(const struct grid_axis *axis, int64_t line);
 double grid_width(const struct grid_axis *axis, int64_t cell);
 double grid_centre(const struct grid_axis *axis, int64_t cell);

@@ -1,6 +1,7 @@
 # Reading and planning a job. The daemon links this, so it has no OpenMP.
-model_sources = files('advice.c', 'array.c', 'burdens.c', 'conductor.c', 'grid.c', 'job.c', 'key_table.c',
-  'loss_tangent.c', 'material.c', 'plan.c', 'plan_json.c', 'pole.c', 'recorded_band.c', 'sweep.c', 'warnings.c')
+model_sources = files('absorber.c', 'advice.c', 'array.c', 'burdens.c', 'conductor.c', 'grid.c',
+  'job.c', 'key_table.c', 'loss_tangent.c', 'material.c', 'plan.c', 'plan_json.c', 'pole.c',
+  'recorded_band.c', 'sweep.c', 'warnings.c')
 # Turning a plan into a problem.
 setup_sources = files('fingerprint.c', 'setup.c', 'unchanged.c')
 

@@ -43,7 +43,7 @@ PLAN = titled(
             {"min": metres("The narrowest"), "max": metres("The widest")},
         ),
         "cpml_layers": described(
-            "The absorbing layers, as [low, high] for x, y and z.",
+            "The cells of the CPML and its room, as [low, high] for x, y and z.",
             PLAIN,
             exactly(3, exactly(2, WHOLE)),
         ),

@@ -87,7 +87,10 @@ FACE_OBJECT = closed(
     "A face, with the thickness of its absorber.",
     {
         "type?": keyword("An open face, a wall, or one that repeats.", FACE_TYPES, default="cpml"),
-        "layers?": count("The cells of a `cpml`, outside the domain.", "cpml_layers", default=10),
+        "layers?": count(
+            "The cells of a `cpml`, outside the domain. By default, as many as the model needs.",
+            "cpml_layers",
+        ),
     },
 )
 FACE = [one_of(FACE_TYPES), FACE_OBJECT]

@@ -2,6 +2,7 @@
 
 #include "common/checked.h"
 #include "model/assemble/cpml.h"
+#include "model/assemble/layer_loss.h"
 #include "model/constants.h"
 #include "model/geometry.h"
 
@@ -54,7 +55,7 @@ bool assemble_axes(struct setup *setup, struct error *error) {
         for (int side = 0; side < 2; side++)
             if (problem->axes[a].layers[side] > 0 && !grade_cpml(setup, a, side, error))
                 return false;
-    return true;
+    return add_layer_loss(setup, error);
 }
 
 void free_axes(struct problem *problem) {

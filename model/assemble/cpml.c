@@ -1,24 +1,22 @@
-// The layers stretch their axis by s = 1 + sigma / (alpha + j omega). Here sigma, alpha and omega
-// are rates per step, so the profile does not depend on the scale of a job.
-//
-// The constants come from measuring near and far fields against larger domains, as
-// tests/model/test_cpml.c does. A real stretch (kappa) gained nothing there that alpha did not.
+// The layers stretch their axis by s = kappa (1 + sigma / (alpha + j omega)). Here sigma, alpha and
+// omega are rates per step, so the profile does not depend on the scale of a job.
+// model/absorber.h chooses the layers and their grading; here they are tuned to the cells.
 #include "model/assemble/cpml.h"
 
 #include "common/checked.h"
+#include "model/absorber.h"
 #include "model/array.h"
 #include "model/assemble/assembly.h"
 #include "model/constants.h"
 #include "model/geometry.h"
+#include "model/sources/source.h"
 
 #include <complex.h>
 #include <math.h>
 
 enum { SIDE_SAMPLES = 48, FACE_SAMPLES = SIDE_SAMPLES * SIDE_SAMPLES };
 
-// The mean, over the layers, of what one cell takes from a wave that meets it head on.
-static const double nepers_per_cell = 0.65;
-// Alpha at the face, over the lowest angular frequency of the sources. It falls steeply, so the
+// Alpha at the front, over the lowest angular frequency. It falls steeply, so the
 // front layers take up near fields and the back ones still absorb the longest waves.
 static const double alpha_per_omega = 6;
 // Rounding a smaller alpha to a float could make the stretch of a static field negative.
@@ -52,6 +50,12 @@ static double tuning_omega(const struct plan *plan) {
     return 2 * M_PI * plan->band.high * plan->dt;
 }
 
+// A cell that metal cuts has the gains of its shape, and not those of a medium.
+static bool is_open(const struct cell_class *class, int b, int c) {
+    return class->gain[EX + b] != 0 && class->gain[EX + c] != 0 &&
+           class->buried[0] + class->buried[1] + class->buried[2] == 0;
+}
+
 // A sample on metal, or one that the setup does not hold, has a negative index.
 static void sample_face(const struct assembly *assembly, int axis, int side, double *indices,
                         double *insulates) {
@@ -66,7 +70,7 @@ static void sample_face(const struct assembly *assembly, int axis, int side, dou
         const struct cell_class *class = assembly_class(assembly, assembly_cell(assembly, at));
         indices[sample] = -1;
         insulates[sample] = 0;
-        if (!class || class->gain[EX + b] == 0 || class->gain[EX + c] == 0)
+        if (!class || !is_open(class, b, c))
             continue;
         const double complex eps[2] = {medium(problem, class, EX + b, omega),
                                        medium(problem, class, EX + c, omega)};
@@ -106,26 +110,45 @@ bool cpml_absorbs(const struct setup *setup, int axis, int side) {
            setup->face_indices[axis][side] < 1.01 * index;
 }
 
+double cpml_sigma(const struct setup *setup, int axis, int side, int64_t half_cells) {
+    const struct grid_axis *lines = &setup->plan->job.grid.axes[axis];
+    const double courant = SPEED_OF_LIGHT * setup->plan->dt / absorber_cell(lines, side);
+    return absorber_nepers(lines, side, half_cells) * courant /
+           (setup->face_indices[axis][side] * absorber_stretch(lines, side, half_cells));
+}
+
+// Alpha serves evanescent fields, at the price of returning the mean of a pulse. So a face that
+// only plane waves can reach has none for such a pulse.
+static double alpha_at_front(const struct plan *plan, int axis, int side) {
+    const struct grid_axis *axes = plan->job.grid.axes;
+    bool is_plane = axes[axis].absorbers[side].kind == CPML_USUAL;
+    for (int a = 0; a < 3; a++)
+        is_plane &= a == axis || axes[a].cells == 1 || grid_is_periodic(&axes[a]);
+    if (is_plane && sources_have_dc(&plan->job))
+        return 0;
+    return alpha_per_omega * 2 * M_PI * absorber_low_frequency(&plan->band) * plan->dt;
+}
+
 bool grade_cpml(struct setup *setup, int axis, int side, struct error *error) {
     if (!find_face_index(setup, axis, side, error))
         return false;
-    const struct plan *plan = setup->plan;
-    const struct grid_axis *lines = &plan->job.grid.axes[axis];
+    const struct grid_axis *lines = &setup->plan->job.grid.axes[axis];
     struct axis *graded = &setup->problem.axes[axis];
     const int64_t layers = graded->layers[side], face = side ? graded->cells - layers : layers;
-    const double courant = SPEED_OF_LIGHT * plan->dt / grid_width(lines, side ? lines->cells : 0);
-    const double order = lesser(3, 1 + 0.22 * (double)layers); // few layers cannot resolve a cubic
-    const double most_sigma =
-        nepers_per_cell * (order + 1) * courant / setup->face_indices[axis][side];
-    const double most_alpha = alpha_per_omega * 2 * M_PI * plan->band.low * plan->dt;
+    const double most_alpha = alpha_at_front(setup->plan, axis, side);
     for (int64_t half_cells = 1; half_cells < 2 * layers; half_cells++) {
-        const double depth = (double)half_cells / (double)(2 * layers);
-        const double sigma = most_sigma * pow(depth, order);
+        const double depth = absorber_depth(lines, side, half_cells);
+        const double sigma = cpml_sigma(setup, axis, side, half_cells);
         const double alpha = greater(most_alpha * pow(1 - depth, 3), least_alpha);
         struct profile *profile = half_cells % 2 ? &graded->h : &graded->e;
         const int64_t cell = (2 * face + (side ? half_cells : -half_cells)) / 2;
+        profile->inverse_spacing[cell] /= absorber_stretch(lines, side, half_cells);
+        if (depth == 0)
+            continue;
         profile->cpml_keep[cell] = exp(-(sigma + alpha));
         profile->cpml_gain[cell] = sigma / (sigma + alpha) * expm1(-(sigma + alpha));
     }
+    if (lines->absorbers[side].magnetic) // tangential H stays zero in the last cell
+        graded->h.inverse_spacing[side ? graded->cells - 1 : 0] = 0;
     return true;
 }

@@ -1,13 +1,13 @@
 #include "model/read/domain.h"
 
-enum { DEFAULT_LAYERS = 10 };
+#include "model/absorber.h"
 
 struct face {
     enum face_kind kind;
-    int64_t layers;
+    int64_t layers; // 0 if the job does not say
 };
 
-static const struct face cpml = {FACE_CPML, DEFAULT_LAYERS};
+static const struct face cpml = {FACE_CPML, 0};
 
 static const struct named_type face_types[] = {
     {"cpml", &cpml},
@@ -56,7 +56,9 @@ static bool read_axis_faces(const struct node *node, const char *const keys[3],
                          keys[0], keys[0]);
     for (int side = 0; side < 2; side++) {
         axis->faces[side] = faces[side].kind;
-        axis->layers[side] = faces[side].layers;
+        axis->absorbers[side].asked = faces[side].layers;
+        if (faces[side].kind == FACE_CPML)
+            axis->layers[side] = faces[side].layers ? faces[side].layers : USUAL_LAYERS;
     }
     return true;
 }

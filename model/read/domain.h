@@ -7,7 +7,7 @@
 bool read_grid(const struct node *node, struct grid *grid);
 bool read_boundary(const struct node *node, struct grid *grid);
 
-// Gives an "auto" grid its lines, once the rest of the job has been read.
+// Gives an "auto" grid its lines, and each CPML its layers, once the rest of the job has been read.
 bool finish_grid(const struct node *node, struct grid *grid);
 
 #endif

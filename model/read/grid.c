@@ -1,5 +1,6 @@
 #include "model/read/domain.h"
 
+#include "model/absorber.h"
 #include "model/lines/automatic.h"
 
 #include <inttypes.h>
@@ -179,5 +180,8 @@ bool read_grid(const struct node *node, struct grid *grid) {
 }
 
 bool finish_grid(const struct node *node, struct grid *grid) {
-    return !node_member(node, "auto").value || (choose_lines(node) && set_slack(node, grid));
+    if (node_member(node, "auto").value && !(choose_lines(node) && set_slack(node, grid)))
+        return false;
+    fit_absorbers(node->reader->job, node->reader->warnings);
+    return true;
 }

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-// An object that ends within half a wavelength of the CPML was most likely meant to reach it, if
-// the gap is under this many cells or this share of its length. A wider gap does no harm.
-static const double least_gap_cells = 2, least_gap_share = 0.1;
+// An object with a flat end within half a wavelength of the CPML was most likely meant to reach it,
+// if the gap is under a cell or this share of its length.
+static const double least_gap_share = 0.04;
 // The tangent of the angle from which a surface enters the CPML askew.
 static const double least_slant = 0.05;
 enum { RAYS_ACROSS_FACE = 15 };
@@ -32,14 +32,15 @@ static void advise_on_gaps(const struct plan *plan, const struct object *object,
         const double gap = object_gap_to_face(object, face);
         const double cell = grid_width(axis, face % 2 ? axis->cells - 1 : 0);
         const double length = lesser(box_extent(&object->bounds, face / 2), axis->high - axis->low);
-        const double least_gap = greater(least_gap_cells * cell, least_gap_share * length);
+        const double least_gap = greater(cell, least_gap_share * length);
         if (axis->faces[face % 2] != FACE_CPML || object_reaches_face(object, face) ||
+            object->planes[face / 2].count == 0 ||
             gap > lesser(least_gap, SPEED_OF_LIGHT / plan->band.high / 2) - axis->slack)
             continue;
         const struct object_label label = object_label(job, object->index);
         warn(warnings, "near_cpml", label.path,
-             "%s ends only %.3g %s before the %c%c face, so it does not continue through the CPML, "
-             "which also disturbs its near field. Extend it to the face, or enlarge the domain",
+             "%s ends only %.3g %s before the %c%c face, so it does not continue through the CPML. "
+             "If it should, extend it to the face",
              label.name, gap / job->unit, job->unit_name, axis_letter(face / 2), "-+"[face % 2]);
         return;
     }

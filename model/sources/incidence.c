@@ -1,5 +1,6 @@
 #include "model/sources/incidence.h"
 
+#include "model/absorber.h"
 #include "model/assemble/cpml.h"
 #include "model/constants.h"
 #include "model/material.h"
@@ -168,7 +169,10 @@ static double complex stretch_at(const struct incidence *incidence, const struct
     const struct profile *profile = sample & 1 ? &axis->h : &axis->e;
     const int64_t i = size_min(size_max(cell_of(sample) + axis->layers[0], 0), axis->cells - 1);
     const double omega = 2 * M_PI * incidence->source->waveform.band.centre * setup->plan->dt;
-    return 1 / (1 + profile->cpml_gain[i] / (1 - profile->cpml_keep[i] * cexp(CMPLX(0, -omega))));
+    const struct grid_axis *lines = &setup->plan->job.grid.axes[a];
+    const int side = sample > 0;
+    return absorber_stretch(lines, side, side ? sample - 2 * lines->cells : -sample) /
+           (1 + profile->cpml_gain[i] / (1 - profile->cpml_keep[i] * cexp(CMPLX(0, -omega))));
 }
 
 // From a sample to the next, in the line's cells. A cell that is wider than the mean holds the wave
@@ -252,6 +256,8 @@ static void copy_cpml(const struct incidence *incidence, struct incident_line *l
     for (int64_t back = 0; back < axis->layers[forwards]; back++) {
         const int64_t j = line->cells - back;
         const int64_t cell = forwards ? axis->cells - 1 - back : back, node = cell + !forwards;
+        line->h.inverse_spacing[j] = axis->h.inverse_spacing[cell];
+        line->e.inverse_spacing[j - 1] = axis->e.inverse_spacing[node];
         line->h.cpml_keep[j] = axis->h.cpml_keep[cell];
         line->h.cpml_gain[j] = axis->h.cpml_gain[cell];
         line->e.cpml_keep[j - 1] = axis->e.cpml_keep[node];

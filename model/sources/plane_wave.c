@@ -220,11 +220,12 @@ static void advise_on_face(const struct source *source, struct plan *plan, int a
              "-40 dB. For weak scatterers, move that face a few cells inwards",
              letter, sign);
     else if (outwards == 0 && !injects && axis->faces[side] == FACE_CPML &&
+             !axis->absorbers[side].magnetic &&
              fabs(wave->polarization[a]) < 1 - transverse_tolerance)
         warn(&plan->warnings, "plane_wave_leak", source->path,
-             "the plane wave runs along the CPML at %c%c, which eats into it: the error is about "
-             "-55 dB after one wavelength, and -10 dB after ten. For layers, make the %c faces "
-             "\"periodic\"; otherwise move that face of the box a few cells inwards",
+             "the plane wave runs along the CPML at %c%c, which eats into it unless E is parallel "
+             "to that face in all plane waves, or at right angles to it. For layers, make the %c "
+             "faces \"periodic\"; otherwise move that face of the box a few cells inwards",
              letter, sign, letter);
     else if (outwards > 0 && injects && is_wall)
         warn(&plan->warnings, "plane_wave_wall", source->path,

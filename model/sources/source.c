@@ -138,6 +138,13 @@ bool sources_band(const struct job *job, struct band *band) {
     return any;
 }
 
+bool sources_have_dc(const struct job *job) {
+    for (int64_t i = 0; i < job->source_count; i++)
+        if (job->sources[i].waveform.has_dc)
+            return true;
+    return false;
+}
+
 void plan_source_end(struct plan *plan, double seconds) {
     const double steps = ceil(seconds / plan->dt);
     plan->source_steps = size_max(plan->source_steps, steps < 0x1p62 ? (int64_t)steps : INT64_MAX);

@@ -53,6 +53,9 @@ void plan_source_end(struct plan *plan, double seconds);
 // Of all waveforms together. False if there is none.
 bool sources_band(const struct job *job, struct band *band);
 
+// Whether any waveform has a mean.
+bool sources_have_dc(const struct job *job);
+
 // At least 1.
 int32_t job_run_count(const struct job *job);
 

@@ -110,7 +110,7 @@ static const char *const warned[][3] = {
     {CUBE, BOX("glass", "0, 0, 0", "12, 12, 5"), ""},
     {CUBE, BOX("glass", "0, 0, 0", "11.9, 12, 5"), "near_cpml "},
     {CUBE, BALL("glass", "6, 6, 6", "4"), ""},
-    {CUBE, BALL("glass", "6, 6, 6", "5"), "near_cpml "},
+    {CUBE, BALL("glass", "6, 6, 6", "5.5"), ""},
     {CUBE, BALL("glass", "6, 6, 1", "3"), "slanted_into_cpml "},
     {CUBE, ROD("glass", "6, 6, -1", "6, 6, 12", "2"), ""},
     {CUBE, ROD("glass", "5, 6, -1", "7, 6, 13", "2"), "slanted_into_cpml "},

@@ -249,8 +249,7 @@ START_TEST(a_mesh_touches_what_it_misses_only_by_rounding) {
                     BOX("glass", "0, 0, 0", "12, 12, 5") "," BOX("pec", "3, 3, 5", "8, 8, 5")),
         2e-4);
     assert_warnings(CUBE, MESH("glass", ", 'scale': 1000"), "");
-    assert_warnings(CUBE, MESH("glass", ", 'scale': 1000" TURN("'x'", "20")),
-                    "near_cpml slanted_into_cpml ");
+    assert_warnings(CUBE, MESH("glass", ", 'scale': 1000" TURN("'x'", "20")), "slanted_into_cpml ");
     assert_same_cells(build_scene(PLANE, MESH("glass", ", 'scale': 600")),
                       build_scene(PLANE, BOX("glass", "0, 0, 0", "7.2, 7.2, 0")), 2e-4);
 }

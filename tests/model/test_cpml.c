@@ -113,12 +113,56 @@ START_TEST(a_face_is_tuned_to_what_carries_its_waves) {
 }
 END_TEST
 
+#define CUBE "'grid': {'size': [60, 60, 60], 'cell': 1}"
+#define PERIODIC CUBE ", 'boundary': {'y': 'periodic', 'z': 'periodic'}"
+#define SLAB(material, bottom)                                                                     \
+    "{'shape': 'box', 'min': [0, 0, " #bottom "], 'max': [60, 60, 25], 'material': '" material "'" \
+    "}"
+#define BALL "{'shape': 'sphere', 'center': [30, 30, 30], 'radius': 5, 'material': 'glass'}"
+
+static const struct {
+    const char *domain, *objects;
+    double frequency;
+    int64_t layers; // at x-
+} needs[] = {
+    {CUBE, NOTHING, 8e9, 10},
+    {CUBE, BALL, 8e9, 10},
+    {CUBE, SLAB("glass", 0), 8e9, 10},
+    {CUBE, SLAB("water", 0), 8e9, 16},
+    {CUBE, SLAB("copper", 20), 8e9, 10},
+    {CUBE, SLAB("pec", 20), 8e9, 10},
+    {CUBE, SLAB("ultraviolet", 20), 8e9, 10},
+    {CUBE, SLAB("plasma", 0), 8e9, 10},
+    {CUBE, SLAB("plasma", 20), 8e9, 32},
+    {CUBE ", 'boundary': {'z-': 'pmc'}", SLAB("plasma", 0), 8e9, 32},
+    {CUBE, NOTHING, 2e8, 21},
+    {PERIODIC, NOTHING, 8e9, 10},
+    {PERIODIC, BALL, 8e9, 24},
+};
+
+START_TEST(a_face_gets_more_layers_only_where_it_needs_them) {
+    struct plan *plan = make_plan(
+        "{'units': 'mm', %s, 'run': {'steps': 1}, 'objects': [%s], 'materials': {"
+        "  'glass': {'eps': 4}, 'water': {'eps': 80}, 'copper': {'sigma': 6e7},"
+        "  'plasma': {'poles': [{'type': 'drude', 'frequency': 3e10, 'damping': 1e8}]},"
+        "  'ultraviolet': {'poles': [{'type': 'lorentz', 'delta_eps': 1, 'frequency': 9e10,"
+        "    'damping': 0}]}},"
+        " 'sources': [{'type': 'dipole', 'at': [30, 30, 30], 'component': 'Ez',"
+        "   'waveform': {'type': 'ricker', 'frequency': %g}}]}",
+        needs[_i].domain, needs[_i].objects, needs[_i].frequency);
+    ck_assert_int_eq(plan->job.grid.axes[0].layers[0], needs[_i].layers);
+    plan_destroy(plan);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("cpml");
     TCase *tests = tcase_create("cpml");
     tcase_add_loop_test(tests, ten_layers_reflect_below_70_db, 0, 1);
     tcase_add_loop_test(tests, a_guided_wave_is_absorbed_over_its_whole_band, 0, 4);
     tcase_add_test(tests, a_face_is_tuned_to_what_carries_its_waves);
+    tcase_add_loop_test(tests, a_face_gets_more_layers_only_where_it_needs_them, 0,
+                        COUNT_OF(needs));
     suite_add_tcase(suite, tests);
 
     TCase *slow = tcase_create("long runs");

@@ -265,16 +265,18 @@ def test_material_on_a_face_that_only_the_cells_show_fails_the_job(daemon):
         (with_wave(OBLIQUE, max=[9, 9, 12]), "plane_wave_leak"),
         (BASE | {"boundary": {"z+": "pec"}}, "plane_wave_wall"),
         (with_wave(BASE, min=[3, 0, 3]) | {"boundary": {"y-": "pec"}}, "plane_wave_wall"),
-        (with_wave(BASE, min=[3, 0, 3]), "plane_wave_leak"),
+        (with_wave(BASE, min=[3, 0, 3], polarization=[1, 1, 0]), "plane_wave_leak"),
     ],
-    ids=["no way in", "oblique in CPML", "ends before a wall", "E along pec", "E along CPML"],
+    ids=["no way in", "oblique in CPML", "ends before a wall", "E along pec", "E askew to CPML"],
 )
 def test_a_doubtful_wave_is_warned_of(daemon, job, code):
     warnings = daemon.post("/v1/validate", job).expect().json()["warnings"]
     assert [(w["code"], w["path"]) for w in warnings] == [(code, "/sources/0")]
 
 
-@pytest.mark.parametrize(("polarization", "warned"), [([0, 0, 1], True), ([0, 1, 0], False)])
+@pytest.mark.parametrize(
+    ("polarization", "warned"), [([0, 0, 1], False), ([0, 1, 0], False), ([0, 1, 1], True)]
+)
 def test_a_long_way_beside_the_cpml_leaks_only_if_warned_of(daemon, polarization, warned):
     job = lit((200, 10, 0), (1, 0, 0), polarization, [3, 0, 0], [197, 10, 0])
     warnings = daemon.post("/v1/validate", job).expect().json()["warnings"]
