@@ -174,6 +174,7 @@ static bool advance(struct runner *runner, enum watch_verdict *verdict, struct e
         .reporter = runner->job.reporter,
         .cancel = &runner->job.order->cancel,
         .status = &runner->status,
+        .warnings = &runner->warnings,
         .rest = saved_job_rest(runner),
     };
     stepper_destroy(runner->stepper);
@@ -185,6 +186,7 @@ static bool advance(struct runner *runner, enum watch_verdict *verdict, struct e
 }
 
 static bool make_run(struct runner *runner, struct error *error) {
+    const int64_t warning_count = runner->warnings.count;
     enum watch_verdict verdict;
     if (!advance(runner, &verdict, error) ||
         !snapshot_writer_seal(runner->snapshots, runner->setup->run, error))
@@ -192,7 +194,6 @@ static bool make_run(struct runner *runner, struct error *error) {
     runner->ran_to_last_step |= verdict == WATCH_RUNNING;
     runner->worst_decay = fmax(runner->worst_decay, runner->status.decay);
     warn_of_stop(runner, verdict);
-    const int64_t warning_count = runner->warnings.count;
     const bool ok = collect_results(runner, verdict, error);
     if (runner->warned_of_stop || runner->warnings.count > warning_count)
         reporter_warnings(runner->job.reporter, &runner->warnings);

@@ -244,7 +244,8 @@ bool stepper_advance(struct stepper *stepper, enum watch_verdict *verdict, struc
          probe_recorder_flush(stepper->recorder, error);
     run->status->stats.stepping_seconds = clock_seconds() - stepper->start_time;
     *verdict = stepper->watch.verdict;
-    return ok;
+    return ok &&
+           divergence_warn(run->setup->plan, run->engine, &stepper->watch, run->warnings, error);
 }
 
 void stepper_describe(const struct stepper *stepper, struct finished_run *run) {
@@ -276,6 +277,7 @@ struct stepper *stepper_create(const struct stepper_run *run) {
         .watch = watch_start((struct watch_rules){.steps = plan->steps,
                                                   .source_steps = plan->source_steps,
                                                   .transit_steps = plan->transit_steps,
+                                                  .leeway = divergence_leeway(plan),
                                                   .decay = plan->job.run.decay}),
         .releases_problem = run->setup->run + 1 == job_run_count(&plan->job),
         .recorder = probe_recorder_create(run->setup, run->log),

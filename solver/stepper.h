@@ -31,7 +31,8 @@ struct stepper_run {
     struct reporter *reporter;
     const atomic_bool *cancel;
     struct job_status *status; // kept up to date
-    struct rest rest;          // zero for none
+    struct warnings *warnings;
+    struct rest rest; // zero for none
 };
 
 struct stepper;

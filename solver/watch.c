@@ -8,12 +8,18 @@
 enum {
     CHECKS_IN_A_ROW = 3,
     CHECKS_PER_PULSE = 12, // at least, so that a pulse cannot come and go between two
-    GROWTH_WINDOW_CHECKS = 8,
+    // The energy's envelope is its highest in each of about this many windows after the sources.
+    GROWTH_WINDOWS = 16,
+    SHORTEST_WINDOW_CHECKS = 8,
+    LONGEST_WINDOW_CHECKS = 64,
 };
 
 // The measured energy takes E and H half a step apart, so even in a lossless cavity it swings, by
 // up to (1 + courant) / (1 - courant) = 199 for a mode at the grid's limit.
 static const double GROWTH_FACTOR = 1e4;
+// Growth of the envelope by the end of a run is notable from this factor on. So many times more
+// leaves no result worth having, if it is also the run's peak.
+static const double NOTABLE_GROWTH = 2, RUINOUS_MULTIPLE = 5;
 // Rounding noise may drift as it likes below this share of the peak.
 static const double GROWTH_FLOOR = 1e-8;
 // A static field's energy drifts by up to this share, from rounding and as it settles into the
@@ -44,22 +50,51 @@ int64_t watch_next_check(const struct watch *watch, int64_t step) {
     return size_min((step / interval + 1) * interval, rules->steps);
 }
 
+static double envelope_growth(const struct watch *watch, double energy) {
+    return energy / fmax(watch->growth.lowest, GROWTH_FLOOR * watch->peak);
+}
+
+// The envelope's rise by the last window, as a multiple of what is notable.
+static double notability(const struct watch *watch) {
+    const struct watch_leeway *leeway = &watch->rules.leeway;
+    if (watch->growth.window_peak <= leeway->echo * watch->peak)
+        return 0;
+    return envelope_growth(watch, watch->growth.window_peak) / fmax(NOTABLE_GROWTH, leeway->swing);
+}
+
+// Windows are counted back from the last step, so that the last one is whole. It stays open.
+static void follow_envelope(struct watch *watch) {
+    const struct watch_rules *rules = &watch->rules;
+    const int64_t share = (rules->steps - rules->source_steps) / GROWTH_WINDOWS / WATCH_CHECK_STEPS;
+    const int64_t length = size_min(size_max(share, SHORTEST_WINDOW_CHECKS), LONGEST_WINDOW_CHECKS);
+    const int64_t checks_left =
+        size_ceil_div(rules->steps - watch->checked_step, WATCH_CHECK_STEPS);
+    watch->growth.window_peak = fmax(watch->growth.window_peak, watch->energy);
+    if (++watch->growth.window_checks >= length && checks_left > 0 && checks_left % length == 0) {
+        watch->growth.lowest = fmin(watch->growth.lowest, watch->growth.window_peak);
+        watch->growth.window_peak = 0;
+        watch->growth.window_checks = 0;
+    }
+}
+
 // With the sources off, energy can only fall. Compare it with the lowest that its envelope has
 // been, not with the peak: a slow instability starts from far below that.
 static bool keeps_growing(struct watch *watch) {
     if (isinf(watch->growth.lowest))
         watch->growth.lowest = watch->peak;
-    const double limit = GROWTH_FACTOR * fmax(watch->growth.lowest, GROWTH_FLOOR * watch->peak);
-    watch->growth.high_checks = watch->energy > limit ? watch->growth.high_checks + 1 : 0;
+    const bool is_high = envelope_growth(watch, watch->energy) > GROWTH_FACTOR;
+    watch->growth.high_checks = is_high ? watch->growth.high_checks + 1 : 0;
+    follow_envelope(watch);
+    if (watch->checked_step != watch->stop_step)
+        return watch->growth.high_checks >= CHECKS_IN_A_ROW;
+    return is_high ||
+           (watch->growth.window_peak >= watch->peak && notability(watch) > RUINOUS_MULTIPLE);
+}
 
-    watch->growth.window_peak = fmax(watch->growth.window_peak, watch->energy);
-    if (++watch->growth.window_checks == GROWTH_WINDOW_CHECKS) {
-        watch->growth.lowest = fmin(watch->growth.lowest, watch->growth.window_peak);
-        watch->growth.window_peak = 0;
-        watch->growth.window_checks = 0;
-    }
-    return watch->growth.high_checks >=
-           (watch->checked_step == watch->stop_step ? 1 : CHECKS_IN_A_ROW);
+double watch_growth(const struct watch *watch) {
+    return watch->verdict == WATCH_RUNNING && notability(watch) > 1
+               ? envelope_growth(watch, watch->growth.window_peak)
+               : 0;
 }
 
 // A current with net DC leaves charge behind, and the energy levels off. So it does in a lossless

@@ -10,11 +10,18 @@
 
 enum { WATCH_CHECK_STEPS = 96, WATCH_LAG_STEPS = 2 * WATCH_CHECK_STEPS };
 
+// What the measured energy of a passive model may do that looks like growth. Zero is the least.
+struct watch_leeway {
+    double swing; // the factor by which it may rise
+    double echo;  // the share of its peak that may return from the CPML
+};
+
 struct watch_rules {
     int64_t steps;
     int64_t source_steps; // INT64_MAX if a source never ends
     int64_t transit_steps;
     double decay; // 0 for never
+    struct watch_leeway leeway;
 };
 
 enum watch_verdict {
@@ -61,6 +68,10 @@ bool watch_fields(struct watch *watch, double change);
 
 // The energy as a share of its peak; NaN while there has been none.
 double watch_decay(const struct watch *watch);
+
+// Of a run that has reached its last step: the factor by which its energy has grown since its
+// lowest after the sources, or 0 if that is too little to tell from its swings.
+double watch_growth(const struct watch *watch);
 
 void watch_archive(struct watch *watch, struct archive *archive);
 

@@ -128,6 +128,46 @@ START_TEST(slow_growth_is_caught_below_the_peak) {
     ck_assert_double_lt(watch_decay(&watch), 1e-3);
 }
 
+static double rebound(int64_t step) {
+    return fading(step) + 1e-6 * pow(15, (double)step / (double)usual.steps);
+}
+
+static double rebound_in_the_noise(int64_t step) {
+    return fading(step) + 1e-8 * rebound(step);
+}
+
+static double creeping_up(int64_t step) {
+    return pow(15, (double)step / (double)usual.steps);
+}
+
+START_TEST(slight_growth_is_noted_and_fails_a_run_only_above_the_peak) {
+    struct watch_rules rules = usual;
+    rules.decay = 0;
+    const struct watch watch = play(rules, rebound, ringing);
+    ck_assert_int_eq(watch.verdict, WATCH_RUNNING);
+    ck_assert_double_gt(watch_growth(&watch), 8);
+    ck_assert_double_lt(watch_growth(&watch), 15);
+    ck_assert_int_eq(play(rules, creeping_up, ringing).verdict, WATCH_GROWING);
+}
+
+START_TEST(a_swing_or_an_echo_within_the_leeway_is_no_growth) {
+    struct watch_rules rules = usual;
+    rules.decay = 0;
+    rules.leeway = _i ? (struct watch_leeway){.swing = 20} : (struct watch_leeway){.echo = 1e-4};
+    const struct watch watch = play(rules, _i ? creeping_up : rebound, ringing);
+    ck_assert_int_eq(watch.verdict, WATCH_RUNNING);
+    ck_assert_double_eq(watch_growth(&watch), 0);
+}
+
+START_TEST(no_growth_is_noted_in_decay_dips_or_noise) {
+    static history *const energies[] = {one, fading, dipping, nothing, rebound_in_the_noise};
+    struct watch_rules rules = usual;
+    rules.decay = 0;
+    const struct watch watch = play(rules, energies[_i], ringing);
+    ck_assert_int_eq(watch.verdict, WATCH_RUNNING);
+    ck_assert_double_eq(watch_growth(&watch), 0);
+}
+
 static double last_moment_growth(int64_t step) {
     return step == usual.steps ? 1e6 : 1;
 }
@@ -171,6 +211,9 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_ringing_cavity_of_constant_energy_does_not, 0, 2);
     tcase_add_test(tests, no_energy_at_all_is_decay_of_unknown_depth);
     tcase_add_test(tests, slow_growth_is_caught_below_the_peak);
+    tcase_add_test(tests, slight_growth_is_noted_and_fails_a_run_only_above_the_peak);
+    tcase_add_loop_test(tests, a_swing_or_an_echo_within_the_leeway_is_no_growth, 0, 2);
+    tcase_add_loop_test(tests, no_growth_is_noted_in_decay_dips_or_noise, 0, 5);
     tcase_add_test(tests, growth_at_the_last_step_is_not_let_through);
     tcase_add_test(tests, a_driven_resonance_and_a_swinging_energy_are_no_alarm);
     tcase_add_loop_test(tests, energy_that_is_not_finite_is_final, 0, 2);
