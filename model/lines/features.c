@@ -165,8 +165,8 @@ bool find_features(struct features *features) {
     for (int a = 0; a < 3; a++)
         spans_add(&features->axes[a].needed, -INFINITY, INFINITY, features->base);
     add_dielectrics(features);
-    find_plasmonics(features);
     find_emitters(features);
+    find_plasmonics(features); // which looks at the cells that the others want
     free(features->media);
     features->media = NULL;
     for (int64_t i = 0; i < job->source_count; i++)

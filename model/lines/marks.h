@@ -11,6 +11,7 @@ enum mark_kind {
     MARK_EDGE,       // of a sheet; it gets a cell around it, and no line on it
     MARK_DIELECTRIC, // a face that can also be averaged
     MARK_FOIL,       // the middle of a sheet with some thickness, which may as well lie on a face
+    MARK_POLE,       // just inside the end of a curved plasmonic body
     MARK_KINDS
 };
 

@@ -11,6 +11,8 @@ static const double cells_per_body = 14, cells_per_gap = 3;
 // face along one axis, so its corners cost less than a block's.
 static const double finest = 8, strip_corner_cells = 6, block_corner_cells = 3;
 static const double corner_slope = 0.15; // of the cells' width, with distance
+static const double usual_slope = 0.26;  // the same, at the default max_ratio
+static const double pole_inset = 0.42;   // in cells
 enum { CORNER_SPANS = 10 };
 // An object is compared with this many of the metals before it.
 enum { REMEMBERED = 64 };
@@ -116,6 +118,33 @@ static void add_gap(struct features *features, const struct body *one, const str
         spans_add(&features->axes[a].detail, from - cell, from + gap + cell, cell);
 }
 
+static double finest_cell_at(const struct spans *spans, double at) {
+    double cell = INFINITY;
+    for (int64_t i = 0; i < spans->count; i++) {
+        const struct span *span = &spans->items[i];
+        cell = lesser(cell, span->cell +
+                                usual_slope * greater(0, greater(span->from - at, at - span->to)));
+    }
+    return cell;
+}
+
+// Where a curved body just reaches a plane of nodes, it gets a flat cap of weak metal, which
+// absorbs too much. So a line goes a little inside each of its ends.
+static void add_poles(struct features *features, const struct body *body) {
+    for (int a = 0; a < 3; a++) {
+        struct axis_features *own = &features->axes[a];
+        for (int side = 0; body->object->planes[a].count == 0 && side < 2; side++) {
+            const double end = side ? body->bounds.high[a] : body->bounds.low[a];
+            const double cell =
+                lesser(finest_cell_at(&own->needed, end), finest_cell_at(&own->detail, end));
+            marks_add(&own->marks, (struct mark){.at = end + (side ? -cell : cell) * pole_inset,
+                                                 .kind = MARK_POLE,
+                                                 .reach = cell,
+                                                 .cell = INFINITY});
+        }
+    }
+}
+
 // Infinite if it has no plasmonic material.
 static double metal_cell(const struct features *features, const int32_t *materials, int64_t count) {
     double cell = INFINITY;
@@ -153,4 +182,6 @@ void find_plasmonics(struct features *features) {
             add_hole(features, object, &background);
         }
     }
+    for (int64_t m = 0; m < size_min(count, REMEMBERED); m++)
+        add_poles(features, &metals[m]);
 }

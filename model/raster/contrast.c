@@ -154,12 +154,8 @@ static void set_dense_fraction(const struct sample *sample, struct survey *surve
     survey->count = kept;
 }
 
-static int64_t cell_within(const struct scene *scene, int a, int64_t index) {
-    return size_min(size_max(index, 0), scene->cells[a] - 1);
-}
-
-// The layers in a box within LOOK_CELLS of a cell. The blocks are aligned, so that the answer does
-// not depend on what was asked before.
+// The layers in a box within SCENE_MARGIN of a cell. The blocks are aligned, so that the answer
+// does not depend on what was asked before.
 static struct stack look_around(const struct sample *sample, const int64_t cell[3],
                                 const struct window windows[3]) {
     const struct scene *scene = sample->scene;
@@ -170,16 +166,15 @@ static struct stack look_around(const struct sample *sample, const int64_t cell[
     for (int n = 0; n < NEIGHBOURHOODS; n++, room += scene->layer_count) {
         struct neighbourhood *own = &contrast->neighbourhoods[n];
         bool known = own->stack.layers;
-        int64_t first[3], last[3];
+        int64_t last[3];
         for (int a = 0; a < 3; a++) {
             const int64_t start = cell[a] - cell[a] % neighbourhood_cells[n];
             known &= own->first[a] == start;
             own->first[a] = start;
-            first[a] = cell_within(scene, a, start - LOOK_CELLS);
-            last[a] = cell_within(scene, a, start + neighbourhood_cells[n] - 1 + LOOK_CELLS);
+            last[a] = size_min(start + neighbourhood_cells[n], scene->cells[a]) - 1;
         }
         if (!known) {
-            const struct box reach = scene_reach(scene, first, last);
+            const struct box reach = scene_around(scene, own->first, last, SCENE_MARGIN);
             own->stack = scene_narrow(scene, &wider, &reach, &contrast->trace, room);
         }
         wider = own->stack;
@@ -206,14 +201,8 @@ static double node_fraction(const struct sample *sample, int end) {
     return dense_fraction(sample, &contrast->survey);
 }
 
-static struct window window_of(const struct sample *sample, int a, int64_t margin) {
-    const struct scene *scene = sample->scene;
-    const bool centred = is_centred(sample->component, a);
-    const struct window *low =
-        &scene->windows[a][cell_within(scene, a, sample->cell[a] - margin)][centred];
-    const struct window *high =
-        &scene->windows[a][cell_within(scene, a, sample->cell[a] + margin)][centred];
-    return (struct window){low->inner_low, high->inner_high, low->inner_low, high->inner_high};
+static const struct window *own_window(const struct sample *sample, int a) {
+    return &sample->scene->windows[a][sample->cell[a]][is_centred(sample->component, a)];
 }
 
 // A gap that the ray does not see the end of counts as endless.
@@ -239,14 +228,21 @@ static double longest_run(const struct sample *sample, const struct trace *trace
 static bool is_thin(const struct sample *sample, int axis, bool dense) {
     const struct scene *scene = sample->scene;
     struct window windows[3];
-    for (int a = 0; a < 3; a++)
-        windows[a] = window_of(sample, a, a == axis || dense ? LOOK_CELLS : 0);
+    const struct box around = scene_around(scene, sample->cell, sample->cell, SCENE_MARGIN);
+    for (int a = 0; a < 3; a++) {
+        const struct window *own = own_window(sample, a);
+        const double margin =
+            scene->invariant[a] || (a != axis && !dense) ? 0 : LOOK_CELLS * (own->high - own->low);
+        const double low = lesser(own->inner_low, greater(own->low - margin, around.low[a]));
+        const double high = greater(own->inner_high, lesser(own->high + margin, around.high[a]));
+        windows[a] = (struct window){low, high, low, high};
+    }
     const struct stack stack = look_around(sample, sample->cell, windows);
     const int b = (axis + 1) % 3, c = (axis + 2) % 3;
     struct places places[2];
     scene_places(scene, stack.layers, stack.base, b, &windows[b], &places[0]);
     scene_places(scene, stack.layers, stack.base, c, &windows[c], &places[1]);
-    const struct window own = window_of(sample, axis, 0);
+    const struct window own = *own_window(sample, axis);
     struct trace *trace = &sample->contrast->trace;
     trace->ray = (struct ray){axis, {0}, windows[axis].low, windows[axis].high};
     for (int i = 0; i < places[0].count * places[1].count; i++) {
@@ -264,7 +260,7 @@ static int axis_across(const struct sample *sample, const struct survey *survey)
     int across = 0;
     double most = 0;
     for (int a = 0; a < 3; a++) {
-        const struct window own = window_of(sample, a, 0);
+        const struct window own = *own_window(sample, a);
         const double facing = survey->facing[a] * (own.high - own.low) * (own.high - own.low);
         across = facing > most ? a : across;
         most = greater(most, facing);
@@ -329,9 +325,9 @@ static void follow_nodes(const struct sample *sample, struct survey *survey) {
 // The average over a flat face is exact for a wave that hardly varies along it. That of a plasmonic
 // metal has false surface waves a few cells long, which only a body or a source nearby can excite.
 static bool is_disturbed(const struct sample *sample, int across) {
-    const struct window own = window_of(sample, across, 0);
+    const struct window own = *own_window(sample, across);
     const struct grid_axis *axis = &sample->scene->job->grid.axes[across];
-    return sample->contrast->disturbed[across][grid_cell_at(axis, own.low)];
+    return sample->contrast->disturbed[across][grid_cell_at(axis, own.inner_low)];
 }
 
 void allow_for_contrast(struct contrast *contrast, const struct scene *scene, const int64_t cell[3],

@@ -15,7 +15,7 @@
 #define PROBE "'type': 'probe', 'at': [1, 1, 1]"
 
 static double complex logarithm(double frequency) {
-    return clog(CMPLX(1e12, frequency) / CMPLX(1e3, frequency));
+    return clog((1e12 + I * frequency) / (1e3 + I * frequency));
 }
 
 static double complex law(double eps, double tangent, double at, double frequency) {
@@ -83,7 +83,7 @@ END_TEST
 START_TEST(a_tangent_too_large_for_the_law_stays_exact_and_stable) {
     struct plan *plan = make_plan(JOB("'eps': 2, 'loss_tangent': 1.5, 'frequency': 1e9", PROBE));
     const struct material *material = &plan->job.materials[BUILT_IN_MATERIALS];
-    assert_near(cabs(material_response(material, EX, 1e9) - CMPLX(2, -3)), 0, 1e-9);
+    assert_near(cabs(material_response(material, EX, 1e9) - (2 - 3 * I)), 0, 1e-9);
     assert_near(material->relative[EX], 0.5, 1e-9);
     assert_near(plan->dt * SPEED_OF_LIGHT, 0.99e-3 * sqrt(0.5 / 3), 1e-12);
     ck_assert_str_eq(find_warning(&plan->warnings, "tangent_too_large")->path,

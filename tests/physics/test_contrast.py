@@ -58,7 +58,9 @@ def test_a_silver_rod_has_no_false_resonance(daemon, seed, grid):
     x, y, radius = np.random.default_rng(seed).uniform([-2, -2, 22], [2, 2, 30])
     rod = {"shape": "cylinder", "from": [x, y, 0], "to": [x, y, 0], "radius": radius}
     exact = mie(SILVER, C0 / (RED * NM), radius * NM, 2)
-    assert particle(daemon, rod, grid) == pytest.approx(exact, rel=0.1, abs=0)
+    assert particle(daemon, rod, grid) == pytest.approx(
+        exact, rel=0.06 if "auto" in grid else 0.1, abs=0
+    )
 
 
 def ball_mesh(centre, radius):
@@ -87,6 +89,25 @@ def test_a_silver_bar_between_the_lines_agrees_with_the_auto_grid(daemon, shift)
         return particle(daemon, shape, grid)[:, RED > 550]
 
     assert bar(*shift, {"cell": 4}) == pytest.approx(bar(0, 0, {"auto": {}}), rel=0.16, abs=0)
+
+
+def test_a_rod_that_nearly_touches_a_periodic_face_is_like_any_other(daemon):
+    def absorbed(x):
+        wave = {"type": "plane_wave", "min": [0, -100, 0], "max": [120, 80, 0], "waveform": PULSE}
+        box = {"min": [0, -60, 0], "max": [120, 60, 0], "wavelengths": RED.tolist()}
+        job = {
+            "units": "nm",
+            "grid": {"origin": [0, -100, 0], "size": [120, 200, 0], "cell": 4},
+            "boundary": {"x": "periodic"},
+            "run": {"duration": 5e-14},
+            "materials": {"m": SILVER},
+            "objects": [{"shape": "sphere", "center": [x, 1.3, 0], "radius": 27, "material": "m"}],
+            "sources": [wave | {"direction": [0, -1, 0], "polarization": [1, 0, 0]}],
+            "monitors": [{"name": "in", "type": "flux"} | box],
+        }
+        return daemon.solve(job)["in"]["cross_section"]
+
+    assert absorbed(92) == pytest.approx(absorbed(60), rel=0.01, abs=0)
 
 
 def test_a_slanted_film_thinner_than_a_cell_keeps_its_metal(daemon):
