@@ -6,7 +6,7 @@
 #include "model/material.h"
 #include "model/monitors/monitor.h"
 #include "model/read/text.h"
-#include "model/shapes/object.h"
+#include "model/shapes/form.h"
 #include "model/sources/source.h"
 
 #include <math.h>
@@ -24,15 +24,24 @@ static double least_index(const struct job *job) {
     return sqrt(lesser(1, least[0] * least[1]));
 }
 
-// c dt <= n / sqrt(1/dx^2 + 1/dy^2 + 1/dz^2)
-static double stability_limit(const struct grid *grid, double index) {
+// c dt <= n / sqrt(1/dx^2 + 1/dy^2 + 1/dz^2), unless a slanted wire needs less
+static double stability_limit(const struct job *job, double index) {
+    const struct grid *grid = &job->grid;
     double sum = 0;
     for (int a = 0; a < 3; a++) {
         const struct grid_axis *axis = &grid->axes[a];
         if (!grid_is_invariant(axis))
             sum += pow(grid_width(axis, axis->narrowest_cell), -2);
     }
-    return sqrt(index * index / sum) / SPEED_OF_LIGHT;
+    double limit = sqrt(index * index / sum);
+    for (int64_t i = 0; i < job->object_count; i++) {
+        const struct object *object = &job->objects[i];
+        if (object->material != MATERIAL_PEC || object_void_reason(object, grid))
+            continue;
+        const struct form form = metal_form(object);
+        limit = lesser(limit, index * wire_step_limit(&form, grid));
+    }
+    return limit / SPEED_OF_LIGHT;
 }
 
 static bool plan_steps(struct plan *plan, struct error *error) {
@@ -41,7 +50,7 @@ static bool plan_steps(struct plan *plan, struct error *error) {
         return error_at(error, "invalid_job", "/run/courant",
                         "\"courant\" is %g; it must be at least 1e-6", run->courant);
     plan->least_index = least_index(&plan->job);
-    plan->dt = run->courant * stability_limit(&plan->job.grid, plan->least_index);
+    plan->dt = run->courant * stability_limit(&plan->job, plan->least_index);
     // A duration that is a multiple of dt, but for rounding, takes no extra step.
     const double steps =
         run->steps ? (double)run->steps : ceil(run->duration / plan->dt * (1 - 1e-13));

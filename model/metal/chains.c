@@ -284,7 +284,7 @@ static bool build_chains(struct builder *builder,
         struct wire wire;
         int exits[2];
         // Of an object's copies one serves, as its nodes wrap.
-        if (!layer_is_metal(layer) || layer->form.kind != FORM_WIRE ||
+        if (!layer_is_metal(layer) || !(layer->form.kind == FORM_WIRE || layer->form.has_core) ||
             layer->object.index == layer[1].object.index)
             continue;
         if (endless >= 0) {

@@ -271,3 +271,18 @@ const struct chord *chord_at(const struct chords *chords, double x, double slack
             return chord;
     return NULL;
 }
+
+int32_t site_material(const struct site *site, int axis, const double point[3]) {
+    const struct stack *stack = site->stack;
+    struct ray ray = {.axis = axis};
+    for (int a = 0; a < 3; a++)
+        ray.point[a] = site->scene->invariant[a] ? 0 : bring_inside(site, a, point[a], 0);
+    ray.from = ray.point[axis] - site_slack(site, axis) / 4;
+    ray.to = ray.point[axis] + site_slack(site, axis) / 4;
+    ray.point[axis] = 0;
+    trace_start(site->trace, &ray, stack->material, stack->layers[stack->base]);
+    for (int32_t i = stack->base - 1; i >= 0; i--)
+        if (!layer_is_metal(&site->scene->layers[stack->layers[i]]))
+            scene_paint(site->scene, stack->layers[i], site->trace);
+    return site->trace->count > 0 ? site->trace->pieces[0].material : MATERIAL_VACUUM;
+}

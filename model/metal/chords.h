@@ -67,6 +67,9 @@ void find_chords(const struct site *site, const struct line *line, struct chords
 // The chord that holds a coordinate, or NULL.
 const struct chord *chord_at(const struct chords *chords, double x, double slack);
 
+// The material at a point, where any metal is taken away. The axis is not invariant.
+int32_t site_material(const struct site *site, int axis, const double point[3]);
+
 // How far a face of a cell at the site can reach along a normal.
 double site_face_depth(const struct site *site, const double normal[3], int side);
 

@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+// The square of an edge's own resonant frequency, as a share of a plain edge's.
+static const double slowest_edge = 0.3;
+
 // A face in metal has no field, so its edges may have none either.
 static bool close_buried_faces(struct cut_map *map, const int64_t cell[3], void *context) {
     struct metal *metal = context;
@@ -25,6 +28,33 @@ static bool close_buried_faces(struct cut_map *map, const int64_t cell[3], void 
         record->cut.open[a] = record->cut.acting[a] = 0;
     }
     return true;
+}
+
+// At a sharp tip or on a slim rod, an edge can be all but buried while its faces are wide open. Its
+// capacitance, which is that of a whole plate at so small a gap, would ring with them in the band.
+static bool limit_capacitances(struct cut_map *map, const int64_t cell[3], void *context) {
+    (void)context;
+    struct cut_record *record = cut_map_edit(map, cell);
+    for (int a = 0; record && a < 3; a++) {
+        double load = 0, plain = 0;
+        for (int side = 0; side < 4 && record->cut.acting[a] > 0; side++) {
+            const int u = (a + 1 + side / 2) % 3;
+            const struct grid_axis *axis = &map->scene->job->grid.axes[u];
+            int offset[3] = {0};
+            int64_t at[3];
+            offset[u] = side % 2 - 1;
+            if (grid_is_invariant(axis) || !cut_map_step(map, cell, offset, at))
+                continue;
+            const double weight = pow(grid_width(axis, at[u] - axis->layers[0]), -2);
+            const double face = record_factor(cut_map_get(map, at), HX + 3 - a - u);
+            load += face > 0 ? weight / face : INFINITY;
+            plain += weight;
+        }
+        const double ringing = plain > 0 ? record_factor(record, a) * load / plain : 1;
+        if (ringing < slowest_edge)
+            record->cut.acting[a] *= (float)(slowest_edge / ringing);
+    }
+    return record != NULL;
 }
 
 static void warn_of_joined(const struct job *job, const double *joined, struct warnings *warnings) {
@@ -54,7 +84,7 @@ bool metal_build(struct metal *metal, const struct scene *scene, const struct pl
     double *joined = calloc((size_t)scene->job->object_count + 1, sizeof *joined);
     const bool built = joined && cut_map_init(map, scene, &peers->subdomain) &&
                        survey_metal(map, joined) && cut_map_each(map, close_buried_faces, metal) &&
-                       lay_wires(map) && add_skins(map, &metal->skins) && make_stable(map, plan);
+                       lay_wires(map) && cut_map_each(map, limit_capacitances, NULL) && add_skins(map, &metal->skins) && make_stable(map, plan);
     const bool ok =
         built ? peers_pool(peers, joined, scene->job->object_count, error) : error_no_memory(error);
     if (ok)

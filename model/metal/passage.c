@@ -2,6 +2,7 @@
 
 #include "model/metal/rims.h"
 
+#include <complex.h>
 #include <math.h>
 
 // The same tie as grid_nearest_line has.
@@ -99,6 +100,21 @@ static bool find_rim(const struct site *site, int a, const struct chord *chord, 
     return true;
 }
 
+// A foil's side lies in one medium, often the air above its board, and the rest of its fringe in
+// both.
+static double foil_contrast(const struct site *site, int a, const struct chord_end *end,
+                            double outwards) {
+    const struct layer *sheet = &site->scene->layers[end->layer];
+    const int w = sheet->form.normal;
+    double point[3] = {site->lines[0][0], site->lines[1][0], site->lines[2][0]}, eps[3];
+    point[a] = end->at + outwards * 8 * site_slack(site, a);
+    for (int level = 0; level < 3; level++) {
+        point[w] = sheet->height + (level - 1) * 0.6 * box_extent(&sheet->bounds, w);
+        eps[level] = cabs(site->scene->responses[site_material(site, w, point)][a]);
+    }
+    return lesser(2 * eps[1] / (eps[0] + eps[2]), 2);
+}
+
 static void gauge_rims(const struct site *site, int a, const struct chords *chords,
                        enum passage_use use, struct passage *passage) {
     const struct chord *holders[2];
@@ -111,7 +127,9 @@ static void gauge_rims(const struct site *site, int a, const struct chords *chor
         struct rim rim;
         if (!holders[side] || !find_rim(site, a, holders[side], side, &rim, &passage->normal))
             continue;
-        rim.magnetic = use != USE_EDGE;
+        rim.contrast = use != USE_EDGE || rim.thickness == 0
+                           ? 1
+                           : foil_contrast(site, a, &holders[side]->ends[!side], side ? -1 : 1);
         const struct rim_gauges gauges =
             holders[!side] ? gauge_slot(&rim, passage->open) : gauge_rim(&rim);
         passage->acting = gauges.open;

@@ -5,17 +5,15 @@
 #include <math.h>
 
 static const double most_gauge = 5, least_gauge = 0.3;
-// At 45 degrees to the grid, a rim's overshoot is smaller by this share, for E and for H.
-static const double slant_relief[2] = {0, 0};
 
 // How far beyond its last node a rim acts that covers nothing of the next edge: a quarter of a
 // cell's diagonal, less what a foil's side adds to its fringe.
 static double overshoot(const struct rim *rim) {
-    const double t = rim->thickness, slant = pow(rim->cosine, 2) * (1 - pow(rim->cosine, 2));
-    const double side = t > 0 ? t / (2 * M_PI) * log(9 * rim->height / t) *
+    const double t = rim->thickness;
+    const double side = t > 0 ? rim->contrast * t / (2 * M_PI) * log(9 * rim->height / t) *
                                     (1 - 2 * pow(rim->offset / rim->height, 2))
                               : 0;
-    return hypot(rim->width, rim->height) / 4 * (1 - 4 * slant * slant_relief[rim->magnetic]) -
+    return hypot(rim->width, rim->height) / 4 -
            side;
 }
 

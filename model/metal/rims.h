@@ -19,7 +19,7 @@ struct rim {
     double height;    // of a cell, across the sheet
     double thickness; // of the sheet
     double offset;    // of its middle from the grid plane
-    bool magnetic;    // the line is one of those across a face
+    double contrast;  // of eps beside the sheet, to the mean of that above and below it
 };
 
 struct rim_gauges {

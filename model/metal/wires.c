@@ -86,12 +86,17 @@ static bool add_gauge(struct wiring *wires, const int64_t cell[3], int component
     return true;
 }
 
+// The cut cells of a slim body give it its radius and its loss.
+static bool is_core(const struct wiring *wires, const struct chain_node *node) {
+    return wires->map->scene->layers[node->layer].form.has_core;
+}
+
 // The charge on other metal is not the wire's. Where wires meet, none has an end.
 static bool gauge_node(struct wiring *wires, const struct gauged_chain *gauged, int64_t n) {
     const struct chain *chain = gauged->chain;
     const int64_t *at = chain->nodes[n].at, last = chain->node_count - 1;
     int64_t cell[3], model = n;
-    if (!find_cell(wires->map, at, cell) || node_is_metal(wires->map, at) ||
+    if (!find_cell(wires->map, at, cell) || node_is_metal(wires->map, at) || is_core(wires, &chain->nodes[n]) ||
         !(chain->nodes[n].is_laid || (n < last && chain->nodes[n + 1].is_laid)))
         return true;
     const int32_t *visits = visits_to(wires, at);
@@ -120,6 +125,8 @@ static bool lay_link(struct wiring *wires, const struct gauged_chain *gauged, in
     struct cut_record *record = cut_map_edit(wires->map, cell);
     if (!record || !sample_values_add(&wires->links, cell, a, 0))
         return false;
+    if (is_core(wires, node))
+        return true;
     const double radius = chain_radius(chain, gauged->grid);
     const double length = wires->map->scene->invariant[a] ? 1 : link_length(chain, n);
     record->cut.skins[a] =

@@ -2,8 +2,11 @@
 
 #include <math.h>
 
-// In cells. A thicker rod holds a node wherever it lies, so cut cells can take over.
-static const double thickest_wire = 0.75;
+// Radii, in cells. A thicker rod holds a node wherever it lies, so cut cells can take over. From
+// the second on it also holds a whole chain of edges.
+static const double thickest_wire = 0.75, thickest_core = 0.9;
+// As a share of the Courant limit of a wire's own cells.
+static const double shortest_wire_step = 0.62;
 
 static double extent_in_cells(const struct object *object, int a) {
     const struct grid_axis *axis = &object->job->grid.axes[a];
@@ -77,6 +80,17 @@ static bool is_plate(const struct object *object, int normal) {
            (pitch == 0 || 1.5 * pitch > box_extent(&object->bounds, normal));
 }
 
+static bool needs_core(const struct object *object, struct wire *wire) {
+    if (object->shape != &cylinder_shape || !object_wire(object, wire))
+        return false;
+    bool is_slim = false;
+    for (int a = 0; a < 3; a++)
+        is_slim |= fabs(wire->to[a] - wire->from[a]) < 0.99 * box_extent(&object->bounds, a) &&
+                   extent_in_cells(object, a) * 2 * wire->radius / box_extent(&object->bounds, a) <
+                       2 * thickest_core;
+    return is_slim;
+}
+
 struct form metal_form(const struct object *object) {
     struct form form = {.kind = FORM_WIRE};
     if (is_drawn_as_wire(object, &form.wire))
@@ -94,6 +108,32 @@ struct form metal_form(const struct object *object) {
         form.kind = is_speck(object, &form.wire) ? FORM_SPECK : FORM_WIRE;
     } else {
         form.kind = thin_count == 1 && is_plate(object, form.normal) ? FORM_SHEET : FORM_BODY;
+        form.has_core = form.kind == FORM_BODY && needs_core(object, &form.wire);
     }
     return form;
+}
+
+// The narrowest of an axis's cells between two places, as far as a few of them tell.
+static double narrowest_between(const struct grid_axis *axis, double one, double other) {
+    const double finest = grid_centre(axis, axis->narrowest_cell);
+    const double places[] = {one, other, (one + other) / 2,
+                             clamp(finest, lesser(one, other), greater(one, other))};
+    double width = INFINITY;
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        width = lesser(width, grid_width_at(axis, places[i]));
+    return width;
+}
+
+double wire_step_limit(const struct form *form, const struct grid *grid) {
+    const struct wire *wire = &form->wire;
+    double staircase = 0, length = 0, sum = 0;
+    for (int a = 0; a < 3; a++) {
+        if (form->kind != FORM_WIRE || grid_is_invariant(&grid->axes[a]))
+            return INFINITY;
+        staircase += fabs(wire->to[a] - wire->from[a]);
+        length = hypot(length, wire->to[a] - wire->from[a]);
+        sum += pow(narrowest_between(&grid->axes[a], wire->from[a], wire->to[a]), -2);
+    }
+    const double detour = staircase / length - 1;
+    return detour > 0.01 ? greater(1 - 3.5 * detour, shortest_wire_step) / sqrt(sum) : INFINITY;
 }

@@ -15,8 +15,13 @@ struct form {
     enum form_kind kind;
     int normal;       // of a sheet
     struct wire wire; // its radius is that of the round wire which acts alike
+    bool has_core;    // a body so slim that it needs that wire too, to hold together
 };
 
 struct form metal_form(const struct object *object);
+
+// A slanted wire is a staircase, along which its wave must outrun light. This is the longest time
+// step that allows that, times c; it is infinite for any other form.
+double wire_step_limit(const struct form *form, const struct grid *grid);
 
 #endif
