@@ -62,6 +62,7 @@ static bool choose_axis(const struct node *node, struct features *features, doub
     struct job *job = node->reader->job;
     struct axis_features *own = &features->axes[a];
     struct grid_axis *axis = &job->grid.axes[a];
+    wrap_features(features, a);
     spans_flatten(&own->needed, axis);
     spans_flatten(&own->detail, axis);
     marks_join(&own->marks, axis,

@@ -1,4 +1,4 @@
-// What pec asks of an "auto" grid. Near metal the fields vary on the scale of its widths and gaps,
+// What metal asks of an "auto" grid. Near metal the fields vary on the scale of its widths and gaps,
 // whatever the wavelength, so those set the cells at its edges.
 #include "model/lines/features.h"
 
@@ -15,7 +15,8 @@ enum { COMPARISONS = 2000000 };
 static const double edge_cells_per_base = 6, corner_cells_per_base = 3;
 static const double cells_per_width = 4, cells_per_height = 4, cells_per_gap = 2;
 static const double cells_per_curved_solid = 12, cells_per_curved_sheet = 40;
-static const double cells_per_sheet = 16;
+static const double cells_per_sheet = 16, cells_per_slanted_wire = 2;
+static const double cells_per_bore_gap = 4;
 
 // A pec object, or the hole that a later object cuts in one.
 struct conductor {
@@ -23,6 +24,8 @@ struct conductor {
     int64_t index;
     struct box box;
     bool hole;
+    bool enclosed; // a hole that has metal all round
+    double bore_gap; // in a hole, to the metal that stands inside it, as in a coaxial line
     double extents[3];
     int order[3];      // its axes, the thinnest first
     double gaps[3];    // to the nearest other metal along each axis
@@ -66,6 +69,11 @@ static void compare(const struct features *features, struct conductor *conductor
         note_gap(features, conductor, apart,
                  greater(box->low[apart] - own->high[apart], own->low[apart] - box->high[apart]));
         return;
+    }
+    for (int a = 0; conductor->hole && other->index > conductor->index && a < 3; a++) {
+        const double gap = lesser(box->low[a] - own->low[a], own->high[a] - box->high[a]);
+        if (gap >= features_least_gap(features) && isfinite(conductor->extents[a]))
+            conductor->bore_gap = lesser(conductor->bore_gap, gap);
     }
     for (int a = 0; other->shape == &box_shape && !conductor->hole && a < 3; a++) {
         if (covered - covers[a] == 2) {
@@ -155,8 +163,8 @@ static double sheet_cell(const struct features *features, const struct conductor
     const int *order = sheet->order;
     const double plain = features->base / edge_cells_per_base;
     const double step = lesser(narrowest_step(sheet, order[1]), narrowest_step(sheet, order[2]));
-    const double gap =
-        lesser(lesser(sheet->gaps[order[1]], sheet->gaps[order[2]]), greater(step, plain / 2));
+    const double gap = lesser(lesser(sheet->gaps[order[1]], sheet->gaps[order[2]]),
+                              lesser(sheet->bore_gap, greater(step, plain / 2)));
     const double local =
         lesser(lesser(sheet->extents[order[1]] / cells_per_width, gap / cells_per_gap),
                sheet->gaps[order[0]] / cells_per_height);
@@ -201,11 +209,13 @@ static void add_sheet(struct features *features, const struct conductor *sheet, 
     }
 }
 
-// A chain of edges acts as a wire whose radius is a fifth of the cells around it.
+// A wire has its radius in any cells that are wider, so only its gaps to other metal ask for less.
 static void add_wire(struct features *features, const struct conductor *wire) {
     const double base = features->base, diameter = wire->extents[wire->order[1]];
+    const double gap = lesser(wire->gaps[wire->order[0]], wire->gaps[wire->order[1]]);
+    const double spacing = (gap + diameter / 2) / features_cells(features, cells_per_gap);
     const double cell =
-        diameter > SAME_PLACE * base ? greater(2.5 * diameter, base / 16) : INFINITY;
+        diameter > SAME_PLACE * base ? lesser(base / corner_cells_per_base, spacing) : INFINITY;
     for (int i = 0; i < 3; i++) {
         const int a = wire->order[i];
         const double reach =
@@ -220,26 +230,49 @@ static void add_wire(struct features *features, const struct conductor *wire) {
     }
 }
 
-// The field at a solid's corner is less singular, and its faces must stay where they are.
+// A staircase gains nothing from lines on its ends.
+static void add_slanted_wire(struct features *features, const struct wire *wire) {
+    const double cell = features->base / cells_per_slanted_wire;
+    for (int a = 0; a < 3; a++) {
+        spans_add(&features->axes[a].detail, lesser(wire->from[a], wire->to[a]) - cell,
+                  greater(wire->from[a], wire->to[a]) + cell, cell);
+        if (wire->from[a] == wire->to[a])
+            marks_add(&features->axes[a].marks,
+                      (struct mark){wire->from[a], MARK_METAL, cell / 4, INFINITY, 0, 0});
+    }
+}
+
+// The field at a solid's corner is singular too, on the scale of the solid's width and its gaps.
+// That in a cavity's corner is not.
+static double corner_cell(const struct features *features, const struct conductor *solid) {
+    const double *gaps = solid->gaps, width = solid->extents[solid->order[1]];
+    if (isinf(width) || solid->enclosed)
+        return INFINITY;
+    const double local = lesser(width / cells_per_width,
+                                lesser(lesser(gaps[0], gaps[1]), gaps[2]) / cells_per_height);
+    return lesser(features->base / corner_cells_per_base,
+                  greater(local / features_cells(features, 1), solid->extents[solid->order[0]] / 8));
+}
+
 static void add_solid(struct features *features, const struct conductor *solid) {
-    const bool has_corners = isfinite(solid->extents[solid->order[1]]);
+    const double corner = corner_cell(features, solid);
     for (int a = 0; a < 3; a++) {
         const struct planes *planes = &solid->object->planes[a];
         const double local =
             lesser(solid->extents[a], solid->gaps[a] / features_cells(features, cells_per_gap));
-        const double cell = lesser(features->base / corner_cells_per_base, local);
+        const double cell = lesser(lesser(features->base / corner_cells_per_base, corner), local);
+        const double curved = greater(
+            features->base / 16, solid->extents[a] / features_cells(features, cells_per_curved_solid));
         if (!has_planes(solid, a) && isfinite(solid->extents[a]))
-            spans_add(
-                &features->axes[a].detail, solid->box.low[a], solid->box.high[a],
-                greater(features->base / 16,
-                        solid->extents[a] / features_cells(features, cells_per_curved_solid)));
+            spans_add(&features->axes[a].detail, solid->box.low[a], solid->box.high[a],
+                      lesser(curved, solid->bore_gap / features_cells(features, cells_per_bore_gap)));
         for (int64_t p = 0; has_planes(solid, a) && p < planes->count; p++)
             if (is_exposed(features, solid, a, planes->at[p]))
                 marks_add(&features->axes[a].marks,
                           (struct mark){.at = planes->at[p],
                                         .kind = MARK_METAL,
                                         .reach = cell / 4,
-                                        .cell = has_corners ? cell : INFINITY});
+                                        .cell = isfinite(corner) ? cell : INFINITY});
     }
 }
 
@@ -247,13 +280,16 @@ static void add_conductor(struct features *features, const struct conductor *con
     const struct object *object = conductor->object;
     const double width = conductor->extents[conductor->order[1]],
                  cell = sheet_cell(features, conductor);
-    struct wire wire;
+    struct wire wire = {0};
     const bool round =
         !conductor->hole && object->shape->wire && object->shape->wire(object, &wire);
     if (width < features_least_gap(features) ||
         (round && width < features->base / 2 &&
          2 * width < conductor->extents[conductor->order[2]]))
         add_wire(features, conductor);
+    else if (round && object->shape == &cylinder_shape && wire.width < features->base / 4 &&
+             width > 2 * wire.width)
+        add_slanted_wire(features, &wire);
     else if (conductor->extents[conductor->order[0]] < cell / 2)
         add_sheet(features, conductor, cell);
     else
@@ -274,16 +310,31 @@ static bool cuts(const struct features *features, const struct box *object, cons
     return true;
 }
 
+static bool encloses(const struct grid *grid, const struct box *metal, const struct box *hole) {
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &grid->axes[a];
+        if ((metal->low[a] > greater(hole->low[a] - axis->slack, axis->low + axis->slack) ||
+             metal->high[a] < lesser(hole->high[a] + axis->slack, axis->high - axis->slack)) &&
+            !grid_is_invariant(axis))
+            return false;
+    }
+    return true;
+}
+
 // `metals` are the pec objects near this one in the list.
 static void add_object(struct features *features, int64_t index, const int64_t *metals,
                        int64_t count) {
     const struct job *job = features->job;
     const struct object *object = &job->objects[index];
     struct conductor conductor = {object, index, object->bounds,
-                                  .hole = object->material != MATERIAL_PEC};
+                                  .hole = object->material != MATERIAL_PEC, .bore_gap = INFINITY};
     bool matters = !conductor.hole || job->background == MATERIAL_PEC;
-    for (int64_t i = 0; !matters && i < count && metals[i] < index; i++)
-        matters = cuts(features, &object->bounds, &job->objects[metals[i]].bounds, &conductor.box);
+    conductor.enclosed = conductor.hole && matters;
+    for (int64_t i = 0; !matters && i < count && metals[i] < index; i++) {
+        const struct box *metal = &job->objects[metals[i]].bounds;
+        matters = cuts(features, &object->bounds, metal, &conductor.box);
+        conductor.enclosed = matters && encloses(&job->grid, metal, &object->bounds);
+    }
     if (!matters)
         return;
     measure(features, &conductor);

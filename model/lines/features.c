@@ -12,9 +12,6 @@
 #include <stdlib.h>
 
 enum { BAND_SAMPLES = 24 };
-// A material in which a wave dies this much faster than it turns in vacuum is a mirror: the error
-// of not resolving its skin is less than the cost.
-static const double mirror_index = 30;
 // In cells of the background. A narrower gap is an accident, unless a port or a layer is as thin.
 static const double narrowest_gap = 1.0 / 300;
 static const double cells_per_port = 3, port_cells_per_base = 6;
@@ -31,6 +28,8 @@ double extent_in_domain(const struct grid_axis *axis, const struct box *box, int
     if (grid_is_invariant(axis) ||
         (box->low[a] < axis->low + axis->slack && box->high[a] > axis->high - axis->slack))
         return INFINITY;
+    if (grid_is_periodic(axis) && box_extent(box, a) <= axis->high - axis->low) // it wraps
+        return box_extent(box, a);
     return greater(0, lesser(box->high[a], axis->high) - greater(box->low[a], axis->low));
 }
 
@@ -43,7 +42,7 @@ static double index_size(const struct material *material, double frequency) {
             largest[c / 3] = response;
     }
     const double complex index = csqrt(largest[0]) * csqrt(largest[1]);
-    const bool mirror = fabs(cimag(index)) > greater(mirror_index, creal(index) / 2);
+    const bool mirror = fabs(cimag(index)) > greater(MIRROR_INDEX, creal(index) / 2);
     return mirror || !isfinite(cabs(index)) ? 0 : cabs(index);
 }
 

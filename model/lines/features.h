@@ -39,10 +39,13 @@ enum { MOST_PLANES = 200 };
 // Needs the job, the warnings and cells_per_wavelength. False if memory is short, though a list
 // that ran short says so only itself.
 bool find_features(struct features *features);
-// The parts of that which concern pec, metals at optical frequencies, and dipoles and currents.
+// The parts of that which concern metal, metals at optical frequencies, and dipoles and currents.
 bool find_conductors(struct features *features);
 void find_plasmonics(struct features *features);
 void find_emitters(struct features *features);
+
+// Brings in what lies beyond the faces of a periodic axis.
+void wrap_features(struct features *features, int a);
 
 // How many cells to use, where the default cells_per_wavelength would use so many.
 double features_cells(const struct features *features, double by_default);
