@@ -1,5 +1,5 @@
-// What metal asks of an "auto" grid. Near metal the fields vary on the scale of its widths and gaps,
-// whatever the wavelength, so those set the cells at its edges.
+// What metal asks of an "auto" grid. Near metal the fields vary on the scale of its widths and
+// gaps, whatever the wavelength, so those set the cells at its edges.
 #include "model/lines/features.h"
 
 #include "model/material.h"
@@ -24,7 +24,7 @@ struct conductor {
     int64_t index;
     struct box box;
     bool hole;
-    bool enclosed; // a hole that has metal all round
+    bool enclosed;   // a hole that has metal all round
     double bore_gap; // in a hole, to the metal that stands inside it, as in a coaxial line
     double extents[3];
     int order[3];      // its axes, the thinnest first
@@ -216,17 +216,27 @@ static void add_wire(struct features *features, const struct conductor *wire) {
     const double spacing = (gap + diameter / 2) / features_cells(features, cells_per_gap);
     const double cell =
         diameter > SAME_PLACE * base ? lesser(base / corner_cells_per_base, spacing) : INFINITY;
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 2; i++) {
         const int a = wire->order[i];
-        const double reach =
-            lesser(base / 32, lesser(wire->gaps[a], wire->extents[wire->order[2]]) / 4);
-        const double ends[2] = {wire->box.low[a], wire->box.high[a]};
-        for (int side = 0; side < 2; side++)
-            marks_add(&features->axes[a].marks,
-                      (struct mark){.at = i < 2 ? box_centre(&wire->box, a) : ends[side],
+        marks_add(&features->axes[a].marks,
+                  (struct mark){.at = box_centre(&wire->box, a),
+                                .kind = MARK_METAL,
+                                .reach = lesser(base / 32, wire->gaps[a] / 4),
+                                .cell = cell});
+    }
+    // Its ends need no lines, unless a gap beyond them must be kept open.
+    const int along = wire->order[2];
+    const double end_cell = lesser(base / corner_cells_per_base, wire->extents[along]);
+    for (int side = 0; side < 2; side++) {
+        const double end = side ? wire->box.high[along] : wire->box.low[along];
+        spans_add(&features->axes[along].detail, end - end_cell, end + end_cell,
+                  base / corner_cells_per_base);
+        if (lesser(wire->gaps[along], wire->extents[along]) < base)
+            marks_add(&features->axes[along].marks,
+                      (struct mark){.at = end,
                                     .kind = MARK_METAL,
-                                    .reach = reach,
-                                    .cell = i < 2 ? cell : base / corner_cells_per_base});
+                                    .reach = lesser(end_cell, wire->gaps[along]) / 4,
+                                    .cell = INFINITY});
     }
 }
 
@@ -250,8 +260,9 @@ static double corner_cell(const struct features *features, const struct conducto
         return INFINITY;
     const double local = lesser(width / cells_per_width,
                                 lesser(lesser(gaps[0], gaps[1]), gaps[2]) / cells_per_height);
-    return lesser(features->base / corner_cells_per_base,
-                  greater(local / features_cells(features, 1), solid->extents[solid->order[0]] / 8));
+    return lesser(
+        features->base / corner_cells_per_base,
+        greater(local / features_cells(features, 1), solid->extents[solid->order[0]] / 8));
 }
 
 static void add_solid(struct features *features, const struct conductor *solid) {
@@ -261,11 +272,13 @@ static void add_solid(struct features *features, const struct conductor *solid) 
         const double local =
             lesser(solid->extents[a], solid->gaps[a] / features_cells(features, cells_per_gap));
         const double cell = lesser(lesser(features->base / corner_cells_per_base, corner), local);
-        const double curved = greater(
-            features->base / 16, solid->extents[a] / features_cells(features, cells_per_curved_solid));
+        const double curved =
+            greater(features->base / 16,
+                    solid->extents[a] / features_cells(features, cells_per_curved_solid));
         if (!has_planes(solid, a) && isfinite(solid->extents[a]))
-            spans_add(&features->axes[a].detail, solid->box.low[a], solid->box.high[a],
-                      lesser(curved, solid->bore_gap / features_cells(features, cells_per_bore_gap)));
+            spans_add(
+                &features->axes[a].detail, solid->box.low[a], solid->box.high[a],
+                lesser(curved, solid->bore_gap / features_cells(features, cells_per_bore_gap)));
         for (int64_t p = 0; has_planes(solid, a) && p < planes->count; p++)
             if (is_exposed(features, solid, a, planes->at[p]))
                 marks_add(&features->axes[a].marks,

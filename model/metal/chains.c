@@ -1,6 +1,7 @@
 #include "model/metal/chains.h"
 
 #include "model/array.h"
+#include "model/sources/source.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,9 +12,12 @@ enum { OVERRUN = 8 };
 
 struct builder {
     const struct scene *scene;
+    const struct chain_visitor *visitor;
+    const struct source *feed; // that the stretch in hand may lead through
+    bool is_closed;            // the chain has left the domain
     struct chain chain;
     struct trace trace;
-    int32_t *others; // the layers that are not metal, the top one first
+    int32_t *others; // the layers that are not wires, the top one first
     int32_t other_count;
     int32_t *carvers; // those of them that may carve the wire in hand
     int32_t carver_count;
@@ -49,20 +53,51 @@ static bool layer_holds(const struct scene *scene, int32_t number, const double 
     return all_round;
 }
 
-bool metal_holds_point(const struct scene *scene, const double point[3]) {
-    struct trace trace = {0};
+static bool metal_holds_point(struct builder *builder, const double point[3]) {
+    const struct scene *scene = builder->scene;
+    struct box place = EMPTY_BOX;
     double inside[3];
     wrap_point(scene, point, inside);
-    bool holds = false;
-    for (int32_t i = 0; i < scene->layer_count && !holds; i++) {
-        const struct layer *layer = &scene->layers[i];
-        if (layer_is_metal(layer))
-            holds = layer->form.kind != FORM_WIRE && layer_holds(scene, i, inside, false, &trace);
-        else if (layer_holds(scene, i, inside, true, &trace))
-            break;
+    box_include(&place, inside);
+    for (int a = 0; a < 3; a++) {
+        place.low[a] -= 2 * scene->job->grid.axes[a].slack;
+        place.high[a] += 2 * scene->job->grid.axes[a].slack;
     }
-    trace_free(&trace);
-    return holds;
+    for (int32_t i = 0; i < builder->other_count; i++) {
+        const struct layer *layer = &scene->layers[builder->others[i]];
+        if (boxes_meet(&layer->bounds, &place) &&
+            layer_holds(scene, builder->others[i], inside, !layer_is_metal(layer), &builder->trace))
+            return layer_is_metal(layer);
+    }
+    return scene->job->background == MATERIAL_PEC;
+}
+
+// A port or a current within half a cell of a point, or NULL.
+static const struct source *feed_at(const struct job *job, const double point[3]) {
+    struct box near;
+    for (int a = 0; a < 3; a++) {
+        const double half = grid_width_at(&job->grid.axes[a], point[a]) / 2;
+        near.low[a] = point[a] - 1.001 * half;
+        near.high[a] = point[a] + 1.001 * half;
+    }
+    for (const struct source *source = job->sources; source < job->sources + job->source_count;
+         source++)
+        if ((source->type == &port_source || source->type->is_current) &&
+            boxes_meet(&source->bounds, &near))
+            return source;
+    return NULL;
+}
+
+// Whether a link is one of the edges of a source that is a line.
+static bool runs_through(const struct source *feed, const struct grid *grid, const int64_t start[3],
+                         int axis) {
+    for (int a = 0; feed && a < 3; a++) {
+        const int64_t first = grid_nearest_line(&grid->axes[a], feed->bounds.low[a]);
+        const int64_t last = grid_nearest_line(&grid->axes[a], feed->bounds.high[a]);
+        if (a == axis ? start[a] < first || start[a] >= last : start[a] != first || first != last)
+            return false;
+    }
+    return feed != NULL;
 }
 
 static void choose_carvers(struct builder *builder) {
@@ -76,7 +111,8 @@ static void choose_carvers(struct builder *builder) {
     }
     builder->carver_count = 0;
     for (int32_t i = 0; i < builder->other_count && builder->others[i] < builder->layer; i++)
-        if (boxes_meet(&scene->layers[builder->others[i]].bounds, &bounds))
+        if (!layer_is_metal(&scene->layers[builder->others[i]]) &&
+            boxes_meet(&scene->layers[builder->others[i]].bounds, &bounds))
             builder->carvers[builder->carver_count++] = builder->others[i];
 }
 
@@ -152,8 +188,11 @@ static bool draw_to(struct builder *builder, const double to[3], bool is_laid) {
         double point[3];
         for (int a = 0; a < 3; a++)
             point[a] = from.point[a] + distance * direction[a];
+        int64_t start[3] = {node.at[0], node.at[1], node.at[2]};
+        start[node.axis] -= goal[node.axis] < node.at[node.axis];
         node.at[node.axis] += goal[node.axis] > node.at[node.axis] ? 1 : -1;
         node.is_laid = is_laid && !is_carved(builder, point);
+        node.is_gauged = node.is_laid || runs_through(builder->feed, grid, start, node.axis);
         if (!add_node(chain, node, from.point, direction, grid))
             return false;
     }
@@ -202,21 +241,59 @@ static bool point_beyond(const struct grid *grid, int face, const double on_face
     return axis->layers[face % 2] > 0;
 }
 
+// If the current goes on at one end of the chain, writes a point further on in the same direction.
+static bool goes_on(struct builder *builder, int end, const double before[3], const double point[3],
+                    double further[3]) {
+    const struct job *job = builder->scene->job;
+    const struct chain_visitor *visitor = builder->visitor;
+    double direction[3], widest = 0, narrowest = INFINITY;
+    int64_t node[3];
+    for (int a = 0; a < 3; a++) {
+        const struct grid_axis *axis = &job->grid.axes[a];
+        direction[a] = point[a] - before[a];
+        node[a] = grid_nearest_line_beyond(axis, point[a]);
+        widest = greater(widest, grid_width(axis, node[a]));
+        narrowest = lesser(narrowest, grid_width(axis, node[a]));
+    }
+    const double length =
+        lesser(OVERRUN * widest, 100 * narrowest) / sqrt(dot(direction, direction));
+    for (int a = 0; a < 3; a++)
+        further[a] = point[a] + length * direction[a];
+    builder->feed = feed_at(job, point);
+    // A body's own core ends in it, but reaches no further.
+    builder->chain.on_metal[end] =
+        !builder->scene->layers[builder->layer].form.has_core && metal_holds_point(builder, point);
+    return builder->feed || builder->chain.on_metal[end] ||
+           (visitor->is_joint && visitor->is_joint(node, visitor->context));
+}
+
+static bool start_chain(struct builder *builder, const struct wire *wire, int exit) {
+    struct chain *chain = &builder->chain;
+    double beyond[3];
+    chain->radius = wire->radius;
+    chain->on_metal[0] = chain->on_metal[1] = builder->is_closed = false;
+    const bool is_laid =
+        exit >= 0 && point_beyond(&builder->scene->job->grid, exit, wire->from, beyond);
+    const bool leads_in = exit >= 0 || goes_on(builder, 0, wire->to, wire->from, beyond);
+    const bool ok = add_corner(chain, leads_in ? beyond : wire->from, 0) &&
+                    (!leads_in || draw_to(builder, wire->from, is_laid));
+    chain->end_nodes[0] = size_max(chain->node_count - 1, 0);
+    builder->feed = NULL;
+    return ok;
+}
+
 static bool add_wire(struct builder *builder, const struct wire *wire, const int exits[2]) {
-    const struct grid *grid = &builder->scene->job->grid;
     struct chain *chain = &builder->chain;
     double beyond[3];
     choose_carvers(builder);
-    if (chain->corner_count == 0) {
-        chain->radius = wire->radius;
-        const bool is_laid = exits[0] >= 0 && point_beyond(grid, exits[0], wire->from, beyond);
-        if (!add_corner(chain, exits[0] >= 0 ? beyond : wire->from, 0) ||
-            (exits[0] >= 0 && !draw_to(builder, wire->from, is_laid)))
-            return false;
-    }
-    return draw_to(builder, wire->to, true) &&
-           (exits[1] < 0 ||
-            draw_to(builder, beyond, point_beyond(grid, exits[1], wire->to, beyond)));
+    if ((chain->corner_count == 0 && !start_chain(builder, wire, exits[0])) ||
+        !draw_to(builder, wire->to, true))
+        return false;
+    chain->end_nodes[1] = chain->node_count - 1;
+    builder->is_closed = exits[1] >= 0;
+    return !builder->is_closed ||
+           draw_to(builder, beyond,
+                   point_beyond(&builder->scene->job->grid, exits[1], wire->to, beyond));
 }
 
 static bool same_point(const struct grid *grid, const double one[3], const double other[3]) {
@@ -257,22 +334,30 @@ static bool add_endless_wire(struct builder *builder, int along) {
         node.at[a] = grid_nearest_line_beyond(&grid->axes[a], point[a]);
     }
     chain->radius = wire->radius;
+    chain->end_nodes[0] = chain->end_nodes[1] = 0;
     choose_carvers(builder);
     if (!add_corner(chain, point, 0) || !add_node(chain, node, point, (double[3]){0}, grid))
         return false;
-    node.is_laid = !is_carved(builder, point);
+    node.is_gauged = node.is_laid = !is_carved(builder, point);
     return add_node(chain, node, point, (double[3]){0}, grid);
 }
 
-static bool finish_chain(struct builder *builder,
-                         bool (*visit)(const struct chain *chain, void *context), void *context) {
-    const bool ok = builder->chain.node_count == 0 || visit(&builder->chain, context);
-    builder->chain.corner_count = builder->chain.node_count = 0;
+static bool finish_chain(struct builder *builder) {
+    struct chain *chain = &builder->chain;
+    if (chain->node_count == 0)
+        return true;
+    const struct chain_corner *last = &chain->corners[chain->corner_count - 1];
+    double further[3];
+    const bool leads_on = chain->corner_count > 1 && !builder->is_closed &&
+                          goes_on(builder, 1, last[-1].point, last->point, further);
+    const bool ok = (!leads_on || draw_to(builder, further, false)) &&
+                    builder->visitor->visit(chain, builder->visitor->context);
+    chain->corner_count = chain->node_count = 0;
+    builder->feed = NULL;
     return ok;
 }
 
-static bool build_chains(struct builder *builder,
-                         bool (*visit)(const struct chain *chain, void *context), void *context) {
+static bool build_chains(struct builder *builder) {
     const struct scene *scene = builder->scene;
     const int endless = scene->invariant[0]   ? 0
                         : scene->invariant[1] ? 1
@@ -280,7 +365,7 @@ static bool build_chains(struct builder *builder,
                                               : -1;
     bool ok = true;
     for (int32_t i = scene->layer_count - 2; ok && i >= 0; i--) {
-        const struct layer *layer = &scene->layers[builder->layer = i];
+        const struct layer *layer = &scene->layers[i];
         struct wire wire;
         int exits[2];
         // Of an object's copies one serves, as its nodes wrap.
@@ -288,27 +373,29 @@ static bool build_chains(struct builder *builder,
             layer->object.index == layer[1].object.index)
             continue;
         if (endless >= 0) {
-            ok = add_endless_wire(builder, endless) && finish_chain(builder, visit, context);
+            builder->layer = i;
+            ok = add_endless_wire(builder, endless) && finish_chain(builder);
         } else if (clip_wire(layer, &wire, exits)) {
             if (builder->chain.corner_count > 0 && !continues(builder, &wire, exits))
-                ok = finish_chain(builder, visit, context);
+                ok = finish_chain(builder);
+            builder->layer = i;
             ok = ok && add_wire(builder, &wire, exits);
         }
     }
-    return ok && finish_chain(builder, visit, context) && !builder->trace.out_of_memory;
+    return ok && finish_chain(builder) && !builder->trace.out_of_memory;
 }
 
-bool each_chain(const struct scene *scene, bool (*visit)(const struct chain *chain, void *context),
-                void *context) {
+bool each_chain(const struct scene *scene, const struct chain_visitor *visitor) {
     struct builder builder = {.scene = scene,
+                              .visitor = visitor,
                               .others = calloc((size_t)scene->layer_count, 2 * sizeof(int32_t))};
     if (!builder.others)
         return false;
     builder.carvers = builder.others + scene->layer_count;
-    for (int32_t i = 0; i < scene->layer_count; i++)
-        if (!layer_is_metal(&scene->layers[i]))
+    for (int32_t i = 0; i + 1 < scene->layer_count; i++)
+        if (!layer_is_metal(&scene->layers[i]) || scene->layers[i].form.kind != FORM_WIRE)
             builder.others[builder.other_count++] = i;
-    const bool ok = build_chains(&builder, visit, context);
+    const bool ok = build_chains(&builder);
     free(builder.others);
     free(builder.chain.corners);
     free(builder.chain.nodes);

@@ -84,7 +84,8 @@ bool metal_build(struct metal *metal, const struct scene *scene, const struct pl
     double *joined = calloc((size_t)scene->job->object_count + 1, sizeof *joined);
     const bool built = joined && cut_map_init(map, scene, &peers->subdomain) &&
                        survey_metal(map, joined) && cut_map_each(map, close_buried_faces, metal) &&
-                       lay_wires(map) && cut_map_each(map, limit_capacitances, NULL) && add_skins(map, &metal->skins) && make_stable(map, plan);
+                       lay_wires(map) && cut_map_each(map, limit_capacitances, NULL) &&
+                       add_skins(map, &metal->skins) && make_stable(map, plan);
     const bool ok =
         built ? peers_pool(peers, joined, scene->job->object_count, error) : error_no_memory(error);
     if (ok)

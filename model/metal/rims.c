@@ -13,8 +13,7 @@ static double overshoot(const struct rim *rim) {
     const double side = t > 0 ? rim->contrast * t / (2 * M_PI) * log(9 * rim->height / t) *
                                     (1 - 2 * pow(rim->offset / rim->height, 2))
                               : 0;
-    return hypot(rim->width, rim->height) / 4 -
-           side;
+    return hypot(rim->width, rim->height) / 4 - side;
 }
 
 // A gauge 1 + x on all three edges of the last node draws the rim back by a x / (1 + b x) cells.

@@ -131,7 +131,8 @@ static double tidy(double gauge) {
     return fabs(gauge - 1) < negligible_gauge ? 1 : clamp(gauge, least_gauge, most_gauge);
 }
 
-static bool is_neighbour(const struct chain *chain, int64_t n, int axis, int side) {
+// Whether the chain leads from node n to its neighbour on one side along an axis.
+static bool chain_leads(const struct chain *chain, int64_t n, int axis, int side) {
     for (int64_t m = size_max(n - 1, 0); m <= size_min(n + 1, chain->node_count - 1); m++)
         if (chain->nodes[m].at[axis] - chain->nodes[n].at[axis] == (side ? 1 : -1))
             return true;
@@ -155,7 +156,7 @@ double node_gauge(const struct gauged_chain *gauged, int64_t n) {
     }
     for (int side = 0; side < 6; side++) {
         const int a = side / 2;
-        if (!is_neighbour(chain, n, a, side % 2))
+        if (!chain_leads(chain, n, a, side % 2))
             capacitance += sample_width(grid, at, -1, (a + 1) % 3) *
                            sample_width(grid, at, -1, (a + 2) % 3) /
                            grid_width(&grid->axes[a], at[a] - 1 + side % 2);
@@ -179,7 +180,7 @@ static double link_reluctance(const struct gauged_chain *gauged, int64_t n) {
     for (int side = 0; side < 4; side++) {
         const int u = (axis + 1 + side / 2) % 3;
         const int sharers =
-            1 + is_neighbour(chain, n - 1, u, side % 2) + is_neighbour(chain, n, u, side % 2);
+            1 + chain_leads(chain, n - 1, u, side % 2) + chain_leads(chain, n, u, side % 2);
         sum += sharers * sample_width(gauged->grid, at, -1, 3 - axis - u) /
                grid_width(&gauged->grid->axes[u], at[u] - 1 + side % 2);
     }

@@ -62,13 +62,18 @@ static int32_t *visits_to(struct wiring *wires, const int64_t at[3]) {
 }
 
 static bool count_visits(const struct chain *chain, void *context) {
-    for (int64_t n = 0; chain->node_count > 1 && n < chain->node_count; n++) {
+    for (int64_t n = chain->end_nodes[0]; n <= chain->end_nodes[1]; n++) {
         int32_t *visits = visits_to(context, chain->nodes[n].at);
         if (!visits)
             return false;
         ++*visits;
     }
     return true;
+}
+
+static bool is_joint(const int64_t node[3], void *context) {
+    const int32_t *visits = visits_to(context, node);
+    return visits && *visits > 1;
 }
 
 static bool add_gauge(struct wiring *wires, const int64_t cell[3], int component, double gauge) {
@@ -91,50 +96,53 @@ static bool is_core(const struct wiring *wires, const struct chain_node *node) {
     return wires->map->scene->layers[node->layer].form.has_core;
 }
 
-// The charge on other metal is not the wire's. Where wires meet, none has an end.
+// The charge on other metal is not the wire's. A port's edges are gauged too, or its gap would have
+// the capacitance of two plates a cell wide.
 static bool gauge_node(struct wiring *wires, const struct gauged_chain *gauged, int64_t n) {
     const struct chain *chain = gauged->chain;
-    const int64_t *at = chain->nodes[n].at, last = chain->node_count - 1;
-    int64_t cell[3], model = n;
-    if (!find_cell(wires->map, at, cell) || node_is_metal(wires->map, at) || is_core(wires, &chain->nodes[n]) ||
-        !(chain->nodes[n].is_laid || (n < last && chain->nodes[n + 1].is_laid)))
+    const struct chain_node *node = &chain->nodes[n];
+    int64_t cell[3];
+    if (!(node->is_gauged || (n + 1 < chain->node_count && node[1].is_gauged)) ||
+        is_core(wires, node) || !find_cell(wires->map, node->at, cell) ||
+        node_is_metal(wires->map, node->at))
         return true;
-    const int32_t *visits = visits_to(wires, at);
-    if (!visits)
-        return false;
-    if (*visits > 1 && (n == 0 || n == last))
-        model = n == 0 ? size_min(2, last / 2) : size_max(last - 2, last / 2);
-    const double gauge = node_gauge(gauged, model);
+    const double gauge = node_gauge(gauged, n);
     for (int edge = 0; edge < 6; edge++)
-        if (find_edge(wires->map, at, edge, cell) && !add_gauge(wires, cell, edge / 2, gauge))
+        if (find_edge(wires->map, node->at, edge, cell) && !add_gauge(wires, cell, edge / 2, gauge))
             return false;
     return true;
 }
 
-static bool lay_link(struct wiring *wires, const struct gauged_chain *gauged, int64_t n) {
-    const struct chain *chain = gauged->chain;
-    const struct chain_node *node = &chain->nodes[n];
-    const int64_t *at = chain_link_start(chain, n);
-    const int a = node->axis;
-    int64_t cell[3];
-    if (!node->is_laid || !find_cell(wires->map, at, cell))
-        return true;
-    scene_mark_hit(wires->map->scene, node->layer);
-    if (cut_map_get(wires->map, cell)->cut.open[a] == 0)
-        return true;
+static bool close_link(struct wiring *wires, const struct gauged_chain *gauged, int64_t n,
+                       const int64_t cell[3]) {
+    const struct chain_node *node = &gauged->chain->nodes[n];
     struct cut_record *record = cut_map_edit(wires->map, cell);
-    if (!record || !sample_values_add(&wires->links, cell, a, 0))
+    if (!record)
         return false;
-    if (is_core(wires, node))
-        return true;
-    const double radius = chain_radius(chain, gauged->grid);
-    const double length = wires->map->scene->invariant[a] ? 1 : link_length(chain, n);
-    record->cut.skins[a] =
+    const double radius = chain_radius(gauged->chain, gauged->grid);
+    const double length =
+        wires->map->scene->invariant[node->axis] ? 1 : link_length(gauged->chain, n);
+    record->cut.skins[node->axis] =
         (struct skin_patch){{(float)(2 * M_PI * radius / greater(length, 1e-3 * radius))},
                             (float)radius,
                             node->layer,
                             true};
-    const double gauge = link_gauge(gauged, n);
+    return sample_values_add(&wires->links, cell, node->axis, 0);
+}
+
+static bool lay_link(struct wiring *wires, const struct gauged_chain *gauged, int64_t n) {
+    const struct chain_node *node = &gauged->chain->nodes[n];
+    const int64_t *at = chain_link_start(gauged->chain, n);
+    const int a = node->axis;
+    int64_t cell[3];
+    if (!node->is_gauged || !find_cell(wires->map, at, cell))
+        return true;
+    scene_mark_hit(wires->map->scene, node->layer);
+    if (cut_map_get(wires->map, cell)->cut.open[a] == 0)
+        return true;
+    if (node->is_laid && !close_link(wires, gauged, n, cell))
+        return false;
+    const double gauge = is_core(wires, node) ? 1 : link_gauge(gauged, n);
     for (int side = 0; side < 4; side++) {
         const int u = (a + 1 + side / 2) % 3;
         if (find_edge(wires->map, at, 2 * u + side % 2, cell) &&
@@ -148,7 +156,7 @@ static bool lay_link(struct wiring *wires, const struct gauged_chain *gauged, in
 // edges then joins them.
 static bool make_contact(struct wiring *wires, const struct chain *chain, int end) {
     const struct cut_map *map = wires->map;
-    const int64_t *at = chain->nodes[end ? chain->node_count - 1 : 0].at;
+    const int64_t *at = chain->nodes[chain->end_nodes[end]].at;
     int64_t cell[3];
     int best = -1;
     double least_open = 1;
@@ -160,8 +168,7 @@ static bool make_contact(struct wiring *wires, const struct chain *chain, int en
             best = edge;
         }
     }
-    if (best < 0 || least_open == 0 ||
-        !metal_holds_point(map->scene, chain->corners[end ? chain->corner_count - 1 : 0].point))
+    if (!chain->on_metal[end] || best < 0 || least_open == 0)
         return true;
     return !find_edge(map, at, best, cell) || sample_values_add(&wires->links, cell, best / 2, 0);
 }
@@ -201,8 +208,9 @@ static bool apply(struct wiring *wires) {
 
 bool lay_wires(struct cut_map *map) {
     struct wiring wires = {.map = map};
-    const bool ok = each_chain(map->scene, count_visits, &wires) &&
-                    each_chain(map->scene, lay_chain, &wires) && apply(&wires);
+    const bool ok = each_chain(map->scene, &(struct chain_visitor){count_visits, NULL, &wires}) &&
+                    each_chain(map->scene, &(struct chain_visitor){lay_chain, is_joint, &wires}) &&
+                    apply(&wires);
     green_free(&wires.green);
     key_table_free(&wires.samples);
     key_table_free(&wires.nodes);

@@ -323,7 +323,8 @@ static bool attempt(struct cutter *cutter, const int most[2], double seconds) {
     cutter->deadline = thread_seconds() + seconds;
     cutter->late = false;
     cut_patches(cutter);
-    const bool ok = cutter->late || each_chain(&cutter->scene, draw_chain, cutter);
+    const bool ok = cutter->late ||
+                    each_chain(&cutter->scene, &(struct chain_visitor){draw_chain, NULL, cutter});
     join_faces(cutter);
     return ok && !cutter->blender.trace.out_of_memory;
 }
