@@ -229,7 +229,8 @@ REFUSED = {
 
 SILENT = [("metal", "1d")]  # no field gets behind the body
 IDLE = [("periodic", "1d")]  # the first has nothing to act on
-REFINED = [("metal", "auto")]  # the plain cells are too coarse for the corners' singular fields
+# The plain cells are too coarse for the corners' singular fields, and for a load beside the dipole.
+REFINED = [("metal", "auto"), ("load", "auto")]
 
 PAIRS = [
     (one, other)
