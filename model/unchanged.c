@@ -1,6 +1,7 @@
 #include "model/unchanged.h"
 
 #include "model/material.h"
+#include "model/sources/plane_wave.h"
 
 static bool has_cpml(const struct grid *grid) {
     for (int a = 0; a < 3; a++)
@@ -23,5 +24,9 @@ const char *change_since_first_release(const struct setup *setup) {
         return "the shapes of metal have changed since";
     if (setup->has_special_weights)
         return "currents, and the fields beside interfaces, are weighed otherwise now";
+    const struct source *wave = job_plane_wave(job);
+    for (int a = 0; wave && a < 3; a++)
+        if (job->grid.axes[a].lines)
+            return "plane waves on graded cells have changed since";
     return NULL;
 }

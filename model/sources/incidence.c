@@ -213,12 +213,29 @@ static bool place_samples(struct incidence *incidence, const struct setup *setup
     return true;
 }
 
+// Whether the wave runs along an axis of graded cells, and only the face that it meets first
+// injects. What those cells reflect must then leave through that face, or R + T would not be 1.
+static bool only_enters(const struct incidence *incidence) {
+    const struct plane_wave *wave = wave_of(incidence);
+    const int a = incidence->along;
+    if (a < 0)
+        return false;
+    for (int face = 0; face < 6; face++)
+        if (wave->injects[face / 2][face % 2] != (face == 2 * a + (wave->direction[a] < 0)))
+            return false;
+    const struct grid_axis *axis = &incidence->plan->job.grid.axes[a];
+    return grid_width(axis, axis->widest_cell) >
+           grid_width(axis, axis->narrowest_cell) + axis->slack;
+}
+
 // The width of the line's cell before node j, where it copies the grid.
 static double copied_width(const struct incidence *incidence, int64_t j) {
     const int a = incidence->along;
     const struct incidence_axis *own = &incidence->axes[a];
     const int64_t length = own->lines[1] - own->lines[0];
-    if (own->mirror != FACE_CPML && j > length)
+    if (only_enters(incidence))
+        j = 0;
+    else if (own->mirror != FACE_CPML && j > length)
         j = 2 * length + 1 - j;
     return grid_width(&incidence->plan->job.grid.axes[a], wave_of(incidence)->direction[a] > 0
                                                               ? own->lines[0] + j - 1
@@ -314,9 +331,11 @@ struct incident_line *incidence_lay_line(struct incidence *incidence, struct set
     double reach;
     const double before = anchor_places(incidence, &reach);
     const int a = incidence->along, ahead = a >= 0 && wave_of(incidence)->direction[a] > 0;
-    const bool ends_in_cpml =
-        a >= 0 && !wave_of(incidence)->injects[a][ahead] && cpml_absorbs(setup, a, ahead);
-    const int64_t used = (int64_t)ceil(reach) + (ends_in_cpml ? 0 : MARGIN_CELLS + 1);
+    const bool ends_in_cpml = a >= 0 && !only_enters(incidence) &&
+                              !wave_of(incidence)->injects[a][ahead] &&
+                              cpml_absorbs(setup, a, ahead);
+    const int64_t used =
+        (only_enters(incidence) ? 0 : (int64_t)ceil(reach)) + (ends_in_cpml ? 0 : MARGIN_CELLS + 1);
     struct incident_line *line = incident_line_create(
         setup, used + (ends_in_cpml ? 0 : ABSORBER_CELLS), incidence->oversampling);
     if (!line)

@@ -2,8 +2,9 @@
 // incident line.
 //
 // Along an axis, the line is a copy of that axis of the grid, so the wave is exact on any spacing.
-// At a slant, it has even cells D, with D^2 the sum of n^4 d^2 over the axes, which gives it the
-// grid's dispersion up to the fourth order.
+// If the cells are graded and only the first face injects, it has the cell before that face
+// instead. At a slant, it has even cells D, with D^2 the sum of n^4 d^2 over the axes, which gives
+// it the grid's dispersion up to the fourth order.
 #ifndef FDTD_MODEL_SOURCES_INCIDENCE_H
 #define FDTD_MODEL_SOURCES_INCIDENCE_H
 

@@ -330,8 +330,23 @@ def test_an_empty_cell_transmits_all_of_the_wave(daemon, size, graded, backgroun
         job["grid"]["lines"] = {
             "z": [*range(6), 5.7, *np.arange(6.2, 12, 0.4), 12.4, *range(13, 31)]
         }
-    result = daemon.solve(job)["t"]
+    back = plane | {"name": "r", "min": [0, 0, 28], "max": [*size[:2], 28]}
+    job["monitors"] += [job["monitors"][0] | back]
+    through, reflected = daemon.solve(job).values()
     area = np.prod([length * MM for length in size[:2] if length])
     admittance = np.sqrt(background.get("eps", 1) / background.get("mu", 1)) / ETA0
-    assert np.allclose(result["cross_section"], -area, rtol=1e-4, atol=0)
-    assert np.allclose(result["power"], -area * 4.5 * admittance, rtol=1e-4, atol=0)
+    # Graded cells reflect a little.
+    assert np.max(reflected["cross_section"]) < (1e-3 if graded else 1e-8) * area
+    for key, whole in (("cross_section", area), ("power", area * 4.5 * admittance)):
+        assert np.allclose(np.subtract(reflected[key], through[key]), whole, rtol=1e-4, atol=0)
+
+
+def test_a_dense_film_on_the_auto_grid_reflects_all_that_it_does_not_pass(daemon):
+    wave = {"type": "plane_wave", "min": [0, 0, 10], "max": [0, 0, 60], "waveform": RICKER}
+    wave |= {"direction": [0, 0, 1], "polarization": [1, 0, 0]}
+    film = {"shape": "box", "min": [0, 0, 25], "max": [0, 0, 32], "material": "dense"}
+    job = scene((0, 0, 60), [wave], (0, 0, 0), 1e-8, objects=[film], boundary="cpml")
+    job |= {"grid": {"size": [0, 0, 60], "auto": {}}, "materials": {"dense": {"eps": 12}}}
+    around = {"name": "both", "type": "flux", "min": [0, 0, 4], "max": [0, 0, 50]}
+    job["monitors"] = [around | {"frequencies": {"from": 4e9, "to": 1.4e10, "count": 11}}]
+    assert np.allclose(daemon.solve(job)["both"]["cross_section"], 1, rtol=2e-4, atol=0)
