@@ -73,7 +73,8 @@ def half_space(material):
 
 HEIGHTS = (-0.7, -0.45, -0.2, -0.02, 0.02, 0.2, 0.45, 0.7)
 LEVELS = [0, 0.3, 0.8, 0.97]
-GAPS = [(0, 1), (0.13, 1.4), (0.4, 1.6), (0.48, 2.02), (0.1, 0.7)]
+GAPS = [(0, 1), (0.13, 1.4), (0.1, 0.7)]
+GAPS_WITH_SLIVERS = [(0.4, 1.6), (0.48, 2.02)]
 
 
 @pytest.mark.parametrize("level", [0, 0.25, 0.5, 0.85])
@@ -241,7 +242,8 @@ def test_a_dipole_beside_a_surface_is_reciprocal_to_a_probe(daemon, one, other):
 
 
 def plate_line(daemon, low, high, ends, objects=(), **more):
-    """1 A/m across two plates. The power that goes one way, and out of a box around the current."""
+    """1 A/m across two plates. The power that goes one way and out of a box around the current,
+    and the current that goes one way."""
     current = {"type": "current", "min": [10, ends[0], 0], "max": [10, ends[1], 0]}
     current |= {"component": "Ey", "amplitude": (ends[1] - ends[0]) * MM, "waveform": RICKER}
     plates = [box((0, -1, 0), (40, low, 0)), box((0, high, 0), (40, 4, 0))]
@@ -252,20 +254,25 @@ def plate_line(daemon, low, high, ends, objects=(), **more):
         | {"frequencies": [2e9]}
         for name, x in (("plane", 30), ("box", 5))
     ]
-    return [result["power"][0] for result in daemon.solve(job).values()]
+    job["monitors"] += [point("h", (30, (low + high) / 2, 0), ["Hz"]) | {"frequencies": [2e9]}]
+    results = daemon.solve(job)
+    powers = [results.pop(name)["power"][0] for name in ("plane", "box")]
+    return *powers, abs(phasors(results, "Hz")[0])
 
 
-@pytest.mark.parametrize(("low", "high"), GAPS)
+@pytest.mark.parametrize(("low", "high"), GAPS + GAPS_WITH_SLIVERS)
 @pytest.mark.parametrize("overlap", [0, 0.4])
 def test_a_current_that_ends_on_metal_keeps_its_length(daemon, low, high, overlap):
-    one_way, both_ways = plate_line(daemon, low, high, (low - overlap, high + overlap))
-    assert one_way == pytest.approx(ETA0 * (high - low) * MM / 8, rel=1e-3)
+    one_way, both_ways, current = plate_line(daemon, low, high, (low - overlap, high + overlap))
+    assert current == pytest.approx(0.5, rel=1e-3)
+    if (low, high) in GAPS:  # a sliver is eased for stability, which changes the line's impedance
+        assert one_way == pytest.approx(ETA0 * (high - low) * MM / 8, rel=1e-3)
     assert both_ways == pytest.approx(2 * one_way, rel=1e-3)
 
 
 def test_a_current_through_an_interface_is_the_same_on_both_sides(daemon):
     board = {"objects": [box((0, 0, 0), (40, 0.7, 0), "board")], "materials": {"board": {"eps": 9}}}
-    one_way, _ = plate_line(daemon, 0, 1.5, (0, 1.5), **board)
+    one_way, _, _ = plate_line(daemon, 0, 1.5, (0, 1.5), **board)
     assert one_way == pytest.approx(ETA0 * np.sqrt(1.5 * (0.7 / 9 + 0.8)) * MM / 8, rel=2e-3)
 
 
