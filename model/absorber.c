@@ -30,6 +30,8 @@ enum { MOST_EVEN_ROOM = 6 }; // cells, after those that widen
 static const double near_field_radians = 0.1;
 // A field grazes a face if it can run along it for this many times its source's distance from it.
 static const double grazing_slope = 1.5;
+// Deep layers need to be deeper for a band whose edges differ by more than this factor.
+static const double broad_band = 5;
 // The usual layers serve indices that differ by up to this factor.
 static const double usual_contrast = 3;
 // A metal's plasmons may be this much shorter than the waves beside it.
@@ -314,19 +316,25 @@ static double widest_cell(const struct survey *survey) {
     return lesser(widest_radians * SPEED_OF_LIGHT / (2 * M_PI * hertz * index * cell), most_growth);
 }
 
+static int64_t absorbing_layers(const struct survey *survey) {
+    if (has_film(survey))
+        return FILM_LAYERS;
+    if (survey->trapped)
+        return survey->band.high > broad_band * survey->band.low ? BROAD_DEEP_LAYERS : DEEP_LAYERS;
+    return layers_for_contrast(survey);
+}
+
 // A count that the job gives stands, and the absorbing layers have the first claim on it.
 static void share_layers(const struct survey *survey, struct grid_axis *axis) {
     struct absorber *absorber = &axis->absorbers[survey->side];
     const bool wants_depth = has_film(survey) || survey->trapped;
-    const int64_t absorbing = has_film(survey)  ? FILM_LAYERS
-                              : survey->trapped ? DEEP_LAYERS
-                                                : layers_for_contrast(survey);
+    const int64_t absorbing = absorbing_layers(survey);
     const int64_t room = size_max(room_for_near_field(survey, absorber->widest),
                                   wants_depth ? widening_cells(absorber->widest) : 0);
     const int64_t layers = absorber->asked ? absorber->asked : room + absorbing;
     axis->layers[survey->side] = layers;
     absorber->room = size_min(room, size_max(layers - absorbing, 0));
-    if (wants_depth && layers >= absorbing * 5 / 6)
+    if (wants_depth && layers >= (has_film(survey) ? FILM_LAYERS : DEEP_LAYERS) * 5 / 6)
         absorber->kind = has_film(survey) ? CPML_FILM : CPML_DEEP;
     else if (survey->grazed && layers >= USUAL_LAYERS)
         absorber->kind = CPML_GRAZED;

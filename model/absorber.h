@@ -16,7 +16,7 @@
 #include "model/material.h"
 #include "model/sources/band.h"
 
-enum { USUAL_LAYERS = 10, DEEP_LAYERS = 24, FILM_LAYERS = 32 };
+enum { USUAL_LAYERS = 10, DEEP_LAYERS = 24, BROAD_DEEP_LAYERS = 36, FILM_LAYERS = 32 };
 
 // Sets the layers and absorbers of the job's axes, which must have their lines.
 void fit_absorbers(struct job *job, struct warnings *warnings);

@@ -126,7 +126,12 @@ static double alpha_at_front(const struct plan *plan, int axis, int side) {
         is_plane &= a == axis || axes[a].cells == 1 || grid_is_periodic(&axes[a]);
     if (is_plane && sources_have_dc(&plan->job))
         return 0;
-    return alpha_per_omega * 2 * M_PI * absorber_low_frequency(&plan->band) * plan->dt;
+    double hertz = alpha_per_omega * absorber_low_frequency(&plan->band);
+    // Deep layers absorb enough to bear twice as much, which keeps a broad band's modes from
+    // growing.
+    if (axes[axis].absorbers[side].kind == CPML_DEEP)
+        hertz = clamp(plan->band.high, hertz, 2 * hertz);
+    return 2 * M_PI * hertz * plan->dt;
 }
 
 bool grade_cpml(struct setup *setup, int axis, int side, struct error *error) {

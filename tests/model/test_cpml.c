@@ -137,7 +137,7 @@ static const struct {
     {CUBE ", 'boundary': {'z-': 'pmc'}", SLAB("plasma", 0), 8e9, 32},
     {CUBE, NOTHING, 2e8, 21},
     {PERIODIC, NOTHING, 8e9, 10},
-    {PERIODIC, BALL, 8e9, 24},
+    {PERIODIC, BALL, 8e9, 36},
 };
 
 START_TEST(a_face_gets_more_layers_only_where_it_needs_them) {
