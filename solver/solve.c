@@ -131,10 +131,20 @@ static bool set_up_next_run(struct runner *runner, struct error *error) {
     return ok;
 }
 
+// Spectra that have settled need no more of a run, whatever its energy.
+static bool has_all_it_needs(const struct runner *runner) {
+    const struct job *job = &runner->plan->job;
+    for (int64_t i = 0; i < job->monitor_count; i++)
+        if (!job->monitors[i].type->spectral)
+            return false;
+    return stepper_settled(runner->stepper).is_settled;
+}
+
 // Once is enough, however many runs end this way.
 static void warn_of_stop(struct runner *runner, enum watch_verdict verdict) {
     const double wanted = runner->plan->job.run.decay, reached = runner->status.decay;
-    if (runner->warned_of_stop || verdict != WATCH_RUNNING || !(wanted > 0 && reached > wanted))
+    if (runner->warned_of_stop || verdict != WATCH_RUNNING || !(wanted > 0 && reached > wanted) ||
+        has_all_it_needs(runner))
         return;
     warn(&runner->warnings, "not_decayed", "/run/decay",
          "at the last step the energy was still %.2g of its peak, not %g; make the run longer",

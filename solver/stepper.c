@@ -248,8 +248,12 @@ bool stepper_advance(struct stepper *stepper, enum watch_verdict *verdict, struc
            divergence_warn(run->setup->plan, run->engine, &stepper->watch, run->warnings, error);
 }
 
+struct settling_verdict stepper_settled(const struct stepper *stepper) {
+    return settling_verdict(stepper->settling);
+}
+
 void stepper_describe(const struct stepper *stepper, struct finished_run *run) {
-    run->settled = settling_verdict(stepper->settling);
+    run->settled = stepper_settled(stepper);
     run->level = excitation_level(stepper->run.setup, stepper->submitted_steps);
     run->noise = moment_of(stepper).noise;
     run->probe_peaks = probe_recorder_peaks(stepper->recorder);

@@ -48,6 +48,8 @@ void stepper_archive(struct stepper *stepper, struct archive *archive);
 // those of the engine, the logs and a rest. The logs are neither sealed nor synced.
 bool stepper_advance(struct stepper *stepper, enum watch_verdict *verdict, struct error *error);
 
+struct settling_verdict stepper_settled(const struct stepper *stepper);
+
 // Fills in what only the stepper knows of the run that it has ended, and which it must outlive.
 void stepper_describe(const struct stepper *stepper, struct finished_run *run);
 

@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+enum { HEARTBEAT_FREQUENCIES = 256 }; // each goes through all of an incident line
+
 // By the number of invariant axes.
 static const char *const power_units[] = {"W", "W/m", "W/m^2"};
 static const char *const area_units[] = {"m^2", "m", "1"};
@@ -65,7 +67,11 @@ bool collect_flux(const struct collection *collection) {
     double *power = collect_array(collection, "power", power_units[invariant], RESULT_FLOAT64, 1);
     if (!power || !find_power(collection, power))
         return false;
-    for (int64_t f = 0; f < frequencies->count; f++)
+    for (int64_t f = 0; f < frequencies->count; f++) {
+        if (f % HEARTBEAT_FREQUENCIES == HEARTBEAT_FREQUENCIES - 1 &&
+            !collect_heartbeat(collection))
+            return false;
         power[f] /= carried_share(collection->run->setup, series_at(frequencies, f));
+    }
     return !job_plane_wave(job) || add_cross_section(collection, power, area_units[invariant]);
 }

@@ -244,7 +244,7 @@ int64_t settling_hold(struct settling *settling, const struct run_moment *now) {
     if (settling->taken > 0)
         return settling->next_look + (GAPS - settling->taken) * settling->gap;
     int64_t gap = (may_hide_an_echo(now->decay) ? long_gap : short_gap)(settling, now->step);
-    if (now->step + 2 * GAPS * gap > steps)
+    if (now->step + 2 * gap * GAPS > steps)
         gap = (steps - now->step) / GAPS / settling->quantum * settling->quantum;
     if (gap == 0)
         return settling_is_unsettled(settling) ? steps : now->step;
@@ -255,7 +255,8 @@ int64_t settling_hold(struct settling *settling, const struct run_moment *now) {
 
 struct settling_verdict settling_verdict(const struct settling *settling) {
     const int64_t monitor = settling->verdict.monitor;
-    return (struct settling_verdict){settling->verdict.is_conclusive != 0,
+    return (struct settling_verdict){settling->verdict.step > 0 && !settling_is_unsettled(settling),
+                                     settling->verdict.is_conclusive != 0,
                                      monitor < 0 ? NULL
                                                  : &settling->setup->plan->job.monitors[monitor],
                                      settling->verdict.change, settling->verdict.frequency};

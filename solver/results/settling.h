@@ -21,6 +21,7 @@ struct run_moment {
 };
 
 struct settling_verdict {
+    bool is_settled; // so far that `decay` would have let the run stop
     // False if the results may change however still they stood: the run has had no round, or one
     // too short for a pulse to cross the domain and come back.
     bool is_conclusive;

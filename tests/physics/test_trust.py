@@ -108,3 +108,13 @@ def test_a_loss_that_is_lost_in_the_flux_around_it_says_so(daemon, sigma, warned
     source = wave(27, {"type": "ricker", "frequency": 1.2e10})
     job = scene((0, 0, 27), [source], (0, 0, 0), 4e-9, 0.5, monitors=[around], **lossy)
     assert codes(daemon.run(job)) == ["below_noise"] * warned
+
+
+@pytest.mark.parametrize(("probes", "warned"), [([], []), ([(0, 0, 24)], ["not_decayed"])])
+def test_energy_above_decay_is_no_fault_once_all_results_have_settled(daemon, probes, warned):
+    job = etalon({"steps": 6000, "decay": 1e-12})
+    job["materials"]["m"]["eps"] = 36
+    job["monitors"] = [flux(24, {"from": 1.5e10, "to": 1.7e10, "count": 21})]
+    job["monitors"] += [{"name": "p", "type": "probe", "at": at} for at in probes]
+    status = daemon.run(job)
+    assert status["stop_reason"] == "steps" and set(codes(status)) == {"coarse_grid", *warned}
