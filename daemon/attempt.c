@@ -33,9 +33,12 @@ static void store_start(void *context) {
 }
 
 static bool has_same_grid(const struct job_record *a, const struct job_record *b) {
-    const json_t *plans[] = {a->parts[JOB_PLAN], b->parts[JOB_PLAN]};
-    return json_equal(json_object_get(plans[0], "cells"), json_object_get(plans[1], "cells")) &&
-           json_equal(json_object_get(plans[0], "dt"), json_object_get(plans[1], "dt"));
+    static const char *const keys[] = {"cells", "dt", "lines"};
+    for (size_t n = 0; n < COUNT_OF(keys); n++)
+        if (!json_equal(json_object_get(a->parts[JOB_PLAN], keys[n]),
+                        json_object_get(b->parts[JOB_PLAN], keys[n])))
+            return false;
+    return true;
 }
 
 // What the job has stored goes with the plan that it had.

@@ -5,7 +5,8 @@
 #include "model/setup.h"
 
 // NULL if that version built the same problem, and else why it may not have, as a clause. Whoever
-// changes a problem must say so here: tests/solver/stored/0.1.0/ has that version's answers.
-const char *change_since_first_release(const struct setup *setup);
+// changes a problem must say so here: tests/model/test_unchanged.c has that version's problems.
+// `is_point` tells that the setup is for a point of a sweep.
+const char *change_since_first_release(const struct setup *setup, bool is_point);
 
 #endif

@@ -9,11 +9,12 @@ bool lineage_refuse(const char *finding, struct error *error) {
                      finding);
 }
 
-bool lineage_check_fingerprint(const struct setup *setup, uint64_t stored, struct error *error) {
+bool lineage_check_fingerprint(const struct runner *runner, uint64_t stored, struct error *error) {
     if (stored)
-        return stored == setup->fingerprint ||
+        return stored == runner->setup->fingerprint ||
                lineage_refuse("this one builds another problem from it", error);
-    const char *change = change_since_first_release(setup);
+    const char *change =
+        change_since_first_release(runner->setup, sweep_points(runner->job.sweep) > 0);
     return !change || lineage_refuse(change, error);
 }
 
@@ -29,7 +30,7 @@ bool lineage_check_log(const struct runner *runner, bool *found, struct error *e
     if (*found && !record_description_equal(stored, runner->description))
         ok = lineage_refuse("this one takes its samples at other times or places", error);
     else if (*found)
-        ok = lineage_check_fingerprint(runner->setup, stored->fingerprint, error);
+        ok = lineage_check_fingerprint(runner, stored->fingerprint, error);
     record_reader_close(reader);
     return ok;
 }

@@ -9,7 +9,7 @@
 bool lineage_check_log(const struct runner *runner, bool *found, struct error *error);
 
 // A fingerprint that was stored in the setup's present run. 0 stands for version 0.1.0.
-bool lineage_check_fingerprint(const struct setup *setup, uint64_t stored, struct error *error);
+bool lineage_check_fingerprint(const struct runner *runner, uint64_t stored, struct error *error);
 
 // Always fails. `finding` ends the sentence "another version began this job, and".
 bool lineage_refuse(const char *finding, struct error *error);

@@ -126,7 +126,7 @@ bool saved_job_find_run(struct runner *runner, struct error *error) {
             return false;
     }
     return !runner->checkpoint ||
-           lineage_check_fingerprint(runner->setup, runner->saved_fingerprint, error);
+           lineage_check_fingerprint(runner, runner->saved_fingerprint, error);
 }
 
 bool saved_job_restore(struct runner *runner, struct error *error) {

@@ -13,3 +13,9 @@ foreach name : ['errors', 'plan', 'lines', 'loss_tangent', 'raster', 'fields', '
       dependencies: model_test_deps),
     env: model_test_env, timeout: 600)
 endforeach
+
+test('model unchanged',
+  executable('test_unchanged', 'test_unchanged.c', link_with: model_test_support,
+    c_args: '-DFIRST_RELEASE="@0@"'.format(meson.current_source_dir() / 'first_release.jsonl'),
+    dependencies: model_test_deps),
+  env: model_test_env, timeout: 600)

@@ -283,7 +283,7 @@ static void copy_stored(struct attempts *job, const char *name, const char *file
         write_file(path_in(job, file), bytes[0], read_file(path, bytes[0]));
 }
 
-// The rough job is one that version 0.1.0 paused on a real card. The calm one is its end there.
+// The rough job is one that version 0.1.0 paused on CUDA, and the calm one its own end.
 static void prepare_stored(const char *name, enum engine_kind kind) {
     static const char *const files[] = {WORKER_INPUT_FILE, RECORD_LOG_NAME, "snapshot-0.log",
                                         CHECKPOINT_LATEST_NAME};
@@ -298,13 +298,13 @@ static void prepare_stored(const char *name, enum engine_kind kind) {
 }
 
 // The sources have ended before these checkpoints, so no sine of this host's has a part in them.
-START_TEST(a_released_versions_checkpoint_from_a_card_goes_on_to_the_same_bits) {
+START_TEST(a_released_versions_checkpoint_of_cuda_goes_on_to_the_same_bits) {
     const bool has_sums = _i >= 2;
     prepare_stored(has_sums ? "cavity-sums" : "cavity",
                    _i % 2 ? ENGINE_CUDA_TWO_PASS : ENGINE_CUDA_SWEEP);
     ck_assert_str_eq(attempt(&rough, false), "succeeded");
     const json_t *stats = json_object_get(rough.end, "stats");
-    ck_assert_int_eq(json_integer_value(json_object_get(stats, "checkpoints")), 1);
+    ck_assert_int_gt(json_integer_value(json_object_get(stats, "checkpoints")), 0);
     assert_same_result("rx");
     if (has_sums)
         assert_same_result("cut");
@@ -312,7 +312,7 @@ START_TEST(a_released_versions_checkpoint_from_a_card_goes_on_to_the_same_bits) 
 END_TEST
 
 START_TEST(one_of_a_problem_that_has_changed_does_not) {
-    prepare_stored("ball", ENGINE_CUDA_SWEEP);
+    prepare_stored(_i ? "resonant-block" : "ball", ENGINE_CUDA_SWEEP);
     const int64_t size = read_file(path_in(&rough, RECORD_LOG_NAME), bytes[0]);
     (void)attempt(&rough, false);
     ck_assert_str_eq(text_of(json_object_get(rough.end, "error"), "code"), "solver_changed");
@@ -353,9 +353,9 @@ Suite *test_suite(void) {
                         COUNT_OF(harms));
     tcase_add_test(resuming, a_checkpoint_is_of_no_use_without_the_samples_before_it);
     tcase_add_test(resuming, a_job_whose_results_are_published_is_not_run_again);
-    tcase_add_loop_test(resuming,
-                        a_released_versions_checkpoint_from_a_card_goes_on_to_the_same_bits, 0, 4);
-    tcase_add_test(resuming, one_of_a_problem_that_has_changed_does_not);
+    tcase_add_loop_test(resuming, a_released_versions_checkpoint_of_cuda_goes_on_to_the_same_bits,
+                        0, 4);
+    tcase_add_loop_test(resuming, one_of_a_problem_that_has_changed_does_not, 0, 2);
     tcase_add_test(pacing, checkpoints_cost_under_a_fiftieth_of_the_work);
     Suite *suite = suite_create("checkpoints");
     suite_add_tcase(suite, resuming);

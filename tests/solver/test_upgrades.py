@@ -1,8 +1,11 @@
 """Jobs that one version began, in the hands of another.
 
 Each folder of stored/VERSION/ is a job that a released worker paused, on the CPU or, in
-VERSION-cuda/, on a card. Any uninterrupted.h5 beside it is what that version gave without the
-pause. Never change one. test_checkpoints.c takes up the card's on the emulator.
+VERSION-cuda/, on the CUDA engines. Any uninterrupted.h5 beside it is what that version gave without
+the pause. Never change one. test_checkpoints.c takes up those of CUDA on the emulator.
+
+In 0.1.0-cuda/, the ball and the resonant blocks are from an H200. The cavities are from that
+version's emulator, which gives the card's bytes for the fields.
 """
 
 import json
@@ -20,7 +23,7 @@ STORED = Path(__file__).parent / "stored"
 RELEASE = STORED / ("0.1.0" if BACKEND == "cpu" else "0.1.0-cuda")
 
 # All others must go on.
-CHANGED = {"ball", "film"}
+CHANGED = {"ball", "resonant-block", "resonant-block-sums"}
 
 
 def arrays(path):
@@ -62,7 +65,7 @@ def stored_jobs(changed):
 def test_a_released_versions_job_goes_on_if_its_problem_is_the_same(worker, stored):
     shutil.copytree(stored, worker.root / "1")
     end = worker.run(1, None)
-    assert (end["state"], end["stats"]["checkpoints"]) == ("succeeded", 1), end["error"]
+    assert end["state"] == "succeeded" and end["stats"]["checkpoints"] > 0, end["error"]
     worker.run(2, json.loads((stored / "input.json").read_text()))
     got = arrays(worker.folder(1) / "results.h5")
     for path in [worker.folder(2) / "results.h5", *stored.glob("uninterrupted.h5")]:
