@@ -10,7 +10,7 @@ LIMITS = {
     "plane wave": (2.8e-2, 5.9e-3, 1.4e-3),
     "plane wave's leak": (1.1e-4, 4.8e-6, 1.0e-6),  # the last is rounding noise
     "port": (2.0e-2, 4.8e-3, 1.2e-3),
-    "CPML": (3.1e-4, 3.1e-4, 3.1e-4),  # -70 dB
+    "CPML": (1.1e-4, 6.7e-5, 6.6e-5),
     "PEC wall": (4.8e-2, 1.2e-2, 2.9e-3),
     "PMC wall": (1.5e-1, 3.5e-2, 8.6e-3),
     "periodic faces": (4.2e-2, 1.1e-2, 2.6e-3),

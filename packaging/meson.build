@@ -13,4 +13,5 @@ endforeach
 
 doc_dir = get_option('datadir') / 'doc' / 'fdtdd'
 install_subdir('..' / 'docs', install_dir: doc_dir, strip_directory: true)
+install_data('..' / 'CHANGELOG.md', install_dir: doc_dir)
 install_subdir('..' / 'examples', install_dir: doc_dir / 'examples', strip_directory: true)

@@ -64,11 +64,11 @@ function runFacts(job) {
 /** @param {Job} job */
 export function jobStatus(job) {
   const reason = job.queue && `${capitalised(job.queue.reason.message)}.`;
-  const successor = job.error?.successor ?? null;
+  const successor = job.error?.successor;
   return [
     progressBar(job),
     job.error && notice("error", job.error),
-    successor && h("p", {}, h("a", { href: `#/jobs/${successor}` }, `Go on to job ${successor}`)),
+    !!successor && h("p", {}, h("a", { href: `#/jobs/${successor}` }, `Go on to job ${successor}`)),
     reason && h("p", { class: "muted" }, reason),
     facts({ ...runFacts(job), ...(job.plan && planFacts(job.plan)) }),
   ];
