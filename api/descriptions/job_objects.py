@@ -120,6 +120,10 @@ def shape(text: str, properties: dict[str, Schema], material: str = "material") 
         material: material_name("What it is made of."),
         "name?": name("What warnings call it."),
         "rotate?": ROTATION,
+        "thickness?": positive(
+            "The real thickness of a conducting sheet that is drawn with none, for its loss.",
+            JOB_UNITS,
+        ),
     }
     return closed(text, properties | shared)
 
@@ -128,7 +132,7 @@ OBJECT = variants(
     "A body of one material.",
     "shape",
     {
-        "box": shape("A box. In `pec` it may be a sheet or a wire.", corners("the box")),
+        "box": shape("A box. In metal it may be a sheet or a wire.", corners("the box")),
         "sphere": shape(
             "A sphere.",
             {"center": point("Its centre"), "radius": positive("Its radius.", JOB_UNITS)},
@@ -138,7 +142,7 @@ OBJECT = variants(
             {
                 "from": point("The centre of one end"),
                 "to": point("The centre of the other end"),
-                "radius": not_negative("Its radius. In `pec`, 0 makes a wire.", JOB_UNITS),
+                "radius": not_negative("Its radius. In metal, 0 makes a wire.", JOB_UNITS),
             },
         ),
         "prism": shape(
@@ -146,7 +150,7 @@ OBJECT = variants(
             {
                 "axis": keyword("The axis along which it is drawn out.", AXES),
                 "from": length("Where it starts on `axis`."),
-                "to": length("Where it ends on `axis`. In `pec` it may equal `from`: a sheet."),
+                "to": length("Where it ends on `axis`. In metal it may equal `from`: a sheet."),
                 "points": array(
                     "The polygon's corners on the other two axes, in x, y, z order.",
                     exactly(2, ANY_SIGN),
@@ -165,7 +169,7 @@ OBJECT = variants(
                 ),
                 "offset?": point("Where the file's origin lands", default=[0, 0, 0]),
                 "open?": boolean(
-                    "The triangles are a sheet of `pec`, and enclose nothing.", default=False
+                    "The triangles are a sheet of metal, and enclose nothing.", default=False
                 ),
             },
         ),

@@ -15,7 +15,7 @@ enum { COMPARISONS = 2000000 };
 static const double edge_cells_per_base = 6, corner_cells_per_base = 3;
 static const double cells_per_width = 4, cells_per_height = 4, cells_per_gap = 2;
 static const double cells_per_curved_solid = 12, cells_per_curved_sheet = 40;
-static const double cells_per_sheet = 16, cells_per_slanted_wire = 2;
+static const double cells_per_sheet = 16, cells_per_wire = 20, cells_per_slanted_wire = 2;
 static const double cells_per_bore_gap = 4;
 
 // A pec object, or the hole that a later object cuts in one.
@@ -227,6 +227,10 @@ static void add_wire(struct features *features, const struct conductor *wire) {
     // Its ends need no lines, unless a gap beyond them must be kept open.
     const int along = wire->order[2];
     const double end_cell = lesser(base / corner_cells_per_base, wire->extents[along]);
+    if (diameter > SAME_PLACE * base) // it rings as a sheet does
+        spans_add(&features->axes[along].detail, wire->box.low[along], wire->box.high[along],
+                  greater(base / corner_cells_per_base,
+                          wire->extents[along] / features_cells(features, cells_per_wire)));
     for (int side = 0; side < 2; side++) {
         const double end = side ? wire->box.high[along] : wire->box.low[along];
         spans_add(&features->axes[along].detail, end - end_cell, end + end_cell,

@@ -126,6 +126,25 @@ static double port_cell(const struct features *features, const struct box *bound
     return dimensions < 2 ? INFINITY : greater(cell, features->base / port_cells_per_base);
 }
 
+// A port that ends on the side of a thin wire shares the wire's line, as a cell of the wire's
+// radius would be a sliver.
+static double port_end(const struct features *features, const struct box *bounds, int a, int side) {
+    const struct job *job = features->job;
+    struct box tip = *bounds;
+    const double end = side ? bounds->high[a] : bounds->low[a];
+    tip.low[a] = end - SAME_PLACE * features->base;
+    tip.high[a] = end + SAME_PLACE * features->base;
+    for (const struct object *object = job->objects; object < job->objects + job->object_count;
+         object++) {
+        struct wire wire;
+        if (object->material == MATERIAL_PEC && boxes_meet(&object->bounds, &tip) &&
+            object_wire(object, &wire) && wire.from[a] == wire.to[a] &&
+            wire.width < lesser(box_extent(bounds, a), features->base) / 4)
+            return wire.from[a];
+    }
+    return end;
+}
+
 static void add_port(struct features *features, const struct box *bounds) {
     const double cell = port_cell(features, bounds);
     for (int a = 0; a < 3; a++) {
@@ -134,7 +153,7 @@ static void add_port(struct features *features, const struct box *bounds) {
             lesser(features->base / 32, flat ? INFINITY : box_extent(bounds, a) / 4);
         for (int side = 0; side < 2; side++)
             marks_add(&features->axes[a].marks,
-                      (struct mark){.at = side ? bounds->high[a] : bounds->low[a],
+                      (struct mark){.at = port_end(features, bounds, a, side),
                                     .kind = flat ? MARK_METAL : MARK_PORT,
                                     .reach = reach,
                                     .cell = cell});

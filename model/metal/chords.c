@@ -6,67 +6,6 @@
 // The cosine of the widest angle between two surfaces that still make a film and not a corner.
 static const double film_cosine = 0.8;
 
-static bool is_sheet(const struct layer *layer) {
-    return layer_is_metal(layer) && layer->form.kind == FORM_SHEET;
-}
-
-enum metal_cover narrow_to_metal(const struct scene *scene, const struct stack *wider,
-                                 const int64_t first[3], const int64_t last[3], struct trace *trace,
-                                 struct stack *stack) {
-    const struct box sight = scene_around(scene, first, last, SCENE_MARGIN);
-    const struct box near =
-        scene_around(scene, first, (int64_t[3]){last[0] + 1, last[1] + 1, last[2] + 1}, 1);
-    *stack = scene_narrow(scene, wider, &sight, trace, wider->layers + wider->count);
-    const struct stack own = scene_narrow(scene, stack, &near, trace, stack->layers + stack->count);
-    bool any = own.material == MATERIAL_PEC, all = any;
-    for (int32_t i = 0; i < own.count; i++) {
-        const struct layer *layer = &scene->layers[own.layers[i]];
-        any |= i != own.base && layer_is_metal(layer) && layer->form.kind != FORM_WIRE;
-        all &= i == own.base || layer_is_metal(layer);
-    }
-    return all ? METAL_THROUGHOUT : any ? METAL_IN_PART : METAL_NOWHERE;
-}
-
-static void note_layer(struct site *site, const struct layer *layer) {
-    for (int a = 0; a < 3; a++)
-        site->has_faces[a] |=
-            !site->scene->invariant[a] && (layer->object.planes[a].count > 0 || layer->object.file);
-    if (!is_sheet(layer))
-        return;
-    const int normal = layer->form.normal;
-    const int64_t plane = layer->plane - site->node[normal];
-    if (plane != 0 && plane != 1)
-        return;
-    site->has_sheets[normal] = true;
-    if (!layer->on_face)
-        site->heights[normal][plane] = layer->height;
-}
-
-void site_locate(struct site *site, const int64_t cell[3]) {
-    for (int a = 0; a < 3; a++) {
-        const struct grid_axis *axis = &site->scene->job->grid.axes[a];
-        site->node[a] = cell[a] - axis->layers[0];
-        site->has_sheets[a] = site->has_faces[a] = false;
-        for (int side = 0; side < 2; side++) {
-            site->heights[a][side] = site->lines[a][side] = grid_line(axis, site->node[a] + side);
-            site->widths[a][side] =
-                site->scene->invariant[a] ? 0 : grid_width(axis, site->node[a] - 1 + side);
-        }
-    }
-    for (int32_t i = 0; i < site->stack->count; i++)
-        note_layer(site, &site->scene->layers[site->stack->layers[i]]);
-}
-
-double site_face_depth(const struct site *site, const double normal[3], int side) {
-    double sum = 0, least = INFINITY;
-    for (int a = 0; a < 3; a++) {
-        const double depth = fabs(normal[a]) * site->widths[a][side];
-        sum += depth;
-        least = lesser(least, depth);
-    }
-    return sum - least;
-}
-
 // Makes the union. Chords that all but touch are one.
 static void add_chord(struct chords *chords, struct chord chord, double slack) {
     int first = 0;
@@ -184,7 +123,7 @@ static void trace_sheets(const struct site *site, const struct line *line, const
     for (int32_t i = 0; i < site->stack->count; i++) {
         const struct layer *sheet = &site->scene->layers[site->stack->layers[i]];
         const int normal = sheet->form.normal;
-        if (!is_sheet(sheet))
+        if (!layer_is_sheet(sheet))
             continue;
         if (normal == line->axis && line->meets_sheets) {
             pass_through_sheet(site, i, *ray, chords);
@@ -214,7 +153,7 @@ static bool aim(const struct site *site, const struct line *line, const double (
     for (int turn = 1; turn <= 2; turn++) {
         const int a = (line->axis + turn) % 3, plane = line->planes[a];
         const bool above = (sides >> (unsigned)(turn - 1)) & 1U;
-        if (above && (plane == OFF_PLANE || !site->has_faces[a]))
+        if (above && (plane == OFF_PLANE || !site->has_faces[a][plane]))
             return false;
         if (!site->scene->invariant[a])
             ray->point[a] = plane == OFF_PLANE
@@ -232,14 +171,16 @@ static bool is_film(const struct site *site, int axis, const struct chord *chord
     const double sign = ends[0].normal[axis] * ends[1].normal[axis] < 0 ? -1 : 1;
     const double thickness = length * (fabs(ends[0].normal[axis]) + fabs(ends[1].normal[axis])) / 2;
     const int side = ends[0].at + ends[1].at > 2 * site->lines[axis][0];
-    return thickness < 16 * site_slack(site, axis) ||
+    // The fold of a flat surface has two normals, but no inside.
+    return (site->scene->layers[ends[0].layer].object.flat &&
+            thickness < 16 * site_slack(site, axis)) ||
            (sign * dot(ends[0].normal, ends[1].normal) > film_cosine &&
             thickness < 0.999 * site_face_depth(site, ends[0].normal, side));
 }
 
 static bool is_sheet_across(const struct site *site, int axis, const struct chord_end *end) {
     const struct layer *layer = &site->scene->layers[end->layer];
-    return is_sheet(layer) && layer->form.normal == axis;
+    return layer_is_sheet(layer) && layer->form.normal == axis;
 }
 
 void find_chords(const struct site *site, const struct line *line, struct chords *chords) {
@@ -255,7 +196,7 @@ void find_chords(const struct site *site, const struct line *line, struct chords
     chords->count = 0;
     memset(chords->sheets, -1, sizeof chords->sheets);
     for (unsigned sides = 0; sides < 4; sides++) {
-        if (aim(site, line, site->lines, sides, &ray))
+        if (site->has_bodies && aim(site, line, site->lines, sides, &ray))
             trace_bodies(site, &ray, chords);
         if (has_sheets && aim(site, line, site->heights, sides, &ray))
             trace_sheets(site, line, &ray, chords);

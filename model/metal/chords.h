@@ -3,33 +3,7 @@
 #ifndef FDTD_MODEL_METAL_CHORDS_H
 #define FDTD_MODEL_METAL_CHORDS_H
 
-#include "model/raster/scene.h"
-
-enum metal_cover { METAL_NOWHERE, METAL_IN_PART, METAL_THROUGHOUT };
-
-// Tells whether bodies or sheets cut a block of cells. `stack` gets the layers that its sites need,
-// right after those of the wider stack, and as much room again is used after them.
-enum metal_cover narrow_to_metal(const struct scene *scene, const struct stack *wider,
-                                 const int64_t first[3], const int64_t last[3], struct trace *trace,
-                                 struct stack *stack);
-
-// The surroundings of one node of the grid, as a thread looks at them.
-struct site {
-    const struct scene *scene;
-    const struct stack *stack; // of all within SCENE_MARGIN cells
-    struct trace *trace;
-    int64_t node[3];     // as the grid counts its lines
-    double lines[3][2];  // the node's, and the next one
-    double widths[3][2]; // of the cells below and above the node; 0 on an invariant axis
-    // Where the sheets on the node's planes really lie, or else the lines. Sheets that were drawn
-    // to meet still do there.
-    double heights[3][2];
-    bool has_sheets[3]; // at right angles to each axis
-    bool has_faces[3];  // likewise, on which a line could run
-};
-
-// The cell is numbered as the problem stores it.
-void site_locate(struct site *site, const int64_t cell[3]);
+#include "model/metal/site.h"
 
 // Along each other axis, a line lies on one of the site's two grid planes, or anywhere between.
 enum { OFF_PLANE = -1 };
@@ -64,17 +38,22 @@ struct chords {
 // Looks from two cells below the site's node to three above it.
 void find_chords(const struct site *site, const struct line *line, struct chords *chords);
 
+// The lines across an edge at one point, which lead to the middles of its four faces.
+struct arms {
+    struct chords chords[2]; // along the next two axes; none on an invariant one
+};
+
 // The chord that holds a coordinate, or NULL.
 const struct chord *chord_at(const struct chords *chords, double x, double slack);
 
 // The material at a point, where any metal is taken away. The axis is not invariant.
 int32_t site_material(const struct site *site, int axis, const double point[3]);
 
-// How far a face of a cell at the site can reach along a normal.
-double site_face_depth(const struct site *site, const double normal[3], int side);
-
-static inline double site_slack(const struct site *site, int axis) {
-    return site->scene->job->grid.axes[axis].slack;
+// The share of the next cell on one side that a chord through the node covers. It is 1 or more if
+// the metal goes on.
+static inline double chord_cover(const struct site *site, int u, const struct chord *chord,
+                                 int side) {
+    return (side ? 1 : -1) * (chord->ends[side].at - site->lines[u][0]) / site->widths[u][side];
 }
 
 static inline bool is_along(const double normal[3], int axis) {

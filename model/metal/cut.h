@@ -9,12 +9,12 @@
 
 // What a closed edge stands for of a conductor's surface.
 struct skin_patch {
-    // The width of surface whose current it carries, over its own length, for a face that is open
-    // along each of the next two axes.
-    float squares[2];
+    // For an open face along each of the next two axes, the width of surface whose current the edge
+    // then carries, as a share of the width that it stands for.
+    float widths[2];
     float thickness;
-    int32_t layer;
-    bool is_round; // it is a wire's: the first `squares` is for all its faces together
+    int32_t layer; // -1 if there is no loss
+    bool is_round; // it is a wire's: the first width is the wire's girth over its length
 };
 
 struct cut {

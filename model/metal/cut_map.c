@@ -7,14 +7,6 @@
 
 // A cell's coefficients depend on the metal within this many planes of it.
 enum { HALO = 7 };
-enum { SLOT_OPEN, SLOT_SOLID, FIRST_SLOT };
-
-struct brick {
-    uint16_t slots[BRICK_CELLS][BRICK_CELLS][BRICK_CELLS];
-    struct cut_record *records;
-    int64_t count, capacity;
-};
-
 #define NO_SKINS                                                                                   \
     {                                                                                              \
         {.layer = -1}, {.layer = -1}, {                                                            \
@@ -77,30 +69,12 @@ bool cut_map_step(const struct cut_map *map, const int64_t from[3], const int of
     return inside;
 }
 
-int64_t cut_map_brick_of(const struct cut_map *map, const int64_t cell[3]) {
-    return cell[0] / BRICK_CELLS +
-           map->bricks_along[0] *
-               (cell[1] / BRICK_CELLS + map->bricks_along[1] * (cell[2] / BRICK_CELLS));
-}
-
 void cut_map_brick(const struct cut_map *map, int64_t brick, int64_t first[3], int64_t last[3]) {
     for (int a = 0; a < 3; a++) {
         first[a] = brick % map->bricks_along[a] * BRICK_CELLS;
         last[a] = size_min(first[a] + BRICK_CELLS, map->scene->cells[a]) - 1;
         brick /= map->bricks_along[a];
     }
-}
-
-static uint16_t *slot_of(struct brick *brick, const int64_t cell[3]) {
-    return &brick->slots[cell[2] % BRICK_CELLS][cell[1] % BRICK_CELLS][cell[0] % BRICK_CELLS];
-}
-
-const struct cut_record *cut_map_get(const struct cut_map *map, const int64_t cell[3]) {
-    struct brick *brick = map->bricks[cut_map_brick_of(map, cell)];
-    const int slot = brick ? *slot_of(brick, cell) : SLOT_OPEN;
-    return slot == SLOT_OPEN    ? &open_record
-           : slot == SLOT_SOLID ? &solid_record
-                                : &brick->records[slot - FIRST_SLOT];
 }
 
 static struct brick *make_brick(struct cut_map *map, const int64_t cell[3]) {
@@ -114,7 +88,7 @@ struct cut_record *cut_map_edit(struct cut_map *map, const int64_t cell[3]) {
     struct brick *brick = make_brick(map, cell);
     if (!brick)
         return NULL;
-    uint16_t *slot = slot_of(brick, cell);
+    uint16_t *slot = brick_slot(brick, cell);
     if (*slot < FIRST_SLOT) {
         if (!ARRAY_RESERVE(brick->records, brick->capacity, brick->count + 1))
             return NULL;
@@ -132,7 +106,7 @@ bool cut_map_fill(struct cut_map *map, const int64_t first[3], const int64_t las
                 struct brick *brick = make_brick(map, cell);
                 if (!brick)
                     return false;
-                *slot_of(brick, cell) = SLOT_SOLID;
+                *brick_slot(brick, cell) = SLOT_SOLID;
             }
         }
     }
@@ -150,7 +124,8 @@ bool cut_map_each(struct cut_map *map,
         for (cell[2] = first[2]; cell[2] <= last[2]; cell[2]++)
             for (cell[1] = first[1]; cell[1] <= last[1]; cell[1]++)
                 for (cell[0] = first[0]; cell[0] <= last[0]; cell[0]++)
-                    if (*slot_of(map->bricks[b], cell) >= FIRST_SLOT && !visit(map, cell, context))
+                    if (*brick_slot(map->bricks[b], cell) >= FIRST_SLOT &&
+                        !visit(map, cell, context))
                         return false;
     }
     return true;

@@ -24,6 +24,14 @@ static inline double record_factor(const struct cut_record *record, int componen
 
 enum { BRICK_CELLS = 8 }; // along each axis
 
+enum { SLOT_OPEN, SLOT_SOLID, FIRST_SLOT };
+
+struct brick {
+    uint16_t slots[BRICK_CELLS][BRICK_CELLS][BRICK_CELLS];
+    struct cut_record *records;
+    int64_t count, capacity;
+};
+
 struct cut_map {
     const struct scene *scene;
     struct subdomain subdomain;
@@ -45,7 +53,32 @@ bool cut_map_needs(const struct cut_map *map, int64_t first, int64_t last);
 bool cut_map_step(const struct cut_map *map, const int64_t from[3], const int offset[3],
                   int64_t to[3]);
 
-const struct cut_record *cut_map_get(const struct cut_map *map, const int64_t cell[3]);
+static inline int64_t cut_map_brick_of(const struct cut_map *map, const int64_t cell[3]) {
+    int64_t brick = 0;
+    for (int a = 2; a >= 0; a--)
+        brick = brick * map->bricks_along[a] + (int64_t)((uint64_t)cell[a] / BRICK_CELLS);
+    return brick;
+}
+
+static inline uint16_t *brick_slot(struct brick *brick, const int64_t cell[3]) {
+    return &brick->slots[(uint64_t)cell[2] % BRICK_CELLS][(uint64_t)cell[1] % BRICK_CELLS]
+                        [(uint64_t)cell[0] % BRICK_CELLS];
+}
+
+static inline const struct cut_record *cut_map_get(const struct cut_map *map,
+                                                   const int64_t cell[3]) {
+    struct brick *brick = map->bricks[cut_map_brick_of(map, cell)];
+    const int slot = brick ? *brick_slot(brick, cell) : SLOT_OPEN;
+    return slot == SLOT_OPEN    ? &open_record
+           : slot == SLOT_SOLID ? &solid_record
+                                : &brick->records[slot - FIRST_SLOT];
+}
+
+// Whether any cell in the brick of this one has a record of its own.
+static inline bool cut_map_has_records(const struct cut_map *map, const int64_t cell[3]) {
+    const struct brick *brick = map->bricks[cut_map_brick_of(map, cell)];
+    return brick && brick->count > 0;
+}
 
 // Threads may write to different bricks at once. The first is NULL, and the second false, if
 // memory is short. A record moves when another is added to its brick.
@@ -54,7 +87,6 @@ bool cut_map_fill(struct cut_map *map, const int64_t first[3], const int64_t las
 
 // The cells of a brick, which may be one that holds nothing.
 void cut_map_brick(const struct cut_map *map, int64_t brick, int64_t first[3], int64_t last[3]);
-int64_t cut_map_brick_of(const struct cut_map *map, const int64_t cell[3]);
 
 // Calls `visit` for each cell that has a record of its own, until it returns false. It may edit.
 bool cut_map_each(struct cut_map *map,

@@ -10,6 +10,9 @@
 
 // It leaves room for the rounding of the coefficients.
 static const double highest_eigenvalue = 0.995;
+// However cheap it is, an edge is not slowed to below this share of a plain one, in the square of
+// its own frequency, or it would ring near the band.
+static const double slowest_edge = 0.6;
 enum { MOST_ROUNDS = 200, SQUARINGS = 5 };
 
 struct matrix {
@@ -99,14 +102,24 @@ static double share_energy(const struct element *element, const struct coupling 
     return eigenvalue;
 }
 
+static bool may_change(const struct element *element, const struct coupling *couplings,
+                       int sample) {
+    if (sample >= ELEMENT_EDGES)
+        return element->factors[sample] > 0;
+    const double *weights = couplings[sample].weights, *courants = element->courants;
+    const double plain = (dot(courants, courants) - pow(courants[sample / 4], 2)) / 2;
+    return element->factors[sample] * (weights[0] * weights[0] + weights[1] * weights[1]) >
+           slowest_edge * plain;
+}
+
 // Takes a step that goes mostly to the samples which do the most for their cost.
-static void step_down(struct element *element, const double shares[ELEMENT_SAMPLES],
-                      double excess) {
+static void step_down(struct element *element, const struct coupling *couplings,
+                      const double shares[ELEMENT_SAMPLES], double excess) {
     double merits[ELEMENT_SAMPLES], best = 0, slope = 0;
     for (int s = 0; s < ELEMENT_SAMPLES; s++) {
         const double factor = element->factors[s];
         const double mass = s < ELEMENT_EDGES ? 0.25 / factor : 0.5 * factor;
-        merits[s] = factor > 0 ? shares[s] / (element->costs[s] * mass) : 0;
+        merits[s] = may_change(element, couplings, s) ? shares[s] / (element->costs[s] * mass) : 0;
         best = greater(best, merits[s]);
     }
     for (int s = 0; s < ELEMENT_SAMPLES; s++) {
@@ -130,7 +143,7 @@ bool ease_element(struct element *element) {
             return round > 0;
         double shares[ELEMENT_SAMPLES];
         const double eigenvalue = share_energy(element, couplings, &k, shares);
-        step_down(element, shares, eigenvalue / limit);
+        step_down(element, couplings, shares, eigenvalue / limit);
     }
     couple(element, couplings, &k);
     for (int e = 0; e < ELEMENT_EDGES; e++) // no eigenvalue exceeds the trace

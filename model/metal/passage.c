@@ -38,15 +38,19 @@ static bool film_takes_node(const struct site *site, int axis, const struct chor
            gap * fabs(normal[axis]) < site_face_depth(site, normal, side) / 2;
 }
 
+static bool is_seen(const struct chord *chord, int axis, enum passage_use use) {
+    return !chord->is_film || use != USE_FACE_SAMPLE || film_is_square(chord, axis);
+}
+
 static void find_ends(const struct site *site, int axis, const struct chords *chords,
                       enum passage_use use, double ends[2]) {
     for (int side = 0; side < 2; side++) {
         const int32_t sheet = chords->sheets[side][!side];
         const double sign = side ? 1 : -1;
         double nearest = sheet >= 0 ? sign * site->scene->layers[sheet].height : INFINITY;
-        for (int i = 0; use != USE_FACE_SAMPLE && i < chords->count; i++) {
+        for (int i = 0; i < chords->count; i++) {
             const struct chord *film = &chords->items[i];
-            if (film->is_film &&
+            if (film->is_film && is_seen(film, axis, use) &&
                 (use == USE_EDGE ? film_takes_node : film_is_before_next)(site, axis, film, side))
                 nearest = lesser(nearest, sign * chord_middle(film));
         }
@@ -54,19 +58,21 @@ static void find_ends(const struct site *site, int axis, const struct chords *ch
     }
 }
 
-static void measure_open(const struct chords *chords, bool with_films, double length,
+static void measure_open(const struct chords *chords, int axis, enum passage_use use, double length,
                          struct passage *passage) {
     double from = passage->ends[0], longest = 0;
-    passage->middle = (passage->ends[0] + passage->ends[1]) / 2;
+    passage->longest[0] = passage->ends[0];
+    passage->longest[1] = passage->ends[1];
     for (int i = 0; i <= chords->count; i++) {
-        if (i < chords->count && chords->items[i].is_film && !with_films)
+        if (i < chords->count && !is_seen(&chords->items[i], axis, use))
             continue;
         const double to = i < chords->count ? lesser(chords->items[i].ends[0].at, passage->ends[1])
                                             : passage->ends[1];
         passage->open += greater(to - from, 0) / length;
         if (to - from > longest) {
             longest = to - from;
-            passage->middle = (from + to) / 2;
+            passage->longest[0] = from;
+            passage->longest[1] = to;
         }
         if (i < chords->count)
             from = greater(from, chords->items[i].ends[1].at);
@@ -120,7 +126,7 @@ static void gauge_rims(const struct site *site, int a, const struct chords *chor
     const struct chord *holders[2];
     for (int side = 0; side < 2; side++) {
         holders[side] = chord_at(chords, passage->ends[side], site_slack(site, a));
-        if (holders[side] && holders[side]->is_film && use == USE_FACE_SAMPLE)
+        if (holders[side] && !is_seen(holders[side], a, use))
             holders[side] = NULL;
     }
     for (int side = 0; side < 2; side++) {
@@ -142,7 +148,7 @@ struct passage measure_passage(const struct site *site, const struct line *line,
     const int a = line->axis;
     struct passage passage = {.ridges = {1, 1}};
     find_ends(site, a, chords, use, passage.ends);
-    measure_open(chords, use != USE_FACE_SAMPLE, site->widths[a][1], &passage);
+    measure_open(chords, a, use, site->widths[a][1], &passage);
     passage.acting = passage.open;
     if (passage.open > 1e-4)
         gauge_rims(site, a, chords, use, &passage);

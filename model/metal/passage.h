@@ -9,19 +9,19 @@
 #include "model/metal/chords.h"
 
 struct passage {
-    double ends[2];   // the cell's lines, unless thin metal has taken them over
-    double open;      // as a share of the cell; it may be above 1
-    double acting;    // the same, as it must be for the rims of sheets to act where they are drawn
-    double ridges[2]; // the gauges that such a rim gives to the samples across the sheet, or 1
-    int normal;       // of that sheet
-    double middle;    // of the longest open part
+    double ends[2];    // the cell's lines, unless thin metal has taken them over
+    double open;       // as a share of the cell; it may be above 1
+    double acting;     // the same, as it must be for the rims of sheets to act where they are drawn
+    double ridges[2];  // the gauges that such a rim gives to the samples across the sheet, or 1
+    int normal;        // of that sheet
+    double longest[2]; // the ends of the longest open part
 };
 
 // What the line stands for, which decides which films it ends on.
 enum passage_use {
     USE_EDGE,        // any that has taken over one of its nodes
     USE_FACE_MIDDLE, // any that lies before the middle of the next face
-    USE_FACE_SAMPLE, // none
+    USE_FACE_SAMPLE, // the same, but only one at right angles to it
 };
 
 struct passage measure_passage(const struct site *site, const struct line *line,
@@ -29,6 +29,10 @@ struct passage measure_passage(const struct site *site, const struct line *line,
 
 // Whether a film lies between the middle of the site's cell and that of the next on one side.
 bool film_is_before_next(const struct site *site, int axis, const struct chord *film, int side);
+
+static inline bool film_is_square(const struct chord *film, int axis) {
+    return is_along(film->ends[0].normal, axis) && is_along(film->ends[1].normal, axis);
+}
 
 // The middle of a film. That of one at right angles to the axis decides which node it takes over.
 static inline double chord_middle(const struct chord *chord) {

@@ -14,6 +14,9 @@ enum { IMBALANCE_STEPS = 16, THICKNESS_STEPS = 64 }; // the second for each fact
 // share of the surface's.
 static const double stray_share = 0.002, least_factor = 1e-3;
 
+// In the fit, against the resistance: a surface's reactance matters far less.
+static const double reactance_weight = 0.25;
+
 struct coating {
     struct skins *skins;
     double *imbalances; // of each layer; negative until it is known
@@ -23,8 +26,8 @@ static double complex term_at(const struct skins *skins, int term, double omega)
     return term == skins->pole_count ? 1 : 1 / CMPLX(skins->rates[term], omega);
 }
 
-// Least squares on the relative error, one weight at a time, so that each can be kept from going
-// negative.
+// Least squares on the impedance's relative error, one weight at a time, so that each can be kept
+// from going negative.
 static struct skin fit_skin(const struct skins *skins, const struct material *material,
                             double thickness, double imbalance) {
     const int terms = skins->pole_count + 1;
@@ -33,11 +36,15 @@ static struct skin fit_skin(const struct skins *skins, const struct material *ma
         const double frequency =
             skins->band[0] * pow(skins->band[1] / skins->band[0], i / (FIT_POINTS - 1.0));
         const double complex impedance = plate_impedance(material, thickness, imbalance, frequency);
-        double complex row[MOST_TERMS];
-        for (int t = 0; t < terms; t++)
-            row[t] = term_at(skins, t, 2 * M_PI * frequency) * impedance;
+        double complex row[MOST_TERMS + 1];
+        for (int t = 0; t <= terms; t++) {
+            const double complex z =
+                impedance * (t < terms ? term_at(skins, t, 2 * M_PI * frequency) * impedance : 1);
+            row[t] =
+                CMPLX(creal(z) / creal(impedance), reactance_weight * cimag(z) / cabs(impedance));
+        }
         for (int t = 0; t < terms; t++) {
-            targets[t] += creal(row[t]);
+            targets[t] += creal(conj(row[t]) * row[terms]);
             for (int other = 0; other < terms; other++)
                 products[t][other] += creal(conj(row[t]) * row[other]);
         }
@@ -88,42 +95,40 @@ static bool find_face(const struct cut_map *map, const int64_t cell[3], int a, i
            !(axis->faces[1] == FACE_PMC && at[u] == map->scene->cells[u] - 1);
 }
 
-// The squares of surface that an edge's open faces see. `is_shared` tells whether two of them lie
-// on opposite sides of the metal.
-static double squares_seen(const struct cut_map *map, const int64_t cell[3], int a,
-                           const struct skin_patch *patch, bool *is_shared) {
-    bool open[4];
-    for (int side = 0; side < 4; side++) {
-        int64_t at[3];
-        int component;
-        open[side] = find_face(map, cell, a, side, at, &component) &&
-                     cut_map_get(map, at)->cut.open[component] > 0;
-    }
-    *is_shared = false;
-    if (patch->is_round)
-        return patch->squares[0];
-    double squares = 0;
-    for (int turn = 0; turn < 2; turn++) {
-        const bool *pair = &open[2 * (ptrdiff_t)turn];
-        squares += pair[0] || pair[1] ? patch->squares[turn] : 0;
-        *is_shared |= pair[0] && pair[1] && patch->squares[turn] >= patch->squares[!turn];
+// A wire in a wall is halved together with the area that its edge stands for.
+static double wire_density(const struct grid *grid, const int64_t cell[3], int a, double squares) {
+    for (int i = 0; i < 3; i++) {
+        const struct grid_axis *axis = &grid->axes[i];
+        const int64_t index = cell[i] - axis->layers[0];
+        squares *= i == a ? grid_width(axis, index)
+                          : 2 / (grid_width(axis, index - 1) + grid_width(axis, index));
     }
     return squares;
 }
 
-// Its length over the area that it stands for. A wire in a wall is halved with that area.
-static double edge_slenderness(const struct grid *grid, const int64_t cell[3], int a, bool whole) {
-    double ratio = 1;
-    for (int i = 0; i < 3; i++) {
-        const struct grid_axis *axis = &grid->axes[i];
-        const int64_t index = cell[i] - axis->layers[0];
-        if (i == a)
-            ratio *= grid_width(axis, index);
-        else
-            ratio /= whole ? (grid_width(axis, index - 1) + grid_width(axis, index)) / 2
-                           : grid_sample_width(axis, index, false);
+// An edge's conductivity over the admittance of the surface that its open faces see. `is_shared`
+// tells whether two of them lie on opposite sides of the metal.
+static double skin_density(const struct cut_map *map, const int64_t cell[3], int a,
+                           const struct skin_patch *patch, bool *is_shared) {
+    const struct grid *grid = &map->scene->job->grid;
+    double density = 0;
+    *is_shared = false;
+    if (patch->is_round)
+        return wire_density(grid, cell, a, patch->widths[0]);
+    for (int turn = 0; turn < 2; turn++) {
+        const int u = (a + 1 + turn) % 3;
+        int open = 0, component;
+        for (int side = 0; side < 2; side++) {
+            int64_t at[3];
+            open += find_face(map, cell, a, 2 * turn + side, at, &component) &&
+                    cut_map_get(map, at)->cut.open[component] > 0;
+        }
+        if (open > 0)
+            density += patch->widths[turn] /
+                       grid_sample_width(&grid->axes[u], cell[u] - grid->axes[u].layers[0], false);
+        *is_shared |= open == 2 && patch->widths[turn] >= patch->widths[!turn];
     }
-    return ratio;
+    return density;
 }
 
 // No field enters the faces in a body. Those in a sheet stay, as a field can seep through it.
@@ -148,8 +153,8 @@ static bool coat_edge(struct cut_map *map, const int64_t cell[3], int a, struct 
     const struct skin_patch patch = cut_map_get(map, cell)->cut.skins[a];
     const struct layer *layer = &scene->layers[patch.layer];
     bool is_shared;
-    double squares = squares_seen(map, cell, a, &patch, &is_shared), imbalance = 1;
-    if (squares == 0)
+    double density = skin_density(map, cell, a, &patch, &is_shared), imbalance = 1;
+    if (density == 0)
         return true;
     if (is_shared) {
         if (coating->imbalances[patch.layer] < 0)
@@ -158,7 +163,7 @@ static bool coat_edge(struct cut_map *map, const int64_t cell[3], int a, struct 
         imbalance = coating->imbalances[patch.layer];
     } else if (layer->form.kind != FORM_SHEET) { // one of a plate's two faces
         imbalance = 0;
-        squares /= 2;
+        density /= 2;
     }
     const int32_t conductor = layer->object.conductor;
     const int32_t skin =
@@ -166,7 +171,6 @@ static bool coat_edge(struct cut_map *map, const int64_t cell[3], int a, struct 
     struct cut_record *record = cut_map_edit(map, cell);
     if (skin < 0 || !record)
         return false;
-    const double density = squares * edge_slenderness(&scene->job->grid, cell, a, patch.is_round);
     const double frequency = coating->skins->band[1];
     const double impedance = cabs(
         plate_impedance(&scene->job->materials[conductor], patch.thickness, imbalance, frequency));
@@ -191,7 +195,7 @@ static bool coat_cell(struct cut_map *map, const int64_t cell[3], void *context)
 
 bool add_skins(struct cut_map *map, struct skins *skins) {
     const struct scene *scene = map->scene;
-    if (!job_has_conductors(scene->job))
+    if (!scene->has_conductors)
         return true;
     skins->pole_count = skin_pole_rates(scene->job, skins->band, skins->rates);
     struct coating coating = {skins, calloc((size_t)scene->layer_count, sizeof(double))};

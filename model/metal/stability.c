@@ -12,15 +12,16 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // What cells ask for is added up in whole numbers of this, so that their order does not matter.
 static const double quantum = 1.0 / 8192;
-// Even an edge along the metal has this share of the field's energy density.
-static const double least_field = 0.02;
+// A cell from the metal, an edge along it has this share of the field's energy density.
+static const double least_field = 0.3;
 // That of a sample with a gauge, where the field is singular.
 static const double singular_field = 10;
 // That of a face whose gain will be taken from its neighbours.
-static const double lent_face_cost = 0.3;
+static const double lent_face_cost = 0.2;
 
 struct easing {
     struct cut_map *map;
@@ -43,8 +44,10 @@ static int locate_sample(int sample, int offset[3]) {
 // Beyond a CPML the last cell stands in. A pec wall is as solid metal.
 static const struct cut_record *corner_record(const struct cut_map *map, const int64_t cell[3],
                                               const int offset[3]) {
-    int64_t at[3];
-    if (!cut_map_step(map, cell, offset, at)) {
+    int64_t at[3] = {cell[0] + offset[0], cell[1] + offset[1], cell[2] + offset[2]};
+    const int64_t *cells = map->scene->cells;
+    if ((at[0] == cells[0] || at[1] == cells[1] || at[2] == cells[2]) &&
+        !cut_map_step(map, cell, offset, at)) {
         for (int a = 0; a < 3; a++) {
             if (at[a] == map->scene->cells[a] && map->scene->job->grid.axes[a].faces[1] == FACE_PEC)
                 return &solid_record;
@@ -80,44 +83,79 @@ static void guess_direction(const struct element *element, const double open[ELE
     }
 }
 
-// False if all its samples are plain or closed, which is always stable.
-static bool gather_element(const struct easing *easing, const int64_t cell[3],
-                           struct element *element) {
+// Along the metal, E rises with the distance from it, which an edge's smaller open face tells.
+static double tangential_field(const double open[ELEMENT_SAMPLES], int edge) {
+    const double *faces = &open[ELEMENT_EDGES];
+    const double one = faces[2 * ((edge / 4 + 1) % 3) + edge % 2];
+    const double other = faces[2 * ((edge / 4 + 2) % 3) + edge / 2 % 2];
+    const double nearest = lesser(one > 0 ? one : 1, other > 0 ? other : 1);
+    return least_field * pow(clamp(nearest, 1e-3, 1), 3);
+}
+
+// All that an element depends on.
+struct surroundings {
+    float factors[ELEMENT_SAMPLES], open[ELEMENT_SAMPLES];
+    uint32_t gauged; // a bit for each sample
+    double courants[3];
+};
+
+// False if no sample is faster than a plain one, which is always stable.
+static bool gather(const struct easing *easing, const int64_t cell[3],
+                   struct surroundings *around) {
+    const struct grid *grid = &easing->map->scene->job->grid;
     const struct cut_record *corners[7];
-    bool any = false;
+    bool any = false, is_low = false;
     for (int n = 0; n < 7; n++) {
         corners[n] = corner_record(easing->map, cell, (int[3]){n % 2, n / 2 % 2, n / 4});
         any |= corners[n] != &open_record && corners[n] != &solid_record;
     }
+    for (int a = 0; any && a < 3; a++) {
+        any = grid->axes[a].faces[1] != FACE_PMC || cell[a] + 1 < easing->map->scene->cells[a];
+        is_low |= cell[a] == 0;
+    }
     if (!any)
         return false;
-    for (int a = 0; a < 3; a++) {
-        const struct grid_axis *axis = &easing->map->scene->job->grid.axes[a];
-        if (axis->faces[1] == FACE_PMC && cell[a] - axis->layers[0] == axis->cells)
-            return false;
-        element->courants[a] = grid_is_invariant(axis)
-                                   ? 0
-                                   : easing->c_dt / grid_width(axis, cell[a] - axis->layers[0]);
-    }
-    double open[ELEMENT_SAMPLES], squares[3];
-    bool gauged[ELEMENT_SAMPLES];
+    *around = (struct surroundings){0};
+    bool is_faster = false;
+#pragma GCC unroll 18
     for (int s = 0; s < ELEMENT_SAMPLES; s++) {
         int offset[3];
         const int c = locate_sample(s, offset);
         const struct cut_record *record = corners[offset[0] + 2 * offset[1] + 4 * offset[2]];
-        element->factors[s] =
-            is_on_low_wall(easing->map, cell, offset, c) ? 0 : record_factor(record, c);
-        open[s] = element->factors[s] > 0 ? record->cut.open[c] : 0;
-        gauged[s] = record->gauges[c] != 1 ||
-                    (is_electric(c) && open[s] > 0 && record->cut.acting[c] > 1.01 * open[s]);
+        const float factor = (float)record_factor(record, c), open = record->cut.open[c];
+        if (factor == 0 || (is_low && is_on_low_wall(easing->map, cell, offset, c)))
+            continue;
+        around->factors[s] = factor;
+        around->open[s] = open;
+        if (record->gauges[c] != 1 ||
+            (is_electric(c) && open > 0 && record->cut.acting[c] > 1.01 * open))
+            around->gauged |= 1U << (unsigned)s;
+        is_faster |= is_electric(c) ? factor > 1 : factor < 1;
     }
-    guess_direction(element, open, squares);
-    for (int s = 0; s < ELEMENT_EDGES; s++)
-        element->costs[s] = pow(element->factors[s], 2) *
-                            (gauged[s] ? singular_field : squares[s / 4] + least_field);
-    for (int s = ELEMENT_EDGES; s < ELEMENT_SAMPLES; s++)
-        element->costs[s] = gauged[s] ? singular_field : easing->face_cost;
-    return true;
+    for (int a = 0; is_faster && a < 3; a++)
+        if (!grid_is_invariant(&grid->axes[a]))
+            around->courants[a] =
+                easing->c_dt / grid_width(&grid->axes[a], cell[a] - grid->axes[a].layers[0]);
+    return is_faster;
+}
+
+static struct element make_element(const struct easing *easing, const struct surroundings *around) {
+    struct element element;
+    double open[ELEMENT_SAMPLES], squares[3];
+    memcpy(element.courants, around->courants, sizeof element.courants);
+    for (int s = 0; s < ELEMENT_SAMPLES; s++) {
+        element.factors[s] = around->factors[s];
+        open[s] = around->open[s];
+    }
+    guess_direction(&element, open, squares);
+    for (int s = 0; s < ELEMENT_SAMPLES; s++) {
+        const bool is_edge = s < ELEMENT_EDGES;
+        const double field = (around->gauged >> (unsigned)s) & 1U ? singular_field
+                             : is_edge ? squares[s / 4] + tangential_field(open, s)
+                                       : easing->face_cost;
+        element.costs[s] = is_edge ? element.factors[s] * element.factors[s] * field : field;
+    }
+    return element;
 }
 
 // The share of a sample's volume that lies in the cell.
@@ -156,10 +194,40 @@ static bool is_near_metal(const struct cut_map *map, const int64_t last[3]) {
     for (int n = 0; n < 8; n++) {
         int64_t at[3];
         if (cut_map_step(map, last, (int[3]){n % 2, n / 2 % 2, n / 4}, at) &&
-            map->bricks[cut_map_brick_of(map, at)])
+            cut_map_has_records(map, at))
             return true;
     }
     return false;
+}
+
+// Along a flat surface, one cell after another is the same.
+struct latest {
+    struct surroundings around;
+    struct element before, after;
+    bool is_eased;
+};
+
+static bool is_same(const struct surroundings *one, const struct surroundings *other) {
+    bool same = one->gauged == other->gauged;
+    for (int a = 0; a < 3; a++)
+        same &= one->courants[a] == other->courants[a];
+    for (int s = 0; s < ELEMENT_SAMPLES; s++)
+        same &= one->factors[s] == other->factors[s] && one->open[s] == other->open[s];
+    return same;
+}
+
+static bool ease_cell(const struct easing *easing, const int64_t cell[3], struct latest *latest,
+                      struct sample_values *wishes) {
+    struct surroundings around;
+    if (!gather(easing, cell, &around))
+        return true;
+    if (!is_same(&around, &latest->around)) {
+        latest->around = around;
+        latest->after = latest->before = make_element(easing, &around);
+        latest->is_eased = ease_element(&latest->after);
+    }
+    return !latest->is_eased ||
+           note_wishes(easing->map, cell, &latest->before, &latest->after, wishes);
 }
 
 static bool ease_brick(const struct easing *easing, int64_t brick, struct sample_values *wishes) {
@@ -167,19 +235,12 @@ static bool ease_brick(const struct easing *easing, int64_t brick, struct sample
     cut_map_brick(easing->map, brick, first, last);
     if (!is_near_metal(easing->map, last))
         return true;
-    for (cell[2] = first[2]; cell[2] <= last[2]; cell[2]++) {
-        for (cell[1] = first[1]; cell[1] <= last[1]; cell[1]++) {
-            for (cell[0] = first[0]; cell[0] <= last[0]; cell[0]++) {
-                struct element before;
-                if (!gather_element(easing, cell, &before))
-                    continue;
-                struct element after = before;
-                if (ease_element(&after) &&
-                    !note_wishes(easing->map, cell, &before, &after, wishes))
+    struct latest latest = {0};
+    for (cell[2] = first[2]; cell[2] <= last[2]; cell[2]++)
+        for (cell[1] = first[1]; cell[1] <= last[1]; cell[1]++)
+            for (cell[0] = first[0]; cell[0] <= last[0]; cell[0]++)
+                if (!ease_cell(easing, cell, &latest, wishes))
                     return false;
-            }
-        }
-    }
     return true;
 }
 

@@ -1,5 +1,5 @@
 // Threads take tiles of whole bricks, and halve them until a block is clear of metal, inside it, or
-// one cell.
+// one cell. Along an axis on which the metal does not change, one cell stands for all.
 #include "model/metal/survey.h"
 
 #include <stdlib.h>
@@ -16,6 +16,7 @@ struct surveyor {
 
 struct pending {
     int64_t first[3], last[3];
+    int64_t copies[3]; // more cells after the last, that are like it
     struct stack wider;
 };
 
@@ -27,16 +28,10 @@ static void note_joined(const struct surveyor *surveyor, const int32_t sheets[2]
     *joined = greater(*joined, (double)size_min(one, other) + 1);
 }
 
-static bool survey_cell(struct surveyor *surveyor, const struct stack *stack,
-                        const int64_t cell[3]) {
-    struct site site = {.scene = surveyor->map->scene, .stack = stack, .trace = &surveyor->trace};
-    struct cut cut;
-    struct ridges ridges;
-    site_locate(&site, cell);
-    cut_cell(&site, &cut, &ridges);
-    if (ridges.joined[0] >= 0)
-        note_joined(surveyor, ridges.joined);
-    for (const struct ridge *ridge = ridges.items; ridge < ridges.items + ridges.count; ridge++) {
+static bool keep_cut(struct surveyor *surveyor, const int64_t cell[3], const struct cut *cut,
+                     const struct ridges *ridges) {
+    for (const struct ridge *ridge = ridges->items; ridge < ridges->items + ridges->count;
+         ridge++) {
         int64_t at[3];
         if (cut_map_step(surveyor->map, cell, ridge->offset, at) &&
             !sample_values_add(&surveyor->gauges, at, ridge->component, ridge->gauge))
@@ -44,17 +39,48 @@ static bool survey_cell(struct surveyor *surveyor, const struct stack *stack,
     }
     bool is_open = true, is_solid = true;
     for (int c = 0; c < COMPONENTS; c++) {
-        const int32_t layer = cut.skins[c % 3].layer;
-        is_open &= cut.open[c] == 1 && cut.acting[c] == 1 && cut.stretch[c % 3][c / 3] == 0;
-        is_solid &= cut.open[c] == 0 &&
-                    (layer < 0 || site.scene->layers[layer].object.conductor == MATERIAL_PEC);
+        is_open &= cut->open[c] == 1 && cut->acting[c] == 1 && cut->stretch[c % 3][c / 3] == 0;
+        is_solid &= cut->open[c] == 0 && cut->skins[c % 3].layer < 0;
     }
     if (is_open || is_solid)
         return is_open || cut_map_fill(surveyor->map, cell, cell);
     struct cut_record *record = cut_map_edit(surveyor->map, cell);
     if (record)
-        record->cut = cut;
+        record->cut = *cut;
     return record != NULL;
+}
+
+// The block is one cell and its copies, which reach to `last`.
+static bool survey_cell(struct surveyor *surveyor, const struct stack *stack,
+                        const int64_t first[3], const int64_t last[3]) {
+    struct site site = {.scene = surveyor->map->scene, .stack = stack, .trace = &surveyor->trace};
+    struct cut cut;
+    struct ridges ridges;
+    int64_t cell[3];
+    site_locate(&site, first);
+    cut_cell(&site, &cut, &ridges);
+    if (ridges.joined[0] >= 0)
+        note_joined(surveyor, ridges.joined);
+    const int split = surveyor->map->subdomain.axis;
+    for (cell[2] = first[2]; cell[2] <= last[2]; cell[2]++)
+        for (cell[1] = first[1]; cell[1] <= last[1]; cell[1]++)
+            for (cell[0] = first[0]; cell[0] <= last[0]; cell[0]++)
+                if (cut_map_needs(surveyor->map, cell[split], cell[split]) &&
+                    !keep_cut(surveyor, cell, &cut, &ridges))
+                    return false;
+    return true;
+}
+
+static void collapse(struct surveyor *surveyor, const struct stack *stack, struct pending *block) {
+    const struct scene *scene = surveyor->map->scene;
+    const struct box sight = scene_around(scene, block->first, block->last, SCENE_MARGIN);
+    for (int a = 0; a < 3; a++) {
+        if (block->last[a] > block->first[a] &&
+            scene_metal_is_even(scene, stack, &sight, a, &surveyor->trace)) {
+            block->copies[a] = block->last[a] - block->first[a];
+            block->last[a] = block->first[a];
+        }
+    }
 }
 
 static int longest_axis(const struct pending *block) {
@@ -73,16 +99,21 @@ static bool survey_tile(struct surveyor *surveyor, const struct pending *tile) {
     bool ok = true;
     for (int count = 1; ok && count > 0;) {
         struct pending block = pending[--count];
-        if (!cut_map_needs(surveyor->map, block.first[split], block.last[split]))
+        int64_t last[3];
+        for (int a = 0; a < 3; a++)
+            last[a] = block.last[a] + block.copies[a];
+        if (!cut_map_needs(surveyor->map, block.first[split], last[split]))
             continue;
         struct stack stack;
         const enum metal_cover cover =
             narrow_to_metal(scene, &block.wider, block.first, block.last, &surveyor->trace, &stack);
+        if (cover == METAL_IN_PART)
+            collapse(surveyor, &stack, &block);
         const int axis = longest_axis(&block);
         if (cover != METAL_IN_PART) {
-            ok = cover == METAL_NOWHERE || cut_map_fill(surveyor->map, block.first, block.last);
+            ok = cover == METAL_NOWHERE || cut_map_fill(surveyor->map, block.first, last);
         } else if (block.first[axis] == block.last[axis]) {
-            ok = survey_cell(surveyor, &stack, block.first);
+            ok = survey_cell(surveyor, &stack, block.first, last);
         } else {
             const int64_t middle = (block.first[axis] + block.last[axis]) / 2;
             block.wider = stack;
@@ -123,6 +154,7 @@ bool survey_metal(struct cut_map *map, double *joined) {
             const struct pending tile = {{0, j, k},
                                          {cells[0] - 1, size_min(j + TILE_ROWS, cells[1]) - 1,
                                           size_min(k + TILE_ROWS, cells[2]) - 1},
+                                         {0},
                                          {surveyor.stacks, scene->layer_count - 1,
                                           scene->layer_count, scene->job->background}};
             ok = ok && survey_tile(&surveyor, &tile);

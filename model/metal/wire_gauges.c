@@ -12,6 +12,8 @@ static const double negligible_gauge = 0.02;
 // A node at a wire's end stands for at least this share of a cell.
 static const double least_end = 0.2;
 
+static const double end_crowding = 0.35;
+
 // A straight piece of the wire.
 struct piece_of_wire {
     double from[3], span[3];
@@ -48,15 +50,24 @@ static double total_length(const struct chain *chain) {
     return chain->corners[chain->corner_count - 1].along;
 }
 
-static struct piece_of_wire piece_of_node(const struct chain *chain, int64_t n) {
+// Charge crowds towards an open end, which an even charge on the last piece misses. The piece is
+// made longer by about as much, as far as it is thinner than the grid's own wire.
+static double end_charge(double step, double radius) {
+    const double thinness = log(0.2 * step / radius);
+    return thinness > 0 ? step * end_crowding * thinness / pow(log(step / radius), 2) : 0;
+}
+
+static struct piece_of_wire piece_of_node(const struct chain *chain, int64_t n, double radius) {
     const struct chain_node *node = &chain->nodes[n];
     const bool is_first = n == 0, is_last = n + 1 == chain->node_count;
     double from = is_first ? 0 : (node[-1].along + node->along) / 2;
     double to = is_last ? total_length(chain) : (node->along + node[1].along) / 2;
-    if (is_first && !is_last)
-        from = lesser(from, to - least_end * (node[1].along - node->along));
-    if (is_last && !is_first)
-        to = greater(to, from + least_end * (node->along - node[-1].along));
+    if (is_first != is_last) {
+        const double step = greater(link_length(chain, is_first ? 1 : n), radius);
+        const double length = greater(to - from + end_charge(step, radius), least_end * step);
+        from = is_first ? to - length : from;
+        to = from + length;
+    }
     return piece_between(chain, from, to);
 }
 
@@ -145,12 +156,12 @@ double node_gauge(const struct gauged_chain *gauged, int64_t n) {
     const struct grid *grid = gauged->grid;
     const int64_t *at = chain->nodes[n].at;
     const double radius = chain_radius(chain, grid);
-    const struct piece_of_wire own = piece_of_node(chain, n);
+    const struct piece_of_wire own = piece_of_node(chain, n, radius);
     int64_t range[2];
     find_neighbours(gauged, n, range);
     double lack = 0, capacitance = 0;
     for (int64_t m = range[0]; m <= range[1]; m++) {
-        const struct piece_of_wire source = piece_of_node(chain, m);
+        const struct piece_of_wire source = piece_of_node(chain, m, radius);
         lack += source.length * (mutual_potential(&own, &source, radius) -
                                  grid_potential(gauged, at, chain->nodes[m].at, -1));
     }

@@ -1,6 +1,7 @@
 #include "model/raster/scene.h"
 
 #include "model/array.h"
+#include "model/conductor.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -205,6 +206,7 @@ bool scene_build(struct scene *scene, const struct plan *plan, struct error *err
     const struct job *job = &plan->job;
     *scene = (struct scene){
         .job = job,
+        .has_conductors = job_has_conductors(job),
         .responses = calloc((size_t)job->material_count, sizeof *scene->responses),
         .objects = calloc((size_t)job->object_count + 1, sizeof *scene->objects),
         .hits = calloc((size_t)job->object_count + 1, sizeof *scene->hits),
@@ -311,6 +313,27 @@ struct stack scene_narrow(const struct scene *scene, const struct stack *wider,
             room[count++] = wider->layers[i];
     }
     return (struct stack){room, base, count, material};
+}
+
+bool scene_metal_is_even(const struct scene *scene, const struct stack *stack,
+                         const struct box *region, int axis, struct trace *trace) {
+    for (int32_t i = 0; i < stack->count; i++) {
+        const struct layer *layer = &scene->layers[stack->layers[i]];
+        const struct form *form = &layer->form;
+        if (i == stack->base || (layer_is_metal(layer) && form->kind == FORM_WIRE))
+            continue;
+        if (layer->bounds.low[axis] > region->low[axis] ||
+            layer->bounds.high[axis] < region->high[axis])
+            return false;
+        if (layer->object.shape == &box_shape)
+            continue;
+        struct box plane = *region;
+        plane.low[form->normal] = plane.high[form->normal] = layer->height;
+        if (!layer_is_metal(layer) || form->kind != FORM_SHEET || layer->object.file ||
+            layer_cover(scene, layer, &plane, trace) < 0)
+            return false;
+    }
+    return true;
 }
 
 void scene_paint(const struct scene *scene, int32_t number, struct trace *trace) {

@@ -46,6 +46,7 @@ struct scene {
     int32_t layer_count;
     int64_t layer_capacity;
     bool has_metal_on_face;
+    bool has_conductors; // metal that has loss
     int64_t cells[3];
     struct window (*windows[3])[2]; // [axis][cell][centred]
 };
@@ -76,6 +77,10 @@ struct box scene_around(const struct scene *scene, const int64_t first[3], const
 // Keeps the layers that matter in a smaller region. `room` takes as many as the wider stack has.
 struct stack scene_narrow(const struct scene *scene, const struct stack *wider,
                           const struct box *region, struct trace *trace, int32_t *room);
+
+// Whether the metal in a region, as far as a stack for it tells, is the same all along an axis.
+bool scene_metal_is_even(const struct scene *scene, const struct stack *stack,
+                         const struct box *region, int axis, struct trace *trace);
 
 // Paints a layer onto the trace, if the ray meets it. No ray may run along an invariant axis.
 void scene_paint(const struct scene *scene, int32_t number, struct trace *trace);

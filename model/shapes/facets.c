@@ -443,9 +443,13 @@ static void trace_plate(const struct object *object, const struct facet *facet,
         const double *from = corners[i], *to = corners[(i + 1) % 3];
         double inward[3];
         cross(normal, (double[]){to[0] - from[0], to[1] - from[1], to[2] - from[2]}, inward);
-        const double overlap = skin / 16 * sqrt(dot(inward, inward));
+        const double length = sqrt(dot(inward, inward));
+        for (int a = 0; a < 3; a++)
+            inward[a] /= length;
+        // Only a ray in the plate's plane meets its rim as such.
+        const double *facing = fabs(normal[ray->axis]) < 1e-12 ? inward : normal;
         if (!narrow_to_slab(plate.ends, -dot(inward, from), inward[ray->axis],
-                            (double[]){-overlap, INFINITY}, normal))
+                            (double[]){-skin / 16, INFINITY}, facing))
             return;
     }
     trace_paint(trace, &plate.ends[0], &plate.ends[1], object->material);

@@ -277,6 +277,9 @@ static bool build_facets(struct object *object, const struct surface *surface) {
                 corners[i][a] = snap(&grid->axes[a], corners[i][a], rounding);
             box_include(&object->bounds, corners[i]);
         }
+        for (int a = 0; a < 3; a++)
+            object->has_flats[a] |=
+                corners[0][a] == corners[1][a] && corners[0][a] == corners[2][a];
         facets_add(object->loaded, corners);
     }
     return object->loaded != NULL;

@@ -39,6 +39,7 @@ struct object {
     // It has faces along the axes only: on its bounds, and every `pitch` between, unless that is 0.
     bool rectilinear;
     double pitch[3];
+    bool has_flats[3]; // once loaded: it has faces at right angles to each axis beside its planes
     // Where it has a face, a sheet or a straight edge at right angles to each axis: the places for
     // grid lines. They may lie outside the domain. A curved or slanted shape has none.
     struct planes planes[3];

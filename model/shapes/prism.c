@@ -102,8 +102,7 @@ static int32_t cover_prism(const struct object *object, const struct box *region
         return COVER_PART;
     if (!polygon_holds(&prism->polygon, shadow.low))
         return COVER_NONE;
-    return own.low[2] >= prism->ends[0] && own.high[2] <= prism->ends[1] ? object->material
-                                                                         : COVER_PART;
+    return own.low[2] >= ends[0] && own.high[2] <= ends[1] ? object->material : COVER_PART;
 }
 
 // All zeros for a side of no length.

@@ -1,8 +1,11 @@
 #include "model/sources/port_site.h"
 
+#include "model/material.h"
+#include "model/shapes/form.h"
+
 #include <stdlib.h>
 
-enum contact { CONTACT_NONE, CONTACT_BY_CUT_EDGE, CONTACT_AT_NODE };
+enum contact { CONTACT_NONE, CONTACT_BY_NEXT_EDGE, CONTACT_AT_NODE };
 
 // NULL if the grid has no such cell, or the setup does not hold it.
 static const struct cell_class *class_at(const struct assembly *assembly, const int64_t at[3]) {
@@ -20,12 +23,13 @@ static double open_share(const struct cell_class *class, int axis) {
     return class && class->gain[axis] > 0 ? greater(1 - (double)class->buried[axis], 0) : 0;
 }
 
-// With `or_lossy`, an edge counts too if it conducts so well that its field cannot last a step.
+// The node at one end of a column, or so many beyond it. With `or_lossy`, an edge counts too if it
+// conducts so well that its field cannot last a step.
 static bool node_is_metal(const struct port_site *site, const struct column *column, int end,
-                          bool or_lossy) {
+                          int64_t beyond, bool or_lossy) {
     const int along = site->footprint.axis;
     const struct grid_axis *axis = &site->footprint.grid->axes[along];
-    const int64_t line = site->footprint.lines[along][end];
+    const int64_t line = site->footprint.lines[along][end] + (end ? beyond : -beyond);
     if (grid_is_pec_wall(axis, line) || grid_is_invariant(axis) ||
         (grid_is_periodic(axis) && line == end * axis->cells))
         return true;
@@ -49,6 +53,31 @@ static bool reaches_beyond_line(const struct port_site *site, int end) {
                                             : line - site->source->bounds.low[along]) > axis->slack;
 }
 
+// A wire is a chain of edges on its axis, so a port that ends on its surface may be an edge short.
+static bool ends_on_wire(const struct port_site *site, int end) {
+    const struct job *job = &site->assembly->setup->plan->job;
+    const int along = site->footprint.axis;
+    struct box tip = site->source->bounds;
+    tip.low[along] = tip.high[along] = end ? tip.high[along] + 4 * job->grid.axes[along].slack
+                                           : tip.low[along] - 4 * job->grid.axes[along].slack;
+    for (const struct object *object = job->objects; object < job->objects + job->object_count;
+         object++)
+        if (object->material == MATERIAL_PEC && boxes_meet(&object->bounds, &tip) &&
+            metal_form(object).kind == FORM_WIRE)
+            return true;
+    return false;
+}
+
+static enum contact find_contact(const struct port_site *site, const struct column *column, int end,
+                                 double next_open) {
+    if (node_is_metal(site, column, end, 0, false))
+        return CONTACT_AT_NODE;
+    const bool is_cut = reaches_beyond_line(site, end) && next_open > 0 && next_open < 1;
+    return is_cut || (site->on_wire[end] && node_is_metal(site, column, end, 1, false))
+               ? CONTACT_BY_NEXT_EDGE
+               : CONTACT_NONE;
+}
+
 static void survey_column(struct port_site *site, const struct column *column) {
     const int along = site->footprint.axis;
     double *open = &site->open[column->number * site->column_edges];
@@ -57,13 +86,9 @@ static void survey_column(struct port_site *site, const struct column *column) {
         at[along] += e - 1;
         open[e] = open_share(class_at(site->assembly, at), along);
     }
-    for (int end = 0; column->edges > 0 && end < 2; end++) {
-        const double beyond = open[end * (site->column_edges - 1)];
+    for (int end = 0; column->edges > 0 && end < 2; end++)
         site->contacts[2 * column->number + end] =
-            node_is_metal(site, column, end, false)                      ? CONTACT_AT_NODE
-            : reaches_beyond_line(site, end) && beyond > 0 && beyond < 1 ? CONTACT_BY_CUT_EDGE
-                                                                         : CONTACT_NONE;
-    }
+            find_contact(site, column, end, open[end * (site->column_edges - 1)]);
 }
 
 static int count_contacts(const struct port_site *site, int64_t column) {
@@ -91,7 +116,7 @@ static bool survey(struct port_site *site) {
     for (int64_t k = 0; k < columns; k++) {
         site->best_contacts = (int)size_max(site->best_contacts, count_contacts(site, k));
         for (int end = 0; end < 2; end++)
-            if (site->contacts[2 * k + end] != CONTACT_BY_CUT_EDGE)
+            if (site->contacts[2 * k + end] != CONTACT_BY_NEXT_EDGE)
                 site->open[k * site->column_edges + end * (site->column_edges - 1)] = 0;
     }
     double lost = 0;
@@ -134,6 +159,8 @@ bool port_site_find(struct port_site *site, const struct source *source,
     if (!site->open)
         return error_no_memory(assembly->error);
     site->contacts = site->open + columns * site->column_edges;
+    for (int end = 0; end < 2; end++)
+        site->on_wire[end] = ends_on_wire(site, end);
     unsigned best = 0;
     int most = -1;
     for (unsigned moves = 0; moves < 4; moves++) {
@@ -175,5 +202,5 @@ struct port_edge port_site_edge(const struct port_site *site, const struct colum
 
 bool port_site_touches(const struct port_site *site, const struct column *column, int end) {
     return site->contacts[2 * column->number + end] != CONTACT_NONE ||
-           node_is_metal(site, column, end, true);
+           node_is_metal(site, column, end, 0, true);
 }

@@ -15,6 +15,7 @@ struct port_site {
     int64_t column_edges; // with one more at each end
     double *open;         // [column][edge]: its open share; 0 for one that is not in the port
     double *contacts;     // [column][end]: an enum contact
+    bool on_wire[2];      // whether each end of the port touches a wire
     int best_contacts;    // the most ends of any column that touch metal
     double kept_share;    // of the cross section, in the columns that have as many
 };

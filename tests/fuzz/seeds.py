@@ -80,6 +80,8 @@ def shape_jobs() -> Iterator[Json]:
         yield tiny_job(materials=materials, objects=objects)
         objects = [shape | {"material": "pec"}]
         yield tiny_job(materials=materials, objects=objects, grid={"size": [4, 4, 0], "auto": auto})
+    foil = box([1, 1, 2.2], [3.3, 3, 2.2], shape="box", material="copper", thickness=0.035)
+    yield tiny_job(materials={"copper": {"sigma": 5.8e7}}, objects=[foil])
 
 
 def source_jobs() -> Iterator[Json]:

@@ -106,6 +106,17 @@ void assert_same_cells(struct setup *one, struct setup *other, double tolerance)
     drop_setup(other);
 }
 
+void assert_same_closed_edges(struct setup *one, struct setup *other) {
+    const struct problem *a = &one->problem, *b = &other->problem;
+    ck_assert_int_gt(a->class_count, 1);
+    for (int64_t cell = 0; cell < a->axes[0].cells * a->axes[1].cells * a->axes[2].cells; cell++)
+        for (int c = EX; c <= EZ; c++)
+            assert_near(a->classes[a->class_of[cell]].gain[c] == 0,
+                        b->classes[b->class_of[cell]].gain[c] == 0, 0);
+    drop_setup(one);
+    drop_setup(other);
+}
+
 double relative_at(const struct setup *setup, int component, int64_t i, int64_t j, int64_t k) {
     return 1 / class_at(setup, i, j, k)->gain[component];
 }

@@ -31,6 +31,7 @@ void assert_warnings(const char *domain, const char *objects, const char *codes)
 
 // Compares every coefficient, and drops both.
 void assert_same_cells(struct setup *one, struct setup *other, double tolerance);
+void assert_same_closed_edges(struct setup *one, struct setup *other);
 
 double relative_at(const struct setup *setup, int component, int64_t i, int64_t j, int64_t k);
 

@@ -15,16 +15,18 @@
 // The second is the first, moved by half a period along x and y.
 static const char *const shifted[][2] = {
     {BOX("ferrite", "0, 0, 3", "2.3, 4, 7.5"), BOX("ferrite", "6, 6, 3", "8.3, 10, 7.5")},
-    {BOX("ferrite", "9, 9, 3", "11.8, 20, 7.5"), BOX("ferrite", "3, 3, 3", "5.8, 6, 7.5")},
+    {BOX("ferrite", "9, 9, 3", "11.8, 40, 7.5"), BOX("ferrite", "3, 3, 3", "5.8, 6, 7.5")},
     {BOX("glass", "0, 0, 3", "12, 12, 7.2"), BOX("glass", "-9, -9, 3", "30, 30, 7.2")},
     {BOX("glass", "-4, 2, 3", "2, 4, 7") "," BOX("rock", "11.7, 2, 3", "15, 4, 7"),
-     BOX("glass", "6, 8, 3", "8, 10, 7") "," BOX("rock", "5.7, 8, 3", "6, 10, 7")},
-    {FOUR_BALLS("glass"), BALL("glass", "6.3, 5.8, 6", "2.7")},
+     BOX("glass", "2, 8, 3", "8, 10, 7") "," BOX("rock", "5.7, 8, 3", "9, 10, 7")},
+    {BALL("glass", "0.3, -0.2, 6", "2.7"), BALL("glass", "6.3, 5.8, 6", "2.7")},
     {FOUR_BALLS("pec"), BALL("pec", "6.3, 5.8, 6", "2.7")},
+    {BALL("pec", "36.3, -12.2, 6", "2.7"), BALL("pec", "6.3, 5.8, 6", "2.7")},
+    {ROD("pec", "9, 10.2, 2", "14, 13, 9", "0.1"), ROD("pec", "3, 4.2, 2", "8, 7, 9", "0.1")},
     {BOX("pec", "12, 2, 3", "12, 5, 7"), BOX("pec", "6, 8, 3", "6, 11, 7")},
     {BOX("pec", "0, 2, 3", "0, 5, 7"), BOX("pec", "6, 8, 3", "6, 11, 7")},
-    {BOX("pec", "9, 9, 3", "12, 11.7, 3"), BOX("pec", "3, 3, 3", "6, 6, 3")},
-    {ROD("pec", "12, 11.8, 2", "12, 11.8, 9", "0.1"), ROD("pec", "6, 6, 2", "6, 6, 9", "0")},
+    {BOX("pec", "9, 9, 3", "12, 11.7, 3"), BOX("pec", "3, 3, 3", "6, 5.7, 3")},
+    {ROD("pec", "12, 11.8, 2", "12, 11.8, 9", "0.1"), ROD("pec", "6, 5.8, 2", "6, 5.8, 9", "0.1")},
     {BOX("pec", "0, 0, 5", "12, 12, 5") "," BOX("vacuum", "0, 2, 4", "12, 4, 6"),
      BOX("pec", "0, 0, 5", "12, 12, 5") "," BOX("vacuum", "-1, 8, 4", "13, 10, 6")},
 };
@@ -61,7 +63,7 @@ static const char *const cut[][3] = {
     {PLANE, BOX("ferrite", "3.2, 0, 0", "7, 5.4, 0"), BOX("ferrite", "3.2, 0, 0", "7, 5.4, 12")},
     {PLANE, BOX("glass", "3.2, 3, -4", "7, 5.4, 0"), BOX("glass", "3.2, 3, 0", "7, 5.4, 12")},
     {PLANE, BOX("pec", "3, 0, 0", "7, 5, 0"), BOX("pec", "3, 0, 0", "7, 5, 12")},
-    {PLANE, BOX("pec", "3.2, 3, 0", "3.2, 8, 0"), BOX("pec", "3, 3, 0", "3, 8, 12")},
+    {PLANE, BOX("pec", "3.2, 3, 0", "3.2, 8, 0"), BOX("pec", "3.2, 3, 0", "3.2, 8, 12")},
     {PLANE, ROD("pec", "4.2, 5.3, 0", "4.2, 5.3, 0", "0"), BOX("pec", "4, 5, 0", "4, 5, 12")},
     {PLANE, ROD("pec", "3, 5, 0", "8, 5, 0", "0"), BOX("pec", "3, 5, 0", "8, 5, 12")},
     {PLANE, ROD("glass", "6, 6.2, 0", "6, 6.2, 0", "3"),
@@ -80,6 +82,17 @@ static const char *const cut[][3] = {
     {LINE, BOX("pec", "9, 0, 0", "12, 0, 0"), BOX("pec", "9, 0, 0", "12, 12, 12")},
 };
 
+// Beside metal the gains also depend on the time step, and so on the number of dimensions.
+static void assert_same_filling(const struct cell_class *one, const struct cell_class *other) {
+    for (int c = 0; c < COMPONENTS; c++) {
+        ck_assert_int_eq(one->gain[c] == 0, other->gain[c] == 0);
+        if (one->origin == 0 && other->origin == 0)
+            assert_near(one->gain[c], other->gain[c], 2e-4);
+        else if (one->gain[c % 3] != 0)
+            assert_near(one->buried[c % 3], other->buried[c % 3], 5e-4);
+    }
+}
+
 START_TEST(an_invariant_axis_draws_the_cut_out) {
     struct setup *flat = build_scene(cut[_i][0], cut[_i][1]),
                  *solid = build_scene(CUBE, cut[_i][2]);
@@ -87,9 +100,7 @@ START_TEST(an_invariant_axis_draws_the_cut_out) {
     ck_assert_int_gt(flat->problem.class_count, 1);
     for (int j = is_line ? 0 : -1; j <= (is_line ? 0 : SIDE); j++)
         for (int i = -1; i <= SIDE; i++)
-            for (int c = 0; c < COMPONENTS; c++)
-                assert_near(class_at(flat, i, j, 0)->gain[c],
-                            class_at(solid, i, is_line ? 6 : j, 6)->gain[c], 2e-4);
+            assert_same_filling(class_at(flat, i, j, 0), class_at(solid, i, is_line ? 6 : j, 6));
     drop_setup(flat);
     drop_setup(solid);
 }
@@ -114,7 +125,7 @@ static const char *const warned[][3] = {
     {CUBE, BALL("glass", "6, 6, 1", "3"), "slanted_into_cpml "},
     {CUBE, ROD("glass", "6, 6, -1", "6, 6, 12", "2"), ""},
     {CUBE, ROD("glass", "5, 6, -1", "7, 6, 13", "2"), "slanted_into_cpml "},
-    {CUBE, ROD("pec", "3, 4, 5", "7, 9, 13", "0"), "metal_wire slanted_into_cpml "},
+    {CUBE, ROD("pec", "3, 4, 5", "7, 9, 13", "0"), "slanted_into_cpml "},
     {CUBE, SHAPE("box", "glass", CORNERS("4, 4, 0", "8, 8, 12") TURN("'z'", "20")), ""},
     {CUBE, SHAPE("box", "glass", CORNERS("4, 4, -5", "8, 8, 20") TURN("'x'", "5")),
      "slanted_into_cpml "},
@@ -124,8 +135,7 @@ static const char *const warned[][3] = {
     {PLANE, BOX("glass", "3, 3, 1", "6, 6, 2"), "object_vanished "},
     {PLANE, BOX("pec", "3, 3, 0", "6, 6, 0"), ""},
     {PERIODIC, BALL("glass", "6, 6, 6", "5.9"), ""},
-    {PERIODIC, BALL("glass", "1, 6, 6", "3"), "periodic_cut "},
-    {PERIODIC, FOUR_BALLS("glass"), ""},
+    {PERIODIC, BALL("glass", "1, 6, 6", "3"), ""},
 };
 
 START_TEST(an_object_that_meets_a_face_badly_is_named) {

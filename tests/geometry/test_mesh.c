@@ -273,16 +273,16 @@ END_TEST
 START_TEST(an_open_surface_is_a_sheet_of_metal) {
     add_box(3, 3, 3, 8, 7, 9);
     count = 2;
-    assert_same_cells(build_mesh(MESH("pec", ", 'open': true")),
-                      build_scene(CUBE, BOX("pec", "3, 3, 3", "3, 7, 9")), 0);
+    struct setup *mesh = build_mesh(MESH("pec", ", 'open': true"));
+    struct setup *box = build_scene(CUBE, BOX("pec", "3, 3, 3", "3, 7, 9"));
+    assert_near(relative_at(mesh, EZ, 3, 5, 2), relative_at(box, EZ, 3, 5, 2), 1e-3); // at a rim
+    assert_same_closed_edges(mesh, box);
     count = 6;
-    assert_same_cells(
+    assert_same_closed_edges(
         build_mesh(MESH("pec", ", 'open': true")),
         build_scene(CUBE, BOX("pec", "3, 3, 3", "3, 7, 9") "," BOX(
-                              "pec", "8, 3, 3", "8, 7, 9") "," BOX("pec", "3, 3, 3", "8, 3, 9")),
-        0);
-    assert_refused(MESH("glass", ", 'open': true"), "invalid_job", "/objects/0/open",
-                   "only \"pec\"");
+                              "pec", "8, 3, 3", "8, 7, 9") "," BOX("pec", "3, 3, 3", "8, 3, 9")));
+    assert_refused(MESH("glass", ", 'open': true"), "invalid_job", "/objects/0/open", "only metal");
 }
 END_TEST
 
@@ -301,13 +301,15 @@ START_TEST(a_mesh_offers_its_flat_faces_to_the_grid) {
             assert_near(planes->at[i], wanted[a][i] / 1000, 1e-12);
     }
     plan_destroy(plan);
-    assert_warnings(CUBE, MESH("pec", ", 'offset': [3.2, 3, 3]"), "metal_moved ");
 
     // With an odd number of rings, some of its facets are flat.
     count = 0;
     add_ball(3, 9);
     upload_binary(count, 0);
-    assert_warnings(CUBE, MESH("pec", ", 'offset': [6.3, 6.3, 6.3]"), "");
+    plan = plan_scene(CUBE, MESH("pec", ", 'offset': [6.3, 6.3, 6.3]"), &error);
+    for (int a = 0; a < 3; a++)
+        ck_assert_int_eq(plan->job.objects[0].planes[a].count, 0);
+    plan_destroy(plan);
 }
 END_TEST
 

@@ -25,9 +25,10 @@ static const char *const equivalent[][2] = {
                                               "12, 12, 5") "," BOX("rock", "0, 0, 5", "12, 12, 7"),
      BOX("glass", "0, 0, 0", "12, 12, 5") "," BOX("rock", "0, 0, 5", "12, 12, 7") "," BOX(
          "pec", "3, 3, 5", "9, 5, 5") "," BOX("pec", "3, 3, 5", "5, 8, 5")},
-    {PRISM("pec", "z", "5.2", "5.235", ELL), PRISM("pec", "z", "5", "5", ELL)},
+    {PRISM("pec", "z", "5.2", "5.235", ELL),
+     BOX("pec", "3, 3, 5.2", "9, 5, 5.235") "," BOX("pec", "3, 3, 5.2", "5, 8, 5.235")},
     {PRISM("pec", "z", "5", "5", "[[-1, 3.4], [13, 3.4], [13, 5.6], [-1, 5.6]]"),
-     BOX("pec", "0, 3, 5", "12, 6, 5")},
+     BOX("pec", "0, 3.4, 5", "12, 5.6, 5")},
     // A slit of no width leads to a hole.
     {PRISM("pec", "z", "5", "5",
            "[[2, 2], [9, 2], [9, 9], [2, 9], [2, 4], [4, 4], [4, 7], [7, 7], [7, 4], [2, 4]]"),
@@ -93,7 +94,7 @@ START_TEST(no_field_leaks_through_a_slanted_plate) {
 }
 END_TEST
 
-// From the thickness at which it claims all that it meets, to that at which it leaves edges free.
+// From a film to a body.
 START_TEST(nor_through_a_thicker_one) {
     struct buffer plate = buffer_create(200);
     buffer_printf(&plate,
@@ -180,20 +181,21 @@ START_TEST(a_wrong_shape_is_refused_with_its_place) {
 END_TEST
 
 static const char *const warned[][2] = {
-    // A sheet that misses its plane by rounding stays, in silence. A real move is reported.
+    // Metal acts where it is drawn, so there is nothing to say of it.
     {PRISM("pec", "z", "5.000000000000001", "5.000000000000001", ELL), ""},
-    {PRISM("pec", "z", "5.2", "5.2", ELL), "metal_sheet "},
-    {PRISM("pec", "z", "5", "5.035", ELL), "metal_sheet "},
-    {PRISM("pec", "z", "5", "5", "[[3, 3], [9, 3], [9, 5.3], [5, 5.3], [3, 8]]"), "metal_moved "},
-    {SHAPE("box", "pec", CORNERS("3, 6, 6", "9, 6, 6") TURN("[1, 2, 3]", "40")), "metal_wire "},
-    {BOX("pec", "3, 3, 3.1", "3, 3, 3.9"), "metal_wire metal_moved "},
+    {PRISM("pec", "z", "5.2", "5.2", ELL), ""},
+    {PRISM("pec", "z", "5", "5.035", ELL), ""},
+    {PRISM("pec", "z", "5", "5", "[[3, 3], [9, 3], [9, 5.3], [5, 5.3], [3, 8]]"), ""},
+    {SHAPE("box", "pec", CORNERS("3, 6, 6", "9, 6, 6") TURN("[1, 2, 3]", "40")), ""},
+    {BOX("pec", "3, 3, 3.1", "3, 3, 3.9"), ""},
+    {PRISM("pec", "z", "4.8", "4.8", ELL) "," PRISM("pec", "z", "5.2", "5.2", ELL), "gap_closed "},
     {BOX("pec", "3.1, 3.1, 3.1", "3.2, 3.2, 3.2"), "object_vanished "},
     {SHAPE("sphere", "pec", "'center': [4, 4, 4], 'radius': 0.2"), "object_vanished "},
     {PRISM("pec", "z", "5", "5", ELL) "," BOX("glass", "2, 2, 4", "10, 10, 6"), "object_vanished "},
     {PRISM("glass", "z", "5", "5", ELL TURN("'x'", "30")), "object_vanished "},
 };
 
-START_TEST(nothing_moves_or_vanishes_in_silence) {
+START_TEST(nothing_joins_or_vanishes_in_silence) {
     assert_warnings(CUBE, warned[_i][0], warned[_i][1]);
 }
 END_TEST
@@ -210,7 +212,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_narrow_slanted_track_conducts);
     tcase_add_test(tests, a_prism_offers_its_flat_faces_to_the_grid);
     tcase_add_loop_test(tests, a_wrong_shape_is_refused_with_its_place, 0, COUNT_OF(refused));
-    tcase_add_loop_test(tests, nothing_moves_or_vanishes_in_silence, 0, COUNT_OF(warned));
+    tcase_add_loop_test(tests, nothing_joins_or_vanishes_in_silence, 0, COUNT_OF(warned));
     suite_add_tcase(suite, tests);
     return suite;
 }

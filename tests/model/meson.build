@@ -7,7 +7,8 @@ if get_option('b_sanitize') != 'none'
   model_test_env += {'CK_EXCLUDE_TAGS': 'slow'}
 endif
 
-foreach name : ['errors', 'plan', 'lines', 'loss_tangent', 'raster', 'fields', 'cpml', 'sampling', 'sources']
+foreach name : ['errors', 'plan', 'lines', 'loss_tangent', 'raster', 'fields', 'cpml', 'sampling', 'sources',
+  'stability']
   test('model ' + name,
     executable('test_' + name, 'test_' + name + '.c', link_with: model_test_support,
       dependencies: model_test_deps),

@@ -1,4 +1,4 @@
-// Averaged materials and staircased metal, cell by cell.
+// Averaged materials and metal, cell by cell.
 #include "common/buffer.h"
 #include "model/constants.h"
 #include "model/geometry.h"
@@ -78,7 +78,13 @@ static const struct {
     {SLAB("crystal", "0", "5.5"), EZ, 5, 1 / (0.5 / 5 + 0.5)},
     {SLAB("crystal", "0", "5.5"), HY, 5, 4},
     {SLAB("crystal", "0", "5.25"), HZ, 5, 1 / (0.75 / 8 + 0.25)},
-    {SLAB("glass", "0", "9") "," SLAB("pec", "0", "5.3"), EZ, 5, 4},
+    // A cut edge or face has the material of its open part, over or times its open share.
+    {SLAB("glass", "0", "9") "," SLAB("pec", "0", "5.25"), EZ, 5, 4 / 0.75},
+    {SLAB("glass", "0", "9") "," SLAB("pec", "0", "5.25"), HX, 5, 0.75},
+    // A sheet takes its plane along, and so stays on its board.
+    {SLAB("glass", "0", "4.75") "," SLAB("pec", "4.75", "4.75"), EZ, 4, 4 / 0.75},
+    {SLAB("glass", "0", "4.75") "," SLAB("pec", "4.75", "4.75"), HY, 5, 1.25},
+    {SLAB("glass", "0", "5.25") "," SLAB("pec", "5.25", "5.25"), EZ, 4, 4 / 1.25},
 };
 
 START_TEST(flat_interfaces_are_averaged_exactly) {
@@ -92,8 +98,8 @@ START_TEST(flat_interfaces_are_averaged_exactly) {
 END_TEST
 
 START_TEST(a_film_of_a_good_conductor_keeps_its_sheet_resistance) {
-    struct setup *setup = make_setup(SCENE, SLAB("copper", "5.2", "5.200001"));
-    assert_near(sigma_at(setup, EX, 3, 3, 5), 60, 0.02);
+    struct setup *setup = make_setup(SCENE, SLAB("copper", "5.2", "5.2000005"));
+    assert_near(sigma_at(setup, EX, 3, 3, 5), 30, 0.02);
     assert_near(sigma_at(setup, EZ, 3, 3, 5), 0, 1e-9);
     assert_near(relative_at(setup, EZ, 3, 3, 5), 1, 1e-5);
     drop_setup(setup);
@@ -146,12 +152,11 @@ static const char *const equivalent[][2] = {
                                                                   "9, 9, 9.3")},
     {SLAB("glass", "-50", "5"), SLAB("glass", "1e-14", "5.000000000000001")},
     {SLAB("pec", "5", "5"), SLAB("pec", "4.999999999999999", "4.999999999999999")},
-    {SLAB("pec", "5", "5"), SLAB("pec", "4.3", "4.8")},
-    {SLAB("pec", "3", "7"), SLAB("pec", "2.5", "6.5")},
-    {SLAB("pec", "3", "7"), SLAB("pec", "2.499999999999999", "6.500000000000001")},
-    {BOX("pec", "3, 3, 3", "7, 7, 7"), BOX("pec", "3.4, 2.6, 3.4", "6.6, 7.4, 6.6")},
-    {BOX("pec", "3, 3, 3", "3, 3, 9"), "{'shape': 'cylinder', 'material': 'pec', 'from': [3.4, "
-                                       "2.6, 3], 'to': [3.4, 2.6, 9], 'radius': 0.4}"},
+    {SLAB("pec", "3", "7"), SLAB("pec", "2.999999999999999", "7.000000000000001")},
+    {BOX("pec", "3, 3, 3", "7, 7, 7.25"),
+     BOX("pec", "3, 3, 3", "4.6, 7, 7.25") "," BOX("pec", "4.6, 3, 3", "7, 7, 7.25")},
+    {BOX("pec", "3, 3, 3", "3, 3, 9"), "{'shape': 'cylinder', 'material': 'pec', 'from': [3, "
+                                       "3, 3], 'to': [3, 3, 9], 'radius': 0}"},
     // Touching does not carve.
     {SLAB("glass", "0", "5") "," SLAB("rock", "5", "9") "," SLAB("pec", "5", "5"),
      SLAB("pec", "5", "5") "," SLAB("glass", "0", "5.000000000000001") "," SLAB("rock", "5", "9")},
@@ -165,7 +170,7 @@ static const char *const equivalent[][2] = {
     {SLAB("glass", "4", "6"), SLAB("pec", "5", "5") "," SLAB("glass", "4", "6")},
     {SLAB("pec", "2", "4") "," SLAB("pec", "9", "12"),
      SLAB("pec", "2", "12") "," SLAB("vacuum", "4", "6") "," SLAB("vacuum", "6", "9")},
-    {BOX("pec", "0, 0, 5", "8, 20, 5"),
+    {BOX("pec", "0, 0, 5", "8.2, 20, 5.035"),
      SLAB("pec", "5", "5.035") "," BOX("vacuum", "8.2, 0, 5", "20, 20, 5.035")},
 };
 
@@ -270,7 +275,8 @@ START_TEST(classes_do_not_depend_on_the_thread_count) {
         for (int c = 0; c < COMPONENTS; c++) {
             const struct cell_class *class = &problem->classes[i];
             assert_near(class->keep[c], 0, 1 + 1e-15);
-            assert_near(2 * class->gain[c] / (1 + class->keep[c]), 0.5, 0.5 + 1e-9);
+            if (class->origin == 0)
+                assert_near(2 * class->gain[c] / (1 + class->keep[c]), 0.5, 0.5 + 1e-9);
         }
     }
     buffer_free(&objects);

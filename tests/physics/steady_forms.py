@@ -132,3 +132,29 @@ def cross_sections(eps: complex, k: float, radius: float, dimensions: int) -> tu
     weights = 2 * np.pi * (2 * n + 1) / k**2 if spherical else np.where(n, 8, 4) / k
     scattering = (weights * np.abs(terms) ** 2).sum()
     return float((weights * terms.real).sum() - scattering), float(scattering)
+
+
+def wire_dipole_impedance(length: float, radius: float, frequency: float) -> complex:
+    """Of a thin dipole with a narrow gap in its middle, from Hallen's equation.
+
+    Its error falls as one over the count of segments, so two counts give the limit."""
+    coarse, fine = (_hallen(length, radius, frequency, count) for count in (201, 401))
+    return 2 * fine - coarse
+
+
+def _hallen(length: float, radius: float, frequency: float, count: int) -> complex:
+    """The current is constant on each segment, and the kernel is that of a tube."""
+    k = 2 * np.pi * frequency / C0
+    step = length / count
+    z = (np.arange(count) - count // 2) * step
+    chords = 2 * radius * np.sin((np.arange(64) + 0.5) * np.pi / 128)
+    offsets = np.arange(count)[:, None] * step
+    static = np.arcsinh((offsets + step / 2) / chords) - np.arcsinh((offsets - step / 2) / chords)
+    distances = np.hypot(offsets, chords)
+    kernel = (static + step * np.expm1(-1j * k * distances) / distances).mean(axis=1) / (4 * np.pi)
+    matrix = kernel[np.abs(np.subtract.outer(np.arange(count), np.arange(count)))]
+    driven, free = np.linalg.solve(matrix, np.c_[np.sin(k * np.abs(z)), np.cos(k * z)]).T
+    # The current falls as a square root to nothing at the ends.
+    at_end = np.array([3**0.5, -1])
+    current = (driven - free * (driven[:2] @ at_end) / (free[:2] @ at_end)) / (2j * ETA0)
+    return complex(1 / current[count // 2])

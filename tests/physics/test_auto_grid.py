@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from steady_forms import C0, ETA0, strip_grating_reflectance
+from steady_forms import C0, strip_grating_reflectance
 
 
 def box(low, high, material):
@@ -25,15 +25,16 @@ def grating_error(daemon, grid):
             {"name": "back", "type": "flux", "min": [-13, 0, 0], "max": [-13, 10, 0]} | frequencies
         ],
     }
-    reflectance = -daemon.solve(job)["back"]["power"][0] * 2 * ETA0 / 0.01
+    reflectance = -daemon.solve(job)["back"]["cross_section"][0] / 0.01
     return abs(reflectance / strip_grating_reflectance(0.5) - 1)
 
 
-def test_a_sheets_edges_beat_a_uniform_grid_and_first_order(daemon):
+def test_a_sheets_edges_converge_at_second_order(daemon):
+    """What is left is the echo of the grading, which even cells do not have."""
     coarse, fine = (grating_error(daemon, {"auto": {"cells_per_wavelength": n}}) for n in (20, 40))
-    assert coarse < grating_error(daemon, {"cell": 1 / 6}) / 3  # as fine as its finest cell
-    assert fine < 0.01
-    assert fine < coarse / 2.5
+    assert grating_error(daemon, {"cell": 1 / 6}) < 1e-3
+    assert fine < 0.025
+    assert fine < coarse / 3.5
 
 
 @pytest.mark.slow

@@ -72,9 +72,9 @@ def test_a_slab_whose_face_cuts_a_cell(daemon, component, thickness):
 
 
 @pytest.mark.parametrize(("low", "high"), [(14, 14), (13.9, 14.2), (14.3, 14.3)])
-def test_thin_metal_parts_a_box_at_the_nearest_plane(daemon, low, high):
+def test_thin_metal_parts_a_box_where_it_is_drawn(daemon, low, high):
     sheet = [box("pec", [low, 0, 0], [high, B, D])]
-    assert abs(error_of_mode(daemon, frequency_of(np.pi / (14 * MM), KY), objects=sheet)) < 2e-3
+    assert abs(error_of_mode(daemon, frequency_of(np.pi / (low * MM), KY), objects=sheet)) < 2e-3
     job = scene(SIZE, [dipole((6, 5, 2))], (17, 8, 3), 1e-9, boundary="pec", objects=sheet)
     assert np.all(record(daemon, job)[1] == 0)
 

@@ -48,32 +48,25 @@ def warnings_of(answer):
 
 @pytest.mark.parametrize("shape", [shape for shape in SHAPES if shape != "voxels"])
 @pytest.mark.parametrize(
-    ("low", "high", "report"),
-    [
-        (np.nextafter(10, 0), np.nextafter(10, 0), None),
-        (np.nextafter(10, 11), np.nextafter(10, 11), None),
-        (10.2, 10.2, "from z = 10.2 to 10 mm"),
-        (10.1, 10.135, "from z = 10.1175 to 10 mm"),
-    ],
+    ("low", "high"),
+    [(np.nextafter(10, 0),) * 2, (np.nextafter(10, 11),) * 2, (10.2, 10.2), (10.1, 10.135)],
 )
-def test_metal_beside_a_grid_plane_is_a_mirror_on_it(daemon, shape, low, high, report):
+def test_a_foil_is_a_mirror_where_it_is_drawn(daemon, shape, low, high):
     foil = block(daemon, shape, [0, 0, low], [1, 1, high], "pec")
     substrate = block(daemon, "box", [0, 0, high], [1, 1, 20], "glass")
     job = column(20, [foil, substrate], source=3, probe=6)
     job["monitors"].append({"name": "behind", "type": "probe", "at": [0, 0, 14]})
     status = daemon.run(job)
     assert not np.any(np.array(daemon.result(status["id"], "behind")["Ex"], float))
+    assert status["warnings"] == []
 
-    wall = column(10, [], source=3, probe=6)
+    wall = column(low, [], source=3, probe=6)
+    wall["grid"]["lines"] = {"z": [*np.arange(20) / 2, low]}
     wall["boundary"]["z+"] = "pec"
     got = np.array(daemon.result(status["id"], "p")["Ex"], float)
     exact = record(daemon, wall)[1][0]
-    assert np.abs(got - exact).max() < 1e-5 * np.abs(exact).max()
-
-    moved = warnings_of(status).get("metal_sheet")
-    assert bool(moved) == bool(report)
-    if report:
-        assert report in moved["message"] and '"part"' in moved["message"]
+    # On the nearest plane it would be off by 3 to 6%.
+    assert np.abs(got - exact).max() < (1e-3 if low > 10.01 else 1e-5) * np.abs(exact).max()
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -163,15 +156,3 @@ def test_the_auto_grid_lands_on_the_inner_edges_of_a_mesh_of_foil(daemon):
     lines = daemon.post("/v1/validate", job).expect().json()["plan"]["lines"]
     for axis, edge in ("x", 3.25), ("y", 3.5):
         assert np.abs(np.array(lines[axis]) / MM - edge).min() < 1e-5
-
-
-@pytest.mark.parametrize(
-    ("shape", "sigma", "warned"), [("sphere", 6e7, True), ("sphere", 1, False), ("box", 6e7, False)]
-)
-def test_a_curved_conductor_with_an_unresolved_skin_is_named(daemon, shape, sigma, warned):
-    keys = {"box": {"min": [4] * 3, "max": [8] * 3}, "sphere": {"center": [6] * 3, "radius": 2}}
-    job = scene((12, 12, 12), [dipole((2, 2, 2))], (3, 3, 3), 1e-9)
-    job["materials"] = {"metal": {"sigma": sigma}}
-    job["objects"] = [{"shape": shape, "material": "metal"} | keys[shape]]
-    found = warnings_of(daemon.post("/v1/validate", job).expect().json())
-    assert ("curved_conductor" in found) == warned

@@ -46,7 +46,7 @@ def test_copper_as_a_drude_pole_is_a_mirror_for_microwaves(daemon):
         "medium": {"poles": [{"type": "drude", "frequency": 1.8e15, "damping": 8e12}]}
     }
     copper, pec = (
-        record(daemon, job | {"objects": [box((20.01, 0, 0), (30, 0, 0), material)]})[1]
+        record(daemon, job | {"objects": [box((20, 0, 0), (30, 0, 0), material)]})[1]
         for material in ("medium", "pec")
     )
     assert mismatch(copper, pec) < 0.005

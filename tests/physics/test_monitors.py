@@ -341,11 +341,9 @@ def test_a_metal_sphere_in_a_dielectric_echoes_a_slanted_wave_as_mie_says(daemon
         )
     ).values()
     assert np.allclose(back["theta"] + back["phi"], [60, -130])
-    # A staircase scatters like a body that is about a third of a cell larger.
-    for hertz, rcs in zip(HERTZ, real(back, "rcs").ravel(), strict=True):
-        bounds = [sphere_rcs(a * MM, None, hertz * np.sqrt(2), [180])[0, 0] for a in (6, 6.45)]
-        assert min(bounds) < rcs < max(bounds)
-    # The optical theorem holds for the staircase itself. E is along -phi there.
+    exact = [sphere_rcs(6 * MM, None, hertz * np.sqrt(2), [180])[0, 0] for hertz in HERTZ]
+    assert np.abs(real(back, "rcs").ravel() - exact).max() < 0.03 * max(exact)
+    # The optical theorem. E is along -phi there.
     k = 2 * np.pi * np.sqrt(2) * np.array(HERTZ) / C0
     travel = sphere_basis([120], [50])[0, 0, 0]
     corner = np.where(travel > 0, 4, 20) * MM
@@ -382,11 +380,11 @@ def test_each_excitation_has_its_own_pattern_and_loses_gain_to_the_other_port(da
     ports = [
         {"type": "port", "name": name, "min": [x, 6, 0], "max": [x, 6, 1], "axis": "z"}
         | {"impedance": ohms, "amplitude": volts, "waveform": RICKER}
-        for name, x, ohms, volts in (("a", 5, 50, 1), ("b", 9, 20, 3))
+        for name, x, ohms, volts in (("a", 5, 50, 1), ("b", 7, 20, 3))
     ]
     wires = [
         {"shape": "box", "min": [x, 6, 1], "max": [x, 6, top], "material": "pec"}
-        for x, top in ((5, 7), (9, 6))
+        for x, top in ((5, 7), (7, 6))
     ]
     box = (2, 2, 0), (12, 10, 10)
     document = job(

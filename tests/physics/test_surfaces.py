@@ -265,8 +265,7 @@ def plate_line(daemon, low, high, ends, objects=(), **more):
 def test_a_current_that_ends_on_metal_keeps_its_length(daemon, low, high, overlap):
     one_way, both_ways, current = plate_line(daemon, low, high, (low - overlap, high + overlap))
     assert current == pytest.approx(0.5, rel=1e-3)
-    if (low, high) in GAPS:  # a sliver is eased for stability, which changes the line's impedance
-        assert one_way == pytest.approx(ETA0 * (high - low) * MM / 8, rel=1e-3)
+    assert one_way == pytest.approx(ETA0 * (high - low) * MM / 8, rel=1e-3)
     assert both_ways == pytest.approx(2 * one_way, rel=1e-3)
 
 
