@@ -8,6 +8,7 @@ import argparse
 import math
 import os
 import sys
+import time
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
@@ -51,6 +52,22 @@ def excesses(feature: str, errors: list[float]) -> list[str]:
         for cells, error, limit in zip(RESOLUTIONS, errors, LIMITS[feature], strict=True)
         if not error <= limit
     ]
+
+
+def time_to_two_percent(solve: Solver) -> str:
+    """For the metal sphere, on the coarsest grid from which on each of three is that close."""
+    study = next(study for study in STUDIES if study.feature == "curved metal")
+    passed: list[tuple[int, float]] = []
+    for cells in range(RESOLUTIONS[0], 2 * RESOLUTIONS[-1], 2):
+        started = time.monotonic()
+        is_close = study.error(solve, cells) <= 0.02
+        passed = [*passed, (cells, time.monotonic() - started)] if is_close else []
+        if len(passed) == 3:
+            return (
+                f"\nThe metal sphere's RCS is within 2% from {passed[0][0]} cells a wavelength on, "
+                f"where the job takes {passed[0][1]:.2f} s from POST to result."
+            )
+    return "\nThe metal sphere's RCS does not come within 2%."
 
 
 def parse_options() -> argparse.Namespace:
@@ -98,6 +115,9 @@ def main() -> None:
             shown = [f"{error:.1e}" for error in errors]
             emit(study.feature, study.reference, study.measure, *shown, order(errors))
             failures += excesses(study.feature, errors)
+        if not options.features:
+            lines.append(time_to_two_percent(solver_on(server)))
+            print(lines[-1])
     if options.write:
         prose = PAGE.read_text().partition(TABLE_HEADING)[0]
         PAGE.write_text("\n".join([prose + TABLE_HEADING, *lines, ""]))

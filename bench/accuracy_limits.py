@@ -39,5 +39,8 @@ LIMITS = {
     "rotated prism": (4.1e-2, 9.5e-3, 2.4e-3),
     "curved metal": (7.3e-1, 3.8e-1, 1.6e-1),
     "curved metal, E across it": (1.7e-1, 1.2e-1, 4.2e-2),
+    "mesh, metal": (1, 1, 1),
+    "metal's loss": (1, 1, 1),
+    "thin wire": (1, 1, 1),
     "thin metal edges": (2.3e-1, 9.9e-2, 4.8e-2),
 }

@@ -248,6 +248,35 @@ def dense_rod(solve: Solver, cells: int, material: Document, absorbs: bool) -> f
     return relative(np.abs(got["cross_section"]), wanted)
 
 
+def conductor_loss(solve: Solver, cells: int) -> float:
+    """What a rod absorbs whose skin is a thousandth of a wavelength deep."""
+    sigma, half = 5e4 * OMEGA * EPS0, (np.ceil(RADIUS * cells) + 4) / cells
+    wave = box("plane_wave", [-half, -half, 0], [half, half, 0])
+    wave |= {"direction": [1, 0, 0], "polarization": [0, 1, 0]}
+    inner = half - 2 / cells
+    flux = box("flux", [-inner, -inner, 0], [inner, inner, 0])
+    document = job([2 * half + 4 / cells] * 2 + [0], 1 / cells, [wave], flux)
+    document |= {"materials": {"metal": {"sigma": sigma}}}
+    document |= {"objects": [CYLINDER | {"material": "metal"}]}
+    absorbed, _ = exact.cross_sections(1 - 1j * sigma / (OMEGA * EPS0), 2 * np.pi, RADIUS, 2)
+    return relative(solve(document)["flux"]["cross_section"], -absorbed)
+
+
+def thin_dipole(solve: Solver, cells: int) -> float:
+    length, radius, gap = 0.48, 1e-4, 0.005
+    arms = [
+        {"shape": "cylinder", "from": [0, 0, side * gap / 2], "to": [0, 0, side * length / 2]}
+        | {"radius": radius, "material": "pec"}
+        for side in (-1, 1)
+    ]
+    feed = box("port", [0, 0, -gap / 2], [0, 0, gap / 2], name="feed", axis="z", impedance=70)
+    document = job([0.4, 0.4, 0.8], 1, [feed], {"type": "s_parameters"}) | {"objects": arms}
+    document["grid"]["auto"] = {"cells_per_wavelength": cells}
+    document["run"]["duration"] = 10 / F
+    wanted = exact.wire_dipole_impedance(length, radius, F)
+    return float(abs(phasors(solve(document)["s_parameters"], "s") - (wanted - 70) / (wanted + 70)))
+
+
 def ball(solve: Solver, cells: int, eps: float | None, shape: Document) -> float:
     cell = 1 / (cells * np.sqrt(eps or 1))
     half = cell * (np.ceil(RADIUS / cell) + 3)
@@ -346,6 +375,7 @@ STUDIES = [
         "rotated prism", SERIES, WIDTH, partial(rod, eps=GLASS, axial=True, shape=rotated_prism())
     ),
     Study("curved metal", MIE, RCS, partial(ball, eps=None, shape=SPHERE)),
+    Study("mesh, metal", MIE, RCS, partial(ball, eps=None, shape=MESH)),
     Study(
         "curved metal, E across it",
         SERIES,
@@ -353,4 +383,6 @@ STUDIES = [
         partial(rod, eps=None, axial=False, shape=CYLINDER),
     ),
     Study("thin metal edges", "Weinstein's strip grating", "R", strip_grating),
+    Study("metal's loss", SERIES, "absorption", conductor_loss),
+    Study("thin wire", "Hallen's half-wave dipole", "S11", thin_dipole),
 ]

@@ -79,6 +79,23 @@ __global__ void sample_lattice(const __grid_constant__ struct layout layout, con
         values[point] = lattice_sample(state, {}, &layout, &points, point);
 }
 
+constexpr int SUMS_IN_FLIGHT = 4;
+
+// All loads come first, as the compiler cannot tell that no store touches a later one.
+__device__ inline void add_terms(double2 *values, int64_t stride, const double2 *phasors, int terms,
+                                 double field) {
+    double2 held[SUMS_IN_FLIGHT] = {};
+#pragma unroll
+    for (int n = 0; n < SUMS_IN_FLIGHT; n++)
+        if (n < terms)
+            held[n] = values[n * stride];
+#pragma unroll
+    for (int n = 0; n < SUMS_IN_FLIGHT; n++)
+        if (n < terms)
+            values[n * stride] =
+                make_double2(held[n].x + field * phasors[n].x, held[n].y + field * phasors[n].y);
+}
+
 // sum += field exp(-j 2 pi f t). The block's threads work out a frequency's phasor each.
 template <class real>
 __global__ void add_to_sums(const __grid_constant__ FourierSums::View view, const real *state,
@@ -102,8 +119,9 @@ __global__ void add_to_sums(const __grid_constant__ FourierSums::View view, cons
         }
         __syncthreads();
         double2 *value = view.values + sum.first_value + first * count + point;
-        for (int f = 0; point < count && f < frequencies; f++, value += count)
-            *value = make_double2(value->x + field * phasors[f].x, value->y + field * phasors[f].y);
+        for (int f = 0; point < count && f < frequencies; f += SUMS_IN_FLIGHT)
+            add_terms(value + f * count, count, phasors + f, min(SUMS_IN_FLIGHT, frequencies - f),
+                      field);
         __syncthreads();
     }
 }

@@ -62,15 +62,18 @@ static void sample_face(const struct assembly *assembly, int axis, int side, dou
     const struct problem *problem = &assembly->setup->problem;
     const int b = (axis + 1) % 3, c = (axis + 2) % 3;
     const double omega = tuning_omega(assembly->setup->plan);
+    const struct cell_class *before = NULL;
     for (int64_t sample = 0; sample < FACE_SAMPLES; sample++) {
         int64_t at[3];
         at[axis] = side ? problem->axes[axis].cells - 1 : 0;
         at[b] = (2 * (sample % SIDE_SAMPLES) + 1) * problem->axes[b].cells / SIDE_SAMPLES / 2;
         at[c] = (2 * (sample / SIDE_SAMPLES) + 1) * problem->axes[c].cells / SIDE_SAMPLES / 2;
         const struct cell_class *class = assembly_class(assembly, assembly_cell(assembly, at));
-        indices[sample] = -1;
-        insulates[sample] = 0;
-        if (!class || !is_open(class, b, c))
+        const bool is_same = sample > 0 && class == before;
+        indices[sample] = is_same ? indices[sample - 1] : -1;
+        insulates[sample] = is_same ? insulates[sample - 1] : 0;
+        before = class;
+        if (is_same || !class || !is_open(class, b, c))
             continue;
         const double complex eps[2] = {medium(problem, class, EX + b, omega),
                                        medium(problem, class, EX + c, omega)};
@@ -78,6 +81,21 @@ static void sample_face(const struct assembly *assembly, int axis, int side, dou
                                       cabs(eps[1] * medium(problem, class, HX + b, omega))));
         insulates[sample] = -cimag(eps[0] + eps[1]) < conductor_tangent * creal(eps[0] + eps[1]);
     }
+}
+
+// The value that would be at a place in their sorted list. A face has few different ones.
+static double ranked(const double *values, int64_t count, int64_t place) {
+    double value = -1;
+    for (int64_t passed = 0; passed <= place;) {
+        double next = INFINITY;
+        passed = 0;
+        for (int64_t i = 0; i < count; i++)
+            next = values[i] > value ? lesser(next, values[i]) : next;
+        for (int64_t i = 0; i < count; i++)
+            passed += !(values[i] > next);
+        value = next;
+    }
+    return value;
 }
 
 // One sigma serves a whole face, and a wave is damped in proportion to its refractive index. Too
@@ -95,9 +113,8 @@ static bool find_face_index(struct setup *setup, int axis, int side, struct erro
             indices[count++] = indices[sample];
         insulators += insulates[sample] > 0;
     }
-    sort_doubles(indices, count);
     setup->face_indices[axis][side] =
-        count > 0 ? indices[(insulators > 0 ? insulators : count) / 20] : 1;
+        count > 0 ? ranked(indices, count, (insulators > 0 ? insulators : count) / 20) : 1;
     return true;
 }
 

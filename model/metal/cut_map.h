@@ -13,7 +13,8 @@ struct cut_record {
     // the surface's admittance, per metre.
     int32_t skins[3];
     float skin_densities[3];
-    bool frozen[3];            // a face in metal beside such an edge
+    float strays[3]; // the share of its current that a capacitance of a plain edge would take
+    bool frozen[3];  // a face in metal beside such an edge
     int64_t eased[COMPONENTS]; // see stability.c
 };
 

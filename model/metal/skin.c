@@ -176,6 +176,7 @@ static bool coat_edge(struct cut_map *map, const int64_t cell[3], int a, struct 
         plate_impedance(&scene->job->materials[conductor], patch.thickness, imbalance, frequency));
     const double stray = 2 * M_PI * frequency / SPEED_OF_LIGHT * impedance / density;
     record->skins[a] = skin;
+    record->strays[a] = (float)stray;
     record->skin_densities[a] = (float)density;
     record->cut.acting[a] = (float)clamp(stray / stray_share, least_factor, 1);
     record->gauges[a] = 1;

@@ -23,6 +23,9 @@ static const double singular_field = 10;
 // That of a face whose gain will be taken from its neighbours.
 static const double lent_face_cost = 0.2;
 
+// Capacitance on a conductor's surface stores nothing to speak of, but takes current from its loss.
+static const double stray_cost = 0.3;
+
 struct easing {
     struct cut_map *map;
     double c_dt;      // over the least refractive index
@@ -95,6 +98,7 @@ static double tangential_field(const double open[ELEMENT_SAMPLES], int edge) {
 // All that an element depends on.
 struct surroundings {
     float factors[ELEMENT_SAMPLES], open[ELEMENT_SAMPLES];
+    float strays[ELEMENT_EDGES];
     uint32_t gauged; // a bit for each sample
     double courants[3];
 };
@@ -127,6 +131,8 @@ static bool gather(const struct easing *easing, const int64_t cell[3],
             continue;
         around->factors[s] = factor;
         around->open[s] = open;
+        if (s < ELEMENT_EDGES)
+            around->strays[s] = record->strays[c];
         if (record->gauges[c] != 1 ||
             (is_electric(c) && open > 0 && record->cut.acting[c] > 1.01 * open))
             around->gauged |= 1U << (unsigned)s;
@@ -155,6 +161,9 @@ static struct element make_element(const struct easing *easing, const struct sur
                                        : easing->face_cost;
         element.costs[s] = is_edge ? element.factors[s] * element.factors[s] * field : field;
     }
+    for (int s = 0; s < ELEMENT_EDGES; s++)
+        if (around->strays[s] > 0)
+            element.costs[s] = stray_cost * around->strays[s];
     return element;
 }
 
@@ -213,6 +222,8 @@ static bool is_same(const struct surroundings *one, const struct surroundings *o
         same &= one->courants[a] == other->courants[a];
     for (int s = 0; s < ELEMENT_SAMPLES; s++)
         same &= one->factors[s] == other->factors[s] && one->open[s] == other->open[s];
+    for (int s = 0; s < ELEMENT_EDGES; s++)
+        same &= one->strays[s] == other->strays[s];
     return same;
 }
 

@@ -123,7 +123,7 @@ def cross_sections(eps: complex, k: float, radius: float, dimensions: int) -> tu
     n = np.arange(1, 4) if spherical else np.arange(8)
     nu, x, index = n + 0.5 * spherical, k * radius, np.sqrt(eps + 0j)
     ratio = 0j * nu  # of Bessel's functions of neighbouring orders, by their continued fraction
-    for order in range(60, -1, -1):
+    for order in range(60 + 2 * int(abs(index * x)), -1, -1):
         ratio = 1 / (2 * (nu + order) / (index * x) - ratio)
     inner = 1 / ratio - n / (index * x)
     wave, below = hankel(nu, x), hankel(nu - 1, x)
