@@ -182,11 +182,8 @@ static void assert_same_outcome(void) {
 static const struct {
     const char *name;
     bool on_card;
-} jobs[] = {{"scatterer.json", false},
-            {"two-ports.json", false},
-            {"residue.json", false},
-            {"resonator.json", false},
-            {"scatterer.json", true}};
+} jobs[] = {{"scatterer.json", false}, {"two-ports.json", false}, {"residue.json", false},
+            {"resonator.json", false}, {"metal.json", false},     {"scatterer.json", true}};
 
 START_TEST(a_job_that_yields_after_every_batch_gives_the_same_bits) {
     prepare_both(jobs[_i].name, jobs[_i].on_card);

@@ -84,9 +84,9 @@ def test_random_jobs(four_devices, seed):
 
 
 @pytest.mark.parametrize(
-    ("name", "devices"), [("scatterer", 4), ("two-ports", 3), ("resonator", 2)]
+    ("name", "devices"), [("scatterer", 4), ("two-ports", 3), ("resonator", 2), ("metal", 4)]
 )
-def test_plane_waves_ports_and_far_fields(four_devices, name, devices):
+def test_plane_waves_ports_far_fields_and_metal(four_devices, name, devices):
     compare(four_devices, json.loads((JOBS / f"{name}.json").read_text()), devices)
 
 
