@@ -270,7 +270,8 @@ def thin_dipole(solve: Solver, cells: int) -> float:
         for side in (-1, 1)
     ]
     feed = box("port", [0, 0, -gap / 2], [0, 0, gap / 2], name="feed", axis="z", impedance=70)
-    document = job([0.4, 0.4, 0.8], 1, [feed], {"type": "s_parameters"}) | {"objects": arms}
+    document = job([0.4, 0.4, 0.8], 1, [feed], {"type": "s_parameters"})
+    document["objects"] = arms
     document["grid"]["auto"] = {"cells_per_wavelength": cells}
     document["run"]["duration"] = 10 / F
     wanted = exact.wire_dipole_impedance(length, radius, F)

@@ -36,6 +36,7 @@ struct grid_axis {
     double *lines;  // cells + 1 of them, or NULL if they are evenly spaced
     bool automatic; // "auto" chooses them
     enum face_kind faces[2];
+    bool is_plated[2]; // given as pec, but a conductor's own edges close it, with pmc behind them
     int64_t layers[2]; // of CPML with its room, outside the domain; 0 on any other face
     struct absorber absorbers[2];
     int64_t narrowest_cell, widest_cell;
@@ -60,9 +61,13 @@ static inline bool grid_is_wall(const struct grid_axis *axis, int side) {
     return axis->faces[side] == FACE_PEC || axis->faces[side] == FACE_PMC;
 }
 
+static inline enum face_kind grid_given_face(const struct grid_axis *axis, int side) {
+    return axis->is_plated[side] ? FACE_PEC : axis->faces[side];
+}
+
 static inline bool grid_is_pec_wall(const struct grid_axis *axis, int64_t line) {
-    return (line == 0 && axis->faces[0] == FACE_PEC) ||
-           (line == axis->cells && axis->faces[1] == FACE_PEC);
+    return (line == 0 && grid_given_face(axis, 0) == FACE_PEC) ||
+           (line == axis->cells && grid_given_face(axis, 1) == FACE_PEC);
 }
 
 // Beyond a face, cells are as wide as the last one inside; beyond a periodic one, they repeat.

@@ -4,6 +4,7 @@
 #include "model/loss_tangent.h"
 #include "model/material.h"
 #include "model/monitors/monitor.h"
+#include "model/plating.h"
 #include "model/read/domain.h"
 #include "model/shapes/object.h"
 #include "model/sources/source.h"
@@ -85,13 +86,16 @@ static bool read_document(const struct node *root, struct job *job) {
     const struct node sources = node_member(root, "sources");
     const struct node monitors = node_member(root, "monitors");
     job->name = "";
-    return (!name.value || read_name(&name, &job->name)) && read_units(&units, job) &&
-           read_grid(&grid, &job->grid) && read_boundary(&boundary, &job->grid) &&
-           read_run(&run, &job->run) && read_materials(&materials) &&
-           read_background(&background, job) && read_objects(&objects) && read_sources(&sources) &&
-           read_monitors(&monitors) && fit_loss_tangents(&materials) &&
-           (choose_conductors(job) || error_no_memory(root->reader->error)) &&
-           finish_grid(&grid, &job->grid);
+    const bool ok = (!name.value || read_name(&name, &job->name)) && read_units(&units, job) &&
+                    read_grid(&grid, &job->grid) && read_boundary(&boundary, &job->grid) &&
+                    read_run(&run, &job->run) && read_materials(&materials) &&
+                    read_background(&background, job) && read_objects(&objects) &&
+                    read_sources(&sources) && read_monitors(&monitors) &&
+                    fit_loss_tangents(&materials) &&
+                    (choose_conductors(job) || error_no_memory(root->reader->error));
+    if (ok)
+        plate_walls(job);
+    return ok && finish_grid(&grid, &job->grid);
 }
 
 bool job_read(json_t *document, const char *files_folder, struct job *job,

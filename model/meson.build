@@ -1,6 +1,6 @@
 # Reading and planning a job. The daemon links this, so it has no OpenMP.
 model_sources = files('absorber.c', 'advice.c', 'array.c', 'burdens.c', 'conductor.c', 'grid.c',
-  'job.c', 'key_table.c', 'loss_tangent.c', 'material.c', 'plan.c', 'plan_json.c', 'pole.c',
+  'job.c', 'key_table.c', 'loss_tangent.c', 'material.c', 'plan.c', 'plating.c', 'plan_json.c', 'pole.c',
   'recorded_band.c', 'sweep.c', 'warnings.c')
 # Turning a plan into a problem.
 setup_sources = files('fingerprint.c', 'setup.c', 'unchanged.c')

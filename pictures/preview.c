@@ -246,7 +246,7 @@ static void draw_walls(struct preview *preview) {
         bool any = false;
         canvas_colour(&preview->canvas, walls[w].colour, 1);
         for (int n = 0; n < 4; n++) {
-            if (grid_axis_of(preview, n / 2)->faces[n % 2] == walls[w].kind) {
+            if (grid_given_face(grid_axis_of(preview, n / 2), n % 2) == walls[w].kind) {
                 fill_bar(preview, sides[n / 2][n % 2], 2);
                 any = true;
             }

@@ -14,9 +14,15 @@ enum { COMPARISONS = 2000000 };
 // Cells at the default cells_per_wavelength.
 static const double edge_cells_per_base = 6, corner_cells_per_base = 3;
 static const double cells_per_width = 4, cells_per_height = 4, cells_per_gap = 2;
-static const double cells_per_curved_solid = 12, cells_per_curved_sheet = 40;
+static const double cells_per_curved_solid = 12, cells_per_curved_sheet = 48;
 static const double cells_per_sheet = 16, cells_per_wire = 20, cells_per_slanted_wire = 2;
 static const double cells_per_bore_gap = 4;
+// A rim that slants across the lines is less accurate, so it gets this share of a straight one's
+// cell.
+static const double slanted_edge_cell = 0.75;
+// A rod is least accurate at about a cell a radius, between a wire and a body. Past the first of
+// these it gets the second.
+static const double wire_cells_per_radius = 0.5, rod_cells_per_radius = 1.7;
 
 // A pec object, or the hole that a later object cuts in one.
 struct conductor {
@@ -26,6 +32,7 @@ struct conductor {
     bool hole;
     bool enclosed;   // a hole that has metal all round
     double bore_gap; // in a hole, to the metal that stands inside it, as in a coaxial line
+    struct box core; // of that metal
     double extents[3];
     int order[3];      // its axes, the thinnest first
     double gaps[3];    // to the nearest other metal along each axis
@@ -72,8 +79,11 @@ static void compare(const struct features *features, struct conductor *conductor
     }
     for (int a = 0; conductor->hole && other->index > conductor->index && a < 3; a++) {
         const double gap = lesser(box->low[a] - own->low[a], own->high[a] - box->high[a]);
-        if (gap >= features_least_gap(features) && isfinite(conductor->extents[a]))
-            conductor->bore_gap = lesser(conductor->bore_gap, gap);
+        if (gap >= features_least_gap(features) && gap < conductor->bore_gap &&
+            isfinite(conductor->extents[a])) {
+            conductor->bore_gap = gap;
+            conductor->core = *box;
+        }
     }
     for (int a = 0; other->shape == &box_shape && !conductor->hole && a < 3; a++) {
         if (covered - covers[a] == 2) {
@@ -88,9 +98,9 @@ static void measure(const struct features *features, struct conductor *conductor
         const struct grid_axis *axis = &features->job->grid.axes[a];
         conductor->extents[a] = extent_in_domain(axis, &conductor->box, a);
         conductor->gaps[a] = INFINITY;
-        if (axis->faces[0] == FACE_PEC)
+        if (grid_given_face(axis, 0) == FACE_PEC)
             note_gap(features, conductor, a, conductor->box.low[a] - axis->low);
-        if (axis->faces[1] == FACE_PEC)
+        if (grid_given_face(axis, 1) == FACE_PEC)
             note_gap(features, conductor, a, axis->high - conductor->box.high[a]);
         int place = a;
         for (; place > 0 && conductor->extents[conductor->order[place - 1]] > conductor->extents[a];
@@ -177,7 +187,8 @@ static double inner_cell(const struct features *features, const struct conductor
                          double edge_cell) {
     const double extent = sheet->extents[a];
     if (!has_planes(sheet, a))
-        return greater(edge_cell, extent / features_cells(features, cells_per_curved_sheet));
+        return greater(slanted_edge_cell * edge_cell,
+                       extent / features_cells(features, cells_per_curved_sheet));
     return greater(features->base / corner_cells_per_base,
                    extent / features_cells(features, cells_per_sheet));
 }
@@ -209,6 +220,13 @@ static void add_sheet(struct features *features, const struct conductor *sheet, 
     }
 }
 
+static void resolve_rod(struct features *features, const struct box *rod, int a, double cell) {
+    const double radius = box_extent(rod, a) / 2;
+    if (radius > wire_cells_per_radius * cell)
+        spans_add(&features->axes[a].detail, rod->low[a], rod->high[a],
+                  radius / features_cells(features, rod_cells_per_radius));
+}
+
 // A wire has its radius in any cells that are wider, so only its gaps to other metal ask for less.
 static void add_wire(struct features *features, const struct conductor *wire) {
     const double base = features->base, diameter = wire->extents[wire->order[1]];
@@ -223,6 +241,7 @@ static void add_wire(struct features *features, const struct conductor *wire) {
                                 .kind = MARK_METAL,
                                 .reach = lesser(base / 32, wire->gaps[a] / 4),
                                 .cell = cell});
+        resolve_rod(features, &wire->box, a, 1.2 * cell);
     }
     // Its ends need no lines, unless a gap beyond them must be kept open.
     const int along = wire->order[2];
@@ -279,10 +298,13 @@ static void add_solid(struct features *features, const struct conductor *solid) 
         const double curved =
             greater(features->base / 16,
                     solid->extents[a] / features_cells(features, cells_per_curved_solid));
-        if (!has_planes(solid, a) && isfinite(solid->extents[a]))
-            spans_add(
-                &features->axes[a].detail, solid->box.low[a], solid->box.high[a],
-                lesser(curved, solid->bore_gap / features_cells(features, cells_per_bore_gap)));
+        const double inner =
+            lesser(curved, solid->bore_gap / features_cells(features, cells_per_bore_gap));
+        if (!has_planes(solid, a) && isfinite(solid->extents[a])) {
+            spans_add(&features->axes[a].detail, solid->box.low[a], solid->box.high[a], inner);
+            if (isfinite(solid->bore_gap))
+                resolve_rod(features, &solid->core, a, inner);
+        }
         for (int64_t p = 0; has_planes(solid, a) && p < planes->count; p++)
             if (is_exposed(features, solid, a, planes->at[p]))
                 marks_add(&features->axes[a].marks,
@@ -291,6 +313,16 @@ static void add_solid(struct features *features, const struct conductor *solid) 
                                         .reach = cell / 4,
                                         .cell = isfinite(corner) ? cell : INFINITY});
     }
+}
+
+// The rim of a sheet that tilts out of the grid's planes is a staircase.
+static void add_tilted_sheet(struct features *features, const struct conductor *sheet) {
+    const double cell =
+        greater(features->base / edge_cells_per_base,
+                sheet->extents[sheet->order[2]] / features_cells(features, cells_per_curved_sheet));
+    for (int a = 0; a < 3; a++)
+        if (isfinite(sheet->extents[a]))
+            spans_add(&features->axes[a].detail, sheet->box.low[a], sheet->box.high[a], cell);
 }
 
 static void add_conductor(struct features *features, const struct conductor *conductor) {
@@ -309,6 +341,8 @@ static void add_conductor(struct features *features, const struct conductor *con
         add_slanted_wire(features, &wire);
     else if (conductor->extents[conductor->order[0]] < cell / 2)
         add_sheet(features, conductor, cell);
+    else if (object->flat && !conductor->hole && isfinite(conductor->extents[conductor->order[2]]))
+        add_tilted_sheet(features, conductor);
     else
         add_solid(features, conductor);
 }

@@ -378,6 +378,10 @@ static bool build_chains(struct builder *builder) {
         } else if (clip_wire(layer, &wire, exits)) {
             if (builder->chain.corner_count > 0 && !continues(builder, &wire, exits))
                 ok = finish_chain(builder);
+            if (builder->chain.corner_count > 0) { // a piece with no link still adds its length
+                scene_mark_hit(scene, builder->layer);
+                scene_mark_hit(scene, i);
+            }
             builder->layer = i;
             ok = ok && add_wire(builder, &wire, exits);
         }

@@ -109,6 +109,7 @@ static void pass_through_sheet(const struct site *site, int32_t position, struct
     struct chord chord = {
         .ends = {{sheet->height - half, {0}, number}, {sheet->height + half, {0}, number}}};
     chord.ends[0].normal[ray.axis] = chord.ends[1].normal[ray.axis] = 1;
+    scene_mark_hit(site->scene, number);
     add_chord(chords, chord, slack);
     const int64_t plane = sheet->plane - site->node[ray.axis];
     for (int side = 0; (plane == 0 || plane == 1) && side < 2; side++) {
@@ -204,6 +205,20 @@ void find_chords(const struct site *site, const struct line *line, struct chords
     for (struct chord *chord = chords->items; chord < chords->items + chords->count; chord++)
         chord->is_film = is_film(site, a, chord) && !is_sheet_across(site, a, &chord->ends[0]) &&
                          !is_sheet_across(site, a, &chord->ends[1]);
+}
+
+int32_t sheet_holding(const struct site *site, int a, double x) {
+    const struct line line = {.axis = a};
+    const double slack = site_slack(site, a), at = bring_inside(site, a, x, 0);
+    struct ray ray = {.axis = a, .from = at - slack / 4, .to = at + slack / 4};
+    struct chords bodies = {0}, sheets = {0};
+    for (unsigned sides = 0; sides < 4; sides++) {
+        if (site->has_bodies && aim(site, &line, site->lines, sides, &ray))
+            trace_bodies(site, &ray, &bodies);
+        if (sheets.count == 0 && aim(site, &line, site->heights, sides, &ray))
+            trace_sheets(site, &line, &ray, &sheets);
+    }
+    return bodies.count == 0 && sheets.count > 0 ? sheets.items[0].ends[0].layer : -1;
 }
 
 const struct chord *chord_at(const struct chords *chords, double x, double slack) {

@@ -43,6 +43,10 @@ struct arms {
     struct chords chords[2]; // along the next two axes; none on an invariant one
 };
 
+// The layer of the sheet in which a point of the site's edge lies, outside any body; or -1. The
+// axis is not invariant.
+int32_t sheet_holding(const struct site *site, int a, double x);
+
 // The chord that holds a coordinate, or NULL.
 const struct chord *chord_at(const struct chords *chords, double x, double slack);
 

@@ -1,55 +1,11 @@
 // An edge is closed if metal fills it, or if a film parts its faces.
 #include "model/metal/cutter.h"
+#include "model/metal/parting.h"
 #include "model/metal/passage.h"
 #include "model/metal/patch.h"
 #include "model/metal/rims.h"
 
 #include <math.h>
-
-static void find_arms(const struct site *site, int a, double at, struct arms *arms) {
-    for (int turn = 0; turn < 2; turn++) {
-        struct line line = {.axis = (a + 1 + turn) % 3};
-        // In one dimension no line lies in a sheet.
-        line.meets_sheets = site->scene->invariant[a] && site->scene->invariant[3 - a - line.axis];
-        line.planes[a] = OFF_PLANE;
-        line.point[a] = at;
-        arms->chords[turn].count = 0;
-        if (!site->scene->invariant[line.axis])
-            find_chords(site, &line, &arms->chords[turn]);
-    }
-}
-
-static bool has_slanted_film(const struct chords *chords, int axis, double from, double to) {
-    for (const struct chord *film = chords->items; film < chords->items + chords->count; film++)
-        if (film->is_film && film->ends[1].at > from && film->ends[0].at < to &&
-            !film_is_square(film, axis))
-            return true;
-    return false;
-}
-
-// An edge links its four faces, so it must be closed if a film parts any two of them. A film at
-// right angles to an axis counts by its middle, so that it closes one plane of edges and not two.
-static const struct chord *find_parting_film(const struct site *site, int a,
-                                             const struct chords *own, const struct arms *arms) {
-    bool slanted = has_slanted_film(own, a, site->lines[a][0], site->lines[a][1]);
-    for (int turn = 0; turn < 2; turn++) {
-        const int u = (a + 1 + turn) % 3;
-        slanted |= has_slanted_film(&arms->chords[turn], u, site->lines[u][0] - site->widths[u][0],
-                                    site->lines[u][1]);
-    }
-    for (int turn = 0; turn < 2; turn++) {
-        const int u = (a + 1 + turn) % 3;
-        const double node = site->lines[u][0] - site_slack(site, u);
-        const double from = node - site->widths[u][0] / 2, to = node + site->widths[u][1] / 2;
-        for (int i = 0; i < arms->chords[turn].count; i++) {
-            const struct chord *chord = &arms->chords[turn].items[i];
-            if (slanted ? chord->ends[1].at >= from && chord->ends[0].at < to
-                        : chord->is_film && chord_middle(chord) >= from && chord_middle(chord) < to)
-                return chord;
-        }
-    }
-    return NULL;
-}
 
 static bool ends_in_flat_face(const struct site *site, int u, const struct chord *chord, int side) {
     const struct layer *layer = &site->scene->layers[chord->ends[side].layer];
@@ -133,7 +89,7 @@ void cut_edge(const struct cutter *cutter, int a) {
     struct chords own;
     struct arms arms;
     own.count = 0;
-    double middle = (site->lines[a][0] + site->lines[a][1]) / 2;
+    double middle = edge_middle(site, a);
     if (!site->scene->invariant[a]) {
         find_chords(site, &line, &own);
         note_joined_sheets(cutter, &own, a);
@@ -149,7 +105,7 @@ void cut_edge(const struct cutter *cutter, int a) {
                                  : tidy_share(passage.open) == 0 ? chord_at(&own, middle, 0)
                                                                  : NULL;
     if (!closer)
-        closer = find_parting_film(site, a, &own, &arms);
+        closer = find_parting_metal(site, a, &own, &arms);
     if (closer || tidy_share(passage.open) == 0) {
         close_edge(cutter, a, &own, &arms, closer);
         return;

@@ -130,7 +130,7 @@ static void sweep_face(const struct site *site, struct outline *outline, int i,
 static bool end_face_on_film(const struct site *site, struct outline *outline, int i,
                              struct face_sums *sums) {
     const int u = outline->axes[i], v = outline->axes[!i];
-    const struct line line = line_across_face(u, v, (site->lines[v][0] + site->lines[v][1]) / 2);
+    const struct line line = line_across_face(u, v, edge_middle(site, v));
     struct chords chords;
     if (site->scene->invariant[u])
         return false;
@@ -177,7 +177,8 @@ void cut_face(const struct cutter *cutter, int w) {
                            !end_face_on_film(site, &outline, i = 1, &sums))) {
         if (site->cover != METAL_IN_PART && !outline.thin[0] && !outline.thin[1] &&
             !site->has_sheets[w]) {
-            cutter->cut->open[HX + w] = cutter->cut->acting[HX + w] = site->cover == METAL_NOWHERE;
+            cutter->cut->open[HX + w] = cutter->cut->acting[HX + w] =
+                site->cover == METAL_NOWHERE ? 1 : 0;
             return;
         }
         trace_outline(site, &outline);

@@ -104,7 +104,7 @@ static double share_energy(const struct element *element, const struct coupling 
 
 static bool may_change(const struct element *element, const struct coupling *couplings,
                        int sample) {
-    if (sample >= ELEMENT_EDGES)
+    if (sample >= ELEMENT_EDGES || (element->damped >> (unsigned)sample) & 1U)
         return element->factors[sample] > 0;
     const double *weights = couplings[sample].weights, *courants = element->courants;
     const double plain = (dot(courants, courants) - pow(courants[sample / 4], 2)) / 2;

@@ -16,6 +16,7 @@ struct element {
     // The energy that is added to a field of order one, for each unit that is added to a sample's
     // eps or mu.
     double costs[ELEMENT_SAMPLES];
+    unsigned damped;    // a bit for each edge on a conductor, which cannot ring
     double courants[3]; // c dt over the cell's widths
 };
 

@@ -7,8 +7,7 @@
 
 // The same tie as grid_nearest_line has.
 static int side_of(const struct site *site, int axis, const struct chord *film) {
-    const double centre = (site->lines[axis][0] + site->lines[axis][1]) / 2;
-    return chord_middle(film) >= centre - site_slack(site, axis);
+    return chord_middle(film) >= edge_middle(site, axis) - site_slack(site, axis);
 }
 
 static double next_width(const struct site *site, int axis, int side) {
@@ -133,6 +132,7 @@ static void gauge_rims(const struct site *site, int a, const struct chords *chor
         struct rim rim;
         if (!holders[side] || !find_rim(site, a, holders[side], side, &rim, &passage->normal))
             continue;
+        rim.is_magnetic = use != USE_EDGE;
         rim.contrast = use != USE_EDGE || rim.thickness == 0
                            ? 1
                            : foil_contrast(site, a, &holders[side]->ends[!side], side ? -1 : 1);
@@ -150,6 +150,10 @@ struct passage measure_passage(const struct site *site, const struct line *line,
     find_ends(site, a, chords, use, passage.ends);
     measure_open(chords, a, use, site->widths[a][1], &passage);
     passage.acting = passage.open;
+    for (int end = 0; end < 2; end++) {
+        const struct chord *wall = chord_at(chords, passage.longest[end], site_slack(site, a));
+        passage.ends_flat |= wall && is_along(wall->ends[!end].normal, a);
+    }
     if (passage.open > 1e-4)
         gauge_rims(site, a, chords, use, &passage);
     return passage;

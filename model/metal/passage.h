@@ -15,6 +15,7 @@ struct passage {
     double ridges[2];  // the gauges that such a rim gives to the samples across the sheet, or 1
     int normal;        // of that sheet
     double longest[2]; // the ends of the longest open part
+    bool ends_flat;    // a wall at right angles to the line ends that part
 };
 
 // What the line stands for, which decides which films it ends on.

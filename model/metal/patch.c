@@ -1,7 +1,7 @@
 #include "model/metal/patch.h"
 
 #include "model/metal/cutter.h"
-#include "model/metal/passage.h"
+#include "model/metal/parting.h"
 
 #include <math.h>
 
@@ -17,6 +17,7 @@ struct exit {
     double cells; // from the node; infinite if there is none
     double thickness;
     struct chord_end end;
+    const struct chord *chord;
 };
 
 static struct exit nearest_exit(const struct site *site, int u, const struct chords *chords) {
@@ -26,9 +27,9 @@ static struct exit nearest_exit(const struct site *site, int u, const struct cho
         const struct chord_end *end = &chord->ends[i % 2];
         const double cells = fabs(end->at - site->lines[u][0]) / site->widths[u][1];
         if (cells < nearest.cells)
-            nearest =
-                (struct exit){u, i % 2, cells,
-                              (chord->ends[1].at - chord->ends[0].at) * fabs(end->normal[u]), *end};
+            nearest = (struct exit){
+                u,    i % 2, cells, (chord->ends[1].at - chord->ends[0].at) * fabs(end->normal[u]),
+                *end, chord};
     }
     return nearest;
 }
@@ -52,20 +53,51 @@ static double covered_width(const struct site *site, int v, const struct chord *
     return greater(width, LEAST_OPEN * dual_width(site, v));
 }
 
-// The share of the edge's length along which a flat face is bare. In a cavity's corner, the next
-// wall hides some.
-static double bare_share(const struct closed_edge *edge, const struct exit *exit) {
+// The share of the edge's length along which a surface that runs along it is bare. In a cavity's
+// corner, the next wall hides some.
+static double bare_share(const struct closed_edge *edge, int u, const struct chord_end *end,
+                         int side) {
     const struct site *site = edge->site;
     struct line line = {.axis = edge->axis, .meets_sheets = true};
-    if (site->scene->invariant[edge->axis] || !is_along(exit->end.normal, exit->axis))
-        return 1;
-    line.planes[exit->axis] = OFF_PLANE;
-    line.point[exit->axis] =
-        exit->end.at + (exit->side ? 0.01 : -0.01) * site->widths[exit->axis][1];
+    if (site->scene->invariant[edge->axis] || fabs(end->normal[edge->axis]) > 1e-6 ||
+        !(fabs(end->at - site->lines[u][0]) < 2 * site->widths[u][1]))
+        return INFINITY;
+    line.planes[u] = OFF_PLANE;
+    line.point[u] = end->at + (side ? 0.01 : -0.01) * site->widths[u][1];
     struct chords chords;
     find_chords(site, &line, &chords);
-    const double open = measure_passage(site, &line, &chords, USE_EDGE).open;
-    return open > LEAST_OPEN ? open : 1;
+    const struct passage passage = measure_passage(site, &line, &chords, USE_EDGE);
+    return passage.open > LEAST_OPEN && fabs(passage.open - 1) > LEAST_OPEN ? passage.open
+                                                                            : INFINITY;
+}
+
+// A wall that holds a single plane of edges counts by its face that ends in a corner.
+static double length_share(const struct closed_edge *edge, const struct exit *exit) {
+    const struct site *site = edge->site;
+    const int u = exit->axis, far = !exit->side;
+    if (u == edge->axis)
+        return 1;
+    double share = bare_share(edge, u, &exit->chord->ends[exit->side], exit->side);
+    if (chord_cover(site, u, exit->chord, far) < 1)
+        share = lesser(share, bare_share(edge, u, &exit->chord->ends[far], far));
+    return isinf(share) ? 1 : share;
+}
+
+// In a cavity's corner the edge's middle may lie in the next wall, where its arms find no surface.
+static void look_past_corner(const struct site *site, int a, struct arms *arms) {
+    const double middle = edge_middle(site, a);
+    struct passage room;
+    for (int side = 0; side < 4; side++) {
+        struct arms there;
+        if (!find_room(site, a, side, &room) || !room.ends_flat ||
+            (middle > room.longest[0] && middle < room.longest[1]))
+            continue;
+        find_arms(site, a, (room.longest[0] + room.longest[1]) / 2, &there);
+        if (nearest_exit(site, (a + 1 + side / 2) % 3, &there.chords[side / 2]).cells <= 1) {
+            *arms = there;
+            return;
+        }
+    }
 }
 
 // With n the surface's normal, an open face along u takes the width L_v |n_u| / (1 - n_a^2). At a
@@ -73,8 +105,10 @@ static double bare_share(const struct closed_edge *edge, const struct exit *exit
 static struct skin_patch patch_body(const struct closed_edge *edge) {
     const struct site *site = edge->site;
     const int a = edge->axis;
-    const struct exit exits[3] = {nearest_exit(site, (a + 1) % 3, &edge->arms->chords[0]),
-                                  nearest_exit(site, (a + 2) % 3, &edge->arms->chords[1]),
+    struct arms arms = *edge->arms;
+    look_past_corner(site, a, &arms);
+    const struct exit exits[3] = {nearest_exit(site, (a + 1) % 3, &arms.chords[0]),
+                                  nearest_exit(site, (a + 2) % 3, &arms.chords[1]),
                                   nearest_exit(site, a, edge->own)};
     const struct exit *best = &exits[exits[1].cells < exits[0].cells];
     if (isinf(best->cells))
@@ -82,10 +116,10 @@ static struct skin_patch patch_body(const struct closed_edge *edge) {
     if (isinf(best->cells))
         return (struct skin_patch){.layer = -1};
     struct skin_patch patch = {.thickness = (float)best->thickness, .layer = best->end.layer};
-    const double scale = best->axis != a && best->cells < 2 ? 1 / bare_share(edge, best) : 1;
     for (int i = 0; i < 2; i++) {
         const int u = (a + 1 + i) % 3, v = 3 - a - u;
-        const double *normal = (exits[i].cells < 1.5 ? &exits[i] : best)->end.normal;
+        const struct exit *exit = exits[i].cells < 1.5 ? &exits[i] : best;
+        const double *normal = exit->end.normal, scale = 1 / length_share(edge, exit);
         const double share = fabs(normal[u]) / greater(1 - normal[a] * normal[a], 0.01);
         const double width = edge->is_corner
                                  ? 0.75 * covered_width(site, v, edge->across[!i], &(int){0})
@@ -118,12 +152,25 @@ static struct skin_patch patch_sheet(const struct closed_edge *edge, int32_t num
     return patch;
 }
 
+// The sheet that an edge lies in, or that parts its faces; or -1. A chord along the edge may end in
+// other metal, which the sheet meets.
+static int32_t sheet_of(const struct closed_edge *edge) {
+    const struct site *site = edge->site;
+    const int a = edge->axis;
+    if (!edge->closer)
+        return -1;
+    if (!site->scene->invariant[a] &&
+        (site->has_sheets[(a + 1) % 3] || site->has_sheets[(a + 2) % 3]) &&
+        edge->closer == chord_at(edge->own, edge_middle(site, a), 0))
+        return sheet_holding(site, a, edge_middle(site, a));
+    const int32_t number = edge->closer->ends[0].layer;
+    const struct form *form = number >= 0 ? &site->scene->layers[number].form : NULL;
+    return form && form->kind == FORM_SHEET && form->normal != a ? number : -1;
+}
+
 struct skin_patch find_patch(const struct closed_edge *edge) {
-    const int32_t number = edge->closer ? edge->closer->ends[0].layer : -1;
-    const struct form *form = number >= 0 ? &edge->site->scene->layers[number].form : NULL;
-    const struct skin_patch patch = form && form->kind == FORM_SHEET && form->normal != edge->axis
-                                        ? patch_sheet(edge, number)
-                                        : patch_body(edge);
+    const int32_t sheet = sheet_of(edge);
+    const struct skin_patch patch = sheet >= 0 ? patch_sheet(edge, sheet) : patch_body(edge);
     const bool has_loss =
         patch.layer >= 0 && edge->site->scene->layers[patch.layer].object.conductor != MATERIAL_PEC;
     return has_loss ? patch : (struct skin_patch){.layer = -1};

@@ -5,6 +5,9 @@
 #include <math.h>
 
 static const double most_gauge = 5, least_gauge = 0.3;
+// In cells. Current along a slanted rim takes detours, so to H it seems to lie this much further
+// in.
+static const double slanted_detour = 0.12;
 
 // How far beyond its last node a rim acts that covers nothing of the next edge: a quarter of a
 // cell's diagonal, less what a foil's side adds to its fringe.
@@ -13,7 +16,10 @@ static double overshoot(const struct rim *rim) {
     const double side = t > 0 ? rim->contrast * t / (2 * M_PI) * log(9 * rim->height / t) *
                                     (1 - 2 * pow(rim->offset / rim->height, 2))
                               : 0;
-    return hypot(rim->width, rim->height) / 4 - side;
+    const double slant =
+        lesser(8 * rim->cosine * sqrt(greater(1 - rim->cosine * rim->cosine, 0)), 1);
+    return hypot(rim->width, rim->height) / 4 - side -
+           (rim->is_magnetic ? slanted_detour * slant * rim->width : 0);
 }
 
 // A gauge 1 + x on all three edges of the last node draws the rim back by a x / (1 + b x) cells.

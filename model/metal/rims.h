@@ -20,6 +20,7 @@ struct rim {
     double thickness; // of the sheet
     double offset;    // of its middle from the grid plane
     double contrast;  // of eps beside the sheet, to the mean of that above and below it
+    bool is_magnetic; // the line stands for a face, and not for an edge
 };
 
 struct rim_gauges {

@@ -40,6 +40,10 @@ static inline double site_slack(const struct site *site, int axis) {
     return site->scene->job->grid.axes[axis].slack;
 }
 
+static inline double edge_middle(const struct site *site, int axis) {
+    return (site->lines[axis][0] + site->lines[axis][1]) / 2;
+}
+
 static inline bool layer_is_sheet(const struct layer *layer) {
     return layer_is_metal(layer) && layer->form.kind == FORM_SHEET;
 }

@@ -106,6 +106,20 @@ static double wire_density(const struct grid *grid, const int64_t cell[3], int a
     return squares;
 }
 
+// A face in the plane of a film can be open with all its edges closed. It takes no current from
+// them.
+static bool has_open_edge(const struct cut_map *map, const int64_t cell[3], int w) {
+    for (int side = 0; side < 4; side++) {
+        const int u = (w + 1 + side / 2) % 3;
+        int offset[3] = {0};
+        int64_t at[3];
+        offset[u] = side % 2;
+        if (!cut_map_step(map, cell, offset, at) || cut_map_get(map, at)->cut.open[3 - u - w] > 0)
+            return true;
+    }
+    return false;
+}
+
 // An edge's conductivity over the admittance of the surface that its open faces see. `is_shared`
 // tells whether two of them lie on opposite sides of the metal.
 static double skin_density(const struct cut_map *map, const int64_t cell[3], int a,
@@ -121,7 +135,8 @@ static double skin_density(const struct cut_map *map, const int64_t cell[3], int
         for (int side = 0; side < 2; side++) {
             int64_t at[3];
             open += find_face(map, cell, a, 2 * turn + side, at, &component) &&
-                    cut_map_get(map, at)->cut.open[component] > 0;
+                    cut_map_get(map, at)->cut.open[component] > 0 &&
+                    has_open_edge(map, at, component - HX);
         }
         if (open > 0)
             density += patch->widths[turn] /

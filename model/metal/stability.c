@@ -146,7 +146,7 @@ static bool gather(const struct easing *easing, const int64_t cell[3],
 }
 
 static struct element make_element(const struct easing *easing, const struct surroundings *around) {
-    struct element element;
+    struct element element = {0};
     double open[ELEMENT_SAMPLES], squares[3];
     memcpy(element.courants, around->courants, sizeof element.courants);
     for (int s = 0; s < ELEMENT_SAMPLES; s++) {
@@ -162,8 +162,10 @@ static struct element make_element(const struct easing *easing, const struct sur
         element.costs[s] = is_edge ? element.factors[s] * element.factors[s] * field : field;
     }
     for (int s = 0; s < ELEMENT_EDGES; s++)
-        if (around->strays[s] > 0)
+        if (around->strays[s] > 0) {
             element.costs[s] = stray_cost * around->strays[s];
+            element.damped |= 1U << (unsigned)s;
+        }
     return element;
 }
 

@@ -107,6 +107,17 @@ static bool check_medium(const struct monitor *monitor, const struct job *job, i
                     monitor->name, object_label(job, crossing).name, material->name, medium_rule);
 }
 
+// Metal that lies on a pec face is a part of that mirror.
+static bool is_in_pec_wall(const struct object *object, const struct grid *grid) {
+    for (int a = 0; object->material == MATERIAL_PEC && a < 3; a++) {
+        const struct grid_axis *axis = &grid->axes[a];
+        const int64_t line = grid_nearest_line(axis, object->bounds.low[a]);
+        if (grid_is_pec_wall(axis, line) && line == grid_nearest_line(axis, object->bounds.high[a]))
+            return true;
+    }
+    return false;
+}
+
 static bool check_objects(const struct monitor *monitor, struct plan *plan, struct error *error) {
     const struct job *job = &plan->job;
     const struct box *box = &((const struct far_field *)monitor->details)->box;
@@ -119,7 +130,8 @@ static bool check_objects(const struct monitor *monitor, struct plan *plan, stru
     int64_t crossing = -1, crossing_count = 0, outside = -1;
     for (int64_t i = 0; i < job->object_count; i++) {
         const struct object *object = &job->objects[i];
-        if (holds(&inside, &object->bounds) || object_void_reason(object, &job->grid))
+        if (holds(&inside, &object->bounds) || object_void_reason(object, &job->grid) ||
+            is_in_pec_wall(object, &job->grid))
             continue;
         if (!boxes_meet(&object->bounds, box)) {
             outside = i;

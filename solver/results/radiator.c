@@ -95,7 +95,7 @@ static bool place_nodes(struct radiator *radiator, const struct emission *emissi
         if (!grid_is_wall(lines, side))
             continue;
         axis->reference = side ? lines->high : lines->low;
-        axis->mirror = lines->faces[side] == FACE_PEC ? -1 : 1;
+        axis->mirror = grid_given_face(lines, side) == FACE_PEC ? -1 : 1;
         axis->inward = side ? -1 : 1;
     }
     radiator->inner_cells[a] = grid_width_at(lines, axis->reference);
