@@ -16,7 +16,7 @@ static double sample_position(const struct grid_axis *axis, int64_t index, bool 
 // normal E and tangential H. PEC makes the first kind odd and the second even; PMC the reverse.
 static void reflect(const struct grid_axis *axis, bool centred, struct stencil *stencil) {
     for (int side = 0; side < 2; side++) {
-        const enum face_kind face = axis->faces[side];
+        const enum face_kind face = grid_given_face(axis, side);
         if (centred && grid_is_wall(axis, side) &&
             stencil->index[side] == (side ? axis->cells : -1)) {
             stencil->weight[!side] += (face == FACE_PEC ? 1 : -1) * stencil->weight[side];

@@ -54,23 +54,32 @@ static struct neighbour find_neighbour(const struct scene *scene, const struct b
     return nearest;
 }
 
-// Whether walls stand on both its rims along an axis, so that no current passes round them.
+static double diagonal_across(const struct box *box, int normal) {
+    return hypot(box_extent(box, (normal + 1) % 3), box_extent(box, (normal + 2) % 3));
+}
+
+// Whether walls stand on its rims, so that no current passes round them: on both along an axis, or
+// at any angle if together they are long enough to go round it.
 static bool is_walled(const struct scene *scene, const struct box *plate, int normal, int a) {
     const double slack = 4 * scene->job->grid.axes[a].slack;
     const int along = 3 - normal - a;
     bool walled[2] = {false, false};
+    double length = 0;
     for (const struct layer *other = scene->layers; other < scene->layers + scene->layer_count;
          other++) {
         const struct box *wall = &other->bounds;
         if (!layer_is_metal(other) || other->form.kind == FORM_WIRE || !boxes_meet(wall, plate) ||
-            box_extent(wall, normal) <= 2 * box_extent(plate, normal) ||
-            box_extent(wall, a) > box_extent(plate, a) / 2 ||
+            box_extent(wall, normal) <= 2 * box_extent(plate, normal))
+            continue;
+        if (other->object.flat)
+            length += diagonal_across(wall, normal);
+        if (box_extent(wall, a) > box_extent(plate, a) / 2 ||
             box_extent(wall, along) < 0.9 * box_extent(plate, along))
             continue;
         walled[0] |= wall->low[a] <= plate->low[a] + slack;
         walled[1] |= wall->high[a] >= plate->high[a] - slack;
     }
-    return walled[0] && walled[1];
+    return (walled[0] && walled[1]) || length > 1.8 * diagonal_across(plate, normal);
 }
 
 double current_imbalance(const struct scene *scene, int32_t layer, double frequency) {

@@ -100,6 +100,10 @@ static void look_past_corner(const struct site *site, int a, struct arms *arms) 
     }
 }
 
+static double true_thickness(const struct object *object, double drawn) {
+    return object->thickness > 0 ? object->thickness : object_is_flat(object) ? INFINITY : drawn;
+}
+
 // With n the surface's normal, an open face along u takes the width L_v |n_u| / (1 - n_a^2). At a
 // corner the current goes as r^(-1/3), which has the loss of 3/4 of the width.
 static struct skin_patch patch_body(const struct closed_edge *edge) {
@@ -113,9 +117,11 @@ static struct skin_patch patch_body(const struct closed_edge *edge) {
     const struct exit *best = &exits[exits[1].cells < exits[0].cells];
     if (isinf(best->cells))
         best = &exits[2];
-    if (isinf(best->cells))
+    if (isinf(best->cells) || best->end.layer < 0)
         return (struct skin_patch){.layer = -1};
-    struct skin_patch patch = {.thickness = (float)best->thickness, .layer = best->end.layer};
+    const struct object *object = &site->scene->layers[best->end.layer].object;
+    struct skin_patch patch = {.thickness = (float)true_thickness(object, best->thickness),
+                               .layer = best->end.layer};
     for (int i = 0; i < 2; i++) {
         const int u = (a + 1 + i) % 3, v = 3 - a - u;
         const struct exit *exit = exits[i].cells < 1.5 ? &exits[i] : best;
@@ -129,6 +135,14 @@ static struct skin_patch patch_body(const struct closed_edge *edge) {
     return patch;
 }
 
+static double sheet_length_share(const struct closed_edge *edge, const struct layer *sheet) {
+    const int w = sheet->form.normal;
+    const double share =
+        lesser(bare_share(edge, w, &(struct chord_end){.at = sheet->bounds.low[w]}, 0),
+               bare_share(edge, w, &(struct chord_end){.at = sheet->bounds.high[w]}, 1));
+    return isinf(share) ? 1 : share;
+}
+
 // At a rim the current goes as 1 / sqrt(r), so a strip of width w there has the loss of one that is
 // 4 w / ln(w / stopping distance) wide.
 static struct skin_patch patch_sheet(const struct closed_edge *edge, int32_t number) {
@@ -136,9 +150,7 @@ static struct skin_patch patch_sheet(const struct closed_edge *edge, int32_t num
     const struct layer *sheet = &site->scene->layers[number];
     const struct object *object = &sheet->object;
     const int a = edge->axis, w = sheet->form.normal, v = 3 - a - w;
-    const double thickness = object->thickness > 0    ? object->thickness
-                             : object_is_flat(object) ? INFINITY
-                                                      : box_extent(&object->bounds, w);
+    const double thickness = true_thickness(object, box_extent(&object->bounds, w));
     const struct chord *across = edge->across[v != (a + 1) % 3];
     int rims = 0;
     double width =
@@ -148,7 +160,8 @@ static struct skin_patch patch_sheet(const struct closed_edge *edge, int32_t num
         width *= 4 / greater(log(width / rims / stop), 2);
     }
     struct skin_patch patch = {.thickness = (float)thickness, .layer = number};
-    patch.widths[w != (a + 1) % 3] = (float)(width / dual_width(site, v));
+    patch.widths[w != (a + 1) % 3] =
+        (float)(width / dual_width(site, v) / sheet_length_share(edge, sheet));
     return patch;
 }
 

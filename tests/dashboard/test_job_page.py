@@ -176,7 +176,7 @@ def test_an_antenna_shows_its_match_and_its_pattern_once_it_has_run(start_daemon
         "units": "mm",
         "grid": {"origin": [-8, -8, -8], "size": [16, 16, 16], "cell": 1},
         "boundary": {"type": "cpml", "layers": 4},
-        "run": {"steps": 400},
+        "run": {"steps": 250},  # too few, for a warning
         "objects": [
             {"shape": "box", "min": [0, 0, low], "max": [0, 0, high], "material": "pec"}
             for low, high in ((-5, 0), (1, 5))

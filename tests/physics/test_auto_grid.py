@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scenes import dipole, record, resonance, scene
 from steady_forms import C0, strip_grating_reflectance
 
 
@@ -61,3 +62,42 @@ def test_a_patch_resonates_within_a_percent_of_the_limit_of_fine_grids(daemon):
     s11 = np.hypot(result["s_re"], result["s_im"]).ravel()
     assert result["frequency"][s11.argmin()] == pytest.approx(5.79e9, rel=0.01)
     assert s11.min() < 0.3
+
+
+@pytest.mark.slow
+def test_a_microstrip_resonates_alike_at_any_angle(daemon):
+    def ringing(degrees):
+        along = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees)), 0])
+        middle, pulse = np.array([0, 0, 0.8]), {"type": "pulse", "fmin": 2e9, "fmax": 6e9}
+        strip = box([-10, -1.5, 1.6], [10, 1.5, 1.6], "pec")
+        job = scene((0, 0, 0), [dipole(middle + 7 * along, "Ez", pulse)], middle - 7 * along, 3e-9)
+        job["grid"] = {"origin": [-14, -10, 0], "size": [28, 20, 8], "auto": {}}
+        job["boundary"] = {"z-": "pec"}
+        job["materials"] = {"board": {"eps": 4.4}}
+        job["objects"] = [box([-14, -10, 0], [14, 10, 1.6], "board")]
+        job["objects"].append(strip | {"rotate": {"axis": "z", "degrees": degrees}})
+        t, fields = record(daemon, job)
+        return resonance(t, fields[2], 3.8e9)
+
+    assert [ringing(13), ringing(25)] == pytest.approx([ringing(0)] * 2, rel=0.008)
+
+
+@pytest.mark.slow
+def test_a_tilted_plate_has_the_backscatter_of_a_level_one(daemon):
+    def backscatter(degrees):
+        normal = [0, -np.sin(np.radians(degrees)), np.cos(np.radians(degrees))]
+        wave = {"type": "plane_wave", "min": [-12] * 3, "max": [12] * 3, "direction": normal}
+        wave |= {"polarization": [1, 0, 0], "waveform": {"type": "ricker", "frequency": 6e9}}
+        far = {"name": "back", "type": "far_field", "min": [-15] * 3, "max": [15] * 3}
+        plate = box([-10, -10, 0], [10, 10, 0], "pec")
+        job = {
+            "units": "mm",
+            "grid": {"origin": [-17] * 3, "size": [34] * 3, "auto": {}},
+            "run": {"duration": 1.2e-9},
+            "objects": [plate | {"rotate": {"axis": "x", "degrees": degrees}}],
+            "sources": [wave],
+            "monitors": [far | {"frequencies": [6e9, 9e9], "monostatic": True}],
+        }
+        return np.ravel(daemon.solve(job)["back"]["rcs"])
+
+    assert backscatter(30) == pytest.approx(backscatter(0), rel=0.05)

@@ -5,7 +5,7 @@ import pytest
 from closed_forms import C0
 from scenes import MM, dipole, record, resonance, scene
 from steady_forms import ETA0
-from test_metal import ball, box, input_impedance, port, rod
+from test_metal import ball, box, input_impedance, port, rod, walls_of
 
 MU0 = ETA0 / C0
 SIGMA = 5.8e7
@@ -34,15 +34,70 @@ def quality(daemon, size, objects, frequency, component="Ez", sigma=1e6):
     return np.pi * found * (t[third] - t[0]) / np.log(early / late)
 
 
-@pytest.mark.parametrize("wall", [3, 0.1])
-def test_the_q_of_a_box_between_the_planes(daemon, wall):
-    low, high = np.array([2.4, 1.9, 2.3]), np.array([17.6, 13.65, 9.7])
-    a, b, d = (high - low) * MM
+def box_q_error(daemon, size, objects, inside):
+    a, b, d = inside * MM
     frequency = C0 / 2 * np.hypot(1 / a, 1 / b)
     walls = 1 / d + 2 * (a**3 + b**3) / (a * b * (a * a + b * b))
-    hollow = [box(low - wall, high + wall, "metal"), box(low, high, "vacuum")]
-    got = quality(daemon, (20, 16, 12), hollow, frequency)
-    assert got == pytest.approx(1 / (skin_depth(frequency, 1e6) * walls), rel=0.03)
+    objects = [each | {"material": "metal"} if each.get("material") == "pec" else each for each in objects]
+    return abs(quality(daemon, size, objects, frequency) * skin_depth(frequency, 1e6) * walls - 1)
+
+
+LOW, HIGH = np.array([2.4, 1.9, 2.3]), np.array([17.6, 13.65, 9.7])
+
+
+@pytest.mark.parametrize("way", ["thin", "mesh", "sheets"])
+def test_the_q_of_a_box_of_thin_walls_between_the_planes(daemon, way):
+    assert box_q_error(daemon, (20, 16, 12), walls_of(daemon, way, LOW, HIGH), HIGH - LOW) < 0.01
+
+
+@pytest.mark.parametrize("degrees", [0, 20, 45])
+@pytest.mark.parametrize("depths", [None, 0.5])
+@pytest.mark.parametrize(("way", "tolerance"), [("mesh", 0.07), ("sheets", 0.2)])
+def test_turned_flat_walls_have_their_thickness(daemon, way, tolerance, depths, degrees):
+    """Where a sheet's slanted rim meets a wall, it has the extra loss of a free one."""
+    low, high = np.array([7.4, 7.9, 2.3]), np.array([26.6, 26.15, 9.7])
+    a, b, d = (high - low) * MM
+    frequency = C0 / 2 * np.hypot(1 / a, 1 / b)
+    depth = skin_depth(frequency, 1e6)
+    exact = 1 / depth / (1 / d + 2 * (a**3 + b**3) / (a * b * (a * a + b * b)))
+    keys = {"material": "metal", "rotate": {"axis": "z", "degrees": degrees, "about": [17, 17, 0]}}
+    if depths:
+        keys["thickness"] = depths * depth / MM
+        exact /= ((1 + 1j) / np.tanh((1 + 1j) * depths)).real
+    walls = [each | keys for each in walls_of(daemon, way, low, high)]
+    assert quality(daemon, (34, 34, 12), walls, frequency) == pytest.approx(exact, rel=tolerance)
+
+
+def test_the_q_of_a_box_in_a_block_converges(daemon):
+    """The capacitance that keeps the time step adds loss, at 19 cells a wavelength and at 38."""
+    errors = []
+    for scale in 1, 2:
+        size = scale * np.array([20.0, 16, 12])
+        hollow = [box((0, 0, 0), size), box(scale * LOW, scale * HIGH, "vacuum")]
+        errors.append(box_q_error(daemon, size, hollow, scale * (HIGH - LOW)))
+    assert errors[1] < 0.015
+    assert errors[0] < 4 * 0.015
+
+
+def test_conductors_that_cover_pec_faces_have_their_loss(daemon):
+    size = np.array([16.0, 12, 8])
+    assert box_q_error(daemon, size, walls_of(daemon, "sheets", 0 * size, size), size) < 0.01
+
+
+def test_a_plated_face_is_still_a_mirror(daemon):
+    """To a port and a probe on it, and to a far field. Copper changes a monopole very little."""
+    far = {"name": "far", "type": "far_field", "min": [2, 2, 0], "max": [14, 14, 10]}
+    job = scene((16, 16, 12), [port((8, 8, 0), (8, 8, 1), "z", 1e10)], (11, 9, 0), 1e-9)
+    job |= {"boundary": {"z-": "pec"}, "materials": {"metal": {"sigma": SIGMA}}}
+    job["monitors"].append(far | {"frequencies": [1e10], "theta": [30, 80], "phi": [0]})
+    found = []
+    for floor in [], [box((0, 0, 0), (16, 16, 0), "metal", thickness=0.035)]:
+        status = daemon.run(job | {"objects": [*floor, rod((8, 8, 1), (8, 8, 7), 0.1)]})
+        assert not status["warnings"]
+        peaks = [np.abs(daemon.result(status["id"], "p")[key]).max() for key in ("Ez", "Hy")]
+        found.append([*peaks, *np.ravel(daemon.result(status["id"], "far")["gain"])])
+    assert found[1] == pytest.approx(found[0], rel=0.005)
+    assert 0 < found[1][-1] < found[0][-1]
 
 
 @pytest.mark.parametrize(("wall", "tolerance"), [(20, 0.06), (0.2, 0.15)])

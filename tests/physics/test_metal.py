@@ -1,5 +1,7 @@
 """Metal acts where it is drawn: bodies, sheets and wires between the grid's lines."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from closed_forms import C0, COMPONENTS
@@ -162,7 +164,7 @@ def test_a_straight_rim_acts_where_it_is_drawn(daemon, offset, height, along):
 @pytest.mark.parametrize("along", [False, True])
 @pytest.mark.parametrize("periods", [(12, 36), (14, 21), (17, 17)])
 def test_so_does_a_slanted_one(daemon, periods, along):
-    assert rim_error(daemon, periods, 0.1, 1, along) < 0.15
+    assert rim_error(daemon, periods, 0.1, 1, along) < 0.1
 
 
 def line_impedance(daemon, grid, objects, feed, eps=1):
@@ -180,7 +182,7 @@ def line_impedance(daemon, grid, objects, feed, eps=1):
     return -reactance * np.tan(2 * np.pi * frequency * length * np.sqrt(eps) / C0)
 
 
-@pytest.mark.parametrize("inner", [0.1, 0.635, 1.6])
+@pytest.mark.parametrize("inner", [0.1, 0.3, 0.635, 1.6])
 @pytest.mark.parametrize("cells", [{"auto": {}}, {"cell": [0.19, 0.19, 2]}])
 def test_a_coaxial_line_has_its_impedance(daemon, inner, cells):
     ends = (0, 0, -1), (0, 0, 21)
@@ -260,3 +262,37 @@ def test_a_wire_that_ends_on_a_body_between_planes_is_joined_to_it(daemon):
     reactances = input_impedance(daemon, job, [2e8, 4e8]).imag
     assert reactances[0] > 0
     assert reactances[1] == pytest.approx(2 * reactances[0], rel=0.01)
+
+
+def thin_can(rng):
+    """A closed box or drum with walls of under a cell, at any place and angle."""
+    centre, half = 9 + rng.uniform(-0.5, 0.5, 3), rng.uniform(2.8, 3.8, 3)
+    wall = rng.choice([0.01, 0.1, 0.4, 0.8])
+    axis = rng.normal(size=3) if rng.random() < 0.5 else np.eye(3)[rng.integers(3)]
+    degrees = rng.choice([0, rng.uniform(0, 90)])
+    turn = {"rotate": {"axis": axis.tolist(), "degrees": degrees, "about": centre.tolist()}}
+    if rng.random() < 0.5:
+        parts = [box(centre - half - wall, centre + half + wall)]
+        parts.append(box(centre - half, centre + half, "vacuum"))
+    else:
+        inner, outer = np.array([0, 0, half[2]]), np.array([0, 0, half[2] + wall])
+        parts = [rod(centre - outer, centre + outer, half[0] + wall)]
+        parts.append(rod(centre - inner, centre + inner, half[0], "vacuum"))
+    return [part | turn for part in parts]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_the_joints_of_thin_walls_are_tight(daemon, seed):
+    sources = [dipole((9.2, 8.7, 9.4), component) for component in ("Ex", "Ey", "Ez")]
+    job = scene((18, 18, 18), sources, (1.3, 1.6, 1.2), 2e-10, boundary="pec")
+    job["objects"] = thin_can(np.random.default_rng(seed))
+    assert np.all(record(daemon, job)[1] == 0)
+
+
+def test_the_pieces_of_a_helix_are_one_wire(daemon):
+    """Each is shorter than a cell, and none is said to have vanished."""
+    turns = np.linspace(0, 4 * np.pi, 97)
+    points = np.transpose([8 + 4 * np.cos(turns), 8 + 4 * np.sin(turns), 3 + 0.7 * turns])
+    job = scene((16, 16, 16), [dipole((8, 8, 8))], (2, 2, 2), 5e-10)
+    job["objects"] = [rod(start, end, 0.1) for start, end in pairwise(points)]
+    assert "object_vanished" not in {each["code"] for each in daemon.run(job)["warnings"]}

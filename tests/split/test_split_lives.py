@@ -14,6 +14,7 @@ from support.jobs import ENDLESS, cavity, samples, wait_for_steps
 from support.upgrades import forge_fingerprint
 
 ENDLESS_JOB = across(3, cavity(ENDLESS))
+RECORD_STEPS = 96  # the log holds whole records, so it can lag the progress by one
 
 
 @pytest.fixture
@@ -47,11 +48,11 @@ def wait_for_no_process(daemon):
 
 def cancel_and_compare(daemon, job_id, least_steps):
     """All that was streamed must be what one undisturbed device gives."""
-    wait_for_steps(daemon, job_id, least_steps)
+    wait_for_steps(daemon, job_id, least_steps + RECORD_STEPS)
     assert order(daemon, "cancel", job_id)["state"] == "cancelled"
     with daemon.stream(job_id) as stream:
         values = samples(stream)
-    assert len(values) >= least_steps - 1
+    assert len(values) >= least_steps
     assert values == daemon.solve(cavity(len(values)))["rx"]["Ez"]
     wait_for_no_process(daemon)
 
