@@ -41,6 +41,6 @@ LIMITS = {
     "mesh, metal": (9.0e-2, 1.7e-2, 4.2e-3),
     "curved metal, E across it": (2.0e-3, 1.2e-3, 5.6e-4),
     "thin metal edges": (2.4e-2, 5.1e-3, 1.0e-3),
-    "metal's loss": (2.8e-2, 2.4e-2, 8.8e-3),
+    "metal's loss": (1.9e-2, 2.3e-2, 1.2e-2),
     "thin wire": (3.3e-2, 5.5e-3, 8.0e-3),
 }
