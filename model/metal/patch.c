@@ -75,7 +75,7 @@ static double bare_share(const struct closed_edge *edge, int u, const struct cho
 static double length_share(const struct closed_edge *edge, const struct exit *exit) {
     const struct site *site = edge->site;
     const int u = exit->axis, far = !exit->side;
-    if (u == edge->axis)
+    if (u == edge->axis || !exit->chord)
         return 1;
     double share = bare_share(edge, u, &exit->chord->ends[exit->side], exit->side);
     if (chord_cover(site, u, exit->chord, far) < 1)

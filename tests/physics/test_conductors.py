@@ -38,7 +38,9 @@ def box_q_error(daemon, size, objects, inside):
     a, b, d = inside * MM
     frequency = C0 / 2 * np.hypot(1 / a, 1 / b)
     walls = 1 / d + 2 * (a**3 + b**3) / (a * b * (a * a + b * b))
-    objects = [each | {"material": "metal"} if each.get("material") == "pec" else each for each in objects]
+    objects = [
+        each | {"material": "metal"} if each.get("material") == "pec" else each for each in objects
+    ]
     return abs(quality(daemon, size, objects, frequency) * skin_depth(frequency, 1e6) * walls - 1)
 
 
