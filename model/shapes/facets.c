@@ -16,7 +16,13 @@ __extension__ typedef __int128 wide;
 
 // A product of three differences of coordinates must fit in a `wide`.
 static const double lattice_steps = 0x1p41;
-enum { LATTICE_MARGIN = 8, RUN_LENGTH = 64, MOST_VICINITIES = 72, SIEVE_BINS = 32 };
+enum {
+    LATTICE_MARGIN = 8,
+    RUN_LENGTH = 64,
+    MOST_VICINITIES = 72,
+    SIEVE_BINS = 32,
+    MOST_SIEVE_WORDS = 32
+};
 
 struct span {
     int64_t low[3], high[3];
@@ -40,14 +46,19 @@ struct vicinity {
     int32_t winding;
 };
 
-// Many rays cross a small vicinity, and each passes few of its facets. Bit i of a mask stands for
-// facet i of its list, and is set if that reaches down to a bin, or up to it.
+// A bit stands for a facet of a vicinity's list, and is set if that reaches down to a bin, or up to
+// it.
+struct masks {
+    uint64_t down_to[3][SIEVE_BINS], up_to[3][SIEVE_BINS];
+};
+
+// Many rays cross a small vicinity, and each passes few of its facets.
 struct sieve {
     int depth; // of its vicinity; 0 if there is none
     unsigned shifts[3];
-    uint64_t down_to[3][SIEVE_BINS], up_to[3][SIEVE_BINS];
     int64_t point[3]; // the latest whose winding was asked for
     int32_t winding;
+    struct masks words[MOST_SIEVE_WORDS]; // each for 64 facets
 };
 
 struct memo {
@@ -216,44 +227,61 @@ static inline bool is_beside(const struct facet *facet, const int64_t point[3], 
     return above == 0 || above == 3;
 }
 
-// The coordinate lies within the innermost vicinity.
+// Of the innermost vicinity. Its outermost bins take in all that is beyond it.
 static int64_t bin_of(const struct memo *memo, int axis, int64_t x) {
     const struct span *span = &memo->vicinities[memo->depth - 1].span;
-    return (int64_t)((uint64_t)(x - span->low[axis]) >> memo->sieve.shifts[axis]);
+    const int64_t inside = size_min(size_max(x, span->low[axis]), span->high[axis]);
+    return (int64_t)((uint64_t)(inside - span->low[axis]) >> memo->sieve.shifts[axis]);
+}
+
+static void fill_masks(const struct facets *facets, const struct memo *memo, const int32_t *list,
+                       int64_t count, struct masks *masks) {
+    *masks = (struct masks){0};
+    for (int a = 0; a < 3; a++) {
+        for (unsigned i = 0; i < count; i++) {
+            const struct facet *facet = &facets->items[list[i]];
+            masks->down_to[a][bin_of(memo, a, lowest(facet, a))] |= UINT64_C(1) << i;
+            masks->up_to[a][bin_of(memo, a, highest(facet, a))] |= UINT64_C(1) << i;
+        }
+        for (int bin = 1; bin < SIEVE_BINS; bin++) {
+            masks->down_to[a][bin] |= masks->down_to[a][bin - 1];
+            masks->up_to[a][SIEVE_BINS - 1 - bin] |= masks->up_to[a][SIEVE_BINS - bin];
+        }
+    }
 }
 
 static void make_sieve(const struct facets *facets, struct memo *memo) {
     const struct vicinity *vicinity = &memo->vicinities[memo->depth - 1];
+    const int64_t count = vicinity->end - vicinity->first;
     struct sieve *sieve = &memo->sieve;
-    if (sieve->depth == memo->depth || vicinity->end - vicinity->first > 64)
+    if (sieve->depth == memo->depth || size_ceil_div(count, 64) > MOST_SIEVE_WORDS)
         return;
-    *sieve = (struct sieve){.depth = memo->depth, .winding = vicinity->winding};
+    sieve->depth = memo->depth;
+    sieve->winding = vicinity->winding;
     for (int a = 0; a < 3; a++) {
         sieve->point[a] = vicinity->span.low[a];
         const uint64_t extent = (uint64_t)(vicinity->span.high[a] - vicinity->span.low[a]);
         sieve->shifts[a] = 64 - (unsigned)__builtin_clzll(extent / SIEVE_BINS | 1U);
-        uint64_t bit = 1;
-        for (int64_t i = vicinity->first; i < vicinity->end; i++, bit *= 2) {
-            const struct facet *facet = &facets->items[memo->list[i]];
-            sieve->down_to[a][bin_of(memo, a, size_max(lowest(facet, a), vicinity->span.low[a]))] |=
-                bit;
-            sieve->up_to[a][bin_of(memo, a, size_min(highest(facet, a), vicinity->span.high[a]))] |=
-                bit;
-        }
-        for (int bin = 1; bin < SIEVE_BINS; bin++) {
-            sieve->down_to[a][bin] |= sieve->down_to[a][bin - 1];
-            sieve->up_to[a][SIEVE_BINS - 1 - bin] |= sieve->up_to[a][SIEVE_BINS - bin];
-        }
     }
+    for (int64_t first = 0; first < count; first += 64)
+        fill_masks(facets, memo, memo->list + vicinity->first + first, size_min(count - first, 64),
+                   &sieve->words[first / 64]);
 }
 
-static uint64_t sift(const struct memo *memo, const int64_t start[3], int axis, int64_t end) {
-    uint64_t mask = UINT64_MAX;
+static struct span bins_of(const struct memo *memo, const struct span *span) {
+    struct span bins;
     for (int a = 0; a < 3; a++) {
-        const int64_t bin = bin_of(memo, a, start[a]);
-        mask &= memo->sieve.up_to[a][bin] &
-                memo->sieve.down_to[a][a == axis ? bin_of(memo, a, end) : bin];
+        bins.low[a] = bin_of(memo, a, span->low[a]);
+        bins.high[a] = bin_of(memo, a, span->high[a]);
     }
+    return bins;
+}
+
+// Those facets of a word whose bounds reach into some bins.
+static uint64_t sift(const struct masks *masks, const struct span *bins) {
+    uint64_t mask = UINT64_MAX;
+    for (int a = 0; a < 3; a++)
+        mask &= masks->up_to[a][bins->low[a]] & masks->down_to[a][bins->high[a]];
     return mask;
 }
 
@@ -277,8 +305,13 @@ static int32_t walk(const struct facets *facets, const struct memo *memo, const 
     const int u = (axis + 1) % 3, v = (axis + 2) % 3;
     int32_t change = 0;
     if (memo->sieve.depth == memo->depth) {
-        for (uint64_t mask = sift(memo, start, axis, end); mask; mask &= mask - 1)
-            change += note_piercing(facets, list[__builtin_ctzll(mask)], start, axis, end, trace);
+        struct span way = {{start[0], start[1], start[2]}, {start[0], start[1], start[2]}};
+        way.high[axis] = end;
+        const struct span bins = bins_of(memo, &way);
+        for (int64_t i = 0; i < vicinity->end - vicinity->first; i += 64)
+            for (uint64_t mask = sift(&memo->sieve.words[i / 64], &bins); mask; mask &= mask - 1)
+                change +=
+                    note_piercing(facets, list[i + __builtin_ctzll(mask)], start, axis, end, trace);
         return change;
     }
     for (int64_t i = 0; i < vicinity->end - vicinity->first; i++) {
@@ -348,7 +381,7 @@ static struct memo *reserve(void **slot, int64_t capacity) {
     memo = realloc(memo, sizeof *memo + (size_t)capacity * 2 * sizeof memo->list[0]);
     if (memo) {
         if (is_new)
-            *memo = (struct memo){0};
+            memo->depth = memo->sieve.depth = 0;
         memo->capacity = 2 * capacity;
         *slot = memo;
     }
@@ -455,6 +488,28 @@ static void trace_plate(const struct object *object, const struct facet *facet,
     trace_paint(trace, &plate.ends[0], &plate.ends[1], object->material);
 }
 
+static void trace_plates(const struct object *object, const struct memo *memo,
+                         struct trace *trace) {
+    const struct ray *ray = &trace->brush.ray;
+    const struct facets *facets = object->loaded;
+    const struct vicinity *vicinity = &memo->vicinities[memo->depth - 1];
+    const int32_t *list = memo->list + vicinity->first;
+    if (memo->sieve.depth != memo->depth) {
+        for (int64_t i = 0; i < vicinity->end - vicinity->first; i++)
+            trace_plate(object, &facets->items[list[i]], ray, trace);
+        return;
+    }
+    struct box way;
+    for (int a = 0; a < 3; a++) {
+        way.low[a] = a == ray->axis ? ray->from : ray->point[a];
+        way.high[a] = a == ray->axis ? ray->to : ray->point[a];
+    }
+    const struct span span = span_of(object, &way, 8), bins = bins_of(memo, &span);
+    for (int64_t i = 0; i < vicinity->end - vicinity->first; i += 64)
+        for (uint64_t mask = sift(&memo->sieve.words[i / 64], &bins); mask; mask &= mask - 1)
+            trace_plate(object, &facets->items[list[i + __builtin_ctzll(mask)]], ray, trace);
+}
+
 void facets_trace(const struct object *object, struct trace *trace) {
     const struct ray *ray = &trace->brush.ray;
     const struct facets *facets = object->loaded;
@@ -467,14 +522,13 @@ void facets_trace(const struct object *object, struct trace *trace) {
     struct memo *memo = approach(object, &span, false, trace);
     if (!memo)
         return;
-    const struct vicinity *vicinity = &memo->vicinities[memo->depth - 1];
+    make_sieve(facets, memo);
     if (facets->inside == INSIDE_NOTHING) {
-        for (int64_t i = vicinity->first; i < vicinity->end; i++)
-            trace_plate(object, &facets->items[memo->list[i]], ray, trace);
+        trace_plates(object, memo, trace);
         return;
     }
+    const struct vicinity *vicinity = &memo->vicinities[memo->depth - 1];
     span.low[axis] = vicinity->span.low[axis];
-    make_sieve(facets, memo);
     const struct filling filling = {
         .material = object->material,
         .winding = winding_at(facets, memo, span.low),
