@@ -151,6 +151,13 @@ bool choose_conductors(struct job *job) {
     return true;
 }
 
+bool job_has_metal(const struct job *job) {
+    for (int64_t i = 0; i < job->object_count; i++)
+        if (object_has_metal(&job->objects[i]))
+            return true;
+    return job->background == MATERIAL_PEC;
+}
+
 bool job_has_conductors(const struct job *job) {
     bool any = job->background == MATERIAL_PEC && job->background_conductor != MATERIAL_PEC;
     for (int64_t i = 0; !any && i < job->object_count; i++)

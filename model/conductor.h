@@ -10,6 +10,8 @@
 // short.
 bool choose_conductors(struct job *job);
 
+bool job_has_metal(const struct job *job);
+
 // Whether any metal has loss.
 bool job_has_conductors(const struct job *job);
 

@@ -69,6 +69,15 @@ static inline double box_area(const struct box *box) {
     return 2 * (x * y + y * z + z * x);
 }
 
+// Of a block of cells or points. In a tie it is the last, so that rows stay long.
+static inline int longest_axis(const int64_t first[3], const int64_t last[3]) {
+    int longest = 2;
+    for (int a = 1; a >= 0; a--)
+        if (last[a] - first[a] > last[longest] - first[longest])
+            longest = a;
+    return longest;
+}
+
 static inline char axis_letter(int axis) {
     return (char)('x' + axis);
 }

@@ -75,6 +75,11 @@ int64_t grid_nearest_line(const struct grid_axis *axis, double x) {
     return cell + (!grid_is_invariant(axis) && x >= grid_centre(axis, cell) - axis->slack);
 }
 
+double grid_wrap(const struct grid_axis *axis, double x) {
+    const double period = axis->high - axis->low;
+    return grid_is_periodic(axis) ? x - period * floor((x - axis->low) / period) : x;
+}
+
 int64_t grid_nearest_line_beyond(const struct grid_axis *axis, double x) {
     if (grid_is_invariant(axis) || (x >= axis->low && x <= axis->high))
         return grid_nearest_line(axis, x);

@@ -86,6 +86,9 @@ double grid_sample_width(const struct grid_axis *axis, int64_t index, bool centr
 double grid_sample_overlap(const struct grid_axis *axis, int64_t index, bool centred, double from,
                            double to);
 
+// A coordinate, moved into the domain by whole periods if the axis is periodic.
+double grid_wrap(const struct grid_axis *axis, double x);
+
 // The nearest cell and line of the domain.
 int64_t grid_cell_at(const struct grid_axis *axis, double x);
 int64_t grid_nearest_line(const struct grid_axis *axis, double x);

@@ -2,6 +2,7 @@
 
 #include "model/advice.h"
 #include "model/burdens.h"
+#include "model/conductor.h"
 #include "model/constants.h"
 #include "model/material.h"
 #include "model/monitors/monitor.h"
@@ -118,9 +119,7 @@ static void plan_grid(struct plan *plan) {
     plan->shape.precision = job->run.precision;
     for (int64_t m = 0; m < job->material_count; m++)
         plan->shape.magnetic |= job->materials[m].used && material_is_magnetic(&job->materials[m]);
-    plan->shape.magnetic |= job->background == MATERIAL_PEC; // cut faces have gains of their own
-    for (int64_t i = 0; i < job->object_count; i++)
-        plan->shape.magnetic |= object_has_metal(&job->objects[i]);
+    plan->shape.magnetic |= job_has_metal(job); // cut faces have gains of their own
 }
 
 static bool plan_job(struct plan *plan, size_t document_bytes, struct error *error) {

@@ -1,6 +1,8 @@
 #include "model/unchanged.h"
 
 #include "model/absorber.h"
+#include "model/assemble/cpml.h"
+#include "model/conductor.h"
 #include "model/material.h"
 #include "model/monitors/monitor.h"
 #include "model/shapes/object.h"
@@ -25,12 +27,10 @@ static bool lines_are_unknown(const struct grid *grid, bool is_point) {
 static bool face_has_changed(const struct plan *plan, int a, int side) {
     const struct grid_axis *axes = plan->job.grid.axes;
     const struct absorber *absorber = &axes[a].absorbers[side];
-    bool lacks_alpha = sources_have_dc(&plan->job);
-    for (int other = 0; other < 3; other++)
-        lacks_alpha &= other == a || axes[other].cells == 1 || grid_is_periodic(&axes[other]);
     return absorber->kind != CPML_USUAL || absorber->room > 0 || absorber->magnetic ||
            absorber->film_eps > 0 || (!absorber->asked && axes[a].layers[side] != USUAL_LAYERS) ||
-           lacks_alpha || absorber_low_frequency(&plan->band) != plan->band.low;
+           cpml_lacks_alpha(&plan->job, a, side) ||
+           absorber_low_frequency(&plan->band) != plan->band.low;
 }
 
 static bool cpml_has_changed(const struct plan *plan) {
@@ -39,13 +39,6 @@ static bool cpml_has_changed(const struct plan *plan) {
             face_has_changed(plan, face / 2, face % 2))
             return true;
     return false;
-}
-
-static bool has_metal(const struct job *job) {
-    for (int64_t i = 0; i < job->object_count; i++)
-        if (object_has_metal(&job->objects[i]))
-            return true;
-    return job->background == MATERIAL_PEC;
 }
 
 static bool has_loss_tangent(const struct job *job) {
@@ -165,7 +158,7 @@ static bool results_have_changed(const struct job *job) {
 const char *change_since_first_release(const struct setup *setup, bool is_point) {
     const struct plan *plan = setup->plan;
     const struct job *job = &plan->job;
-    if (has_metal(job))
+    if (job_has_metal(job))
         return "metal has another shape and loss now";
     if (cpml_has_changed(plan))
         return "its CPML is another now";

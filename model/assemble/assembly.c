@@ -36,14 +36,30 @@ static double gain_at(const struct assembly *assembly, int64_t cell, int compone
     return class ? class->gain[component] : 0;
 }
 
-static bool is_closed(const struct assembly *assembly, int64_t cell, int axis) {
-    const struct cell_class *class = assembly_class(assembly, cell);
-    return !class || class->gain[axis] == 0 || class->buried[axis] >= 1;
+double open_share(const struct cell_class *class, enum component component) {
+    if (!is_electric(component))
+        return 1;
+    return class && class->gain[component] != 0 ? 1 - (double)class->buried[component] : 0;
+}
+
+static bool is_closed(const struct assembly *assembly, int64_t cell, enum component edge) {
+    return open_share(assembly_class(assembly, cell), edge) == 0;
 }
 
 int64_t assembly_cell(const struct assembly *assembly, const int64_t stored[3]) {
     const struct axis *axes = assembly->setup->problem.axes;
     return stored[0] + axes[0].cells * (stored[1] + axes[1].cells * stored[2]);
+}
+
+int64_t assembly_cell_at(const struct assembly *assembly, const int64_t at[3]) {
+    const struct grid *grid = &assembly->setup->plan->job.grid;
+    int64_t stored[3];
+    for (int a = 0; a < 3; a++) {
+        stored[a] = grid_stored_index(&grid->axes[a], at[a]);
+        if (stored[a] < 0 || stored[a] >= grid_stored_cells(&grid->axes[a]))
+            return -1;
+    }
+    return assembly_cell(assembly, stored);
 }
 
 const struct cell_class *assembly_class(const struct assembly *assembly, int64_t cell) {

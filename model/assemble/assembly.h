@@ -31,8 +31,15 @@ bool assembly_add_signal(struct assembly *assembly, const struct waveform *wavef
 // The number of a cell from its indices, as the problem stores them.
 int64_t assembly_cell(const struct assembly *assembly, const int64_t stored[3]);
 
+// The same from indices as the grid counts its cells and lines; -1 if that lies behind a wall.
+int64_t assembly_cell_at(const struct assembly *assembly, const int64_t at[3]);
+
 // NULL if the setup does not hold the cell.
 const struct cell_class *assembly_class(const struct assembly *assembly, int64_t cell);
+
+// A stored value over the field that it stands for: 0 on an edge of metal, and 1 for H. The class
+// may be NULL, which gives 0.
+double open_share(const struct cell_class *class, enum component component);
 
 // See peers_pool.
 bool assembly_pool(const struct assembly *assembly, double *values, int64_t count);

@@ -136,12 +136,17 @@ double cpml_sigma(const struct setup *setup, int axis, int side, int64_t half_ce
 
 // Alpha serves evanescent fields, at the price of returning the mean of a pulse. So a face that
 // only plane waves can reach has none for such a pulse.
-static double alpha_at_front(const struct plan *plan, int axis, int side) {
-    const struct grid_axis *axes = plan->job.grid.axes;
+bool cpml_lacks_alpha(const struct job *job, int axis, int side) {
+    const struct grid_axis *axes = job->grid.axes;
     bool is_plane = axes[axis].absorbers[side].kind == CPML_USUAL;
     for (int a = 0; a < 3; a++)
         is_plane &= a == axis || axes[a].cells == 1 || grid_is_periodic(&axes[a]);
-    if (is_plane && sources_have_dc(&plan->job))
+    return is_plane && sources_have_dc(job);
+}
+
+static double alpha_at_front(const struct plan *plan, int axis, int side) {
+    const struct grid_axis *axes = plan->job.grid.axes;
+    if (cpml_lacks_alpha(&plan->job, axis, side))
         return 0;
     double hertz = alpha_per_omega * absorber_low_frequency(&plan->band);
     // Deep layers absorb enough to bear twice as much, which keeps a broad band's modes from

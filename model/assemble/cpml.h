@@ -7,6 +7,8 @@
 // Sets the recursion in the layers of one face: side 0 is the low one.
 bool grade_cpml(struct setup *setup, int axis, int side, struct error *error);
 
+bool cpml_lacks_alpha(const struct job *job, int axis, int side);
+
 // Of a face that has been graded: its sigma, per step, so many half cells beyond the face.
 double cpml_sigma(const struct setup *setup, int axis, int side, int64_t half_cells);
 

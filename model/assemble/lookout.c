@@ -140,6 +140,13 @@ bool lookout_is_metal(const struct lookout *lookout, int64_t stretch) {
     return lookout->stretches[stretch].material == MATERIAL_PEC;
 }
 
+int64_t lookout_first_metal(const struct lookout *lookout, int64_t stretch, int side) {
+    for (; stretch >= 0 && stretch < lookout->stretch_count; stretch += side ? 1 : -1)
+        if (lookout_is_metal(lookout, stretch))
+            return stretch;
+    return -1;
+}
+
 int64_t lookout_last_metal(const struct lookout *lookout, int64_t stretch, int side) {
     const int64_t step = side ? 1 : -1, end = side ? lookout->stretch_count : -1;
     while (stretch + step != end && lookout_is_metal(lookout, stretch + step))
@@ -218,10 +225,8 @@ static void add_sheets(struct lookout *lookout, struct ray ray, double shift) {
 static double into_domain(const struct grid_axis *axis, double x) {
     if (grid_is_invariant(axis))
         return 0;
-    const double period = axis->high - axis->low, inset = surface_tolerance(axis) / 2;
-    if (grid_is_periodic(axis))
-        x -= period * floor((x - axis->low) / period);
-    return clamp(x, axis->low + inset, axis->high - inset);
+    const double inset = surface_tolerance(axis) / 2;
+    return clamp(grid_wrap(axis, x), axis->low + inset, axis->high - inset);
 }
 
 void lookout_trace(struct lookout *lookout, int axis, const double point[3], double from,
@@ -264,14 +269,6 @@ const double complex *lookout_responses(struct lookout *lookout, int32_t materia
     return responses->of[component];
 }
 
-static int longest_axis(const struct point_block *block) {
-    int longest = 2;
-    for (int a = 1; a >= 0; a--)
-        if (block->last[a] - block->first[a] > block->last[longest] - block->first[longest])
-            longest = a;
-    return longest;
-}
-
 // False if none of the block's points is near a jump.
 static bool focus_on_block(struct lookout *lookout, const struct point_block *block,
                            const struct stack *wider, enum component component) {
@@ -307,7 +304,7 @@ bool lookout_visit(struct lookout *lookout, const struct point_block *block,
         const struct pending next = pending[--count];
         if (!focus_on_block(lookout, &next.block, &next.wider, component))
             continue;
-        const int axis = longest_axis(&next.block);
+        const int axis = longest_axis(next.block.first, next.block.last);
         const int64_t first = next.block.first[axis], last = next.block.last[axis];
         if (last - first >= LEAF_POINTS) {
             pending[count] = pending[count + 1] = (struct pending){next.block, lookout->focus};

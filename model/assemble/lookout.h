@@ -71,6 +71,9 @@ static inline double lookout_border(const struct lookout *lookout, int64_t stret
 
 bool lookout_is_metal(const struct lookout *lookout, int64_t stretch);
 
+// From a stretch towards one side, the first of metal, which may be itself; or -1.
+int64_t lookout_first_metal(const struct lookout *lookout, int64_t stretch, int side);
+
 // From a stretch of metal towards one side, the last before the metal ends.
 int64_t lookout_last_metal(const struct lookout *lookout, int64_t stretch, int side);
 

@@ -40,12 +40,6 @@ struct estimate {
     double doubt;
 };
 
-double open_share(const struct cell_class *class, enum component component) {
-    if (!is_electric(component))
-        return 1;
-    return class && class->gain[component] != 0 ? 1 - (double)class->buried[component] : 0;
-}
-
 // In 2D and 1D a surface is that of the cut, which runs along the invariant axes.
 static double alignment(const struct span *span, int64_t stretch) {
     const double *normal = span->lookout->stretches[stretch].start.normal;
@@ -66,12 +60,10 @@ static double snapped(const struct grid_axis *axis, double x) {
 
 static struct wall find_wall(const struct span *span, int64_t own, int side) {
     const struct lookout *lookout = span->lookout;
-    const int64_t step = side ? 1 : -1, end = side ? lookout->stretch_count : -1;
-    int64_t first = own + step;
-    while (first != end && !lookout_is_metal(lookout, first))
-        first += step;
-    if (first == end)
-        return (struct wall){(double)step * INFINITY, (double)step * INFINITY, 0, false};
+    const int64_t first = lookout_first_metal(lookout, own, side);
+    const double endless = side ? INFINITY : -INFINITY;
+    if (first < 0)
+        return (struct wall){endless, endless, 0, false};
     const int64_t last = lookout_last_metal(lookout, first, side);
     return (struct wall){snapped(span->axis, lookout_border(lookout, first, !side)),
                          lookout_border(lookout, last, side), alignment(span, first + !side),

@@ -19,12 +19,8 @@ struct field_point {
     enum component component;
     double at[3];
     double length; // along the component, over which the field is averaged; at most a cell
-    double open[POINT_SAMPLES]; // see open_share
+    double open[POINT_SAMPLES]; // see assembly.h
 };
-
-// A stored value over the field that it stands for: 0 on an edge of metal, and 1 for H. The class
-// may be NULL, which gives 0.
-double open_share(const struct cell_class *class, enum component component);
 
 // Replaces the weights that `interpolate` gave a point in focus. False if those were right. The new
 // ones are rounded to float, as a lattice's special points have them.

@@ -29,11 +29,10 @@ void wrap_features(struct features *features, int a) {
     }
     if (reach[0] > axis->low - axis->slack && reach[1] < axis->high + axis->slack)
         return;
-    const double period = axis->high - axis->low;
     for (int64_t i = 0; i < own->marks.count; i++) {
         double *at = &own->marks.items[i].at;
         if (*at >= reach[0] && *at <= reach[1])
-            *at -= period * floor((*at - axis->low) / period);
+            *at = grid_wrap(axis, *at);
     }
     wrap_spans(&own->needed, axis, reach);
     wrap_spans(&own->detail, axis, reach);

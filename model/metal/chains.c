@@ -27,11 +27,9 @@ struct builder {
 static void wrap_point(const struct scene *scene, const double point[3], double wrapped[3]) {
     for (int a = 0; a < 3; a++) {
         const struct grid_axis *axis = &scene->job->grid.axes[a];
-        const double period = axis->high - axis->low;
-        wrapped[a] =
-            grid_is_periodic(axis)
-                ? point[a] - period * floor((point[a] - axis->low) / period)
-                : clamp(point[a], axis->low + 4 * axis->slack, axis->high - 4 * axis->slack);
+        wrapped[a] = grid_is_periodic(axis) ? grid_wrap(axis, point[a])
+                                            : clamp(point[a], axis->low + 4 * axis->slack,
+                                                    axis->high - 4 * axis->slack);
     }
 }
 

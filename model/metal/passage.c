@@ -14,7 +14,7 @@ static double next_width(const struct site *site, int axis, int side) {
     return grid_width(&site->scene->job->grid.axes[axis], site->node[axis] + (side ? 1 : -1));
 }
 
-// How far beyond one end of the cell a film begins, as cut.c counts it when it closes edges.
+// How far beyond one end of the cell a film begins, as parting.c counts it when it closes edges.
 static double gap_to_film(const struct site *site, int axis, const struct chord *film, int side) {
     const struct chord_end *near = &film->ends[!side];
     const double at =

@@ -83,14 +83,6 @@ static void collapse(struct surveyor *surveyor, const struct stack *stack, struc
     }
 }
 
-static int longest_axis(const struct pending *block) {
-    int longest = 2;
-    for (int a = 1; a >= 0; a--)
-        if (block->last[a] - block->first[a] > block->last[longest] - block->first[longest])
-            longest = a;
-    return longest;
-}
-
 static bool survey_tile(struct surveyor *surveyor, const struct pending *tile) {
     const struct scene *scene = surveyor->map->scene;
     const int split = surveyor->map->subdomain.axis;
@@ -109,7 +101,7 @@ static bool survey_tile(struct surveyor *surveyor, const struct pending *tile) {
             narrow_to_metal(scene, &block.wider, block.first, block.last, &surveyor->trace, &stack);
         if (cover == METAL_IN_PART)
             collapse(surveyor, &stack, &block);
-        const int axis = longest_axis(&block);
+        const int axis = longest_axis(block.first, block.last);
         if (cover != METAL_IN_PART) {
             ok = cover == METAL_NOWHERE || cut_map_fill(surveyor->map, block.first, last);
         } else if (block.first[axis] == block.last[axis]) {

@@ -64,13 +64,6 @@ static bool is_lossless(const struct job *job, int32_t index) {
     return index != MATERIAL_PEC && material->pole_count == 0;
 }
 
-static bool holds(const struct box *outer, const struct box *inner) {
-    for (int a = 0; a < 3; a++)
-        if (inner->low[a] < outer->low[a] || inner->high[a] > outer->high[a])
-            return false;
-    return true;
-}
-
 // Whether an object is known to fill its bounds: a box whose faces are all along the axes.
 static bool fills_bounds(const struct object *object) {
     return object->shape == &box_shape && object->planes[0].count > 0 &&
@@ -98,7 +91,7 @@ static bool check_medium(const struct monitor *monitor, const struct job *job, i
     const struct object *object = &job->objects[crossing];
     const struct material *material = &job->materials[object->material];
     const bool is_second_medium =
-        is_alone && !holds(&object->bounds, &far->box) && !same_medium(material, background);
+        is_alone && !box_holds(&object->bounds, &far->box) && !same_medium(material, background);
     if (!fills_bounds(object) || (is_lossless(job, object->material) && !is_second_medium))
         return true;
     return error_at(error, "invalid_job", monitor->path,
@@ -130,7 +123,7 @@ static bool check_objects(const struct monitor *monitor, struct plan *plan, stru
     int64_t crossing = -1, crossing_count = 0, outside = -1;
     for (int64_t i = 0; i < job->object_count; i++) {
         const struct object *object = &job->objects[i];
-        if (holds(&inside, &object->bounds) || object_void_reason(object, &job->grid) ||
+        if (box_holds(&inside, &object->bounds) || object_void_reason(object, &job->grid) ||
             is_in_pec_wall(object, &job->grid))
             continue;
         if (!boxes_meet(&object->bounds, box)) {

@@ -12,11 +12,10 @@ struct rim {
 // all of it, and metal that ends within the cell as well lies on the nearer line.
 static double move_on_line(const struct lookout *lookout, const struct rim *rim) {
     const double tolerance = surface_tolerance(&lookout->plan->job.grid.axes[rim->axis]);
-    const int64_t step = rim->side ? 1 : -1, end = rim->side ? lookout->stretch_count : -1;
-    int64_t first = lookout_stretch_at(lookout, rim->at - (double)step * tolerance);
-    while (first != end && !lookout_is_metal(lookout, first))
-        first += step;
-    if (first == end)
+    const int64_t inside =
+        lookout_stretch_at(lookout, rim->at + (rim->side ? -tolerance : tolerance));
+    const int64_t first = lookout_first_metal(lookout, inside, rim->side);
+    if (first < 0)
         return 0;
     const int64_t last = lookout_last_metal(lookout, first, rim->side);
     const double width = rim->outer - rim->inner;

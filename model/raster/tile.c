@@ -100,14 +100,6 @@ static bool fill(const struct painter *painter, const struct block *block, int64
     return true;
 }
 
-static int longest_axis(const struct block *block) {
-    int longest = 2;
-    for (int a = 1; a >= 0; a--)
-        if (block->last[a] - block->first[a] > block->last[longest] - block->first[longest])
-            longest = a;
-    return longest;
-}
-
 // Halves blocks until each is one material or one cell. A block's stack lies right after that of
 // the block that it is a half of. A subdomain halves as the whole grid does, and only drops blocks.
 bool paint_tile(struct painter *painter, const struct block *tile, struct key_table *classes) {
@@ -128,7 +120,7 @@ bool paint_tile(struct painter *painter, const struct block *tile, struct key_ta
                                      : scene_reach(scene, block->first, block->last);
         const struct stack stack = scene_narrow(scene, &next.wider, &reach, &painter->blender.trace,
                                                 next.wider.layers + next.wider.count);
-        const int axis = longest_axis(block);
+        const int axis = longest_axis(block->first, block->last);
         if (stack.count == 1) {
             scene_mark_hit(scene, stack.layers[0]);
             ok = stack.layers[0] == background ||

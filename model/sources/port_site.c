@@ -9,18 +9,8 @@ enum contact { CONTACT_NONE, CONTACT_BY_NEXT_EDGE, CONTACT_AT_NODE };
 
 // NULL if the grid has no such cell, or the setup does not hold it.
 static const struct cell_class *class_at(const struct assembly *assembly, const int64_t at[3]) {
-    const struct grid *grid = &assembly->setup->plan->job.grid;
-    int64_t stored[3];
-    for (int a = 0; a < 3; a++) {
-        stored[a] = grid_stored_index(&grid->axes[a], at[a]);
-        if (stored[a] < 0 || stored[a] >= grid_stored_cells(&grid->axes[a]))
-            return NULL;
-    }
-    return assembly_class(assembly, assembly_cell(assembly, stored));
-}
-
-static double open_share(const struct cell_class *class, int axis) {
-    return class && class->gain[axis] > 0 ? greater(1 - (double)class->buried[axis], 0) : 0;
+    const int64_t cell = assembly_cell_at(assembly, at);
+    return cell < 0 ? NULL : assembly_class(assembly, cell);
 }
 
 // The node at one end of a column, or so many beyond it. With `or_lossy`, an edge counts too if it

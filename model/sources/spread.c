@@ -34,14 +34,10 @@ int64_t spread_count(const struct grid_axis *axis, double from, double to) {
 }
 
 int64_t spread_cell(const struct spread *spread, const struct assembly *assembly, int64_t sample) {
-    const struct grid *grid = &assembly->setup->plan->job.grid;
-    int64_t stored[3];
-    for (int a = 0; a < 3; sample /= spread->count[a++]) {
-        stored[a] = grid_stored_index(&grid->axes[a], spread->first[a] + sample % spread->count[a]);
-        if (stored[a] < 0 || stored[a] >= grid_stored_cells(&grid->axes[a]))
-            return -1;
-    }
-    return assembly_cell(assembly, stored);
+    int64_t at[3];
+    for (int a = 0; a < 3; sample /= spread->count[a++])
+        at[a] = spread->first[a] + sample % spread->count[a];
+    return assembly_cell_at(assembly, at);
 }
 
 static bool has_extent(const struct spreader *spreader, int a) {
