@@ -6,5 +6,6 @@ common_dep = declare_dependency(link_with: common_lib, include_directories: root
 
 nettle_dep = dependency('nettle')
 upload_id_dep = declare_dependency(
-  link_with: static_library('upload_id', 'upload_id.c', dependencies: [common_dep, nettle_dep]),
+  link_with: static_library('upload_id', 'upload_check.c', 'upload_id.c',
+    dependencies: [common_dep, nettle_dep]),
   dependencies: [common_dep, nettle_dep])
