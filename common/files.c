@@ -1,5 +1,7 @@
 #include "common/files.h"
 
+#include "common/pulse.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -31,6 +33,7 @@ bool file_write_at(int fd, const void *bytes, size_t size, int64_t offset, const
         else if (errno != EINTR)
             return file_error(error, "write", path);
     }
+    pulse();
     return true;
 }
 
@@ -48,6 +51,7 @@ int64_t file_read_at(int fd, void *bytes, size_t size, int64_t offset, const cha
             return -1;
         }
     }
+    pulse();
     return (int64_t)done;
 }
 

@@ -1,6 +1,7 @@
 #include "solver/messenger.h"
 
 #include "common/error_json.h"
+#include "common/pulse.h"
 #include "solver/protocol.h"
 #include "tuning/decision_json.h"
 
@@ -100,6 +101,7 @@ static void *send_heartbeats(void *argument) {
     int silent_ticks = 0, waited_ticks = 0;
     pthread_mutex_lock(&messenger->lock);
     while (wait_for_tick(messenger)) {
+        messenger->progress.work += pulse_take();
         const struct progress progress = messenger->progress;
         const char *state = progress.status.phase == PHASE_SETUP ? wanted_state(messenger) : NULL;
         if (state && ++waited_ticks == HEARTBEAT_TICKS) {
