@@ -22,7 +22,7 @@ struct settings {
     char *tls_certificate, *tls_key;
     int threads;
     int worker_idle_seconds;
-    int worker_hang_seconds;
+    int worker_hang_seconds, worker_start_seconds;
     int checkpoint_seconds, stop_seconds;
     int yield_seconds; // 0 for never
     int usage_half_life_seconds, overtake_seconds;

@@ -13,6 +13,9 @@
 // How long a worker may take to exit, once it is told to.
 #define EXIT_SECONDS 5.0
 
+// How long a cancel, a pause or a stop waits for a worker that is not ready yet.
+#define CALL_OFF_SECONDS 2.0
+
 // A slot that is out of order rests for a time that doubles between these.
 #define FIRST_REST_SECONDS 0.5
 #define LONGEST_REST_SECONDS 16.0
@@ -101,6 +104,10 @@ static void on_ready(struct slot *slot, const json_t *message) {
         member->fault = (struct error){0};
     }
     slot->was_ready = true;
+    // The job's time begins now.
+    slot->worked_at = slot->heard_at;
+    slot->paused_at = slot->paused_at > 0 ? slot->heard_at : 0;
+    slot->cancelled_at = slot->cancelled_at > 0 ? slot->heard_at : 0;
 }
 
 static void on_progress(struct slot *slot, const json_t *message) {
@@ -276,12 +283,16 @@ static bool is_launching(const struct slot *slot) {
     return slot->worker.is_launcher && !slot->was_ready;
 }
 
-// What the worker has failed to do in time, or NULL.
+// What the worker has failed to do in time, or NULL. Until it is ready it is in the hands of a
+// driver or a launcher, which tell of no progress.
 static const char *missed_deadline(const struct slot *slot) {
     const double due = clock_seconds() - settings_of(slot)->worker_hang_seconds;
-    if (slot->stage != SLOT_RUNNING || slot->dismissed_at > 0 ||
-        (is_launching(slot) && clock_seconds() < slot->heard_at + LAUNCH_SECONDS))
+    if (slot->stage != SLOT_RUNNING || slot->dismissed_at > 0)
         return NULL;
+    if (!slot->was_ready)
+        return clock_seconds() > slot->heard_at + settings_of(slot)->worker_start_seconds
+                   ? "was not ready"
+                   : NULL;
     if (slot->heard_at < due)
         return "was silent";
     if (slot->worked_at + slot->grace < due)
@@ -296,6 +307,16 @@ static bool must_pause(const struct slot *slot) {
     return slot->stopping || slot->attempt.entry->record.pause_wanted;
 }
 
+static void call_off_slow_start(struct slot *slot) {
+    const double asked_at = fmax(slot->cancelled_at, slot->paused_at);
+    if (slot->was_ready || slot->dismissed_at > 0 || asked_at == 0 ||
+        clock_seconds() < asked_at + CALL_OFF_SECONDS)
+        return;
+    slot->called_off = true;
+    dismiss(slot);
+    worker_terminate(&slot->worker);
+}
+
 static void supervise_job(struct slot *slot) {
     if (slot->attempt.entry->cancel_wanted && slot->cancelled_at == 0) {
         slot->cancelled_at = clock_seconds();
@@ -306,6 +327,7 @@ static void supervise_job(struct slot *slot) {
         slot->paused_at = clock_seconds();
         order(slot, "pause");
     }
+    call_off_slow_start(slot);
     // It may be the daemon that stood still, with the worker's messages waiting in the pipe.
     if (missed_deadline(slot))
         (void)read_piece(slot);
@@ -322,8 +344,11 @@ static void supervise_job(struct slot *slot) {
     else
         error_format(&cause, "worker_hung", "",
                      "the worker %s for %d s and was killed; if this host is just slow, raise the "
-                     "daemon's worker-hang-seconds",
-                     missed, settings_of(slot)->worker_hang_seconds);
+                     "daemon's worker-%s-seconds",
+                     missed,
+                     slot->was_ready ? settings_of(slot)->worker_hang_seconds
+                                     : settings_of(slot)->worker_start_seconds,
+                     slot->was_ready ? "hang" : "start");
     kill_for(slot, &cause);
 }
 
@@ -363,7 +388,7 @@ static void settle_job(struct slot *slot, const struct worker_end *end) {
                      "the worker %s; the daemon's log may say why (signal 9 often means that the "
                      "host ran out of memory)",
                      end->words);
-    if (slot->stopping && !slot->killed_for.code[0])
+    if ((slot->stopping || slot->called_off) && !slot->killed_for.code[0])
         attempt_abandon(&slot->attempt);
     else if (!slot->was_ready)
         go_out_of_order(slot, &cause);
@@ -384,7 +409,7 @@ void slot_reap(struct slot *slot) {
         settle_job(slot, &end);
     loop_forget(&slot->service->loop, slot->worker.output);
     worker_close(&slot->worker);
-    slot->was_ready = false;
+    slot->was_ready = slot->called_off = false;
     slot->dismissed_at = 0;
     slot->killed_for = (struct error){0};
 }

@@ -43,6 +43,7 @@ struct slot {
     struct worker worker;
     struct watch watch;
     bool was_ready; // until then, nothing that befalls it is a job's doing
+    bool called_off; // it was sent away before that, as its job is no longer to run
     double idle_since, dismissed_at;
     struct error killed_for; // with no code unless we killed it
 

@@ -216,9 +216,9 @@ def test_the_queue_waits_while_no_worker_can_start(start_scripted, tmp_path, how
 
 def test_a_worker_that_hangs_before_it_is_ready_is_no_fault_of_the_job(start_scripted, tmp_path):
     (tmp_path / "cuda0_is_broken").write_text("hang")
-    daemon = start_scripted("--device", "cuda0", "--worker-hang-seconds", "1")
+    daemon = start_scripted("--device", "cuda0", "--worker-start-seconds", "2")
     job_id = daemon.submit(cavity())
-    assert "was silent" in wait_until(lambda: fault_of(daemon), "the fault")["message"]
+    assert "was not ready" in wait_until(lambda: fault_of(daemon), "the fault")["message"]
     wait_until(lambda: reason(daemon, job_id) == "device_unavailable", "the reason")
 
 

@@ -5,7 +5,8 @@ It claims two cards, of 2 and 8 GiB, with 99 and 227 KiB of shared memory. A job
 behaves. The file `card_is_full` beside it makes jobs named "large" wait; if it holds "stall", the
 worker makes the file `stalled` and says so only after the next order, and with "slow" it takes half
 a second. `arguments` there records how it was started, and `cuda0_is_broken` keeps it from
-opening that card: it says so, unless the file holds "die", "hang" or "be newer".
+opening that card: it says so, unless the file holds "die", "hang" or "be newer". It is not ready
+while there is a file `cuda0_opens_slowly`.
 
 A job named "saves" stands 75 steps past its checkpoint until an order comes. The file `on_pause`
 says what a pause or a yield then does: "wait" until the file changes, "finish", "die", or else
@@ -171,6 +172,8 @@ def main() -> None:
         return
     (HERE / "arguments").write_text(" ".join(sys.argv[1:]))
     for device in sys.argv[2].split(","):
+        while (HERE / f"{device}_opens_slowly").exists():
+            time.sleep(0.05)
         with suppress(FileNotFoundError):
             fail_to_start((HERE / f"{device}_is_broken").read_text())
     send("ready", version=1, device=sys.argv[2])
