@@ -1,12 +1,16 @@
 #include "daemon/settings.h"
 
+#include "api/caller.h"
 #include "common/checked.h"
 #include "common/endpoints.h"
-#include "common/files.h"
 #include "common/log.h"
+#include "daemon/settings_file.h"
+#include "model/read/lookalike.h"
+#include "model/read/spelling.h"
 #include "tuning/choices.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +29,12 @@ struct setting {
     const char *help;
     const char *preset;
     int least, most;
+    bool (*check)(const char *item, struct error *error); // of a LIST
 };
+
+static bool check_host(const char *name, struct error *error);
+static bool check_allowed_host(const char *name, struct error *error);
+static bool check_admin(const char *name, struct error *error);
 
 #define AT(member) .offset = offsetof(struct settings, member)
 #define FORCED_ROW(name, member, values, most, help)                                               \
@@ -41,14 +50,16 @@ static const struct setting table[] = {
     {"device", LIST, AT(devices), "ID",
      "cuda0, a card's UUID or cpu; each mention runs one job at a time (default: all cards)"},
     {"host", LIST, AT(hosts), "NAME",
-     "another host, whose devices (NAME:ID) serve in split grids; it must see the state folder"},
+     "another host, whose devices (NAME:ID) serve in split grids; it must see the state folder",
+     .check = check_host},
     {"launcher", TEXT, AT(launcher), "COMMAND",
      "starts the {ranks} ranks of a split grid, one on each of the {hosts}",
      .preset = "mpirun --allow-run-as-root --oversubscribe --bind-to none -n {ranks} -H {hosts}"},
     {"threads", NUMBER, AT(threads), "N", "for each worker; 0 shares the cores among them",
      .preset = "0", .most = 4096},
     {"allow-host", LIST, AT(allowed_hosts), "NAME",
-     "a name besides localhost that Host and Origin may carry, as behind a proxy", .reloads = true},
+     "a name besides localhost that Host and Origin may carry, as behind a proxy", .reloads = true,
+     .check = check_allowed_host},
     {"worker-idle-seconds", NUMBER, AT(worker_idle_seconds), "N",
      "a worker without a job ends after this time, and frees its card", .preset = "30",
      .most = 86400, .reloads = true},
@@ -64,7 +75,8 @@ static const struct setting table[] = {
      "in PEM, with its chain; every TCP address then serves HTTPS alone"},
     {"tls-key", TEXT, AT(tls_key), "FILE", "the certificate's key, in PEM, without a password"},
     {"admin", LIST, AT(admins), "NAME",
-     "a user or a token's owner who may read and change everything", .reloads = true},
+     "a user or a token's owner who may read and change everything", .reloads = true,
+     .check = check_admin},
     {"checkpoint-seconds", NUMBER, AT(checkpoint_seconds), "N",
      "a running job is saved this often, or as much more rarely as keeps the cost under 2%",
      .preset = "300", .most = 600, .reloads = true},
@@ -97,13 +109,7 @@ static const struct setting table[] = {
     {"version", SWITCH, AT(version), "", "prints the version", .flag_only = true},
     FDTD_CHOICES(FORCED_ROW)};
 
-enum {
-    SETTINGS = COUNT_OF(table),
-    FIRST_FORCED = SETTINGS - CHOICE_COUNT,
-    LINE_BYTES = 2 * PATH_MAX
-};
-
-#define bad_setting(error, ...) error_set(error, "bad_setting", __VA_ARGS__)
+enum { SETTINGS = COUNT_OF(table), FIRST_FORCED = SETTINGS - CHOICE_COUNT };
 
 static const struct setting *find(const char *name, size_t length) {
     for (const struct setting *row = table; row < table + SETTINGS; row++)
@@ -168,7 +174,7 @@ static bool apply(struct settings *settings, const struct setting *row, const ch
     case TEXT:
         return set_text(place, text, strlen(text), error);
     case LIST:
-        return append(place, row->name, text, error);
+        return (!row->check || row->check(text, error)) && append(place, row->name, text, error);
     case CHOICE:
         return set_choice(place, row, text, error);
     case NUMBER:
@@ -201,81 +207,86 @@ static bool read_flags(struct settings *settings, int argc, char **argv, bool gi
     return true;
 }
 
-// Cuts the spaces around a text, and then a pair of quotes.
-static char *trim(char *text) {
-    while (isspace((unsigned char)*text))
-        text++;
-    char *end = text + strlen(text);
-    while (end > text && isspace((unsigned char)end[-1]))
-        end--;
-    if (end - text >= 2 && *text == '"' && end[-1] == '"') {
-        text++;
-        end--;
-    }
-    *end = '\0';
-    return text;
+struct file_reader {
+    struct settings *settings;
+    const bool *given;   // by a flag, for each row
+    int lines[SETTINGS]; // on which each was last set
+};
+
+static bool refuse_name(const char *name, struct error *error) {
+    struct spelling spelling = {.given = name};
+    for (const struct setting *row = table; row < table + SETTINGS; row++)
+        if (!row->flag_only)
+            spelling_offer(&spelling, row->name);
+    return bad_setting(error,
+                       "unknown setting \"%.200s\"%s Write NAME = VALUE, as --help names them",
+                       name, spelling_hint(&spelling).text);
 }
 
-// A # begins one at the start of a line or after a space, unless it is between quotes.
-static void cut_comment(char *line) {
-    bool quoted = false;
-    for (char *c = line; *c; c++) {
-        quoted ^= *c == '"';
-        if (*c == '#' && !quoted && (c == line || isspace((unsigned char)c[-1]))) {
-            *c = '\0';
-            return;
-        }
-    }
-}
-
-static bool read_line(struct settings *settings, char *line, const bool given[SETTINGS],
-                      struct error *error) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
-        line += strlen(byte_order_mark);
-    cut_comment(line);
-    line = trim(line);
-    if (!line[0])
-        return true;
-    const char *name = trim(strsep(&line, "="));
-    const struct setting *row = find(name, strlen(name));
+static bool take_line(void *context, struct settings_line *line, struct error *error) {
+    struct file_reader *reader = context;
+    const struct setting *row = find(line->name, strlen(line->name));
     if (!row || row->flag_only)
-        return bad_setting(
-            error, "unknown setting \"%s\"; write NAME = VALUE, as --help names them", name);
-    return given[row - table] || apply(settings, row, line ? trim(line) : "", error);
+        return refuse_name(line->name, error);
+    if (reader->given[row - table])
+        return true;
+    int *earlier = &reader->lines[row - table];
+    if (*earlier && row->kind != LIST && row->kind != FORCED)
+        log_warning("%s:%d: %s is set again, so line %d does not count", reader->settings->config,
+                    line->number, row->name, *earlier);
+    *earlier = line->number;
+    do {
+        const char *text =
+            row->kind == LIST ? settings_line_item(line, error) : settings_line_value(line, error);
+        if (text && strncmp(text, "~/", 2) == 0)
+            return bad_setting(error, "only a shell knows \"~\": write the whole path");
+        if (!text || !apply(reader->settings, row, text, error))
+            return false;
+    } while (row->kind == LIST && line->value);
+    return true;
 }
 
-static bool read_file(struct settings *settings, const bool given[SETTINGS], struct error *error) {
-    FILE *file = fopen(settings->config, "re");
-    if (!file)
-        return file_error(error, "read", settings->config);
-    char line[LINE_BYTES];
-    bool ok = true;
-    for (int number = 1; ok && fgets(line, sizeof line, file); number++) {
-        ok = strchr(line, '\n') || feof(file)
-                 ? read_line(settings, line, given, error)
-                 : bad_setting(error, "a line must be text of less than %d bytes", LINE_BYTES);
-        if (!ok)
-            error_format(error, error->code, "", "%s:%d: %s", settings->config, number,
-                         error->message);
-    }
-    if (ok && ferror(file))
-        ok = file_error(error, "read", settings->config);
-    (void)fclose(file);
-    return ok;
+// It goes into the launcher's command line, and before a colon into the names of devices.
+static bool check_host(const char *name, struct error *error) {
+    const char *end = name;
+    while (isalnum((unsigned char)*end) || (*end && end > name && strchr(".-_", *end)))
+        end++;
+    return (!*end && end - name < SETTING_HOST_BYTES) ||
+           bad_setting(error,
+                       "host must be a name or an IPv4 address, of less than %d letters, digits, "
+                       "dots and dashes, not \"%s\"",
+                       SETTING_HOST_BYTES, name);
 }
 
-// They go into the launcher's command line, and before a colon into the names of devices.
-static bool check_hosts(char *const *hosts, struct error *error) {
-    for (char *const *host = hosts; *host; host++) {
-        const char *end = *host;
-        while (isalnum((unsigned char)*end) || (*end && end > *host && strchr(".-_", *end)))
-            end++;
-        if (*end || end - *host >= SETTING_HOST_BYTES)
+static bool check_allowed_host(const char *name, struct error *error) {
+    for (const char *c = name; *c; c++)
+        if (!isalnum((unsigned char)*c) && !strchr(".-_:[]", *c))
             return bad_setting(error,
-                               "host must be a name or an IPv4 address, of less than %d letters, "
-                               "digits, dots and dashes, not \"%s\"",
-                               SETTING_HOST_BYTES, *host);
+                               "allow-host must be one NAME or NAME:PORT, such as lab.example.org, "
+                               "not \"%s\"",
+                               name);
+    return true;
+}
+
+static bool check_admin(const char *name, struct error *error) {
+    if (strcmp(name, ANONYMOUS) == 0) {
+        log_warning("admin = %s does nothing: anonymous callers are never admins", name);
+        return true;
+    }
+    const struct lookalike *odd = lookalike_in(name, strlen(name));
+    if (odd && !odd->is_quote)
+        return bad_setting(error, "admin \"%s\" holds %s: %s", name, odd->name, odd->cure);
+    // Lists, patterns and groups, as other programs write them.
+    const bool names_many = strpbrk(name, ",;") || strchr("*%@[{", name[0]);
+    return (caller_name_suits(name) && !names_many) ||
+           bad_setting(error,
+                       "admin must be the name of one user or token's owner, of at most %d bytes, "
+                       "not \"%s\"; repeat it for each",
+                       JOB_OWNER_SIZE - 1, name);
+}
+
+static bool check_hosts_differ(char *const *hosts, struct error *error) {
+    for (char *const *host = hosts; *host; host++) {
         bool is_known = strcasecmp(*host, "localhost") == 0;
         for (char *const *earlier = hosts; earlier < host; earlier++)
             is_known |= strcasecmp(*earlier, *host) == 0;
@@ -295,9 +306,10 @@ bool settings_read(struct settings *settings, int argc, char **argv, struct erro
         return false;
     if (settings->help || settings->version)
         return true;
-    if (settings->config && !read_file(settings, given, error))
+    struct file_reader reader = {.settings = settings, .given = given};
+    if (settings->config && !settings_file_read(settings->config, take_line, &reader, error))
         return false;
-    if (!check_hosts(settings->hosts, error))
+    if (!check_hosts_differ(settings->hosts, error))
         return false;
     if (!settings->tls_certificate != !settings->tls_key)
         return bad_setting(error, "tls-certificate and tls-key go together; give both or neither");

@@ -18,11 +18,14 @@ static bool read_units(const struct node *node, struct job *job) {
     static const struct {
         const char *name;
         double metres;
-    } units[] = {{"m", 1},     {"cm", 1e-2},   {"mm", 1e-3},    {"um", 1e-6},
-                 {"nm", 1e-9}, {"in", 0.0254}, {"mil", 2.54e-5}};
+    } units[] = {{"m", 1},     {"cm", 1e-2},      {"mm", 1e-3},
+                 {"um", 1e-6}, {"\u00b5m", 1e-6}, {"\u03bcm", 1e-6},
+                 {"nm", 1e-9}, {"in", 0.0254},    {"mil", 2.54e-5}};
     size_t row = 0;
     if (node->value && !read_keyword(node, KEYWORDS(units), &row))
         return false;
+    while (row > 0 && units[row - 1].metres == units[row].metres) // the micro sign, or Greek mu
+        row--;
     job->unit_name = units[row].name;
     job->unit = units[row].metres;
     return true;

@@ -166,9 +166,9 @@ bool read_material_name(const struct node *node, int32_t *material) {
     for (int64_t i = 0; i < job->material_count; i++)
         spelling_offer(&spelling, job->materials[i].name);
     return node_fail(node,
-                     "names the unknown material \"%s\"; did you mean \"%s\"? If not, define it "
-                     "in \"materials\"",
-                     name, spelling.nearest);
+                     "names the unknown material \"%s\"%s Define it in \"materials\", or choose "
+                     "from %s",
+                     name, spelling_hint(&spelling).text, spelling.offered);
 }
 
 bool material_is_magnetic(const struct material *material) {

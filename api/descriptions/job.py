@@ -178,7 +178,7 @@ JOB = closed(
         "name?": name("What lists of jobs call it."),
         "units?": keyword(
             "The unit of every length in the job.",
-            ["m", "cm", "mm", "um", "nm", "in", "mil"],
+            ["m", "cm", "mm", "um", "\u00b5m", "\u03bcm", "nm", "in", "mil"],
             default="m",
         ),
         "grid": GRID,

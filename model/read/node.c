@@ -1,5 +1,6 @@
 #include "model/read/node.h"
 
+#include "model/read/lookalike.h"
 #include "model/read/spelling.h"
 
 #include <inttypes.h>
@@ -50,6 +51,14 @@ struct pointer node_pointer(const struct node *node) {
     return pointer;
 }
 
+// A key or a word that looks right is often refused for a character that does not show.
+static void name_lookalike(struct error *error, const char *what, const char *text) {
+    const struct lookalike *odd = text ? lookalike_in(text, strlen(text)) : NULL;
+    if (odd)
+        error_format(error, error->code, error->path, "%s. The %s holds %s", error->message, what,
+                     odd->name);
+}
+
 void node_report(const struct node *node, const char *code, const char *format, ...) {
     struct error *error = node->reader->error;
     char text[2 * sizeof error->message];
@@ -65,6 +74,8 @@ void node_report(const struct node *node, const char *code, const char *format, 
     else
         error_format(error, code, path.text, "item %zu of \"%s\" %s", node->index,
                      node->parent->key ? node->parent->key : "the list", text);
+    name_lookalike(error, "key", node->key);
+    name_lookalike(error, "value", json_string_value(node->value));
 }
 
 void *node_allocate(const struct node *node, size_t count, size_t size) {
@@ -107,15 +118,14 @@ bool read_object(const struct node *node, const char *const *keys, const char *c
     json_object_foreach (node->value, key, value) {
         if (is_comment(key) || is_listed(key, keys) || is_listed(key, more_keys))
             continue;
-        struct spelling spelling = {.given = key};
+        struct spelling spelling = {.given = key, .of_keys = true};
         for (; *keys; keys++)
             spelling_offer(&spelling, *keys);
         for (; more_keys && *more_keys; more_keys++)
             spelling_offer(&spelling, *more_keys);
         const struct node member = node_member(node, key);
-        node_report(&member, "unknown_key",
-                    "is not a known key; did you mean \"%s\"? The keys here are %s",
-                    spelling.nearest, spelling.offered);
+        node_report(&member, "unknown_key", "is not a known key%s The keys here are %s",
+                    spelling_hint(&spelling).text, spelling.offered);
         return false;
     }
     return true;
@@ -144,8 +154,8 @@ bool read_keyword(const struct node *node, struct keywords keywords, size_t *row
     for (size_t i = 0; i < keywords.count; i++)
         spelling_offer(&spelling, keyword_at(keywords, i));
     if (given)
-        return node_fail(node, "cannot be \"%s\"; did you mean \"%s\"? The choices are %s", given,
-                         spelling.nearest, spelling.offered);
+        return node_fail(node, "cannot be \"%s\"%s The choices are %s", given,
+                         spelling_hint(&spelling).text, spelling.offered);
     char wanted[sizeof spelling.offered + 16];
     (void)snprintf(wanted, sizeof wanted, "one of %s", spelling.offered);
     return mismatch(node, wanted);

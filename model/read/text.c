@@ -1,5 +1,6 @@
 #include "model/read/text.h"
 
+#include "model/read/lookalike.h"
 #include "model/read/node.h"
 
 #include <string.h>
@@ -68,10 +69,30 @@ static bool names_a_file(const char *text, size_t length) {
     return length > 5 && memcmp(text + length - 5, ".json", 5) == 0;
 }
 
+// One that stands outside a string stops the parser at once. A curly quote that was to close a
+// string lets it run on, to the end of the line or to the start of the next string.
+static const struct lookalike *lookalike_before(const char *text, size_t end) {
+    const struct lookalike *found = NULL;
+    bool quoted = false;
+    for (size_t i = 0, bytes; i < end; i++) {
+        const struct lookalike *odd = lookalike_at(text + i, end - i, &bytes);
+        if (odd && (!quoted || odd->is_quote))
+            found = odd;
+        else if (text[i] == '"')
+            quoted = !quoted;
+        else if (quoted)
+            i += text[i] == '\\';
+        else if (text[i] && strchr(",:]}", text[i]))
+            found = NULL;
+    }
+    return found;
+}
+
 static void report_fault(const char *text, size_t length, json_error_t *fault,
                          struct error *error) {
     struct pointer path = {""};
     const char *code = "invalid_json", *what = fault->text, *cure = "";
+    const struct lookalike *odd = NULL;
     switch (json_error_code(fault)) {
     case json_error_out_of_memory:
         (void)error_no_memory(error);
@@ -101,6 +122,10 @@ static void report_fault(const char *text, size_t length, json_error_t *fault,
         else if (strstr(fault->text, "expected near '}'") ||
                  strstr(fault->text, "unexpected token near ']'"))
             cure = ". Look for a comma with nothing after it";
+        else if (strstr(fault->text, "near '''"))
+            cure = ". JSON takes double quotes (\")";
+        else if (fault->position > 0 && (size_t)fault->position <= length)
+            odd = lookalike_before(text, (size_t)fault->position);
     }
     // The parser quotes the input, and may cut it inside a character.
     for (char *c = fault->text; *c; c++)
@@ -108,6 +133,9 @@ static void report_fault(const char *text, size_t length, json_error_t *fault,
             *c = '?';
     error_format(error, code, path.text, "line %d, column %d: %s%s", fault->line,
                  fault->column > 0 ? fault->column : 1, what, cure);
+    if (odd)
+        error_format(error, code, path.text, "%s. The text there holds %s: %s", error->message,
+                     odd->name, odd->cure);
 }
 
 // JSON starts with ASCII, so UTF-16 and UTF-32 show a mark or a zero byte at once.

@@ -88,6 +88,55 @@ def test_a_mistake_in_the_settings_file_names_its_line(private, tmp_path):
     assert 'conf:2: unknown setting "bakend"' in text
 
 
+@pytest.mark.parametrize("end", ["\r", "\r\n", "\n"])
+def test_every_line_and_every_item_counts(start_daemon, tmp_path, end):
+    lines = ["# “ours”", "require-token = yes", "admin = ada, bob,'cy' , \"Di Lee\""]
+    (tmp_path / "conf").write_bytes(end.join(lines).encode())
+    daemon = start_daemon("--config", str(tmp_path / "conf"))
+    assert daemon.get("/v1/jobs").status == 401
+    for name in ("ada", "bob", "cy", "Di Lee", "Di"):
+        caller = daemon.get("/v1/system", **holder(daemon, name)).json()["caller"]
+        assert caller["admin"] == (name != "Di")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("admin = ada bob", "put commas between"),
+        ("admin = ada; bob", "put commas between"),
+        ('admin = "ada" "bob"', "put commas between"),
+        ('admin = "ada', "a pair of quotes"),
+        ('admin = "ada, bob"', "one user"),
+        ("admin = [ada, bob]", "one user"),
+        ("admin = " + "a" * 300, "one user"),
+        ("admin = ada,", "needs a value"),
+        ("admin = “ada”", "curly quote"),
+        ("admin =\u00a0ada", "no-break space"),
+        ("admin = ada\u200b", "invisible"),
+        ("listen = unix:/a unix:/b", "put commas between"),
+        ("allow-host = https://lab.example", "NAME:PORT"),
+        ("host = a/b", "IPv4"),
+        ("state = ~/jobs", "whole path"),
+        ('tls-key = "key.pem', "never closed"),
+        ("# ours\u2028require-token = yes", "line separator"),
+        ("# ours\0require-token = yes", "NUL"),
+        ("require_token = yes", 'did you mean "require-token"?'),
+        ("colour = red", '"colour". Write'),
+    ],
+)
+def test_a_line_that_would_be_misread_is_refused(tmp_path, line, words):
+    (tmp_path / "conf").write_bytes(f"threads = 1\r\n\r{line}\n".encode())
+    text = fdtdd("--config", tmp_path / "conf", "--tls-certificate", "/dev/null", status=2)
+    assert "conf:3: " in text and words in text
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("first", ["# ours", ""])
+def test_a_utf16_settings_file_is_named(private, tmp_path, encoding, first):
+    (tmp_path / "conf").write_text(f"{first}\nrequire-token = yes\n", encoding=encoding)
+    assert "UTF-16" in fdtdd(*private, "--config", tmp_path / "conf", status=2)
+
+
 def test_an_address_in_use_is_left_alone(daemon, private, tmp_path):
     (tmp_path / "notes").write_text("mine")
     for address in (f"unix:{daemon.socket}", f"127.0.0.1:{daemon.port}", f"unix:{tmp_path}/notes"):

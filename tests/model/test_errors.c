@@ -39,6 +39,24 @@ static const struct {
     {WITH("'monitor': []"), "unknown_key", "/monitor", "mean \"monitors\""},
     {WITH("'a/b~': 1"), "unknown_key", "/a~1b~0", "not a known key"},
     {WITH("'units': 'nn'"), "invalid_job", "/units", "mean \"nm\""},
+    {WITH("'units': 'km'"), "invalid_job", "/units", "\"km\". The choices are m, cm"},
+    {WITH("'units': 'millimetre'"), "invalid_job", "/units", "\". The choices"},
+    {WITH("'background': 'gold'"), "invalid_job", "/background", "\"gold\". Define it"},
+    {WITH("'materials': {'silica': {}}, 'background': 'silver'"), "invalid_job", "/background",
+     "\". Define it in \"materials\", or choose from vacuum, pec, silica"},
+    {OBJECT("'shape': 'cone'"), "invalid_job", "/objects/0/shape", "\"cone\". The choices"},
+    {MATERIAL("'n': 1.5"), "unknown_key", "/materials/m/n", "key. The keys here are eps"},
+    {"{\u201cname\u201d: 'a'}", "invalid_json", "", "curly quote"},
+    {"{'name': 'a\u201d, 'units': 'm'}", "invalid_json", "", "curly quote"},
+    {"{'name': 'a\u201d,\n'units': 'm'}", "invalid_json", "", "curly quote"},
+    {"{'name': '\u201ca\u201d',\u00a0'units': 'm'}", "invalid_json", "", "no-break space"},
+    {"{'run': {'steps': 1\u202f000}}", "invalid_json", "", "no-break space"},
+    {"{'a': \u22121}", "invalid_json", "", "dash"},
+    {WITH("'units\u00a0': 'm'"), "unknown_key", "/units\u00a0", "key holds a no-break space"},
+    {OBJECT("'shape\u200b': 'box'"), "unknown_key", "/objects/0/shape\u200b", "invisible"},
+    {WITH("'units': '\u2018mm\u2019'"), "invalid_job", "/units", "value holds a curly quote"},
+    {WITH("'materials': {'FR\u00a04': {}}, 'background': 'FR 4'"), "invalid_job", "/background",
+     "which holds a no-break space"},
     {WITH("'name': 'a\\nb'"), "invalid_job", "/name", "control"},
     {WITH("'background': 'vaccum'"), "invalid_job", "/background", "mean \"vacuum\""},
     {WITH("'sources': {}"), "invalid_job", "/sources", "a list"},
@@ -130,6 +148,17 @@ START_TEST(a_wrong_job_gets_its_place_and_cure) {
 }
 END_TEST
 
+START_TEST(micrometres_have_three_spellings) {
+    static const char *const spellings[] = {"um", "\u00b5m", "\u03bcm"};
+    struct error error;
+    struct plan *plan = try_plan(&error, WITH("'units': '%s'"), spellings[_i]);
+    ck_assert_msg(plan, "%s", error.message);
+    ck_assert(plan->job.unit == 1e-6);
+    ck_assert_str_eq(plan->job.unit_name, "um");
+    plan_destroy(plan);
+}
+END_TEST
+
 static void assert_fit_to_send(const struct error *error) {
     json_t *sent = json_pack("[s, s]", error->path, error->message);
     if (!sent || !error->message[0])
@@ -218,6 +247,7 @@ Suite *test_suite(void) {
     Suite *suite = suite_create("errors");
     TCase *tests = tcase_create("errors");
     tcase_add_loop_test(tests, a_wrong_job_gets_its_place_and_cure, 0, COUNT_OF(refusals));
+    tcase_add_loop_test(tests, micrometres_have_three_spellings, 0, 3);
     tcase_add_loop_test(tests, a_long_key_is_cut_between_characters, 0, 3);
     tcase_add_loop_test(tests, no_number_makes_a_run_go_wrong, 0, 10);
     tcase_add_test(tests, damaged_text_gets_an_error_that_can_be_sent);

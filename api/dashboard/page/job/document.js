@@ -9,7 +9,10 @@ const METRES = { m: 1, cm: 1e-2, mm: 1e-3, um: 1e-6, nm: 1e-9, in: 0.0254, mil: 
  */
 export function readDocument(text) {
   const { units = "m", monitors } = JSON.parse(text);
-  const name = String(units).toLowerCase() in METRES ? units.toLowerCase() : "m";
+  const given = String(units)
+    .toLowerCase()
+    .replace(/[\u00b5\u03bc]/, "u");
+  const name = given in METRES ? given : "m";
   return {
     unit: { name: name.replace("um", "µm"), metres: METRES[name] },
     monitors: Array.isArray(monitors) ? monitors.flatMap((monitor) => monitor?.name ?? []) : [],
