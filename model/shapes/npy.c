@@ -3,6 +3,9 @@
 //     {'descr': '<i4', 'fortran_order': False, 'shape': (2, 3, 4), }
 #include "model/shapes/npy.h"
 
+#include "model/shapes/file_format.h"
+#include "model/shapes/stl.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,14 +66,26 @@ static bool read_shape(struct upload *upload, const char *text, bool fortran, st
     return true;
 }
 
+static bool refuse_format(struct upload *upload) {
+    char head[FORMAT_HEAD_BYTES + 1] = "";
+    const int64_t length = size_min(upload->size, FORMAT_HEAD_BYTES);
+    if (!upload_read_at(upload, head, length, 0))
+        return false;
+    struct file_format format = file_format_of(head, (size_t)length);
+    if (!format.name && stl_recognise(head, length, upload->size))
+        format = (struct file_format){"an STL file", "Give it the shape \"mesh\""};
+    if (!format.name)
+        return upload_fail(upload, "is not a .npy file. " SAVE_AGAIN);
+    return upload_fail(upload, "is %s, not a .npy file. %s", format.name,
+                       format.cure ? format.cure : SAVE_AGAIN);
+}
+
 static bool read_header_text(struct upload *upload, char *header, struct npy *npy) {
     unsigned char preamble[PREAMBLE_BYTES] = {0};
     if (!upload_read_at(upload, preamble, size_min(PREAMBLE_BYTES, upload->size), 0))
         return false;
     if (memcmp(preamble, "\x93NUMPY", 6) != 0)
-        return upload_fail(upload, "is %s. " SAVE_AGAIN,
-                           memcmp(preamble, "PK", 2) == 0 ? "an archive (.npz), not a .npy file"
-                                                          : "not a .npy file");
+        return refuse_format(upload);
     if (upload->size >= PREAMBLE_BYTES && (preamble[6] < 1 || preamble[6] > 3))
         return upload_fail(upload, "has version %d of the .npy format; versions 1 to 3 can be read",
                            preamble[6]);

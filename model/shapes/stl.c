@@ -3,6 +3,7 @@
 #include "model/shapes/stl.h"
 
 #include "common/files.h"
+#include "model/shapes/file_format.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -172,13 +173,8 @@ static bool is_text(const char *head, int64_t length) {
     return strcasestr(head, "solid") != NULL;
 }
 
-bool stl_read(struct upload *upload, bool (*take)(void *context, const struct triangle *),
-              void *context) {
-    struct stl stl = {.upload = upload, .take = take, .context = context, .line = 1};
-    char head[SAMPLE_BYTES + 1] = "";
-    const int64_t length = size_min(upload->size, SAMPLE_BYTES);
-    if (!upload_read_at(upload, head, length, 0))
-        return false;
+static bool read_triangles(struct stl *stl, const char *head, int64_t length) {
+    struct upload *upload = stl->upload;
     const bool text = is_text(head, length);
     if (memcmp(head, "\377\376s\0", 4) == 0 || memcmp(head, "\376\377\0s", 4) == 0)
         return upload_fail(upload, "is UTF-16 text, which an STL may not be: save it as UTF-8");
@@ -187,7 +183,31 @@ bool stl_read(struct upload *upload, bool (*take)(void *context, const struct tr
                            "has only %" PRId64 " bytes, so it is cut off, or is no STL. Export "
                            "and upload it again",
                            length);
-    if (!(text ? read_ascii(&stl) : read_binary(&stl, little_word(head + HEADER_BYTES - 4))))
+    if (!(text ? read_ascii(stl) : read_binary(stl, little_word(head + HEADER_BYTES - 4))))
         return false;
-    return stl.count > 0 || upload_fail(upload, "has no triangles: export it again");
+    return stl->count > 0 || upload_fail(upload, "has no triangles: export it again");
+}
+
+bool stl_recognise(const char *head, int64_t length, int64_t size) {
+    if (is_text(head, length))
+        return strcasestr(head, "facet") != NULL;
+    return length > HEADER_BYTES &&
+           size == HEADER_BYTES + (int64_t)little_word(head + HEADER_BYTES - 4) * RECORD_BYTES;
+}
+
+bool stl_read(struct upload *upload, bool (*take)(void *context, const struct triangle *),
+              void *context) {
+    struct stl stl = {.upload = upload, .take = take, .context = context, .line = 1};
+    char head[FORMAT_HEAD_BYTES + 1] = "";
+    const int64_t length = size_min(upload->size, FORMAT_HEAD_BYTES);
+    if (!upload_read_at(upload, head, length, 0))
+        return false;
+    if (read_triangles(&stl, head, length))
+        return true;
+    // Only now, because a binary STL may start with any bytes.
+    const struct file_format format = file_format_of(head, (size_t)length);
+    if (stl.count > 0 || !format.name)
+        return false;
+    return upload_fail(upload, "is %s, but a mesh is an STL file. %s", format.name,
+                       format.cure ? format.cure : "Export it as STL, and upload that");
 }

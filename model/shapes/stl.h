@@ -13,4 +13,7 @@ struct triangle {
 bool stl_read(struct upload *upload, bool (*take)(void *context, const struct triangle *),
               void *context);
 
+// Whether a file of `size` bytes looks like one. A NUL follows its first `length` bytes, `head`.
+bool stl_recognise(const char *head, int64_t length, int64_t size);
+
 #endif
