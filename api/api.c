@@ -15,6 +15,7 @@
 #include <math.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -58,12 +59,19 @@ static bool still_serving(struct request *request) {
     return !request->hub->stopping;
 }
 
+static bool identify_caller(struct request *request) {
+    struct caller *caller = &request->caller;
+    if (!caller_locate(caller, request_socket(request), &request->error))
+        return false;
+    caller->forwarded = origin_is_proxy(request);
+    return caller_identify(caller, request_socket(request),
+                           request_header(request, MHD_HTTP_HEADER_AUTHORIZATION),
+                           &request->hub->tokens, &request->hub->user_names, &request->error);
+}
+
 // Whether a refusal is to be sent at once, and not after the body.
 static bool headers_received(struct request *request) {
-    const struct request_hub *hub = request->hub;
-    const bool identified = caller_identify(&request->caller, request_socket(request),
-                                            request_header(request, MHD_HTTP_HEADER_AUTHORIZATION),
-                                            &hub->tokens, &hub->user_names, &request->error);
+    const bool identified = identify_caller(request);
     if (!connections_begin_request(request))
         return true;
     const char *length = request_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
@@ -132,7 +140,6 @@ static enum MHD_Result answer(struct request *request) {
 static enum MHD_Result handle(void *context, struct MHD_Connection *connection, const char *path,
                               const char *method, const char *version, const char *piece,
                               size_t *piece_size, void **state) {
-    (void)version;
     struct request *request = *state;
     bool may_answer = true;
     if (!request) {
@@ -141,6 +148,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
             return MHD_NO;
         request->method = method;
         request->path = path;
+        request->is_http_1_0 = strcmp(version, MHD_HTTP_VERSION_1_0) == 0;
         may_answer = headers_received(request);
     } else if (*piece_size > 0) {
         piece_received(request, piece, piece_size);

@@ -1,13 +1,17 @@
 #include "api/caller.h"
 
+#include "api/socket_owner.h"
 #include "common/checked.h"
 #include "common/clock.h"
 #include "common/endpoints.h"
 #include "common/files.h"
+#include "common/log.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <pwd.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -19,17 +23,10 @@
 #define BLANKS " \t"
 #define HOW_TO_GET_A_TOKEN "get one on the daemon's host, with fdtdctl token create"
 
-static bool identify_user(struct caller *caller, int socket, const struct user_names *names,
-                          struct error *error) {
-    struct ucred peer;
-    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0)
-        return file_error(error, "identify", "the caller");
-    caller->uid = peer.uid;
-    caller->is_admin = peer.uid == 0 || peer.uid == geteuid();
-    const struct user_name *known = &names->items[peer.uid % COUNT_OF(names->items)];
-    if (known->uid == peer.uid && clock_seconds() < known->expires)
+static void take_user(struct caller *caller, const struct user_names *names) {
+    const struct user_name *known = &names->items[caller->uid % COUNT_OF(names->items)];
+    if (known->uid == caller->uid && clock_seconds() < known->expires)
         memcpy(caller->name, known->name, sizeof caller->name);
-    return true;
 }
 
 static bool identify_bearer(struct caller *caller, const char *text, const struct tokens *tokens,
@@ -48,11 +45,8 @@ static bool identify_bearer(struct caller *caller, const char *text, const struc
     return true;
 }
 
-bool caller_identify(struct caller *caller, int socket, const char *authorization,
-                     const struct tokens *tokens, const struct user_names *names,
-                     struct error *error) {
+bool caller_locate(struct caller *caller, int socket, struct error *error) {
     *caller = (struct caller){.uid = NO_UID};
-    // The domain comes first, because SO_PEERCRED also succeeds on TCP.
     int domain;
     if (getsockopt(socket, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof domain}) != 0)
         return file_error(error, "identify", "the caller");
@@ -61,47 +55,96 @@ bool caller_identify(struct caller *caller, int socket, const char *authorizatio
     caller->on_loopback =
         getpeername(socket, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) == 0 &&
         endpoint_is_loopback((const struct sockaddr *)&peer);
+    return true;
+}
+
+bool caller_identify(struct caller *caller, int socket, const char *authorization,
+                     const struct tokens *tokens, const struct user_names *names,
+                     struct error *error) {
     // Any other scheme is meant for a proxy.
     if (authorization && strncasecmp(authorization, BEARER, strlen(BEARER)) == 0)
         return identify_bearer(caller, authorization + strlen(BEARER), tokens, error);
-    if (caller->on_unix_socket)
-        return identify_user(caller, socket, names, error);
-    memcpy(caller->name, ANONYMOUS, sizeof ANONYMOUS);
+    if (!caller->forwarded && (caller->on_unix_socket || caller->on_loopback) &&
+        !(caller->on_unix_socket ? unix_peer_owner : tcp_peer_owner)(socket, &caller->uid))
+        caller->lookup_errno = errno;
+    if (caller->uid == NO_UID)
+        memcpy(caller->name, ANONYMOUS, sizeof ANONYMOUS);
+    else
+        take_user(caller, names);
     return true;
+}
+
+// A proxy or a tunnel that marks nothing looks like its own user on loopback, so the kernel's word
+// counts for less there.
+static bool is_proven(const struct caller *caller) {
+    return caller->token_id || (caller->on_unix_socket && caller->uid != NO_UID);
+}
+
+static bool let_in_unproven(const struct caller *caller, const struct access_rules *rules,
+                            enum access access, struct error *error) {
+    if (*rules->require_token || !(caller->on_loopback || caller->on_unix_socket))
+        return error_set(error, "unauthorized",
+                         "this daemon needs a token %s, in \"Authorization: Bearer TOKEN\" or "
+                         "FDTD_TOKEN; " HOW_TO_GET_A_TOKEN,
+                         caller->forwarded ? "behind a proxy" : "on TCP");
+    if (caller->lookup_errno)
+        return error_set(error, "unauthorized",
+                         "the kernel does not say whose connection this is (%s); keep it open "
+                         "until the answer, call on the daemon's unix socket, or send a token",
+                         strerror(caller->lookup_errno));
+    return access != FOR_PROVEN ||
+           error_set(error, "forbidden",
+                     "this needs a token, or a call on the daemon's unix socket with no proxy "
+                     "(fdtdctl, or curl --unix-socket)");
 }
 
 bool caller_let_in(const struct caller *caller, const struct access_rules *rules,
                    enum access access, bool changes, struct error *error) {
-    const bool anonymous = !caller->on_unix_socket && !caller->token_id;
-    if (anonymous && access != FOR_ANYONE && (*rules->require_token || !caller->on_loopback))
-        return error_set(error, "unauthorized",
-                         "this daemon needs a token on TCP, in \"Authorization: Bearer TOKEN\" or "
-                         "FDTD_TOKEN; " HOW_TO_GET_A_TOKEN);
-    if (anonymous && access == FOR_NAMED)
-        return error_set(error, "forbidden",
-                         "this is not for anonymous callers; call on the daemon's unix socket "
-                         "(fdtdctl, or curl --unix-socket)");
+    if (access != FOR_ANYONE && !is_proven(caller) &&
+        !let_in_unproven(caller, rules, access, error))
+        return false;
     return !changes || !caller->read_only ||
            error_set(error, "forbidden",
                      "a token of scope \"read\" changes nothing; use one of scope \"full\"");
 }
 
+static bool is_named_admin(const char *name, const struct access_rules *rules) {
+    for (char *const *admin = rules->admins; *admin; admin++)
+        if (strcmp(*admin, name) == 0)
+            return true;
+    return false;
+}
+
 bool caller_check(struct caller *caller, const struct access_rules *rules, enum access access,
                   struct error *error) {
-    for (char *const *admin = rules->admins; *admin; admin++)
-        if (strcmp(*admin, caller->name) == 0 && strcmp(*admin, ANONYMOUS) != 0)
-            caller->is_admin = true;
+    caller->is_admin = is_proven(caller) && (caller->uid == 0 || caller->uid == geteuid() ||
+                                             is_named_admin(caller->name, rules));
     return access != FOR_ADMINS || caller->is_admin ||
-           error_set(error, "forbidden",
-                     "only an admin may do this, and you are %s; call as root on the daemon's unix "
-                     "socket, or as one whom the setting \"admin\" names",
-                     caller->name);
+           error_set(
+               error, "forbidden",
+               "only an admin may do this, and you are %s; call on the daemon's unix socket as "
+               "root, or there or with a token as one whom the setting \"admin\" names",
+               caller->name);
 }
 
 json_t *caller_to_json(const struct caller *caller) {
     return json_pack("{s:s, s:s, s:b, s:o}", "name", caller->name, "scope",
                      caller->read_only ? "read" : "full", "admin", caller->is_admin, "token_id",
                      caller->token_id ? json_integer(caller->token_id) : json_null());
+}
+
+void caller_log(const struct caller *caller, const char *format, ...) {
+    char deed[2 * JOB_OWNER_SIZE], means[48];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(deed, sizeof deed, format, arguments);
+    va_end(arguments);
+    (void)snprintf(means, sizeof means, "with token %" PRId64, caller->token_id);
+    log_info("%s %s, %s", caller->name, deed,
+             caller->token_id         ? means
+             : caller->forwarded      ? "through a proxy"
+             : caller->on_unix_socket ? "on the unix socket"
+                                      : "on loopback");
 }
 
 bool caller_is_same(const struct caller *one, const struct caller *other) {

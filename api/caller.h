@@ -7,7 +7,7 @@
 
 #include <sys/types.h>
 
-// Everyone who is not known by name. What is theirs is open to all.
+// Everyone whom a proxy forwards without a token. What is theirs is open to all.
 #define ANONYMOUS "anonymous"
 #define NO_UID ((uid_t)-1)
 
@@ -21,17 +21,19 @@ struct access_rules {
 struct caller {
     char name[JOB_OWNER_SIZE]; // the owner of the jobs that they submit
     bool on_unix_socket, on_loopback;
-    bool is_admin; // not settled until caller_check
+    bool forwarded; // so the connection's user is not the caller
+    bool is_admin;  // not settled until caller_check
     bool read_only;
-    uid_t uid;        // on a unix socket without a token, and else NO_UID
+    uid_t uid;        // of a direct caller on this host without a token, and else NO_UID
+    int lookup_errno; // why the kernel did not give that, or 0
     int64_t token_id; // or 0
 };
 
 // Whom a route serves.
 enum access {
-    FOR_OWNER, // of the job that its path names, or else all who are let in
-    FOR_ALL,   // who are let in
-    FOR_NAMED, // all but the anonymous
+    FOR_OWNER,  // of the job that its path names, or else all who are let in
+    FOR_ALL,    // who are let in
+    FOR_PROVEN, // those with a token, and users on the unix socket
     FOR_ADMINS,
     FOR_ANYONE, // even those who are not let in
 };
@@ -45,8 +47,12 @@ struct user_names {
     } items[64];
 };
 
-// `authorization` is that header, or NULL. A bearer token wins over a unix socket's user, and one
-// that is not known fails with "unauthorized". Leaves the name empty if it has to be looked up.
+// The first step, which tells only where the connection comes from.
+bool caller_locate(struct caller *caller, int socket, struct error *error);
+
+// The second, once `forwarded` is set. `authorization` is that header, or NULL. A bearer token wins
+// over the connection's user, and one that is not known fails with "unauthorized". Leaves the name
+// empty if it has to be looked up.
 bool caller_identify(struct caller *caller, int socket, const char *authorization,
                      const struct tokens *tokens, const struct user_names *names,
                      struct error *error);
@@ -62,6 +68,10 @@ bool caller_check(struct caller *caller, const struct access_rules *rules, enum 
 
 // As /v1/system shows it, after caller_check. NULL if memory is short.
 json_t *caller_to_json(const struct caller *caller);
+
+// Logs what they did, with their name and how that is known.
+void caller_log(const struct caller *caller, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 // Whether both are one owner, as far as is known before their names are looked up.
 bool caller_is_same(const struct caller *one, const struct caller *other);

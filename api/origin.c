@@ -1,6 +1,9 @@
 #include "api/origin.h"
 
+#include "common/checked.h"
+
 #include <arpa/inet.h>
+#include <fnmatch.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <string.h>
@@ -66,6 +69,32 @@ static bool is_own_address(const struct request *request, const char *authority)
 static bool is_this_host(const struct request *request, const char *authority) {
     return is_loopback(authority) ||
            (!request->caller.on_unix_socket && is_own_address(request, authority));
+}
+
+static enum MHD_Result find_proxy_header(void *found, enum MHD_ValueKind kind, const char *name,
+                                         const char *value) {
+    (void)kind, (void)value;
+    static const char *const patterns[] = {"Forwarded", "X-Forwarded*", "X-Real-IP", "Via"};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        *(bool *)found |= fnmatch(patterns[i], name, FNM_CASEFOLD) == 0;
+    return MHD_YES;
+}
+
+// By default nginx adds no header but "Connection: close", which a client of HTTP/1.0 has no need
+// of.
+static bool is_from_nginx(const struct request *request) {
+    const char *connection = request_header(request, MHD_HTTP_HEADER_CONNECTION);
+    return request->is_http_1_0 && connection && strcasecmp(connection, "close") == 0;
+}
+
+bool origin_is_proxy(const struct request *request) {
+    bool marked = false;
+    (void)MHD_get_connection_values(request->connection, MHD_HEADER_KIND, find_proxy_header,
+                                    &marked);
+    // Whoever asked for another name did not connect to loopback themselves.
+    const char *host = request_header(request, MHD_HTTP_HEADER_HOST);
+    return marked || is_from_nginx(request) ||
+           (host && request->caller.on_loopback && !is_this_host(request, host));
 }
 
 // A listed name allows every port, and a listed NAME:PORT only that one.

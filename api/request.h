@@ -51,6 +51,7 @@ struct request {
     struct request *previous, *next;
     struct MHD_Connection *connection;
     const char *method, *path;
+    bool is_http_1_0;
     struct buffer body;
     int64_t body_bytes;      // received, whether kept or not
     int64_t held_bytes;      // the most of its body that was in memory at once

@@ -217,6 +217,7 @@ static bool withdraw_upload(struct request *request) {
         !store_withdraw_upload(store, id, uploaders, error) ||
         !store_has_upload(store, id, &kept, error))
         return false;
+    caller_log(&request->caller, "deleted upload %s", id);
     if (!kept && unlink(path) != 0)
         log_warning("cannot remove %s: %s", path, strerror(errno));
     return true;

@@ -5,6 +5,7 @@
 #include "common/clock.h"
 #include "common/limit_table.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -109,8 +110,15 @@ void get_job(struct request *request) {
     send_job_when_over(request);
 }
 
-void cancel_job(struct request *request) {
+static void order_cancel(struct request *request) {
+    if (!request->job.ended)
+        caller_log(&request->caller, "cancelled job %" PRId64 " of %s", request->job_id,
+                   request->job.owner);
     service_cancel(request->hub->service, request->job_id);
+}
+
+void cancel_job(struct request *request) {
+    order_cancel(request);
     request->deadline = clock_seconds() + ORDER_WAIT_SECONDS;
     send_job_when_over(request);
 }
@@ -164,18 +172,21 @@ static bool is_only_being_tried(struct request *request, const struct error *fai
     if (request->job.state == JOB_RUNNING)
         return false;
     request->deadline = clock_seconds() + ORDER_WAIT_SECONDS;
-    service_cancel(request->hub->service, request->job_id);
+    order_cancel(request);
     return true;
 }
 
 static void deleted(void *context, const struct error *failure) {
     struct request *request = context;
-    if (!failure)
+    if (!failure) {
+        caller_log(&request->caller, "deleted job %" PRId64 " of %s", request->job_id,
+                   request->job.owner);
         respond_no_content(request);
-    else if (is_only_being_tried(request, failure))
+    } else if (is_only_being_tried(request, failure)) {
         request_park(request, delete_job, request->deadline);
-    else
+    } else {
         respond_error(request, failure);
+    }
 }
 
 void delete_job(struct request *request) {

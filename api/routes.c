@@ -59,9 +59,9 @@ static const struct route routes[] = {
     {"POST", "/v1/files", .step = finish_upload, .begin = begin_upload},
     {"GET", "/v1/files/?", .step = get_upload},
     {"DELETE", "/v1/files/?", .step = delete_upload},
-    {"POST", "/v1/tokens", .step = create_token, .access = FOR_NAMED},
-    {"GET", "/v1/tokens", .step = list_tokens, .query = "owner", .access = FOR_NAMED},
-    {"DELETE", "/v1/tokens/?", .step = revoke_token, .access = FOR_NAMED},
+    {"POST", "/v1/tokens", .step = create_token, .access = FOR_PROVEN},
+    {"GET", "/v1/tokens", .step = list_tokens, .query = "owner", .access = FOR_PROVEN},
+    {"DELETE", "/v1/tokens/?", .step = revoke_token, .access = FOR_PROVEN},
     {"POST", "/v1/devices/?/drain", .step = drain_device, .access = FOR_ADMINS},
     {"POST", "/v1/devices/?/resume", .step = resume_device, .access = FOR_ADMINS},
     {"GET", "/", .step = get_dashboard, .access = FOR_ANYONE},
@@ -126,8 +126,8 @@ static void enter_job_route(struct request *request) {
         request->route->step(request);
     else
         respond_failure(request, "forbidden",
-                        "job %" PRId64 " belongs to %s, and you are %s; call as its owner, with "
-                        "a token or on the daemon's unix socket (fdtdctl, or curl --unix-socket)",
+                        "job %" PRId64 " belongs to %s, and you are %s; call as its owner, or as "
+                        "an admin. Through a proxy either needs a token, as does an admin on TCP",
                         request->job_id, request->job.owner, request->caller.name);
 }
 

@@ -73,7 +73,8 @@ static bool make_link(struct client *client, const json_t *system, struct buffer
     buffer_append_text(link, url);
     buffer_append_text(link, "/");
     const json_t *caller = json_object_get(system, "caller");
-    if (text_is(caller, "name", "anonymous") && !scope)
+    // The browser is known in the same way as this caller, who cannot make a token.
+    if (!connection->address.socket[0] && !connection->credentials.token && !scope)
         return true;
     buffer_append_text(link, "#token=");
     if (!text_is(caller, "scope", "read"))

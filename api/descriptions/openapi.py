@@ -15,8 +15,9 @@ fdtdd queues FDTD simulations, runs them, and streams their fields.
 - Ignore keys, states and record types that you do not know: later versions add some.
 - `HEAD` works wherever `GET` does. An empty query value counts as none, and an unknown parameter \
 is an error. A wrong method gets 405 `method_not_allowed`.
-- Without a token, a caller is their user on the unix socket, and `anonymous` on loopback. Only a \
-job's owner or an admin reads its input and results, or changes it.
+- Without a token, a caller is their user on the unix socket and on loopback, and `anonymous` \
+through a proxy. Only a job's owner or an admin reads its input and results, or \
+changes it.
 """
 
 TOPICS = {

@@ -43,7 +43,7 @@ FILE_ROUTES = {
 TOKEN_ROUTES = {
     "POST /v1/tokens": operation(
         "createToken",
-        "Create a token. Anonymous callers cannot.",
+        "Create a token. On TCP that needs a token.",
         {201: answer("The token.", as_json(NEW_TOKEN))},
         (413, 507),
         requestBody=sent(as_json(TOKEN_WISH), required=False),

@@ -26,50 +26,59 @@ CALLERS = {
     "a named admin's token": "admin",
     "a named admin on the socket": "admin",
     "a named admin's read token": "reader",
-    "anonymous": "anonymous",
-    "anonymous where a token is required": "outsider",
+    "the owner on loopback": "local",
+    "another on loopback": "stranger",
+    "a named admin on loopback": "stranger",
+    "the daemon's user on loopback": "stranger",
+    "a proxy on loopback": "stranger",
+    "a proxy on the socket": "stranger",
+    "the daemon's user on loopback, where a token is required": "outsider",
+    "a proxy on the socket, where a token is required": "outsider",
     "a revoked token": None,  # always 401
 }
 USERS = {
     "the owner on the socket": OWNER,
     "another on the socket": OTHER,
     "a named admin on the socket": ADMIN,
+    "the owner on loopback": OWNER,
+    "another on loopback": OTHER,
+    "a named admin on loopback": ADMIN,
 }
 
 # Paths are spelt as in api/routes.c.
 COLUMNS, *ROUTES = (
     line.split()
     for line in """
-                                owner reader other admin anonymous outsider
-    GET    /v1/health             200    200   200   200       200      200
-    GET    /v1/system             200    200   200   200       200      401
-    GET    /metrics               200    200   200   200       200      401
-    POST   /v1/validate           200    200   200   200       200      401
-    POST   /v1/jobs               201    403   201   201       201      401
-    GET    /v1/jobs               200    200   200   200       200      401
-    GET    /v1/jobs/#             200    200   200   200       200      401
-    GET    /v1/jobs/#/input       200    200   403   200       403      401
-    GET    /v1/jobs/#/stream      200    200   403   200       403      401
-    GET    /v1/jobs/#/results     200    200   403   200       403      401
-    GET    /v1/jobs/#/results.h5  200    200   403   200       403      401
-    GET    /v1/jobs/#/results/*   200    200   403   200       403      401
-    POST   /v1/jobs/#/cancel      200    403   403   200       403      401
-    POST   /v1/jobs/#/pause       200    403   403   200       403      401
-    POST   /v1/jobs/#/resume      200    403   403   200       403      401
-    DELETE /v1/jobs/#             204    403   403   204       403      401
-    POST   /v1/files              201    403   201   201       201      401
-    GET    /v1/files/?            200    200   404   200       404      401
-    DELETE /v1/files/?            204    403   404   204       404      401
-    POST   /v1/tokens             201    403   201   201       403      401
-    GET    /v1/tokens             200    200   200   200       403      401
-    DELETE /v1/tokens/?           204    403   404   204       403      401
-    POST   /v1/devices/?/drain    403    403   403   200       403      401
-    POST   /v1/devices/?/resume   403    403   403   200       403      401
-    POST   /v1/preview            200    200   200   200       200      401
-    GET    /v1/openapi.json       200    200   200   200       200      200
-    GET    /v1/job.schema.json    200    200   200   200       200      200
-    GET    /                      200    200   200   200       200      200
-    GET    /dashboard/*           200    200   200   200       200      200
+                                owner reader other admin  stranger outsider local
+    GET    /v1/health             200    200   200   200       200      200   200
+    GET    /v1/system             200    200   200   200       200      401   200
+    GET    /metrics               200    200   200   200       200      401   200
+    POST   /v1/validate           200    200   200   200       200      401   200
+    POST   /v1/jobs               201    403   201   201       201      401   201
+    GET    /v1/jobs               200    200   200   200       200      401   200
+    GET    /v1/jobs/#             200    200   200   200       200      401   200
+    GET    /v1/jobs/#/input       200    200   403   200       403      401   200
+    GET    /v1/jobs/#/stream      200    200   403   200       403      401   200
+    GET    /v1/jobs/#/results     200    200   403   200       403      401   200
+    GET    /v1/jobs/#/results.h5  200    200   403   200       403      401   200
+    GET    /v1/jobs/#/results/*   200    200   403   200       403      401   200
+    POST   /v1/jobs/#/cancel      200    403   403   200       403      401   200
+    POST   /v1/jobs/#/pause       200    403   403   200       403      401   200
+    POST   /v1/jobs/#/resume      200    403   403   200       403      401   200
+    DELETE /v1/jobs/#             204    403   403   204       403      401   204
+    POST   /v1/files              201    403   201   201       201      401   201
+    GET    /v1/files/?            200    200   404   200       404      401   200
+    DELETE /v1/files/?            204    403   404   204       404      401   204
+    POST   /v1/tokens             201    403   201   201       403      401   403
+    GET    /v1/tokens             200    200   200   200       403      401   403
+    DELETE /v1/tokens/?           204    403   404   204       403      401   403
+    POST   /v1/devices/?/drain    403    403   403   200       403      401   403
+    POST   /v1/devices/?/resume   403    403   403   200       403      401   403
+    POST   /v1/preview            200    200   200   200       200      401   200
+    GET    /v1/openapi.json       200    200   200   200       200      200   200
+    GET    /v1/job.schema.json    200    200   200   200       200      200   200
+    GET    /                      200    200   200   200       200      200   200
+    GET    /dashboard/*           200    200   200   200       200      200   200
     """.strip().splitlines()
 )
 
@@ -120,7 +129,7 @@ def request_options(daemon, caller):
             token = new_token(daemon, owner=f"uid:{OWNER}")
             daemon.request("DELETE", f"/v1/tokens/{token['id']}", unix=True).expect(204)
             return {"headers": bearer(token["token"])}
-    return {}
+    return {"proxied": "proxy" in caller, "unix": "socket" in caller}
 
 
 def owners_things(daemon):
@@ -144,16 +153,16 @@ def owners_things(daemon):
 def test_a_caller_gets_what_the_table_says(daemons, caller):
     if caller in USERS and os.geteuid() != 0:
         pytest.skip("only root can call as other users")
-    daemon = daemons[caller != "anonymous"]
-    things, options = owners_things(daemon), request_options(daemon, caller)
     column = CALLERS[caller]
+    daemon = daemons[column not in ("local", "stranger")]
+    things, options = owners_things(daemon), request_options(daemon, caller)
     expected, found = {}, {}
     for method, route, *statuses in ROUTES:
         path, body = route, BODIES.get(route) if method == "POST" else None
         for placeholder, thing in things.items():
             path = path.replace(placeholder, thing)
         if caller in USERS:
-            reply = request_as(daemon, USERS[caller], method, path, body)
+            reply = request_as(daemon, USERS[caller], method, path, body, "socket" in caller)
         else:
             reply = daemon.request(method, path, body, **options)
         found[method, route] = reply.status

@@ -133,9 +133,9 @@ def test_a_hang_up_that_comes_with_the_last_bytes_is_noticed(start_daemon):
 
 def test_a_caller_deletes_only_their_own_upload(daemon):
     path = "/v1/files/" + upload(daemon, b"ours", unix=True)
-    assert daemon.request("DELETE", path).error(404)["code"] == "not_found"
-    upload(daemon, b"ours")
-    daemon.request("DELETE", path).expect(204)
+    assert daemon.request("DELETE", path, proxied=True).error(404)["code"] == "not_found"
+    upload(daemon, b"ours", proxied=True)
+    daemon.request("DELETE", path, proxied=True).expect(204)
     daemon.get(path, unix=True).expect()
     daemon.request("DELETE", path, unix=True).expect(204)
     daemon.get(path, unix=True).error(404)

@@ -118,12 +118,12 @@ def test_a_job_that_fills_in_yields_to_any_split_job_that_is_next(start, priorit
 def test_a_split_job_and_another_owners_take_turns(start):
     daemon = start(*TWO_CARDS, "--yield-seconds", "1")
     wide = begin(daemon, split(2, 750_000, name="saves"))
-    assert daemon.wait(daemon.submit(cavity(), unix=True))["state"] == "succeeded"
+    assert daemon.wait(daemon.submit(cavity(), proxied=True))["state"] == "succeeded"
     wait_for_steps(daemon, wide, 150)
     cancel(daemon, wide)
     for _ in range(2):
         begin(daemon, cavity(750_000, name="saves"))
-    assert daemon.wait(daemon.submit(split(2), unix=True))["state"] == "succeeded"
+    assert daemon.wait(daemon.submit(split(2), proxied=True))["state"] == "succeeded"
 
 
 def test_draining_any_of_its_devices_holds_a_split_job_and_no_other(start):

@@ -7,7 +7,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support.daemon import BACKEND, wait_until
+from support.daemon import USER, BACKEND, wait_until
 from support.jobs import cavity, endless_job
 
 
@@ -40,7 +40,7 @@ def test_a_job_goes_from_queued_to_succeeded(daemon):
 
     job = daemon.wait(queued["id"])
     assert job.keys() == queued.keys()
-    assert (job["name"], job["owner"], job["state"]) == ("cavity", "anonymous", "succeeded")
+    assert (job["name"], job["owner"], job["state"]) == ("cavity", USER, "succeeded")
     for key in ("submitted", "started", "ended"):
         assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", job[key])
     assert job["progress"]["step"] == 300 and job["progress"]["fraction"] == 1
@@ -72,7 +72,7 @@ def test_an_idempotency_key_gives_one_job_to_each_owner(daemon):
     assert daemon.post("/v1/jobs", cavity(), headers=key).json()["state"] == "succeeded"
     conflict = daemon.post("/v1/jobs", cavity(301), headers=key).error(409)
     assert conflict["code"] == "idempotency_conflict"
-    assert daemon.wait(daemon.submit(cavity(), headers=key, unix=True))["id"] == first + 1
+    assert daemon.wait(daemon.submit(cavity(), headers=key, proxied=True))["id"] == first + 1
     daemon.post("/v1/jobs", cavity(), headers={"Idempotency-Key": "k" * 256}).error(400)
 
 
@@ -89,7 +89,7 @@ def test_the_list_is_paged_and_filtered(start_daemon):
         assert page("state=&owner=&limit=&before=") == ([6, 5, 4, 3, 2, 1], None)
         assert page("limit=3") == ([6, 5, 4], 4)
         assert page("limit=3&before=4") == ([3, 2, 1], None)
-        assert page("owner=anonymous&state=succeeded") == ([4, 3, 1], None)
+        assert page(f"owner={USER}&state=succeeded") == ([4, 3, 1], None)
         (running,) = daemon.get("/v1/jobs?state=running").json()["jobs"]
         assert running["id"] == 6 and running["progress"]["step"] > 0
 

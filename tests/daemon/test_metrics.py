@@ -3,6 +3,7 @@
 import re
 import time
 
+from support.daemon import USER
 from support.jobs import ENDLESS, cavity, wait_for_steps
 
 LABEL = r'([a-z_]+)="((?:[^"\\\n]|\\["\\n])*)"'
@@ -54,7 +55,7 @@ def test_metrics_follow_the_queue_and_keep_names_as_text(start_daemon):
     assert (device, system["devices"][0]["memory_bytes"]) in metrics["fdtdd_device_memory_bytes"]
     assert (device, 1) in metrics["fdtdd_device_jobs"]
     ((labels, fraction),) = metrics["fdtdd_job_progress_ratio"]
-    assert labels == {"id": str(running), "name": name, "owner": "anonymous"} | device
+    assert labels == {"id": str(running), "name": name, "owner": USER} | device
     assert 0 < least <= fraction <= daemon.job(running)["progress"]["fraction"]
 
     for job_id in (queued, running):

@@ -160,7 +160,7 @@ def test_a_long_job_yields_to_another_owner_and_then_goes_on(start_scripted, tmp
     daemon = start_scripted(*ONE_CARD, "--yield-seconds", "1")
     long, own = begin(daemon), daemon.submit(cavity())
     before = time.monotonic()
-    other = daemon.post("/v1/jobs", cavity(), unix=True).expect(201).json()
+    other = daemon.post("/v1/jobs", cavity(), proxied=True).expect(201).json()
     assert other["queue"]["estimated_wait_seconds"] <= 1
     daemon.wait(other["id"])
     assert time.monotonic() - before >= 1
@@ -172,7 +172,7 @@ def test_a_long_job_yields_to_another_owner_and_then_goes_on(start_scripted, tmp
 def test_two_long_jobs_take_turns_of_at_least_the_set_time(start_scripted, tmp_path):
     daemon = start_scripted(*ONE_CARD, "--yield-seconds", "1")
     before = time.monotonic()
-    first, _ = begin(daemon), daemon.submit(LONG, unix=True)
+    first, _ = begin(daemon), daemon.submit(LONG, proxied=True)
     wait_for_steps(daemon, first, 150)
     assert time.monotonic() - before >= 2
     assert orders(tmp_path)[:5] == ["run 1 300", "yield 1", "run 2 300", "yield 2", "run 1 300"]
@@ -182,7 +182,7 @@ def test_a_sweep_keeps_its_turn_until_that_has_repaid_its_start(start_scripted):
     daemon = start_scripted(*ONE_CARD)
     before = time.monotonic()
     begin(daemon, LONG | {"name": "starts slowly", "sweep": {"/run/courant": [0.5, 0.9]}})
-    daemon.wait(daemon.submit(cavity(), unix=True))
+    daemon.wait(daemon.submit(cavity(), proxied=True))
     assert time.monotonic() - before >= 0.5 + 4 * 0.5
 
 
@@ -190,13 +190,13 @@ def test_a_sweep_keeps_its_turn_until_that_has_repaid_its_start(start_scripted):
 def test_a_job_does_not_yield_if(start_scripted, tmp_path, why):
     daemon = start_scripted(*ONE_CARD, "--yield-seconds", "0" if why == "it is off" else "1")
     if why == "the other has had more":
-        daemon.wait(daemon.submit(cavity(), unix=True))
+        daemon.wait(daemon.submit(cavity(), proxied=True))
         daemon.stop()
         with closing(sqlite3.connect(daemon.state / "jobs.db")) as store, store:
             store.execute("UPDATE usage SET milliseconds = 3600000")
         daemon.start()
     job_id = begin(daemon, cavity(80, name="saves") if why == "it is nearly done" else LONG)
-    other = daemon.submit(cavity(), unix=True)
+    other = daemon.submit(cavity(), proxied=True)
     assert daemon.get(f"/v1/jobs/{other}?wait=1.5").json()["state"] == "queued"
     assert f"yield {job_id}" not in orders(tmp_path)
 
@@ -206,7 +206,7 @@ def test_one_card_yields_for_one_job(start_scripted, tmp_path):
     daemon = start_scripted("--yield-seconds", "1", "--worker-hang-seconds", "600")
     for _ in range(2):
         begin(daemon)
-    other = daemon.submit(cavity(), unix=True)
+    other = daemon.submit(cavity(), proxied=True)
     wait_until(lambda: "is to yield" in daemon.log(), "a yield")
     daemon.get(f"/v1/jobs/{other}?wait=0.6")
     (tmp_path / "on_pause").write_text("save")
@@ -218,14 +218,14 @@ def test_another_card_yields_if_the_first_cannot_save_its_job(start_scripted, tm
     daemon = start_scripted("--yield-seconds", "1", "--worker-hang-seconds", "600")
     stuck = begin(daemon, LONG | {"name": "cannot save"})
     second = begin(daemon)
-    daemon.wait(daemon.submit(cavity(), unix=True))
+    daemon.wait(daemon.submit(cavity(), proxied=True))
     assert orders(tmp_path)[2:4] == [f"yield {stuck}", f"yield {second}"]
 
 
 def test_the_forecast_does_not_count_on_a_yield_that_fails(start_scripted):
     daemon = start_scripted(*ONE_CARD, "--yield-seconds", "1")
     left = daemon.job(begin(daemon, LONG | {"name": "cannot save"}))["progress"]["eta_seconds"]
-    other = daemon.submit(cavity(), unix=True)
+    other = daemon.submit(cavity(), proxied=True)
     wait_until(lambda: daemon.job(other)["queue"]["estimated_wait_seconds"] == left, "the forecast")
 
 

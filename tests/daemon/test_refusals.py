@@ -194,13 +194,13 @@ OWNERS_ROUTES = [
 
 
 def test_an_anonymous_caller_sees_a_users_job_only_in_the_queue(daemon):
-    job = daemon.wait(daemon.submit(cavity(), unix=True))
+    job = daemon.get(f"/v1/jobs/{daemon.run(cavity())['id']}", proxied=True).json()
     assert job["owner"] == pwd.getpwuid(os.geteuid()).pw_name
     assert (job["name"], job["progress"]["step"], job["plan"]) == ("cavity", 300, None)
     for method, tail in OWNERS_ROUTES:
         path = f"/v1/jobs/{job['id']}{tail}"
-        error = daemon.request(method, path).error(403)
-        assert error["code"] == "forbidden" and "curl --unix-socket" in error["message"]
+        error = daemon.request(method, path, proxied=True).error(403)
+        assert error["code"] == "forbidden" and "needs a token" in error["message"]
         assert daemon.request(method, path, unix=True).status in (200, 204)
 
 
@@ -221,4 +221,5 @@ def test_users_keep_their_jobs_from_each_other_but_not_from_an_admin(start_daemo
     for method, tail in OWNERS_ROUTES:
         assert call(other, method, f"/v1/jobs/1{tail}") == 403
         assert call(owner, method, f"/v1/jobs/1{tail}") in (200, 204)
-    assert call(other, "GET", f"/v1/jobs/{daemon.run(cavity())['id']}/results/rx") == 200
+    shared = daemon.wait(daemon.submit(cavity(), proxied=True))["id"]
+    assert call(other, "GET", f"/v1/jobs/{shared}/results/rx") == 200

@@ -52,10 +52,10 @@ def test_quotas_checkpoints_and_yields_follow_a_reload(start_scripted, settings,
     daemon = start_scripted("--config", str(settings), "--device", "cuda0")
     long = daemon.submit(cavity(750_000, name="saves"))
     wait_for_steps(daemon, long)
-    other = daemon.submit(cavity(), unix=True)
+    other = daemon.submit(cavity(), proxied=True)
     settings.write_text("quota-queued-jobs = 1\nquota-disk-megabytes = 1\n")
     reload(daemon)
-    assert daemon.post("/v1/jobs", cavity(), unix=True).error(429)["code"] == "queue_quota"
+    assert daemon.post("/v1/jobs", cavity(), proxied=True).error(429)["code"] == "queue_quota"
     assert daemon.post("/v1/files", bytes(1_100_000)).error(507)["code"] == "disk_quota"
 
     settings.write_text("yield-seconds = 1\ncheckpoint-seconds = 7\n")

@@ -150,6 +150,6 @@ def test_stalled_bodies_hold_a_limited_memory(daemon, limits, connect):
     large = cavity(comment="x" * 100_000)
     assert daemon.post("/v1/jobs", large).error(429)["code"] == "too_many_requests"
     daemon.run(cavity())
-    daemon.post("/v1/validate", large, unix=True).expect()
+    daemon.post("/v1/validate", large, proxied=True).expect()
     vanish(stalled[0])
     wait_until(lambda: daemon.post("/v1/validate", large).status == 200, "room for a body")

@@ -58,7 +58,7 @@ def test_one_owners_slow_checks_hold_up_no_other_owner(start_scripted):
     daemon = start_scripted(*ONE_CARD)
     with slow_checks(daemon):
         for _ in range(3):
-            assert daemon.wait(daemon.submit(cavity(), unix=True))["state"] == "succeeded"
+            assert daemon.wait(daemon.submit(cavity(), proxied=True))["state"] == "succeeded"
 
 
 @contextmanager

@@ -141,7 +141,7 @@ def test_streams_have_a_cap_and_vanished_clients_free_their_places(daemon, one_s
                 wait_until(add_stream, "a place that an earlier test's client had")
             assert daemon.get(f"/v1/jobs/{queued}/stream").error(429)["code"] == "too_many_streams"
             daemon.get(f"/v1/jobs/{queued}?wait=1").error(429)
-            daemon.get(f"/v1/jobs/{queued}?wait=0.01", unix=True).expect()  # another owner
+            daemon.get(f"/v1/jobs/{queued}?wait=0.01", proxied=True).expect()  # another owner
             assert daemon.job(running)["state"] == "running"
         wait_until(lambda: daemon.get(f"/v1/jobs/{queued}?wait=0.01").status == 200, "a free place")
     daemon.wait(queued)

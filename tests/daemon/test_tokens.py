@@ -123,7 +123,7 @@ def test_a_reload_changes_who_is_let_in_and_who_is_an_admin(start_daemon, tmp_pa
     ada = holder(daemon, "ada")
     path = f"/v1/jobs/{daemon.submit(cavity(1), unix=True)}/input"
     daemon.get(path, **ada).expect()
-    daemon.get(path).error(403)
+    daemon.get(path, proxied=True).error(403)
     settings.write_text("require-token = yes\n")
     daemon.process.send_signal(signal.SIGHUP)
     wait_until(lambda: daemon.get("/v1/jobs").status == 401, "the reload")

@@ -1,6 +1,6 @@
 """Sharing a host: order, forecasts, quotas, drained and crowded cards, retention.
 
-The two owners are `anonymous`, on TCP, and the daemon's own user, on the unix socket.
+The two owners are the tests' user and `anonymous`, whose requests are proxied.
 """
 
 import re
@@ -65,7 +65,7 @@ def test_one_owners_many_jobs_do_not_block_anothers_one(start_scripted):
     daemon = start_scripted(*ONE_CARD)
     running = hold(daemon)
     many = [daemon.post("/v1/jobs?priority=100", cavity()).json()["id"] for _ in range(20)]
-    single = daemon.submit(cavity(), unix=True)
+    single = daemon.submit(cavity(), proxied=True)
     assert [place(daemon, job_id)["position"] for job_id in (single, *many)] == [*range(1, 22)]
     cancel(daemon, running)
     daemon.wait(many[-1])
@@ -76,7 +76,7 @@ def test_device_time_outlives_its_jobs_and_a_crash_and_then_fades(start_scripted
     daemon = start_scripted(*ONE_CARD)
     daemon.request("DELETE", f"/v1/jobs/{daemon.run(cavity())['id']}").expect(204)
     order(daemon, "drain")
-    older, newer = daemon.submit(cavity()), daemon.submit(cavity(), unix=True)
+    older, newer = daemon.submit(cavity()), daemon.submit(cavity(), proxied=True)
     daemon.stop(signal.SIGKILL)
     daemon.start()
     assert [place(daemon, job_id)["position"] for job_id in (older, newer)] == [2, 1]
@@ -117,7 +117,7 @@ def test_the_quota_on_queued_jobs_is_each_owners_own(start_scripted):
     first, _ = daemon.submit(cavity(), headers=key), daemon.submit(cavity())
     assert daemon.post("/v1/jobs", cavity()).error(429)["code"] == "queue_quota"
     assert daemon.submit(cavity(), headers=key) == first
-    daemon.submit(cavity(), unix=True)
+    daemon.submit(cavity(), proxied=True)
     cancel(daemon, first)
     daemon.submit(cavity())
 
@@ -134,7 +134,7 @@ def test_the_disk_quota_counts_plans_results_and_uploads(start_daemon):
     assert daemon.post("/v1/jobs", cavity(1_000_000)).error(507)["code"] == "disk_quota"
     queued = daemon.submit(large)
     assert daemon.post("/v1/files", b"a" * 600_000).error(507)["code"] == "disk_quota"
-    daemon.submit(large, unix=True)
+    daemon.submit(large, proxied=True)
     cancel(daemon, queued)
     for _ in range(2):
         daemon.post("/v1/files", b"a" * 600_000).expect(201)

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 from pages import MARKUP, assert_fits_narrow_window, lend_device, saved
 from support.callers import bearer, holder, new_token
-from support.daemon import program
+from support.daemon import USER, program
 from support.jobs import ENDLESS, cavity
 from support.upgrades import ANSWERS, JOB_COUNT, copy_unfinished, let_run
 
@@ -37,7 +37,7 @@ def test_the_queue_is_live_and_takes_orders_by_keyboard(start_daemon, tab):
     tab.open(daemon.url)
     tab.wait_for_text(".device", "idle")
     first, second = daemon.submit(cavity(ENDLESS)), daemon.submit(cavity(ENDLESS))
-    shown = r"anonymous\s+running\s+\d+%\s+\d.* (s|min|h)\s+[\d.]+ .?cells\/s\s+[\d.]+ .B"
+    shown = USER + r"\s+running\s+\d+%\s+\d.* (s|min|h)\s+[\d.]+ .?cells\/s\s+[\d.]+ .B"
     tab.wait(f"/{shown}/.test(text('{row(first)}'))")
     tab.wait_for_text(row(second), "queued · 1")
     tab.wait_for_text(".device", f"job {first}")

@@ -2,9 +2,10 @@
 
 import json
 import os
+from http.client import HTTPConnection
 from typing import Any
 
-from support.daemon import Daemon, Reply, UnixConnection
+from support.daemon import PATIENCE, Daemon, Reply, UnixConnection
 
 
 def bearer(secret: str) -> dict[str, str]:
@@ -21,10 +22,16 @@ def holder(daemon: Daemon, owner: str, scope: str = "full") -> dict[str, Any]:
     return {"headers": bearer(new_token(daemon, owner=owner, scope=scope)["token"])}
 
 
-def request_as(daemon: Daemon, uid: int, method: str, path: str, body: Any = None) -> Reply:
-    """On the unix socket, which knows who connected. Only root can do this."""
+def request_as(
+    daemon: Daemon, uid: int, method: str, path: str, body: Any = None, unix: bool = True
+) -> Reply:
+    """On a socket that this user has made. Only root can do this."""
     daemon.folder.chmod(0o711)
-    connection = UnixConnection(daemon.socket)
+    connection = (
+        UnixConnection(daemon.socket)
+        if unix
+        else HTTPConnection("127.0.0.1", daemon.port, timeout=PATIENCE)
+    )
     try:
         os.seteuid(uid)
         try:

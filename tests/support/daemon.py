@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import pwd
 import re
 import shutil
 import signal
@@ -20,6 +21,8 @@ BACKEND = os.environ.get("FDTD_TEST_BACKEND", "cpu")
 
 # How long anything may take before a test calls it a hang. Nothing passes by being fast.
 PATIENCE = 120.0
+
+USER = pwd.getpwuid(os.geteuid()).pw_name
 
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|runtime error:")
 
@@ -71,7 +74,8 @@ class Daemon:
     """Use it in a `with` block, or through the fixtures in conftest.py.
 
     `url` (new at each start), `socket` and `state` say where it lives. Requests go over TCP, as
-    the anonymous owner, unless they pass unix=True.
+    the tests' user, who is an admin only with unix=True. With proxied=True they are marked as a
+    proxy's, and so are those of another owner, `anonymous`.
     """
 
     def __init__(
@@ -176,6 +180,7 @@ class Daemon:
         body: Any = None,
         headers: dict[str, str] | None = None,
         unix: bool = False,
+        proxied: bool = False,
     ) -> Iterator[http.client.HTTPResponse]:
         """A response whose body is still to be read. A dict is sent as JSON."""
         connection = (
@@ -185,7 +190,8 @@ class Daemon:
         )
         try:
             payload = json.dumps(body).encode() if isinstance(body, dict) else body
-            connection.request(method, path, payload, headers or {})
+            marks = {"Via": "1.1 proxy"} if proxied else {}
+            connection.request(method, path, payload, marks | (headers or {}))
             with connection.getresponse() as response:
                 yield response
         finally:
