@@ -7,7 +7,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support.daemon import USER, BACKEND, wait_until
+from support.daemon import BACKEND, USER, wait_until
 from support.jobs import cavity, endless_job
 
 
