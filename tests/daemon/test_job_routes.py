@@ -78,8 +78,8 @@ def test_an_idempotency_key_gives_one_job_to_each_owner(daemon):
 
 def test_the_list_is_paged_and_filtered(start_daemon):
     daemon = start_daemon()
-    for unix in (False, True, False, False, True):
-        daemon.wait(daemon.submit(cavity(10), unix=unix))
+    for proxied in (False, True, False, False, True):
+        daemon.wait(daemon.submit(cavity(10), proxied=proxied))
 
     def page(query):
         answer = daemon.get(f"/v1/jobs?{query}").expect().json()
