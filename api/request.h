@@ -41,9 +41,12 @@ struct pump {
     struct producer *producer;
     enum lane lane;
     request_work *before_piece; // or NULL; unlike other work, it runs on the loop's thread
+    int64_t body_bytes;         // or 0 if that is not known
+    unsigned http_status;       // or 0 for 200
     enum producer_status status;
     char *piece;
-    size_t length, sent;
+    size_t capacity, length, sent;
+    bool ends_by_close; // nothing but the connection's end tells where the body ends
 };
 
 struct request {
@@ -155,7 +158,8 @@ void respond_deleted(struct request *request);
 void respond_header(struct request *request, const char *name, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-// Responds with the body of request->pump, whose producer and lane are set.
+// Responds with the body of request->pump, whose producer and lane are set. It does so at once if
+// the body's length is given, and else perhaps later.
 void respond_pumped(struct request *request);
 
 #endif

@@ -15,6 +15,8 @@ struct producer {
     enum producer_status (*fill)(struct producer *producer, struct buffer *out,
                                  struct error *error);
     void (*destroy)(struct producer *producer);
+    void (*rewind)(struct producer *producer); // or NULL
+    int64_t body_bytes;                        // or 0
 
     struct buffer piece;
     size_t sent;
@@ -22,7 +24,7 @@ struct producer {
     struct error error;
 };
 
-// Completes a producer of which the first three members are set and the others zero.
+// Completes a producer whose members from `piece` on are zero.
 void producer_start(struct producer *producer);
 
 #endif

@@ -39,6 +39,19 @@ enum producer_status producer_read(struct producer *producer, char *bytes, size_
     return producer->status;
 }
 
+int64_t producer_body_bytes(const struct producer *producer) {
+    return producer->body_bytes;
+}
+
+bool producer_can_rewind(const struct producer *producer) {
+    return producer->rewind != NULL;
+}
+
+void producer_rewind(struct producer *producer) {
+    producer->rewind(producer);
+    producer->status = PRODUCER_MORE;
+}
+
 const char *producer_content_type(const struct producer *producer) {
     return producer->content_type;
 }

@@ -13,6 +13,7 @@
 #include "common/error.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 enum producer_status {
     PRODUCER_MORE,     // call again; *length may be 0, if the call only skipped data
@@ -26,6 +27,13 @@ struct producer;
 // Writes up to `capacity` bytes. *length is 0 unless the status is PRODUCER_MORE.
 enum producer_status producer_read(struct producer *producer, char *bytes, size_t capacity,
                                    size_t *length, struct error *error);
+
+// The body's length, or 0 if that is known only once it is made.
+int64_t producer_body_bytes(const struct producer *producer);
+
+// Whether a finished body can be made again, byte for byte. The second starts that.
+bool producer_can_rewind(const struct producer *producer);
+void producer_rewind(struct producer *producer);
 
 // A static string.
 const char *producer_content_type(const struct producer *producer);

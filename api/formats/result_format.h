@@ -8,7 +8,8 @@
 // How far a format has got, beside the slice's walk. All zero at first.
 struct result_progress {
     int column, part;
-    int64_t written; // elements of this part, or rows
+    int64_t written;    // elements of this part, or rows
+    int64_t body_bytes; // if `prepare` can tell
     size_t label_bytes[RESULT_MAX_DIMENSIONS];
     struct row_key *order; // of a format that sorts; freed with the body
     struct buffer picture; // likewise

@@ -1,6 +1,7 @@
 // NumPy's .npy, version 1.0: a structured array in the result's shape, with a field for each
 // coordinate and array.
 #include "api/formats/result_format.h"
+#include "common/checked.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -49,6 +50,22 @@ static void begin(struct slice *slice, struct result_progress *progress, struct 
         memcpy(out->data + MAGIC_BYTES, &header_bytes, sizeof header_bytes);
 }
 
+static bool measure(struct slice *slice, struct result_progress *progress,
+                    const struct result_request *request, struct error *error) {
+    (void)request;
+    struct buffer header = buffer_create(PREAMBLE_BYTES + UINT16_MAX);
+    begin(slice, progress, &header);
+    int64_t row_bytes = 0;
+    for (const struct column *c = slice->columns; c < slice->columns + slice->column_count; c++)
+        row_bytes += c->labels ? (int64_t)progress->label_bytes[c->number]
+                               : result_element_bytes(c->array.element);
+    progress->body_bytes = size_add((int64_t)header.length,
+                                    size_mul(row_bytes, slice_points(slice, slice->dimensions)));
+    const bool ok = buffer_check(&header, error);
+    buffer_free(&header);
+    return ok;
+}
+
 static void write_label(const char *label, size_t bytes, struct buffer *out) {
     char *field = buffer_extend(out, bytes);
     if (field)
@@ -73,6 +90,7 @@ static bool step(struct slice *slice, struct result_progress *progress, struct b
 const struct result_format result_npy = {
     .name = "npy",
     .content_type = "application/octet-stream",
+    .prepare = measure,
     .begin = begin,
     .step = step,
 };

@@ -68,6 +68,14 @@ static enum producer_status fill(struct producer *producer, struct buffer *out,
     return more ? PRODUCER_MORE : PRODUCER_FINISHED;
 }
 
+static void start_again(struct producer *producer) {
+    struct result_body *body = (struct result_body *)producer;
+    memset(body->slice.index, 0, sizeof body->slice.index);
+    body->progress.column = body->progress.part = 0;
+    body->progress.written = 0;
+    body->begun = false;
+}
+
 static void destroy(struct producer *producer) {
     struct result_body *body = (struct result_body *)producer;
     slice_close(&body->slice);
@@ -129,6 +137,7 @@ static bool prepare(struct result_body *body, struct result_request request, str
                           body->format->prepare(&body->slice, &body->progress, &request, error);
     if (body->slice.failed)
         *error = body->slice.error;
+    body->producer.body_bytes = body->progress.body_bytes;
     return prepared && !body->slice.failed;
 }
 
@@ -152,7 +161,7 @@ struct producer *results_open(const struct results_job *job, const char *monitor
         (void)error_no_memory(error);
         return NULL;
     }
-    body->producer = (struct producer){.fill = fill, .destroy = destroy};
+    body->producer = (struct producer){.fill = fill, .destroy = destroy, .rewind = start_again};
     producer_start(&body->producer);
     if (start(body, job, monitor, query, error))
         return &body->producer;
