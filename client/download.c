@@ -91,7 +91,7 @@ static bool fetch(struct client *client, const char *monitor, const char *format
         options_to_query(&client->options, SLICE_OPTIONS | PICTURE_OPTIONS, &path);
     }
     options_to_query(&client->options, OPTION_BIT(POINT), &path);
-    const struct request request = {.method = "GET", .path = path.data};
+    const struct request request = {.method = "GET", .path = path.data, .is_download = true};
     bool ok = buffer_check(&path, &client->error);
     while (ok && !http_send(&client->connection, &request, output_write, output, &client->error))
         ok = output_rewind(output) && http_retry(&client->connection, &client->error);

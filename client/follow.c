@@ -15,6 +15,7 @@ struct follower {
     struct buffer row;
     json_t *monitors; // each name -> its entry in the header, or the point's; NULL until then
     json_t *cursor;   // of the last record printed
+    json_t *fault;    // the end record's error
     double point;     // the last that was announced, or -1
     bool sweeps, paused, ended;
 };
@@ -143,6 +144,8 @@ static bool take_record(struct follower *follower, const json_t *record, const c
         follower->ended = is_final(record);
         if (!follower->ended)
             return true;
+        json_decref(follower->fault);
+        follower->fault = json_incref(json_object_get(record, "error"));
     } else {
         http_recovered(&client->connection);
     }
@@ -197,9 +200,20 @@ static bool read_stream(struct follower *follower) {
         http_send(&client->connection, &request, take_bytes, follower, &client->error);
     buffer_free(&path);
     if (whole && !follower->ended)
-        return error_set(&client->error, "no_daemon", "the daemon at %s is stopping",
+        return error_set(&client->error, "no_daemon",
+                         "the stream from %s broke off, or the daemon is stopping",
                          client->connection.address.text);
-    return whole;
+    // The daemon breaks the connection after the end record of a stream that it cannot finish.
+    return whole || (follower->ended && strcmp(client->error.code, "no_daemon") == 0);
+}
+
+// An error that is not the job's own is the stream's, such as a damaged log.
+static bool check_ending(const struct follower *follower, const json_t *job) {
+    const json_t *fault = follower->fault;
+    const json_t *own = json_object_get(job, "error");
+    return !json_is_object(fault) || text_is(own, "message", text_at(fault, "message")) ||
+           error_set(&follower->client->error, text_at(fault, "code"), "%s",
+                     text_at(fault, "message"));
 }
 
 bool command_follow(struct client *client) {
@@ -218,11 +232,12 @@ bool command_follow(struct client *client) {
 
     // The stream does not carry warnings.
     json_t *job = ok ? job_request(client, "GET", "") : NULL;
-    if (!job)
-        return false;
-    job_conclude(client, job);
-    if (!client->json)
+    ok = job && check_ending(&follower, job);
+    if (ok)
+        job_conclude(client, job);
+    if (ok && !client->json)
         job_print_ending(job, print_note);
+    json_decref(follower.fault);
     json_decref(job);
-    return true;
+    return ok;
 }

@@ -9,6 +9,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <time.h>
 
 enum {
@@ -25,6 +26,7 @@ struct transfer {
     void *context;
     struct error *error;
     bool sink_failed;
+    bool ends_by_close; // the reply has neither a length nor chunks, so a cut would not show
     struct buffer refusal;
 };
 
@@ -45,6 +47,16 @@ static size_t receive(char *bytes, size_t one, size_t size, void *context) {
                                 ? !collect(&transfer->refusal, bytes, size, transfer->error)
                                 : !transfer->sink(transfer->context, bytes, size, transfer->error);
     return transfer->sink_failed ? 0 : size;
+}
+
+static size_t note_framing(char *line, size_t one, size_t size, void *context) {
+    (void)one;
+    static const char *const starts[] = {"HTTP/1.", "Content-Length:", "Transfer-Encoding:"};
+    struct transfer *transfer = context;
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (size >= strlen(starts[i]) && strncasecmp(line, starts[i], strlen(starts[i])) == 0)
+            transfer->ends_by_close = i == 0;
+    return size;
 }
 
 static int stop_if_interrupted(void *context, curl_off_t a, curl_off_t b, curl_off_t c,
@@ -88,7 +100,8 @@ static bool configure(const struct connection *connection, const struct request 
            SET(PROXY, address->local ? "" : NULL) && SET(CONNECTTIMEOUT, (long)CONNECT_SECONDS) &&
            SET(LOW_SPEED_LIMIT, 1L) && SET(LOW_SPEED_TIME, (long)SILENCE_SECONDS) &&
            SET(WRITEFUNCTION, receive) && SET(WRITEDATA, transfer) && SET(NOPROGRESS, 0L) &&
-           SET(XFERINFOFUNCTION, stop_if_interrupted) &&
+           SET(XFERINFOFUNCTION, stop_if_interrupted) && SET(SUPPRESS_CONNECT_HEADERS, 1L) &&
+           SET(HEADERFUNCTION, note_framing) && SET(HEADERDATA, transfer) &&
            SET(NOBODY, (long)(strcmp(request->method, "HEAD") == 0)) &&
            (!trusted || (SET(CAINFO, trusted) && SET(CAPATH, NULL))) &&
            (!request->file || (SET(POST, 1L) && SET(READDATA, request->file) &&
@@ -141,6 +154,15 @@ static bool perform(struct connection *connection, struct transfer *transfer) {
                      connection->address.text, curl_easy_strerror(code));
 }
 
+static bool check_framing(const struct connection *connection, const struct transfer *transfer) {
+    return !transfer->ends_by_close ||
+           error_set(
+               transfer->error, "bad_reply",
+               "%s sent neither a length nor chunks, so this download may be cut off; let the "
+               "proxy speak HTTP/1.1",
+               connection->address.text);
+}
+
 bool http_send(struct connection *connection, const struct request *request, http_sink *sink,
                void *context, struct error *error) {
     json_decref(connection->refusal);
@@ -167,7 +189,8 @@ bool http_send(struct connection *connection, const struct request *request, htt
         add_header(&headers, "Idempotency-Key: ", request->idempotency_key, "--key", error) &&
         (configure(connection, request, url.data, headers, &transfer) ||
          error_set(error, "internal", "libcurl refuses an option")) &&
-        perform(connection, &transfer);
+        perform(connection, &transfer) &&
+        (!request->is_download || check_framing(connection, &transfer));
     buffer_free(&url);
     buffer_free(&transfer.refusal);
     curl_slist_free_all(headers);

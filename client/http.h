@@ -38,6 +38,7 @@ struct request {
     int64_t file_bytes;
     const char *idempotency_key; // or NULL
     bool repeatable;             // http_json may send it again
+    bool is_download;            // the reply's body does not show by itself that it is whole
 };
 
 // With a NULL `server` it looks for a local daemon. Close the connection whatever the outcome.

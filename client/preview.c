@@ -20,7 +20,8 @@ static bool fetch(struct client *client, const struct buffer *document, struct o
     struct buffer path = buffer_create(PATH_BYTES);
     buffer_append_text(&path, "/v1/preview");
     options_to_query(&client->options, PREVIEW_OPTIONS, &path);
-    const struct request request = {.method = "POST", .path = path.data, .body = document};
+    const struct request request = {
+        .method = "POST", .path = path.data, .body = document, .is_download = true};
     const bool ok = buffer_check(&path, &client->error) &&
                     http_send(&client->connection, &request, output_write, output, &client->error);
     buffer_free(&path);

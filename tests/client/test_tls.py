@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from ctl import Client, small_job
 from support.callers import new_token
-from support.daemon import PATIENCE, Daemon, program
+from support.daemon import PATIENCE, USER, Daemon, program
 
 
 def make_certificate(folder, name):
@@ -55,6 +55,13 @@ def test_uploads_streams_and_results_pass_through_tls(ctl, secure, ours):
     ctl("get", job, "-o", "results.h5")
     stored = secure.get(f"/v1/jobs/{job}/results.h5", unix=True).body
     assert (ctl.folder / "results.h5").read_bytes() == stored
+
+
+def test_a_user_on_loopback_is_known_through_tls(start_daemon, ours, tmp_path):
+    daemon = start_daemon("--tls-certificate", ours[0], "--tls-key", ours[1])
+    ctl = Client(f"https://127.0.0.1:{daemon.port}", tmp_path, FDTD_CACERT=ours[0])
+    caller = ctl.json("system")["caller"]
+    assert (caller["name"], caller["admin"]) == (USER, False)
 
 
 def test_only_the_given_certificate_is_trusted_and_only_under_its_name(ctl, secure, ours):

@@ -1,9 +1,10 @@
 """A reader may come early, late, slowly or again, and gets each sample exactly once."""
 
-from contextlib import ExitStack
+import socket
+from contextlib import ExitStack, suppress
 
 import pytest
-from support.daemon import BACKEND, wait_until
+from support.daemon import BACKEND, PATIENCE, wait_until
 from support.jobs import cavity, endless_job, next_of, open_request, samples
 
 STEPS = 3000
@@ -145,3 +146,18 @@ def test_streams_have_a_cap_and_vanished_clients_free_their_places(daemon, one_s
             assert daemon.job(running)["state"] == "running"
         wait_until(lambda: daemon.get(f"/v1/jobs/{queued}?wait=0.01").status == 200, "a free place")
     daemon.wait(queued)
+
+
+@pytest.mark.parametrize("tail", ["stream", "results/rx", "results/rx?format=npy", "results.h5"])
+def test_a_head_has_no_body(daemon, tail):
+    path = f"/v1/jobs/{daemon.run(cavity(10))['id']}/{tail}"
+    with socket.create_connection(("127.0.0.1", daemon.port), PATIENCE) as client:
+        client.sendall(f"HEAD {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+        client.sendall(b"HEAD /v1/health HTTP/1.0\r\n\r\n")
+        answers = b""
+        with suppress(ConnectionResetError):  # if it closes before it has read the second
+            while piece := client.recv(4096):
+                answers += piece
+    head, rest = answers.split(b"\r\n\r\n", 1)
+    assert head.startswith(b"HTTP/1.1 200")
+    assert rest.startswith(b"HTTP/1.") or (rest == b"" and b"Connection: close" in head)

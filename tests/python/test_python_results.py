@@ -1,5 +1,8 @@
 """Results as xarray datasets, scikit-rf networks and files."""
 
+import re
+from pathlib import Path
+
 import fdtdd
 import numpy as np
 import pytest
@@ -161,3 +164,15 @@ def test_a_download_replaces_a_file_only_when_it_is_whole(client, daemon, tmp_pa
         (job.download(tmp_path / "all.h5"), "results.h5"),
     ):
         assert saved.read_bytes() == daemon.get(f"/v1/jobs/{job.id}/{route}").expect().body
+
+
+def test_the_manuals_calls_of_xarray_give_complex_numbers(client, tmp_path):
+    job = client.run(two_port_box())
+    path = job.download(tmp_path / "results.h5")
+    manual = "".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
+    calls = re.findall(r'xarray\.open_dataset\("results\.h5"(.*), group=', manual)
+    assert len(calls) == manual.count("open_dataset(") > 0
+    for options in set(calls):
+        with eval(f"xarray.open_dataset(path{options}, group='monitors/field')") as field:
+            assert field.Ez.dtype == complex
+            assert np.array_equal(field.Ez, job.result("field").Ez)

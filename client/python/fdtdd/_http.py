@@ -88,13 +88,24 @@ class Connection:
 
         def attempt() -> bytes:
             with self.open(method, path, body, headers) as reply:
+                self.check_framing(reply)
                 return reply.read()
 
         return self.persist(attempt)
 
+    def check_framing(self, reply: urllib3.BaseHTTPResponse) -> None:
+        """Refuses an answer that would look whole if it were cut off."""
+        if not ("Content-Length" in reply.headers or reply.chunked):
+            fault = "sent neither a length nor chunks, so this download may be cut off"
+            raise Error("bad_reply", f"{self.address.text} {fault}; let the proxy speak HTTP/1.1")
+
     def json(self, method: str, path: str, body: Body = None, headers: Headers = None) -> Json:
+        def attempt() -> bytes:
+            with self.open(method, path, body, headers) as reply:
+                return reply.read()  # An object that is cut off does not parse.
+
         with suppress(json.JSONDecodeError, UnicodeDecodeError):
-            if isinstance(answer := json.loads(self.fetch(method, path, body, headers)), dict):
+            if isinstance(answer := json.loads(self.persist(attempt)), dict):
                 return answer
         raise Error("bad_reply", f"{self.address.text} did not answer in JSON, as fdtdd would")
 

@@ -170,6 +170,7 @@ class Job:
 
             def attempt() -> None:
                 with self._connection.open("GET", source) as reply, draft.open("wb") as file:
+                    self._connection.check_framing(reply)
                     shutil.copyfileobj(reply, file, BLOCK_BYTES)
 
             self._connection.persist(attempt)

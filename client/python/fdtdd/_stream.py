@@ -61,7 +61,8 @@ def follow(connection: Connection, path: str, query: Json) -> Generator[Samples,
                         outage.end()
                     elif record.get("type") == "end" and record["state"] in _FINAL_STATES:
                         return record
-            raise NoDaemonError("no_daemon", f"the daemon at {connection.address.text} is stopping")
+            cause = "broke off, or the daemon is stopping"
+            raise NoDaemonError("no_daemon", f"the stream from {connection.address.text} {cause}")
         except NoDaemonError as error:
             outage.sit_out(error)
 
