@@ -278,6 +278,9 @@ void api_run(struct api *api) {
     for (struct request *request = api->hub.first; request; request = request->next) {
         if (roll_call)
             repeat_hang_up(request);
+        if (roll_call && request->droppable_at > 0 && now >= request->droppable_at &&
+            client_is_gone(request))
+            request->abandoned = true;
         if (!request->wake)
             continue;
         if (roll_call && client_is_gone(request))

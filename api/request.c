@@ -1,8 +1,14 @@
 #include "api/request.h"
 
+#include "common/clock.h"
 #include "common/limit_table.h"
 
 #include <stdlib.h>
+
+// A client that closes its sending side looks like one that is gone. It still gets a quick answer.
+#define HALF_CLOSE_SECONDS 0.25
+
+enum { LARGE_DOCUMENT_BYTES = 512 << 10 };
 
 struct request *request_create(struct request_hub *hub, struct MHD_Connection *connection) {
     struct request *request = malloc(sizeof *request);
@@ -74,14 +80,22 @@ void request_resume(struct request *request) {
     MHD_resume_connection(request->connection);
 }
 
+static bool is_dropped(const struct request *request) {
+    return request->droppable_at > 0 && request->abandoned;
+}
+
 static void do_work(void *context) {
     struct request *request = context;
-    request->work_succeeded = request->work(request);
+    request->work_succeeded = !is_dropped(request) && request->work(request);
 }
 
 static void go_on(void *context) {
     struct request *request = context;
-    if (request->work_succeeded)
+    const bool dropped = is_dropped(request);
+    request->droppable_at = 0;
+    if (dropped)
+        request_resume(request);
+    else if (request->work_succeeded)
         request->then(request);
     else if (request->job_deleted)
         respond_deleted(request);
@@ -91,12 +105,18 @@ static void go_on(void *context) {
 
 void request_defer(struct request *request, enum lane lane, request_work *work,
                    request_step *then) {
+    const bool takes_turns = lane != LANE_STORE && lane != LANE_NAMES;
     request->work = work;
     request->then = then;
-    request->task = (struct task){.work = do_work,
-                                  .done = go_on,
-                                  .context = request,
-                                  .owner = lane == LANE_PLANS ? request->caller.name : NULL};
+    const bool is_check = lane == LANE_PLANS || lane == LANE_PREVIEWS || lane == LANE_PICTURES;
+    if (is_check)
+        request->droppable_at = clock_seconds() + HALF_CLOSE_SECONDS;
+    request->task =
+        (struct task){.work = do_work,
+                      .done = go_on,
+                      .context = request,
+                      .owner = takes_turns ? request->caller.name : NULL,
+                      .is_large = is_check && request->input.length > LARGE_DOCUMENT_BYTES};
     service_defer(request->hub->service, lane, &request->task);
 }
 

@@ -61,7 +61,7 @@ struct request {
     int64_t announced_bytes; // by Content-Length, or 0
     request_work *drain;     // for a body that goes to disk: empties `body`, on LANE_UPLOADS
     bool routed, suspended, long_lived;
-    bool abandoned; // the client is gone, or will get no more
+    _Atomic bool abandoned; // the client is gone, or will get no more
 
     const struct route *route;
     struct caller caller;
@@ -77,6 +77,7 @@ struct request {
     request_step *then, *wake;
     bool work_succeeded;
     double wake_at;
+    double droppable_at; // from then on, its work is dropped if the client is gone; or 0
 
     // What steps leave for later ones. The request frees them.
     struct error error;

@@ -3,6 +3,7 @@
 #include "api/query.h"
 #include "api/routes.h"
 #include "common/limit_table.h"
+#include "model/preview/section.h"
 #include "model/sweep.h"
 #include "pictures/preview.h"
 
@@ -62,6 +63,15 @@ static bool check_point(const struct sweep *sweep, int64_t point, struct error *
                : error_set(error, "bad_query", "this sweep's points are 0 to %" PRId64, points - 1);
 }
 
+// Meshes are held in memory whole, so a preview of large ones goes back to wait as a large task.
+static bool must_wait(struct task *task, const struct job *job) {
+    enum { LARGE_BYTES = 4 << 20 };
+    if (task->is_large)
+        return false;
+    task->is_large = task->unfinished = section_mesh_bytes(job) > LARGE_BYTES;
+    return task->unfinished;
+}
+
 static bool draw_point(struct request *request, const struct sweep *sweep,
                        const struct wish *wish) {
     struct error *error = &request->error;
@@ -70,6 +80,10 @@ static bool draw_point(struct request *request, const struct sweep *sweep,
         sweep_plan(sweep, point, service_uploads_folder(request->hub->service), error);
     if (!plan)
         return false;
+    if (must_wait(&request->task, &plan->job)) {
+        plan_destroy(plan);
+        return true;
+    }
     char remark[64] = "";
     if (sweep_points(sweep) > 0)
         (void)snprintf(remark, sizeof remark, "point %" PRId64 " of 0 to %" PRId64, point,

@@ -5,13 +5,38 @@
 #include "common/limit_table.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+
+struct check {
+    struct admission *admission; // while it is between two slices
+    bool is_long;
+};
+
+static void free_check(void *extra) {
+    struct check *check = extra;
+    service_give_up_admission(check->admission);
+    free(check);
+}
 
 // A refusal is left in request->error for was_admitted, which knows its status.
 static bool admit(struct request *request) {
-    if (service_admit(request->hub->service, &request->input, &request->job, &request->error))
+    struct check *check = request->extra;
+    if (service_admit(request->hub->service, &check->admission, &request->input, &request->job,
+                      &request->error))
         request->error.code[0] = '\0';
+    request->task.unfinished = check->admission != NULL;
+    // It now waits behind its owner's other long checks, and must hold no memory meanwhile.
+    if (!check->is_long) {
+        service_give_up_admission(check->admission);
+        *check = (struct check){.is_long = true};
+    }
     return true;
+}
+
+static void order_check(struct request *request, request_step *then) {
+    if (request_extra(request, sizeof(struct check), free_check))
+        request_defer(request, LANE_PLANS, admit, then);
 }
 
 void respond_job_error(struct request *request, const struct error *error) {
@@ -46,7 +71,7 @@ static void validated(struct request *request) {
 }
 
 static void admit_to_validate(struct request *request) {
-    request_defer(request, LANE_PLANS, admit, validated);
+    order_check(request, validated);
 }
 
 void validate_job(struct request *request) {
@@ -74,7 +99,7 @@ static void queue_admitted(struct request *request) {
 }
 
 static void admit_to_queue(struct request *request) {
-    request_defer(request, LANE_PLANS, admit, queue_admitted);
+    order_check(request, queue_admitted);
 }
 
 // A repeat gets its job even if that would not be admitted today.

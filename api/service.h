@@ -8,6 +8,7 @@
 
 #include <limits.h>
 
+struct admission;
 struct device;
 struct service;
 
@@ -21,8 +22,8 @@ enum lane {
     LANE_STREAMS,  // short reads of record logs
     LANE_UPLOADS,  // hashing, writing and syncing uploads
     LANE_NAMES,    // looking up users, on which a status or a cancel may wait
-    LANE_PREVIEWS, // one thread, since a preview may hold large meshes in memory
-    LANE_PICTURES, // of results; one thread, which bounds their memory and their share of the host
+    LANE_PREVIEWS, // drawing the documents of requests
+    LANE_PICTURES, // of results; few threads, which bounds their memory and their share of the host
     LANES,
 };
 
@@ -31,8 +32,15 @@ struct task {
     void (*work)(void *context);
     void (*done)(void *context);
     void *context;
-    const char *owner; // on LANE_PLANS, where owners take turns; else NULL
-    struct task *next; // the lane's
+    const char *owner; // where owners take turns; NULL on LANE_STORE, which keeps the order
+    bool is_large;     // in memory, so that only a few such may be in hand at once
+    bool unfinished;   // `work` sets it to be called again, after others have had their turn
+    struct task_place {
+        struct task_owner *owner;
+        double came_at;
+        bool in_hand;
+        struct task *next;
+    } place; // the lane's
 };
 
 // The task must live until its `done` is called.
@@ -52,11 +60,14 @@ const char *service_uploads_folder(const struct service *service);
 // thread but the loop's.
 bool service_check_room(struct service *service, int64_t bytes, struct error *error);
 
-// Checks a document, and fills in a record's name, plan, tuning and warnings, and the input's JSON,
-// which the caller releases. Fails as plan_create does, or with "too_large" for a job that can
-// never run here. Any thread.
-bool service_admit(const struct service *service, struct job_input *input,
-                   struct job_record *record, struct error *error);
+// The check of a document, in slices, on any thread. It fills in a record's name, plan, tuning and
+// warnings, and the input's JSON, which the caller releases. Fails as plan_create does, or with
+// "too_large" for a job that can never run here. *admission starts as NULL, and is NULL again once
+// the check is over. Until then, call again or give it up.
+bool service_admit(const struct service *service, struct admission **admission,
+                   struct job_input *input, struct job_record *record, struct error *error);
+// Accepts NULL.
+void service_give_up_admission(struct admission *admission);
 
 // Whether the job was submitted before this daemon started, and so perhaps to another version.
 bool service_has_inherited(const struct service *service, const struct job_record *record);

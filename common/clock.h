@@ -11,6 +11,13 @@ static inline double clock_seconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+// The processor time of the calling thread, which a busy host does not lengthen.
+static inline double clock_thread_seconds(void) {
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 // The exception, for dates: milliseconds since 1970.
 static inline int64_t clock_date(void) {
     struct timespec now;

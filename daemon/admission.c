@@ -1,6 +1,7 @@
 #include "daemon/admission.h"
 
 #include "common/checked.h"
+#include "common/clock.h"
 #include "common/limit_table.h"
 #include "daemon/estimate.h"
 #include "daemon/fit.h"
@@ -10,8 +11,11 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
-#include <time.h>
+
+// Of processor time. A slice ends with the first point that passes it.
+#define SLICE_SECONDS 0.01
 
 static bool check_disk_size(const struct resources *resources, const struct sweep_summary *summary,
                             struct error *error) {
@@ -51,12 +55,15 @@ static bool list_uploads(const struct job *job, json_t *ids, struct error *error
 }
 
 // What a job's points add up to. A job without a sweep is its own only point.
-struct review {
+struct admission {
     const struct resources *resources;
     const struct device *device; // or NULL
     int parts;                   // see fit_plan
     json_t *uploads;             // or NULL
     struct sweep *sweep;
+    bool evens_out; // in a second pass; see even_out_parts
+    int64_t next_point;
+    double spent; // processor time, on the points after the first
     struct plan *first;
     struct fit first_fit;
     struct sweep_summary summary;
@@ -69,7 +76,7 @@ struct review {
     struct warnings warnings;
 };
 
-static void note_parts(struct review *review, const struct fit *fit) {
+static void note_parts(struct admission *review, const struct fit *fit) {
     review->most_parts = (int)size_max(review->most_parts, fit->parts);
     review->is_uneven |= fit->parts != review->first_fit.parts ||
                          fit->device->is_cuda != review->first_fit.device->is_cuda;
@@ -80,7 +87,7 @@ static void note_parts(struct review *review, const struct fit *fit) {
     }
 }
 
-static bool add_point(struct review *review, int64_t point, const struct plan *plan,
+static bool add_point(struct admission *review, int64_t point, const struct plan *plan,
                       struct error *error) {
     struct fit later;
     struct fit *fit = point == 0 ? &review->first_fit : &later;
@@ -101,7 +108,7 @@ static bool add_point(struct review *review, int64_t point, const struct plan *p
     return true;
 }
 
-static bool review_point(struct review *review, int64_t point, struct error *error) {
+static bool review_point(struct admission *review, int64_t point, struct error *error) {
     struct plan *plan = sweep_plan(review->sweep, point, review->resources->folder.uploads, error);
     if (point == 0)
         review->first = plan;
@@ -113,36 +120,25 @@ static bool review_point(struct review *review, int64_t point, struct error *err
     return ok;
 }
 
-// Of this thread, so that a busy host refuses nothing.
-static double processor_seconds(void) {
-    struct timespec now = {0};
-    (void)clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 // A submission that would take too long is refused as soon as its first points show that.
-static bool review_points(struct review *review, struct error *error) {
+static bool check_pace(const struct admission *review, struct error *error) {
     enum { TRIAL_SECONDS = 1 };
-    if (!review_point(review, 0, error)) // which is slower, as it reads the uploads
-        return false;
-    const int64_t points = sweep_points(review->sweep);
-    const double start = processor_seconds();
-    for (int64_t point = 1; point < points; point++) {
-        if (!review_point(review, point, error))
-            return false;
-        const double spent = processor_seconds() - start, each = spent / (double)point;
-        if (!review->device && spent > TRIAL_SECONDS &&
-            each * (double)points > LIMIT_SWEEP_CHECK_SECONDS)
-            return error_at(error, "too_large", "/sweep",
-                            "checking a point takes %.2g s, and all may take %d s: split the sweep "
-                            "into jobs of %.0f points or fewer",
-                            each, LIMIT_SWEEP_CHECK_SECONDS,
-                            fmax(floor(LIMIT_SWEEP_CHECK_SECONDS / each / 2), 1));
-    }
-    return true;
+    if (review->device || review->spent <= TRIAL_SECONDS)
+        return true;
+    const double each = review->spent / (double)(review->next_point - 1);
+    return each * (double)sweep_points(review->sweep) <= LIMIT_SWEEP_CHECK_SECONDS ||
+           error_at(error, "too_large", "/sweep",
+                    "checking a point takes %.2g s, and all may take %d s: split the sweep into "
+                    "jobs of %.0f points or fewer",
+                    each, LIMIT_SWEEP_CHECK_SECONDS,
+                    fmax(floor(LIMIT_SWEEP_CHECK_SECONDS / each / 2), 1));
 }
 
-static json_t *estimates_to_json(const struct review *review) {
+static bool has_points_left(const struct admission *review) {
+    return review->next_point < size_max(sweep_points(review->sweep), 1);
+}
+
+static json_t *estimates_to_json(const struct admission *review) {
     const struct estimate seconds = review->seconds;
     return json_pack("{s:i, s:I, s:f, s:{s:f, s:f, s:f}}", "devices", review->most_parts,
                      "memory_bytes", (json_int_t)review->memory_bytes, "estimated_seconds",
@@ -151,7 +147,8 @@ static json_t *estimates_to_json(const struct review *review) {
                      seconds.output);
 }
 
-static bool describe(const struct review *review, struct job_record *record, struct error *error) {
+static bool describe(const struct admission *review, struct job_record *record,
+                     struct error *error) {
     json_t *summary = sweep_summary_to_json(&review->summary, review->sweep, review->first);
     const bool merged = json_object_update_new(summary, estimates_to_json(review)) == 0;
     job_record_set(record, JOB_PLAN, summary);
@@ -164,51 +161,105 @@ static bool describe(const struct review *review, struct job_record *record, str
 }
 
 // All points of a sweep run on as many devices as any needs, and on the largest point's backend.
-static bool even_out_parts(struct review *review, struct error *error) {
-    if (review->most_parts == 1 || !review->is_uneven)
-        return true;
+static void even_out_parts(struct admission *review) {
+    if (review->most_parts == 1 || !review->is_uneven || review->evens_out)
+        return;
     plan_destroy(review->first);
-    *review = (struct review){.resources = review->resources,
-                              .device = review->roomiest,
-                              .parts = review->most_parts,
-                              .sweep = review->sweep};
-    if (review_points(review, error))
-        return true;
+    *review = (struct admission){.resources = review->resources,
+                                 .device = review->roomiest,
+                                 .parts = review->most_parts,
+                                 .sweep = review->sweep,
+                                 .evens_out = true};
+}
+
+static bool explain_refusal(const struct admission *review, struct error *error) {
     const struct error cause = *error;
-    return error_at(error, cause.code, cause.path,
+    return review->evens_out &&
+           error_at(error, cause.code, cause.path,
                     "all points of a sweep take as many devices as any, here %d: %s", review->parts,
                     cause.message);
 }
 
-static bool review_job(struct review *review, const struct job_input *input,
+// Goes through the points until this much processor time has passed, and describes the job after
+// the last.
+static bool review_job(struct admission *review, const struct job_input *input, double seconds,
                        struct job_record *record, struct error *error) {
-    review->sweep = sweep_create(input->bytes, input->length, error);
-    return review->sweep && review_points(review, error) && even_out_parts(review, error) &&
-           check_disk_size(review->resources, &review->summary, error) &&
+    if (!review->sweep)
+        review->sweep = sweep_create(input->bytes, input->length, error);
+    if (!review->sweep)
+        return false;
+    for (double now = clock_thread_seconds(), end = now + seconds; has_points_left(review);) {
+        if (now > end)
+            return true;
+        const double start = now;
+        if (!review_point(review, review->next_point, error))
+            return explain_refusal(review, error);
+        now = clock_thread_seconds();
+        if (review->next_point++ > 0) // The first is slower, as it reads the uploads.
+            review->spent += now - start;
+        if (!check_pace(review, error))
+            return false;
+        if (!has_points_left(review))
+            even_out_parts(review);
+    }
+    return check_disk_size(review->resources, &review->summary, error) &&
            describe(review, record, error);
 }
 
-static void review_release(struct review *review) {
+static void review_release(struct admission *review) {
     plan_destroy(review->first);
     sweep_destroy(review->sweep);
 }
 
+void admission_destroy(struct admission *admission) {
+    if (admission)
+        review_release(admission);
+    free(admission);
+}
+
+static struct admission *begin(const struct resources *resources, struct job_input *input) {
+    json_decref(input->uploads); // of a check that was given up
+    input->uploads = json_array();
+    struct admission *admission = input->uploads ? calloc(1, sizeof *admission) : NULL;
+    if (admission) {
+        admission->resources = resources;
+        admission->uploads = input->uploads;
+    }
+    return admission;
+}
+
+bool admission_advance(const struct resources *resources, struct admission **admission,
+                       struct job_input *input, struct job_record *record, struct error *error) {
+    if (!*admission)
+        *admission = begin(resources, input);
+    struct admission *review = *admission;
+    if (!review)
+        return error_no_memory(error);
+    bool ok = review_job(review, input, SLICE_SECONDS, record, error);
+    if (ok && has_points_left(review))
+        return true;
+    ok = ok &&
+         ((input->log_description = plan_describe_log(review->first)) || error_no_memory(error));
+    admission_destroy(review);
+    *admission = NULL;
+    return ok;
+}
+
 bool admission_admit(const struct resources *resources, struct job_input *input,
                      struct job_record *record, struct error *error) {
-    input->uploads = json_array();
-    struct review review = {.resources = resources, .uploads = input->uploads};
-    const bool ok =
-        (input->uploads || error_no_memory(error)) && review_job(&review, input, record, error) &&
-        ((input->log_description = plan_describe_log(review.first)) || error_no_memory(error));
-    review_release(&review);
+    struct admission *admission = NULL;
+    bool ok;
+    do
+        ok = admission_advance(resources, &admission, input, record, error);
+    while (admission);
     return ok;
 }
 
 bool admission_plan(const struct resources *resources, const struct device *device,
                     const struct job_input *input, struct job_record *record, struct error *error) {
-    struct review review = {
+    struct admission review = {
         .resources = resources, .device = device, .parts = admission_devices(record)};
-    const bool ok = review_job(&review, input, record, error);
+    const bool ok = review_job(&review, input, INFINITY, record, error);
     review_release(&review);
     return ok;
 }

@@ -13,7 +13,7 @@ struct resources {
     struct state_folder folder;
 };
 
-// Both plan a document, and fill in a record's name, plan, tuning and warnings. They fail as
+// These plan a document, and fill in a record's name, plan, tuning and warnings. They fail as
 // plan_create does, with "too_large" if it can never run here, and with "not_supported" if the
 // settings force a tile that cannot hold it.
 
@@ -21,6 +21,12 @@ struct resources {
 // JSON, which the caller releases.
 bool admission_admit(const struct resources *resources, struct job_input *input,
                      struct job_record *record, struct error *error);
+
+// The same for a slice of time, as service_admit has it.
+struct admission;
+bool admission_advance(const struct resources *resources, struct admission **admission,
+                       struct job_input *input, struct job_record *record, struct error *error);
+void admission_destroy(struct admission *admission); // accepts NULL
 
 // For a run on this device, and on as many more as it was admitted with. Fails with "device_memory"
 // if only another can run it.

@@ -1,95 +1,97 @@
 #include "daemon/helpers.h"
 
-#include "common/checked.h"
+#include "common/clock.h"
 #include "common/files.h"
+#include "daemon/task_queue.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-// One entry for each thread.
-static const enum lane thread_lanes[] = {LANE_STORE,   LANE_PLANS,   LANE_PLANS,    LANE_PLANS,
-                                         LANE_STARTS,  LANE_STARTS,  LANE_ENDS,     LANE_FILES,
-                                         LANE_FILES,   LANE_STREAMS, LANE_STREAMS,  LANE_UPLOADS,
-                                         LANE_UPLOADS, LANE_NAMES,   LANE_PREVIEWS, LANE_PICTURES};
+enum { MOST_THREADS = 32 };
 
-// Fewer than LANE_PLANS has, so that one is left for other owners.
-enum { THREADS_PER_OWNER = 2 };
-
-struct task_queue {
-    struct task *first, *last;
+// task_queue.h explains the width and the seconds. Threads are started as they are needed.
+static const struct {
+    int width, most_threads;
+    double quick_seconds;
+} lane_rules[LANES] = {
+    [LANE_STORE] = {1, 1, 0},        [LANE_PLANS] = {3, MOST_THREADS, 0.05},
+    [LANE_STARTS] = {8, 8, 0},       [LANE_ENDS] = {1, 1, 0},
+    [LANE_FILES] = {2, 6, 0.05},     [LANE_STREAMS] = {2, 2, 0.05},
+    [LANE_UPLOADS] = {2, 6, 0.05},   [LANE_NAMES] = {1, 1, 0},
+    [LANE_PREVIEWS] = {1, 8, 0.25}, [LANE_PICTURES] = {1, 3, 0.25},
 };
 
-struct helper {
+// The threads of one lane.
+struct pool {
     struct helpers *helpers;
-    enum lane lane;
-    pthread_t thread;
-    const char *owner; // of the task in hand, or NULL
+    struct task_queue queue;
+    pthread_cond_t has_work;
+    pthread_t threads[MOST_THREADS];
+    int thread_count, most_threads;
 };
 
 struct helpers {
-    pthread_mutex_t lock; // over the queues, the threads' owners and `stopping`
-    struct task_queue waiting[LANES], finished;
-    pthread_cond_t has_work[LANES];
+    pthread_mutex_t lock; // over the pools, the finished tasks and `stopping`
+    struct pool pools[LANES];
+    struct task *first_finished, *last_finished;
     bool stopping;
 
     int bell; // tells the loop of finished tasks
     struct watch watch;
     int64_t tasks;
-    struct helper threads[COUNT_OF(thread_lanes)];
-    size_t thread_count;
 };
 
-static void push(struct task_queue *queue, struct task *task) {
-    task->next = NULL;
-    *(queue->first ? &queue->last->next : &queue->first) = task;
-    queue->last = task;
+static void carry_out(struct pool *pool, struct task *task) {
+    struct helpers *helpers = pool->helpers;
+    pthread_mutex_unlock(&helpers->lock);
+    const double start = clock_thread_seconds();
+    task->work(task->context);
+    const double seconds = clock_thread_seconds() - start;
+    pthread_mutex_lock(&helpers->lock);
+    task_queue_give_back(&pool->queue, task, seconds, clock_seconds());
+    if (task->unfinished)
+        return;
+    task->place.next = NULL;
+    *(helpers->first_finished ? &helpers->last_finished->place.next : &helpers->first_finished) =
+        task;
+    helpers->last_finished = task;
+    (void)eventfd_write(helpers->bell, 1); // Only an overflow can fail it.
 }
 
-static int threads_held(const struct helpers *helpers, const char *owner) {
-    int count = 0;
-    for (size_t i = 0; owner && i < COUNT_OF(helpers->threads); i++)
-        count += helpers->threads[i].owner && strcmp(helpers->threads[i].owner, owner) == 0;
-    return count;
+static void *work(void *argument);
+
+// On failure, errno says why.
+static bool add_thread(struct pool *pool) {
+    errno = pthread_create(&pool->threads[pool->thread_count], NULL, work, pool);
+    pool->thread_count += errno == 0;
+    return errno == 0;
 }
 
-// The oldest task of the owners who hold the fewest threads, or NULL.
-static struct task *take(const struct helpers *helpers, struct task_queue *queue) {
-    for (int held = 0; held < THREADS_PER_OWNER; held++) {
-        for (struct task *before = NULL, *task = queue->first; task;
-             before = task, task = task->next) {
-            if (threads_held(helpers, task->owner) > held)
-                continue;
-            *(before ? &before->next : &queue->first) = task->next;
-            if (!task->next)
-                queue->last = before;
-            return task;
-        }
-    }
-    return NULL;
+// Has a free thread look for a task, if there is one that is not in hand.
+static void call_thread(struct pool *pool) {
+    if (pool->queue.count == pool->queue.in_hand)
+        return;
+    if (pool->queue.in_hand < pool->thread_count)
+        pthread_cond_signal(&pool->has_work);
+    else if (pool->thread_count < pool->most_threads)
+        (void)add_thread(pool); // Without it, the task waits for one of the others.
 }
 
 static void *work(void *argument) {
-    struct helper *helper = argument;
-    struct helpers *helpers = helper->helpers;
-    struct task_queue *waiting = &helpers->waiting[helper->lane];
+    struct pool *pool = argument;
+    struct helpers *helpers = pool->helpers;
     pthread_mutex_lock(&helpers->lock);
     while (!helpers->stopping) {
-        struct task *task = take(helpers, waiting);
-        if (!task) {
-            pthread_cond_wait(&helpers->has_work[helper->lane], &helpers->lock);
-            continue;
+        struct task *task = task_queue_take(&pool->queue);
+        if (task) {
+            call_thread(pool);
+            carry_out(pool, task);
+        } else {
+            pthread_cond_wait(&pool->has_work, &helpers->lock);
         }
-        helper->owner = task->owner;
-        pthread_mutex_unlock(&helpers->lock);
-        task->work(task->context);
-        pthread_mutex_lock(&helpers->lock);
-        helper->owner = NULL;
-        push(&helpers->finished, task);
-        (void)eventfd_write(helpers->bell, 1); // Only an overflow can fail it.
     }
     pthread_mutex_unlock(&helpers->lock);
     return NULL;
@@ -101,11 +103,11 @@ static void finish_tasks(void *context) {
     if (eventfd_read(helpers->bell, &rings) != 0)
         return;
     pthread_mutex_lock(&helpers->lock);
-    struct task *task = helpers->finished.first;
-    helpers->finished.first = NULL;
+    struct task *task = helpers->first_finished;
+    helpers->first_finished = NULL;
     pthread_mutex_unlock(&helpers->lock);
     while (task) {
-        struct task *next = task->next; // `done` may free the task, or defer it again.
+        struct task *next = task->place.next; // `done` may free the task, or defer it again.
         helpers->tasks--;
         task->done(task->context);
         task = next;
@@ -113,13 +115,9 @@ static void finish_tasks(void *context) {
 }
 
 static bool start_threads(struct helpers *helpers, struct error *error) {
-    for (; helpers->thread_count < COUNT_OF(thread_lanes); helpers->thread_count++) {
-        struct helper *helper = &helpers->threads[helpers->thread_count];
-        *helper = (struct helper){.helpers = helpers, .lane = thread_lanes[helpers->thread_count]};
-        errno = pthread_create(&helper->thread, NULL, work, helper);
-        if (errno)
+    for (int lane = 0; lane < LANES; lane++)
+        if (!add_thread(&helpers->pools[lane]))
             return file_error(error, "start", "a thread");
-    }
     return true;
 }
 
@@ -133,7 +131,12 @@ struct helpers *helpers_start(struct loop *loop, struct error *error) {
                                 .bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                 .watch = {finish_tasks, helpers}};
     for (int lane = 0; lane < LANES; lane++)
-        pthread_cond_init(&helpers->has_work[lane], NULL);
+        helpers->pools[lane] =
+            (struct pool){.helpers = helpers,
+                          .queue = {.width = lane_rules[lane].width,
+                                    .quick_seconds = lane_rules[lane].quick_seconds},
+                          .has_work = PTHREAD_COND_INITIALIZER,
+                          .most_threads = lane_rules[lane].most_threads};
     if ((helpers->bell >= 0 || file_error(error, "create", "an event descriptor")) &&
         loop_watch(loop, helpers->bell, &helpers->watch, error) && start_threads(helpers, error))
         return helpers;
@@ -147,10 +150,13 @@ void helpers_stop(struct helpers *helpers) {
     pthread_mutex_lock(&helpers->lock);
     helpers->stopping = true;
     for (int lane = 0; lane < LANES; lane++)
-        pthread_cond_broadcast(&helpers->has_work[lane]);
+        pthread_cond_broadcast(&helpers->pools[lane].has_work);
     pthread_mutex_unlock(&helpers->lock);
-    for (size_t i = 0; i < helpers->thread_count; i++)
-        pthread_join(helpers->threads[i].thread, NULL);
+    for (struct pool *pool = helpers->pools; pool < helpers->pools + LANES; pool++) {
+        for (int i = 0; i < pool->thread_count; i++)
+            pthread_join(pool->threads[i], NULL);
+        task_queue_free(&pool->queue);
+    }
     if (helpers->bell >= 0)
         close(helpers->bell);
     free(helpers);
@@ -159,9 +165,9 @@ void helpers_stop(struct helpers *helpers) {
 void helpers_defer(struct helpers *helpers, enum lane lane, struct task *task) {
     helpers->tasks++;
     pthread_mutex_lock(&helpers->lock);
-    push(&helpers->waiting[lane], task);
+    task_queue_add(&helpers->pools[lane].queue, task, clock_seconds());
+    call_thread(&helpers->pools[lane]);
     pthread_mutex_unlock(&helpers->lock);
-    pthread_cond_signal(&helpers->has_work[lane]);
 }
 
 bool helpers_busy(const struct helpers *helpers) {

@@ -1,4 +1,5 @@
-// The helper threads, which do whatever may block or take long. api/service.h has their lanes.
+// The helper threads, which do whatever may block or take long. They come in lanes (enum lane), so
+// that slow work of one kind never holds up another kind. Within a lane, owners take turns.
 #ifndef FDTD_DAEMON_HELPERS_H
 #define FDTD_DAEMON_HELPERS_H
 

@@ -18,19 +18,33 @@ bool ledger_check_disk_quota(const struct ledger *ledger, const char *owner, con
             admission_check_quota(upload ? "the upload" : "the job", bytes, held, quota, error));
 }
 
+// An owner may hold fewer places than are free, which leaves others as many. The last tenth is kept
+// for owners who hold next to none, as halving would let a dozen take it all.
+static bool is_within_share(int64_t held, int64_t vacant) {
+    return held < LIMIT_OWNER_RESERVE || (held < vacant && vacant > LIMIT_QUEUED_JOBS / 10);
+}
+
 static bool check_queue(const struct ledger *ledger, const struct share *share,
                         struct error *error) {
     const int quota = ledger->resources->settings->quota_queued_jobs;
-    if (quota > 0 && share->queued + share->paused + share->arriving >= quota)
+    const int64_t held = share->queued + share->paused + share->arriving;
+    const int64_t vacant = LIMIT_QUEUED_JOBS - ledger->counts[JOB_QUEUED] -
+                           ledger->counts[JOB_PAUSED] - ledger->arriving;
+    if (quota > 0 && held >= quota)
         return error_set(error, "queue_quota",
                          "each owner may have %d jobs queued or paused, and %s has; submit again "
                          "when some have run, or cancel some",
                          quota, share->owner);
-    return ledger->counts[JOB_QUEUED] + ledger->counts[JOB_PAUSED] + ledger->arriving <
-               LIMIT_QUEUED_JOBS ||
-           error_set(error, "queue_full",
-                     "%d jobs are queued or paused already; submit again when some have run",
-                     LIMIT_QUEUED_JOBS);
+    if (vacant <= 0)
+        return error_set(error, "queue_full",
+                         "%d jobs are queued or paused already; submit again when some have run",
+                         LIMIT_QUEUED_JOBS);
+    return is_within_share(held, vacant) ||
+           error_set(error, "queue_quota",
+                     "%s has %" PRId64 " jobs queued or paused, and the queue's last %" PRId64
+                     " places are kept for other owners; submit again when some have run, or make "
+                     "many jobs into one sweep",
+                     share->owner, held, vacant);
 }
 
 static void store_submission(void *context) {

@@ -3,7 +3,7 @@ daemon_sources = files('admission.c', 'attempt.c', 'devices.c', 'disk_claims.c',
   'ledger_succession.c', 'listeners.c', 'loop.c', 'metrics.c', 'progress.c', 'retention.c', 'scheduler.c', 'scheduler/devices.c',
   'scheduler/dispatch.c', 'scheduler/gather.c', 'scheduler/order.c',
   'scheduler/yields.c', 'service.c', 'settings.c', 'settings_file.c',
-  'slot.c', 'state_folder.c', 'service_turns.c', 'turns.c', 'worker.c')
+  'slot.c', 'state_folder.c', 'service_turns.c', 'task_queue.c', 'turns.c', 'worker.c')
 
 daemon_needs = [api_dep, checkpoint_dep, model_dep, tuning_dep, dependency('libsystemd')]
 daemon_dep = declare_dependency(

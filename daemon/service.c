@@ -84,9 +84,13 @@ bool service_check_room(struct service *service, int64_t bytes, struct error *er
     return disk_claims_check_upload(&service->disk_claims, bytes, error);
 }
 
-bool service_admit(const struct service *service, struct job_input *input,
-                   struct job_record *record, struct error *error) {
-    return admission_admit(&service->resources, input, record, error);
+bool service_admit(const struct service *service, struct admission **admission,
+                   struct job_input *input, struct job_record *record, struct error *error) {
+    return admission_advance(&service->resources, admission, input, record, error);
+}
+
+void service_give_up_admission(struct admission *admission) {
+    admission_destroy(admission);
 }
 
 void service_submit(struct service *service, struct job_record *record,

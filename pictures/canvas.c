@@ -10,7 +10,7 @@
 enum { TITLE_POINTS = 15, HEADING_POINTS = 58 };
 
 // All canvases share one font, and cairo's caches of it.
-static pthread_mutex_t drawing_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t font_lock = PTHREAD_MUTEX_INITIALIZER;
 static FT_Library font_library;
 static cairo_font_face_t *font;
 
@@ -49,11 +49,11 @@ struct canvas canvas_measure(struct picture_size size) {
 }
 
 bool canvas_open(struct canvas *canvas, struct picture_size size, struct error *error) {
-    pthread_mutex_lock(&drawing_lock);
-    if (!load_font(error)) {
-        pthread_mutex_unlock(&drawing_lock);
+    pthread_mutex_lock(&font_lock);
+    const bool has_font = load_font(error);
+    pthread_mutex_unlock(&font_lock);
+    if (!has_font)
         return false;
-    }
     // A failure of cairo sticks to the context, where canvas_finish finds it.
     cairo_surface_t *surface =
         cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)size.width, (int)size.height);
@@ -83,7 +83,6 @@ bool canvas_finish(struct canvas *canvas, struct buffer *png, struct error *erro
     cairo_status_t status = cairo_status(canvas->cairo);
     cairo_surface_t *surface = cairo_surface_reference(cairo_get_target(canvas->cairo));
     cairo_destroy(canvas->cairo);
-    pthread_mutex_unlock(&drawing_lock);
     if (status == CAIRO_STATUS_SUCCESS)
         status = cairo_surface_write_to_png_stream(surface, append_bytes, png);
     cairo_surface_destroy(surface);
@@ -157,7 +156,9 @@ static struct words printable(const char *text) {
 
 double canvas_text_width(const struct canvas *canvas, const char *text) {
     cairo_text_extents_t extents;
+    pthread_mutex_lock(&font_lock);
     cairo_text_extents(canvas->cairo, printable(text).text, &extents);
+    pthread_mutex_unlock(&font_lock);
     return extents.x_advance;
 }
 
@@ -178,7 +179,9 @@ void canvas_text(const struct canvas *canvas, double x, double y, double align, 
     const struct words shown = shorten(canvas, text, room);
     cairo_move_to(canvas->cairo, round(x - align * canvas_text_width(canvas, shown.text)),
                   round(y + 0.36 * TEXT_POINTS));
+    pthread_mutex_lock(&font_lock);
     cairo_show_text(canvas->cairo, shown.text);
+    pthread_mutex_unlock(&font_lock);
     cairo_new_path(canvas->cairo);
 }
 

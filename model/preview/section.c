@@ -2,6 +2,7 @@
 #include "model/preview/section.h"
 
 #include "common/checked.h"
+#include "common/clock.h"
 #include "model/array.h"
 #include "model/material.h"
 #include "model/metal/chains.h"
@@ -12,7 +13,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     MOST_HALVINGS = 96, // of patches and then of cells, along two axes
@@ -44,12 +44,6 @@ struct range {
     int64_t first[2], last[2];
     struct stack stack; // of a range that holds this one
 };
-
-static double thread_seconds(void) {
-    struct timespec now = {0};
-    (void)clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 void section_span(const struct grid_axis *axis, double span[2]) {
     span[0] = grid_is_invariant(axis) ? 0 : grid_line(axis, -axis->layers[0]);
@@ -231,7 +225,7 @@ static void watch_clock(struct cutter *cutter) {
     if (cutter->work < WORK_BETWEEN_CLOCKS)
         return;
     cutter->work = 0;
-    cutter->late = thread_seconds() > cutter->deadline;
+    cutter->late = clock_thread_seconds() > cutter->deadline;
 }
 
 static void cut_patches(struct cutter *cutter) {
@@ -320,7 +314,7 @@ static bool attempt(struct cutter *cutter, const int most[2], double seconds) {
                               sizeof *section->patches);
     if (!section->patches)
         return false;
-    cutter->deadline = thread_seconds() + seconds;
+    cutter->deadline = clock_thread_seconds() + seconds;
     cutter->late = false;
     cut_patches(cutter);
     const bool ok = cutter->late ||
@@ -350,14 +344,19 @@ static bool cut(struct cutter *cutter, const int pixels[2]) {
     return ok;
 }
 
-// Meshes are held in memory whole, and here that is the daemon's.
-static bool check_meshes(const struct job *job, struct error *error) {
+int64_t section_mesh_bytes(const struct job *job) {
     int64_t bytes = 0;
     for (const struct object *object = job->objects; object < job->objects + job->object_count;
          object++)
         if (object->shape == &mesh_shape)
             bytes = size_add(
                 bytes, upload_bytes_named(object->file, strlen(object->file), job->files_folder));
+    return bytes;
+}
+
+// Meshes are held in memory whole, and here that is the daemon's.
+static bool check_meshes(const struct job *job, struct error *error) {
+    const int64_t bytes = section_mesh_bytes(job);
     return bytes <= LIMIT_PREVIEW_MESH_BYTES ||
            error_at(error, "too_large", "/objects",
                     "the meshes' files have %" PRId64 " bytes, and the limit for a preview is %d. "

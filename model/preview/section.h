@@ -34,6 +34,9 @@ struct section {
 // The ends of an axis, with its CPML. Those of an invariant axis are 0 and 1.
 void section_span(const struct grid_axis *axis, double span[2]);
 
+// The size of the files that section_make holds in memory.
+int64_t section_mesh_bytes(const struct job *job);
+
 // `pixels` is the most patches that are of use along each axis. The section needs section_free even
 // after a failure.
 bool section_make(struct section *section, const struct plan *plan, const struct plane *plane,
