@@ -17,10 +17,10 @@ static const struct {
     int width, most_threads;
     double quick_seconds;
 } lane_rules[LANES] = {
-    [LANE_STORE] = {1, 1, 0},        [LANE_PLANS] = {3, MOST_THREADS, 0.05},
-    [LANE_STARTS] = {8, 8, 0},       [LANE_ENDS] = {1, 1, 0},
-    [LANE_FILES] = {2, 6, 0.05},     [LANE_STREAMS] = {2, 2, 0.05},
-    [LANE_UPLOADS] = {2, 6, 0.05},   [LANE_NAMES] = {1, 1, 0},
+    [LANE_STORE] = {1, 1, 0},       [LANE_PLANS] = {3, MOST_THREADS, 0.05},
+    [LANE_STARTS] = {8, 8, 0},      [LANE_ENDS] = {1, 1, 0},
+    [LANE_FILES] = {2, 6, 0.05},    [LANE_STREAMS] = {2, 2, 0.05},
+    [LANE_UPLOADS] = {2, 6, 0.05},  [LANE_NAMES] = {1, 1, 0},
     [LANE_PREVIEWS] = {1, 8, 0.25}, [LANE_PICTURES] = {1, 3, 0.25},
 };
 

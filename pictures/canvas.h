@@ -33,7 +33,7 @@ void words_append(struct words *list, const char *text);
 // The measures alone, for a layout that must be known before drawing.
 struct canvas canvas_measure(struct picture_size size);
 
-// Only one canvas is open at a time, and other threads wait: so gather the data first. After
+// Each thread may have one open. After
 // success, canvas_finish must follow; it appends the PNG file to `png`.
 bool canvas_open(struct canvas *canvas, struct picture_size size, struct error *error);
 bool canvas_finish(struct canvas *canvas, struct buffer *png, struct error *error);
