@@ -95,6 +95,10 @@ static void describe_job(json_t *job) {
         print_field("plan", say_plan(plan).text);
     print_field("progress",
                 say("%.0f%%, step %lld", percent_done(job), integer_at(progress, "step")).text);
+    if (text_is(progress, "phase", "results"))
+        print_field(
+            "results",
+            say("%.0f%% computed", floor(100 * number_at(progress, "results_fraction"))).text);
     const json_t *checkpoint = json_object_get(progress, "checkpoint");
     if (json_is_object(checkpoint))
         print_field("checkpoint", say_checkpoint(checkpoint, plan).text);

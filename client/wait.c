@@ -37,10 +37,14 @@ static void describe_running(const json_t *job, bool with_bar, char *line, size_
     const struct phrase lead =
         with_bar ? say("[%.*s%*s]", filled, "####################", BAR_COLUMNS - filled, "")
                  : say("job %lld running:", integer_at(job, "id"));
-    (void)snprintf(line, size, "%s %.0f%%  %sstep %lld/%lld%s%s%s%s", lead.text,
-                   floor(100 * fraction), say_stage(job).text, integer_at(progress, "step"),
-                   integer_at(json_object_get(job, "plan"), "steps"), rate > 0 ? "  " : "",
-                   rate > 0 ? say_rate(rate).text : "", json_is_number(eta) ? "  ETA " : "",
+    const struct phrase work = text_is(progress, "phase", "results")
+                                   ? say("computing the results, %.0f%%",
+                                         floor(100 * number_at(progress, "results_fraction")))
+                                   : say("step %lld/%lld%s%s", integer_at(progress, "step"),
+                                         integer_at(json_object_get(job, "plan"), "steps"),
+                                         rate > 0 ? "  " : "", rate > 0 ? say_rate(rate).text : "");
+    (void)snprintf(line, size, "%s %.0f%%  %s%s%s%s", lead.text, floor(100 * fraction),
+                   say_stage(job).text, work.text, json_is_number(eta) ? "  ETA " : "",
                    json_is_number(eta) ? say_seconds(json_number_value(eta)).text : "");
 }
 

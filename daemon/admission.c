@@ -68,7 +68,7 @@ struct admission {
     struct fit first_fit;
     struct sweep_summary summary;
     struct estimate seconds;
-    int64_t memory_bytes;
+    int64_t memory_bytes, result_bytes;
     int most_parts;
     bool is_uneven;                // in the points' parts, or in their backends
     const struct device *roomiest; // that of the point with the most memory
@@ -101,6 +101,8 @@ static bool add_point(struct admission *review, int64_t point, const struct plan
                                         : estimate_job(plan, &fit->decision);
     review->seconds.setup += seconds.setup;
     review->seconds.stepping += seconds.stepping;
+    review->seconds.results += seconds.results;
+    review->result_bytes = size_max(review->result_bytes, result_cost_bytes(&plan->results));
     review->seconds.output += seconds.output;
     review->memory_bytes = size_max(review->memory_bytes, fit->memory_bytes);
     sweep_summary_add(&review->summary, review->sweep, plan);
@@ -140,10 +142,12 @@ static bool has_points_left(const struct admission *review) {
 
 static json_t *estimates_to_json(const struct admission *review) {
     const struct estimate seconds = review->seconds;
-    return json_pack("{s:i, s:I, s:f, s:{s:f, s:f, s:f}}", "devices", review->most_parts,
-                     "memory_bytes", (json_int_t)review->memory_bytes, "estimated_seconds",
-                     seconds.setup + seconds.stepping + seconds.output, "estimate", "setup_seconds",
-                     seconds.setup, "stepping_seconds", seconds.stepping, "output_seconds",
+    return json_pack("{s:i, s:I, s:I, s:f, s:{s:f, s:f, s:f, s:f}}", "devices", review->most_parts,
+                     "memory_bytes", (json_int_t)review->memory_bytes, "results_memory_bytes",
+                     (json_int_t)review->result_bytes, "estimated_seconds",
+                     seconds.setup + seconds.stepping + seconds.results + seconds.output,
+                     "estimate", "setup_seconds", seconds.setup, "stepping_seconds",
+                     seconds.stepping, "results_seconds", seconds.results, "output_seconds",
                      seconds.output);
 }
 

@@ -180,9 +180,10 @@ static void take_progress(struct attempt *attempt, const json_t *message) {
     struct job_record *record = &attempt->record;
     if (attempt->engine_at == 0 && json_is_object(json_object_get(message, "stats")))
         attempt->engine_at = clock_seconds();
+    const double saved_results = progress_saved_results(record);
     progress_take(record, message);
     const int64_t saved_steps = progress_saved_steps(record);
-    if (saved_steps <= record->saved_steps)
+    if (saved_steps <= record->saved_steps && progress_saved_results(record) <= saved_results)
         return;
     record->saved_steps = saved_steps;
     record->attempts = 1;

@@ -8,7 +8,7 @@
 // The host's work, on one core. All the worker's threads share it, though not perfectly.
 static const double RASTER_CELL_SECONDS = 1.5e-9, RASTER_INTERFACE_SECONDS = 2e-6;
 static const double PACK_CELL_SECONDS = 0.5e-9, PACK_DRIVE_SECONDS = 300e-9;
-static const double FOURIER_VALUE_SECONDS = 40e-9, THREAD_YIELD = 0.6;
+static const double THREAD_YIELD = 0.6;
 // Starting an engine, and getting and clearing its memory.
 static const double CPU_START_SECONDS = 1e-3, CARD_START_SECONDS = 10e-3;
 static const double HOST_CLEAR_BYTES_PER_SECOND = 1e9, CARD_CLEAR_BYTES_PER_SECOND = 200e9;
@@ -51,15 +51,15 @@ static double output_seconds(const struct plan *plan, const struct decision *dec
     // copy in the result file, which follows.
     const double half = (double)plan->disk_bytes / 2 / DISK_BYTES_PER_SECOND;
     const double disk = fmax(half - runs * decision->tuning.seconds, 0) + half;
-    const double spectra = FOURIER_VALUE_SECONDS * (double)plan->shape.fourier_values;
-    return disk + PUBLISH_SECONDS + CHANNEL_SECONDS * (double)plan->shape.channel_count +
-           runs * spectra / speed_up(decision);
+    return disk + PUBLISH_SECONDS + CHANNEL_SECONDS * (double)plan->shape.channel_count;
 }
 
 struct estimate estimate_job(const struct plan *plan, const struct decision *decision) {
     const double runs = job_run_count(&plan->job);
     return (struct estimate){.setup = setup_seconds(decision, runs),
                              .stepping = runs * decision->tuning.seconds,
+                             .results = plan->results.serial_seconds +
+                                        plan->results.shared_seconds / speed_up(decision),
                              .output = output_seconds(plan, decision, runs)};
 }
 
@@ -67,7 +67,8 @@ struct estimate estimate_point(const struct plan *plan, const struct decision *d
     const bool is_cuda = decision->request.card != NULL;
     const int threads = decision->request.forced.cpu_threads;
     const double part =
-        (double)point_share(is_cuda, threads, &plan->shape) / point_shares(is_cuda, threads);
+        (double)point_share(is_cuda, threads, &plan->shape, result_cost_bytes(&plan->results)) /
+        point_shares(is_cuda, threads);
     // Points that share a card take turns on it. On the CPU, each has fewer threads.
     struct tuner_request request = decision->request;
     request.forced.cpu_threads = (int)fmax(threads * part, 1);
@@ -76,6 +77,6 @@ struct estimate estimate_point(const struct plan *plan, const struct decision *d
     if (is_cuda || !decision_make(&own, &request, &ignored))
         return estimate_job(plan, decision);
     const struct estimate alone = estimate_job(plan, &own);
-    return (struct estimate){part * alone.setup, part * alone.stepping,
+    return (struct estimate){part * alone.setup, part * alone.stepping, part * alone.results,
                              part * alone.output + POINT_SERIAL_SECONDS};
 }

@@ -8,8 +8,8 @@
 
 // In seconds, over all runs.
 struct estimate {
-    double setup, stepping;
-    double output; // what the disk and the results add to those
+    double setup, stepping, results;
+    double output; // what the disk adds to those
 };
 
 struct estimate estimate_job(const struct plan *plan, const struct decision *decision);

@@ -37,12 +37,14 @@ static struct tuner_request request_for(const struct resources *resources, const
     return request;
 }
 
-// On the CPU, the engine and the problem that it was made from share one memory.
-static void add_up_memory(struct fit *fit) {
+// On the CPU, the engine, the problem that it was made from and the results share one memory. Of a
+// split grid, the first part alone has the results.
+static void add_up_memory(const struct plan *plan, struct fit *fit) {
     const int64_t problem = problem_memory_estimate(&fit->decision.request.shape);
-    fit->memory_bytes =
-        size_add(decision_memory_bytes(&fit->decision), fit->device->is_cuda ? 0 : problem);
-    fit->host_bytes = size_mul(problem, fit->local_parts);
+    const int64_t results = result_cost_bytes(&plan->results);
+    fit->memory_bytes = size_add(decision_memory_bytes(&fit->decision),
+                                 fit->device->is_cuda ? 0 : size_add(problem, results));
+    fit->host_bytes = size_add(size_mul(problem, fit->local_parts), results);
 }
 
 static void find_fit(const struct resources *resources, const struct plan *plan,
@@ -51,7 +53,7 @@ static void find_fit(const struct resources *resources, const struct plan *plan,
         request_for(resources, plan, device, device_share_bytes(device, 1), fit);
     fit->parts = fit->local_parts = 1;
     fit->is_possible = decision_make(&fit->decision, &request, &fit->error);
-    add_up_memory(fit);
+    add_up_memory(plan, fit);
 }
 
 static bool fits(const struct resources *resources, const struct fit *fit) {
@@ -109,7 +111,7 @@ static bool find_split_fit(const struct resources *resources, const struct plan 
     fit->local_parts = local_parts;
     fit->is_possible = decision_split(&fit->decision, &request, &plan->density, parts, &fit->error);
     if (fit->is_possible)
-        add_up_memory(fit);
+        add_up_memory(plan, fit);
     return true;
 }
 
@@ -129,6 +131,13 @@ static bool find_best_split_fit(const struct resources *resources, const struct 
 
 static bool refuse_memory(const struct plan *plan, const struct fit *fit, bool of_host,
                           const char *code, int64_t room, struct error *error) {
+    const int64_t needed = of_host ? fit->host_bytes : fit->memory_bytes;
+    const int64_t results = result_cost_bytes(&plan->results);
+    if ((of_host || !fit->device->is_cuda) && needed - results <= room && results > needed / 4)
+        return error_at(error, code, "/monitors",
+                        "the job needs %s of the host's memory, %s of it for its results, and may "
+                        "have %s; ask for fewer frequencies, directions or points",
+                        in_words(needed).text, in_words(results).text, in_words(room).text);
     char split[64] = "";
     if (fit->parts > 1)
         (void)snprintf(split, sizeof split, " %s when split across %d devices",
@@ -136,8 +145,7 @@ static bool refuse_memory(const struct plan *plan, const struct fit *fit, bool o
     return error_at(error, code, "/grid",
                     "a grid of %" PRId64 " x %" PRId64 " x %" PRId64 " cells needs %s of memory%s, "
                     "and %s has %s; " SMALLER_GRID "%s",
-                    plan->cells[0], plan->cells[1], plan->cells[2],
-                    in_words(of_host ? fit->host_bytes : fit->memory_bytes).text, split,
+                    plan->cells[0], plan->cells[1], plan->cells[2], in_words(needed).text, split,
                     !of_host && fit->parts > 1         ? "each"
                     : of_host || !fit->device->is_cuda ? "the host"
                                                        : fit->device->id,

@@ -25,4 +25,7 @@ double progress_seconds_left(const struct job_record *record);
 // The steps of all runs up to its checkpoint; 0 without one.
 int64_t progress_saved_steps(const struct job_record *record);
 
+// The share of the work on results that its checkpoint holds, if it was saved in the midst of that.
+double progress_saved_results(const struct job_record *record);
+
 #endif

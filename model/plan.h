@@ -6,6 +6,7 @@
 
 #include "kernels/density.h"
 #include "model/job.h"
+#include "model/monitors/result_cost.h"
 #include "model/sources/band.h"
 
 struct plan {
@@ -17,6 +18,7 @@ struct plan {
     struct problem_shape shape; // for kernels/sizes.h
     struct density density;     // of that shape's counts
     int64_t disk_bytes;         // of the logs and the result file together; INT64_MAX on overflow
+    struct result_cost results; // of all monitors and runs
     // For the decay rule: the steps after which every source has ended (INT64_MAX if one never
     // does), and the steps that a wave takes to cross the domain in its slowest material.
     int64_t source_steps, transit_steps;

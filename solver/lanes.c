@@ -71,6 +71,13 @@ static void add_stats(struct job_stats *sum, double *updates, const struct job_s
     sum->engine = sum->engine ? sum->engine : point->engine;
 }
 
+static struct results_place among_points(const struct lanes *lanes, struct results_place own) {
+    if (own.fraction > 0)
+        own.fraction =
+            ((double)lanes->first + own.fraction) / (double)sweep_points(lanes->job->sweep);
+    return own;
+}
+
 // The job stands where its first unfinished point does. All before that is saved.
 static void place(const struct lanes *lanes, struct job_status *status) {
     const int32_t run = (int32_t)lanes->first * lanes->runs;
@@ -80,12 +87,14 @@ static void place(const struct lanes *lanes, struct job_status *status) {
     const struct job_place saved = point.is_saved ? point.saved : (struct job_place){0};
     // Only the job's own export is called so, and only a set-up that runs alone may be cut short.
     const bool own_phase = point.phase != PHASE_EXPORT && lanes->first + 1 == lanes->next;
-    status->phase = own_phase ? point.phase : PHASE_STEPPING;
+    status->phase = own_phase || point.phase == PHASE_RESULTS ? point.phase : PHASE_STEPPING;
     status->run = run + point.run;
     status->step = point.step;
     status->decay = point.decay;
     status->is_saved = point.is_saved || run > 0;
-    status->saved = (struct job_place){run + saved.run, saved.step};
+    status->saved =
+        (struct job_place){run + saved.run, saved.step, among_points(lanes, saved.results)};
+    status->results = among_points(lanes, point.results);
 }
 
 // A sweep that goes on first passes over the finished points beyond its tally. To tell of those

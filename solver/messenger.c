@@ -13,7 +13,7 @@
 
 enum { HEARTBEAT_TICKS = WORKER_HEARTBEAT_MS / WORKER_NOTICE_MS };
 
-static const char *const phase_names[] = {"setup", "stepping", "checkpoint", "export"};
+static const char *const phase_names[] = {"setup", "stepping", "checkpoint", "results", "export"};
 
 struct progress {
     struct job_status status;
@@ -45,18 +45,22 @@ void send_message(FILE *out, json_t *message) {
 }
 
 static json_t *saved_to_json(const struct job_status *status) {
-    return status->is_saved ? json_pack("{s:i, s:I}", "run", status->saved.run, "step",
-                                        (json_int_t)status->saved.step)
-                            : json_null();
+    const struct job_place *saved = &status->saved;
+    if (!status->is_saved)
+        return json_null();
+    return json_pack("{s:i, s:I, s:o*}", "run", saved->run, "step", (json_int_t)saved->step,
+                     "results_fraction",
+                     saved->results.pieces > 0 ? json_real(saved->results.fraction) : NULL);
 }
 
 // Takes the keys that only this type of message has, and adds those that tell the job's status.
 static void send_status(const struct messenger *messenger, const char *type,
                         const struct job_status *status, json_t *own_keys) {
-    json_t *message = json_pack(
-        "{s:s, s:I, s:i, s:I, s:o?, s:o, s:o}", "type", type, "job", messenger->job, "run",
-        status->run, "step", (json_int_t)status->step, "decay", json_real(status->decay), "saved",
-        saved_to_json(status), "stats", job_stats_to_json(&status->stats));
+    json_t *message =
+        json_pack("{s:s, s:I, s:i, s:I, s:o?, s:o, s:o, s:f}", "type", type, "job", messenger->job,
+                  "run", status->run, "step", (json_int_t)status->step, "decay",
+                  json_real(status->decay), "saved", saved_to_json(status), "stats",
+                  job_stats_to_json(&status->stats), "results_fraction", status->results.fraction);
     send_message(messenger->out, json_object_update_new(message, own_keys) == 0 ? message : NULL);
 }
 

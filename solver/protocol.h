@@ -51,12 +51,14 @@
 //     {"type": "yield", "job": 7, "patience_seconds": 0}
 // A pause saves a checkpoint at once, and ends the job even if that fails. A yield brings the next
 // checkpoint forward as far as the 2% allow, and ends the job only once one is saved; each try
-// in vain sends the warnings again, with "no_checkpoint". A job that has taken its last step
-// finishes instead. A sweep starts no further point after either, and its points have
+// in vain sends the warnings again, with "no_checkpoint". Both also stop the work on results,
+// but a job that has next to none of that left finishes instead.
+// A sweep starts no further point after either, and its points have
 // "patience_seconds" to finish before a yield applies to them.
 //
 // From the worker, from "run" until "end":
-//     {"type": "progress", "job": 7, "phase": "setup" | "stepping" | "checkpoint" | "export",
+//     {"type": "progress", "job": 7, "results_fraction": 0,
+//      "phase": "setup" | "stepping" | "checkpoint" | "results" | "export",
 //      "run": 0, "step": 900, "saved": SAVED, "decay": 0.01 or null, "work": 1234,
 //      "grace_seconds": 0.5, "stats": STATS}
 // comes at least every WORKER_HEARTBEAT_MS, and within WORKER_NOTICE_MS (but no more often) when
@@ -95,6 +97,8 @@
 // cancel or a pause in the midst of a long set-up.
 //
 // SAVED is {"run": 0, "step": 768} of the checkpoint from which the job would go on, or null.
+// One from the midst of the work on results also has "results_fraction", which here and in
+// "progress" and "end" is the finished share of that work, over all runs.
 //
 // STATS is null until the job has an engine, which a sweep's finished points do not give it, and
 // then the job's "stats" as the API shows them:

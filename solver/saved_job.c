@@ -62,7 +62,7 @@ static void archive_engine(struct runner *runner, struct archive *archive) {
 static void archive_state(struct runner *runner, struct archive *archive) {
     record_writer_archive(runner->log, archive);
     snapshot_writer_archive(runner->snapshots, archive);
-    results_archive(runner->results, archive);
+    results_archive(runner->results, &runner->status, archive);
     setup_archive(runner->setup, archive);
     stepper_archive(runner->stepper, archive);
     archive_engine(runner, archive);
@@ -93,8 +93,9 @@ static void take_summary(struct runner *runner, json_t *summary, struct archive 
     runner->saved_fingerprint =
         (uint64_t)json_integer_value(json_object_get(summary, "fingerprint"));
     status->step = step;
+    results_place_from_json(&status->results, json_object_get(summary, "results"));
     status->is_saved = true;
-    status->saved = (struct job_place){status->run, status->step};
+    status->saved = job_place_of(status);
     job_stats_add_json(&status->stats, stats);
     runner->ran_to_last_step = ran_to_last_step;
     runner->warned_of_stop = warned_of_stop;
@@ -165,7 +166,7 @@ bool saved_job_discard(struct runner *runner, struct error *error) {
 static json_t *summarise(const struct runner *runner) {
     struct job_stats stats = runner->status.stats;
     stats.checkpoints++;
-    return json_pack("{s:s, s:I, s:s, s:i, s:i, s:I, s:b, s:b, s:o*, s:o, s:o, s:I}",
+    return json_pack("{s:s, s:I, s:s, s:i, s:i, s:I, s:b, s:b, s:o*, s:o, s:o, s:I, s:o}",
                      "program_version", FDTD_VERSION, "fingerprint",
                      (json_int_t)runner->setup->fingerprint, "backend", backend_of(runner),
                      "row_axis", engine_report_of(runner->engine)->row_axis, "run",
@@ -173,12 +174,15 @@ static json_t *summarise(const struct runner *runner) {
                      "ran_to_last_step", runner->ran_to_last_step, "warned_of_stop",
                      runner->warned_of_stop, "worst_decay", json_real(runner->worst_decay), "stats",
                      job_stats_to_json(&stats), "warnings", warnings_to_json(&runner->warnings),
-                     "warnings_left_out", (json_int_t)runner->warnings.left_out);
+                     "warnings_left_out", (json_int_t)runner->warnings.left_out, "results",
+                     results_place_to_json(&runner->status.results));
 }
 
 // A job that goes on needs room for the rest of its logs too, and for all of its result file.
 static int64_t room_needed(const struct runner *runner) {
-    const int64_t room = size_add(state_bytes(runner), runner->job.order->spare_bytes);
+    const int64_t room =
+        size_add(state_bytes(runner) + results_saved_bytes(runner->results, &runner->status),
+                 runner->job.order->spare_bytes);
     if (atomic_load(&runner->job.order->pause))
         return room;
     const struct plan *plan = runner->plan;
@@ -197,7 +201,7 @@ static bool write_checkpoint(struct runner *runner, struct error *error) {
     archive_json(archive, &summary);
     json_decref(summary);
     archive_state(runner, archive);
-    runner_expect_disk_work(runner, state_bytes(runner));
+    runner_expect_disk_work(runner, state_bytes(runner) + runner->plan->results.kept_bytes);
     const bool ok = checkpoint_publish(draft, error);
     checkpoint_close(draft);
     return ok;
@@ -222,7 +226,8 @@ static bool bear_failure(struct runner *runner, const struct error *error) {
 
 static bool holds_all_work(const struct job_status *status) {
     const struct job_place saved = status->is_saved ? status->saved : (struct job_place){0};
-    return saved.run == status->run && saved.step == status->step;
+    return saved.run == status->run && saved.step == status->step &&
+           saved.results.pieces == status->results.pieces;
 }
 
 // A log whose sync has failed may have lost records, so that ends the job.
@@ -241,7 +246,7 @@ static bool save(struct runner *runner, struct error *error) {
     runner->last_save_failed = false;
     status->stats.checkpoints++;
     status->is_saved = true;
-    status->saved = (struct job_place){status->run, status->step};
+    status->saved = job_place_of(status);
     return true;
 }
 

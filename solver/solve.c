@@ -164,13 +164,12 @@ static bool collect_results(struct runner *runner, enum watch_verdict verdict,
         .reporter = runner->job.reporter,
         .status = &runner->status,
         .cancel = &runner->job.order->cancel,
+        .pause = &runner->job.order->pause,
+        .rest = saved_job_rest(runner),
     };
     stepper_describe(runner->stepper, &run);
     runner_expect_setup_work(runner);
-    const double start = clock_seconds();
-    const bool ok = results_collect(runner->results, &run, error);
-    runner->status.stats.results_seconds += clock_seconds() - start;
-    return ok;
+    return results_collect(runner->results, &run, error);
 }
 
 static bool advance(struct runner *runner, enum watch_verdict *verdict, struct error *error) {

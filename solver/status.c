@@ -58,6 +58,16 @@ void job_stats_recall(struct job_stats *stats, const json_t *json) {
     job_stats_add_json(stats, json);
 }
 
+json_t *results_place_to_json(const struct results_place *place) {
+    return json_pack("{s:I, s:f}", "pieces", (json_int_t)place->pieces, "fraction",
+                     place->fraction);
+}
+
+void results_place_from_json(struct results_place *place, const json_t *json) {
+    *place =
+        (struct results_place){(int64_t)number(json, "pieces"), fmin(number(json, "fraction"), 1)};
+}
+
 struct job_end job_end_of(const struct error *error) {
     if (strcmp(error->code, "cancelled") == 0)
         return (struct job_end){.state = "cancelled"};

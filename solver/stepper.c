@@ -244,8 +244,10 @@ bool stepper_advance(struct stepper *stepper, enum watch_verdict *verdict, struc
          probe_recorder_flush(stepper->recorder, error);
     run->status->stats.stepping_seconds = clock_seconds() - stepper->start_time;
     *verdict = stepper->watch.verdict;
+    // A checkpoint from the work on results has that warning already.
     return ok &&
-           divergence_warn(run->setup->plan, run->engine, &stepper->watch, run->warnings, error);
+           (run->status->results.pieces > 0 ||
+            divergence_warn(run->setup->plan, run->engine, &stepper->watch, run->warnings, error));
 }
 
 struct settling_verdict stepper_settled(const struct stepper *stepper) {

@@ -6,20 +6,13 @@
 #include "kernels/engine.h"
 #include "model/setup.h"
 #include "solver/reporter.h"
+#include "solver/rest.h"
 #include "solver/results/results.h"
 #include "solver/watch.h"
 #include "storage/records/snapshot_writer.h"
 #include "storage/records/writer.h"
 
 #include <stdatomic.h>
-
-// Once a rest is due the stepper finishes its batches, waits for all their output to be in the
-// logs, and takes it: the moment for a checkpoint. If that fails, the run ends with its error.
-struct rest {
-    bool (*is_due)(void *context);
-    bool (*take)(void *context, struct error *error);
-    void *context;
-};
 
 struct stepper_run {
     struct setup *setup; // in the job's last run, its problem is released on the way
@@ -32,7 +25,9 @@ struct stepper_run {
     const atomic_bool *cancel;
     struct job_status *status; // kept up to date
     struct warnings *warnings;
-    struct rest rest; // zero for none
+    // Once one is due, the stepper finishes its batches and waits for all their output to be in the
+    // logs. Zero for none.
+    struct rest rest;
 };
 
 struct stepper;

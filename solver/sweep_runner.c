@@ -43,7 +43,8 @@ static bool survey_point(struct sweep_run *run, int64_t point, struct error *err
     // A crew serves one point at a time.
     run->shares[point] =
         (uint8_t)(device->crew ? point_shares(device->is_cuda, threads)
-                               : point_share(device->is_cuda, threads, &plan->shape));
+                               : point_share(device->is_cuda, threads, &plan->shape,
+                                             result_cost_bytes(&plan->results)));
     sweep_summary_add(&run->summary, job->sweep, plan);
     sweep_add_warnings(job->sweep, point, &plan->warnings, &run->totals.warnings);
     if (point == 0)

@@ -9,6 +9,7 @@ enum { MOST_POINT_SHARES = 16 };
 int point_shares(bool is_cuda, int cpu_threads);
 
 // All of them, unless the point is too small to use the device well by itself.
-int point_share(bool is_cuda, int cpu_threads, const struct problem_shape *shape);
+int point_share(bool is_cuda, int cpu_threads, const struct problem_shape *shape,
+                int64_t result_bytes);
 
 #endif

@@ -61,13 +61,15 @@ PLAN = titled(
         "disk_bytes": size("An estimate of the output."),
         "devices?": integer("How many devices it takes. Older jobs lack it."),
         "memory_bytes": size("An estimate of the memory on its device, or the most on any."),
+        "results_memory_bytes?": size("The host's memory for its results. Older jobs lack it."),
         "estimated_seconds": seconds("From `started` to `ended`, on a warm worker."),
         "estimate": record(
             "The parts of `estimated_seconds`.",
             {
                 "setup_seconds": seconds("Rasterising, and making the engines."),
                 "stepping_seconds": seconds("All steps of all runs."),
-                "output_seconds": seconds("What results and their writing add."),
+                "results_seconds?": seconds("Computing the results. Older jobs lack it."),
+                "output_seconds": seconds("What writing the logs and the results adds."),
             },
         ),
     },
@@ -93,20 +95,29 @@ STATS = titled(
     },
 )
 
+RESULTS_FRACTION = number(
+    "The finished share of the work on results, once that has begun.", PLAIN, minimum=0, maximum=1
+)
+
 PROGRESS_KEYS = {
     "point?": integer("Of a sweep: the first unfinished point, from 0."),
     "run": integer("The present run, from 0."),
     "step": integer("The finished steps of that run."),
     "fraction": number("The finished share of all runs.", PLAIN, minimum=0, maximum=1),
+    "results_fraction?": RESULTS_FRACTION,
     "eta_seconds": or_null(seconds("The running time that is left.")),
     "decay": or_null(number("The energy as a share of its peak.", PLAIN)),
     "phase": or_null(
-        word("What a running job does.", ["setup", "stepping", "checkpoint", "export"])
+        word("What a running job does.", ["setup", "stepping", "checkpoint", "results", "export"])
     ),
     "checkpoint": or_null(
         record(
             "The place from which the job would go on after an interruption.",
-            {"run": integer("Its run."), "step": integer("Its step.")},
+            {
+                "run": integer("Its run."),
+                "step": integer("Its step."),
+                "results_fraction?": RESULTS_FRACTION,
+            },
         )
     ),
 }

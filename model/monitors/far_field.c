@@ -55,7 +55,7 @@ static bool read_angles(const struct node *node, struct far_field *far) {
     return true;
 }
 
-static int64_t value_count(const struct monitor *monitor) {
+int64_t far_field_values(const struct monitor *monitor) {
     const struct far_field *far = monitor->details;
     return size_mul(far->theta.count * far->phi.count, monitor->frequencies.count);
 }
@@ -75,7 +75,7 @@ static bool read_far_field(const struct node *node, struct monitor *monitor) {
                              axis_letter(a));
     int64_t values = 0;
     for (const struct monitor *each = job->monitors; each <= monitor; each++)
-        values = size_add(values, each->type == monitor->type ? value_count(each) : 0);
+        values = size_add(values, each->type == monitor->type ? far_field_values(each) : 0);
     return values <= LIMIT_FAR_FIELD_VALUES ||
            node_too_large(node,
                           "brings the job's far fields to %.4g frequencies times directions; the "
@@ -89,6 +89,33 @@ static void count_far_field(const struct monitor *monitor, struct plan *plan) {
     count_result(monitor, plan,
                  NUMBERS_PER_DIRECTION * far->theta.count * far->phi.count + far->theta.count +
                      far->phi.count);
+}
+
+// Planning must be quick, so a few frequencies stand for all.
+static double pattern_seconds(const struct monitor *monitor, const struct plan *plan) {
+    enum { MOST_SAMPLED = 8 };
+    struct steady_state steady;
+    if (find_steady_state(monitor, plan, &steady)) // which excites no other
+        return pattern_cost(monitor, plan, steady.frequency).seconds;
+    const int64_t count = monitor->frequencies.count, sampled = size_min(count, MOST_SAMPLED);
+    double sum = 0;
+    for (int64_t i = 0; i < sampled; i++) {
+        const int64_t f = (2 * i + 1) * count / (2 * sampled);
+        sum += pattern_cost(monitor, plan, series_at(&monitor->frequencies, f)).seconds;
+    }
+    return sum * (double)count / (double)sampled;
+}
+
+static struct result_cost cost_far_field(const struct monitor *monitor, const struct plan *plan) {
+    const struct far_field *far = monitor->details;
+    struct result_cost cost = surface_cost(
+        monitor, plan, &far->box, NUMBERS_PER_DIRECTION * far->theta.count * far->phi.count, true);
+    cost.shared_seconds = pattern_seconds(monitor, plan);
+    // The angles, in degrees and in radians.
+    const int64_t angle_bytes = (far->theta.count + far->phi.count) * (int64_t)sizeof(double);
+    cost.kept_bytes += angle_bytes;
+    cost.scratch_bytes += angle_bytes;
+    return cost;
 }
 
 static bool assemble_far_field(const struct monitor *monitor, struct assembly *assembly) {
@@ -105,5 +132,6 @@ const struct monitor_type far_field_monitor = {
     .read = read_far_field,
     .check = check_enclosure,
     .count = count_far_field,
+    .cost = cost_far_field,
     .assemble = assemble_far_field,
 };

@@ -70,6 +70,10 @@ static void count_flux(const struct monitor *monitor, struct plan *plan) {
     count_result(monitor, plan, 2);
 }
 
+static struct result_cost cost_flux(const struct monitor *monitor, const struct plan *plan) {
+    return surface_cost(monitor, plan, monitor->details, 2, false);
+}
+
 static bool assemble_flux(const struct monitor *monitor, struct assembly *assembly) {
     struct monitor_sums *sums = begin_sums(monitor, assembly);
     if (sums)
@@ -84,5 +88,6 @@ const struct monitor_type flux_monitor = {
     .read = read_flux,
     .check = check_flux,
     .count = count_flux,
+    .cost = cost_flux,
     .assemble = assemble_flux,
 };

@@ -8,6 +8,9 @@
 // What the result file spends on a monitor beside its numbers.
 enum { RESULT_FIXED_BYTES = 16384 };
 
+// Reading and scaling a complex amplitude, and getting fresh memory for a byte of a result.
+static const double AMPLITUDE_SECONDS = 6e-9, FRESH_BYTE_SECONDS = 0.6e-9;
+
 bool find_steady_state(const struct monitor *monitor, const struct plan *plan,
                        struct steady_state *steady) {
     const struct job *job = &plan->job;
@@ -78,4 +81,28 @@ void count_result(const struct monitor *monitor, struct plan *plan, int64_t numb
     const int64_t bytes = size_mul(size_mul(size_add(numbers, 1), monitor->frequencies.count),
                                    (int64_t)sizeof(double));
     plan->disk_bytes = size_add(plan->disk_bytes, size_add(bytes, RESULT_FIXED_BYTES));
+}
+
+struct result_cost fourier_cost(const struct monitor *monitor, int64_t points, int64_t numbers) {
+    const int64_t frequencies = monitor->frequencies.count;
+    const int64_t kept = size_mul(size_mul(numbers, frequencies), sizeof(double));
+    return (struct result_cost){.serial_seconds =
+                                    AMPLITUDE_SECONDS * (double)points * (double)frequencies +
+                                    FRESH_BYTE_SECONDS * (double)kept,
+                                .kept_bytes = kept};
+}
+
+struct result_cost surface_cost(const struct monitor *monitor, const struct plan *plan,
+                                const struct box *box, int64_t numbers, bool holds_all) {
+    const struct surface surface = surface_of(box, &plan->job.grid);
+    int64_t points = 0, most = 0;
+    for (int p = 0; p < surface.panel_count; p++) {
+        points += 2 * panel_points(&surface.panels[p]);
+        most = size_max(most, 2 * panel_points(&surface.panels[p]));
+    }
+    const int64_t point_bytes = monitor->frequencies.count * (int64_t)sizeof(double[2]);
+    struct result_cost cost = fourier_cost(monitor, points, numbers);
+    cost.scratch_bytes = size_mul(holds_all ? points : most, point_bytes);
+    cost.serial_seconds += FRESH_BYTE_SECONDS * (double)points * (double)point_bytes;
+    return cost;
 }

@@ -42,6 +42,13 @@ void count_surface(const struct monitor *monitor, struct plan *plan, const struc
 // Adds a result with this many real numbers for each frequency to the plan's disk bytes.
 void count_result(const struct monitor *monitor, struct plan *plan, int64_t numbers);
 
+// Of reading this many points at each frequency, and of keeping this many real numbers for each.
+struct result_cost fourier_cost(const struct monitor *monitor, int64_t points, int64_t numbers);
+
+// The same for a surface's points. Its scratch holds all of them, or those of one panel.
+struct result_cost surface_cost(const struct monitor *monitor, const struct plan *plan,
+                                const struct box *box, int64_t numbers, bool holds_all);
+
 // Points that are interpolated at position(context, component, axis, i).
 struct lattice_places {
     int64_t count[3];

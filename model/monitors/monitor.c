@@ -107,6 +107,16 @@ double highest_monitored_frequency(const struct job *job) {
     return highest;
 }
 
+static void count_result_cost(const struct monitor *monitor, struct plan *plan) {
+    const struct result_cost own = monitor->type->cost(monitor, plan);
+    const double runs = monitor->type->every_run ? job_run_count(&plan->job) : 1;
+    struct result_cost *all = &plan->results;
+    all->serial_seconds += runs * own.serial_seconds;
+    all->shared_seconds += runs * own.shared_seconds;
+    all->kept_bytes = size_add(all->kept_bytes, own.kept_bytes);
+    all->scratch_bytes = size_max(all->scratch_bytes, own.scratch_bytes);
+}
+
 bool plan_monitors(struct plan *plan, struct error *error) {
     for (int64_t i = 0; i < plan->job.monitor_count; i++) {
         const struct monitor *monitor = &plan->job.monitors[i];
@@ -120,6 +130,8 @@ bool plan_monitors(struct plan *plan, struct error *error) {
                             "components, or for a smaller box",
                             monitor->name, (double)plan->shape.fourier_values,
                             LIMIT_FOURIER_VALUES);
+        if (monitor->type->spectral)
+            count_result_cost(monitor, plan);
     }
     advise_on_spectra(plan);
     return true;

@@ -29,6 +29,8 @@ struct monitor_type {
     bool (*check)(const struct monitor *monitor, struct plan *plan, struct error *error);
     // Adds to the plan's shape and disk bytes, without expanding anything. The steps are known.
     void (*count)(const struct monitor *monitor, struct plan *plan);
+    // Of its result, for each run that it records. Only for a spectral type.
+    struct result_cost (*cost)(const struct monitor *monitor, const struct plan *plan);
     // Adds its taps, sums or frames to the problem, and its description to the setup.
     bool (*assemble)(const struct monitor *monitor, struct assembly *assembly);
     // Its entry in plan_describe_log; NULL if memory is short. Only for a type that is streamed.

@@ -4,6 +4,7 @@
 #include "model/sources/spectra.h"
 
 enum { FIXED_BYTES = 65536 };
+static const double ENTRY_SECONDS = 200e-9;
 
 static bool read_s_parameters(const struct node *node, struct monitor *monitor) {
     const struct job *job = node->reader->job;
@@ -35,6 +36,14 @@ static void count_s_parameters(const struct monitor *monitor, struct plan *plan)
     plan->disk_bytes = size_add(plan->disk_bytes, numbers * (int64_t)sizeof(double) + FIXED_BYTES);
 }
 
+// Each run gives a column.
+static struct result_cost cost_s_parameters(const struct monitor *monitor,
+                                            const struct plan *plan) {
+    const int64_t ports = plan->job.source_count, column = monitor->frequencies.count * ports;
+    return (struct result_cost){.serial_seconds = ENTRY_SECONDS * (double)column,
+                                .kept_bytes = column * (ports + 1) * (int64_t)sizeof(double[2])};
+}
+
 static bool assemble_s_parameters(const struct monitor *monitor, struct assembly *assembly) {
     return assembly_add_spectra(assembly, &monitor->frequencies);
 }
@@ -45,5 +54,6 @@ const struct monitor_type s_parameters_monitor = {
     .every_run = true,
     .read = read_s_parameters,
     .count = count_s_parameters,
+    .cost = cost_s_parameters,
     .assemble = assemble_s_parameters,
 };

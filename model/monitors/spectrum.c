@@ -6,17 +6,28 @@ static bool read_spectrum(const struct node *node, struct monitor *monitor) {
     return read_field_box(node, monitor->details);
 }
 
+static int64_t spectrum_points(const struct field_box *fields, const struct grid *grid) {
+    int64_t points = fields->component_count;
+    for (int a = 0; a < 3; a++)
+        points = size_mul(points, field_box_count(fields, grid, a));
+    return points;
+}
+
 static void count_spectrum(const struct monitor *monitor, struct plan *plan) {
     const struct field_box *fields = monitor->details;
-    int64_t points = fields->component_count, coordinates = 0;
-    for (int a = 0; a < 3; a++) {
-        points = size_mul(points, field_box_count(fields, &plan->job.grid, a));
+    const int64_t points = spectrum_points(fields, &plan->job.grid);
+    int64_t coordinates = 0;
+    for (int a = 0; a < 3; a++)
         coordinates += field_box_count(fields, &plan->job.grid, a);
-    }
     count_fourier_points(monitor, plan, &fields->box, points);
     count_special_points(fields, plan);
     count_result(monitor, plan, size_mul(points, 2));
     plan->disk_bytes = size_add(plan->disk_bytes, coordinates * (int64_t)sizeof(double));
+}
+
+static struct result_cost cost_spectrum(const struct monitor *monitor, const struct plan *plan) {
+    const int64_t points = spectrum_points(monitor->details, &plan->job.grid);
+    return fourier_cost(monitor, points, size_mul(points, 2));
 }
 
 static bool assemble_spectrum(const struct monitor *monitor, struct assembly *assembly) {
@@ -35,5 +46,6 @@ const struct monitor_type spectrum_monitor = {
     .spectral = true,
     .read = read_spectrum,
     .count = count_spectrum,
+    .cost = cost_spectrum,
     .assemble = assemble_spectrum,
 };

@@ -6,11 +6,22 @@
 
 // The result arrives with its name, its type and its dimension 0, "frequency". A monitor that
 // records every run gets it again as it left it, and may go on filling in its arrays.
+// So does one that was saved after some of its pieces.
 struct collection {
     const struct monitor *monitor;
     const struct finished_run *run;
     struct result *result;
     struct error *error;
+    int64_t first_piece; // of its own, from which it goes on
+    struct collecting *collecting;
+};
+
+// How the work on one run's results stands.
+struct collecting {
+    int64_t pieces_before;           // this monitor's
+    double fraction_before, portion; // of the planned work: before this monitor, and its own
+    double counted_until;            // when results_seconds was last added to
+    bool may_break_off, broke_off;   // for a pause, in the midst of a piece
 };
 
 typedef bool collector(const struct collection *collection);
@@ -26,7 +37,17 @@ const char **collect_labels(const struct collection *collection, const char *nam
 void *collect_array(const struct collection *collection, const char *name, const char *units,
                     enum result_element element, unsigned dimensions);
 
-// Call it between pieces of work of up to a few seconds. False if the job is cancelled.
+// The values of an array that it has already, perhaps from a checkpoint. NULL, with the error
+// "bad_checkpoint", unless it is of this element and length.
+void *collect_saved_array(const struct collection *collection, int array,
+                          enum result_element element, int64_t length);
+
+// Call it between parts of a piece, of up to a few seconds. False if the job is cancelled, or is to
+// pause, which gives the piece up.
 bool collect_heartbeat(const struct collection *collection);
+
+// Says that this many of the monitor's pieces, and this share of its work, are finished, and takes
+// a rest if one is due. Each array of an unfinished result then starts with a value for each piece.
+bool collect_advance(const struct collection *collection, int64_t pieces, double share);
 
 #endif

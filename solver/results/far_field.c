@@ -1,6 +1,7 @@
 // Patterns, as arrays of [frequency][theta][phi].
 #include "model/monitors/far_field.h"
 
+#include "common/pulse.h"
 #include "model/constants.h"
 #include "model/monitors/excitation.h"
 #include "model/sources/intensity.h"
@@ -10,12 +11,12 @@
 #include "solver/results/radiator.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 
-// A thread takes this many directions of one cone at a time.
-enum { PIECE_DIRECTIONS = 128 };
-// Complex multiplications between two heartbeats: a few seconds on one core.
-static const int64_t heartbeat_cost = 2000000000;
+// The planned work of each thread between two heartbeats, and the most directions of all threads.
+static const double BATCH_SECONDS = 0.05;
+enum { MOST_BATCH_DIRECTIONS = 1 << 16 };
 
 // Every theta with every phi, in radians.
 struct directions {
@@ -23,27 +24,39 @@ struct directions {
     int64_t theta_count, phi_count;
 };
 
+// Directions that follow each other, counted along phi and then along theta, and their fields.
+struct batch {
+    int64_t first, count, most;
+    struct far_amplitude *fields;
+};
+
+// Moves on to the next directions. False if there are none.
+static bool next_batch(struct batch *batch, const struct directions *to) {
+    batch->first += batch->count;
+    batch->count = size_min(batch->most, to->theta_count * to->phi_count - batch->first);
+    return batch->count > 0;
+}
+
 static bool radiate(const struct collection *collection, const struct radiator *radiator,
-                    const struct directions *to, struct far_amplitude *fields) {
-    const int64_t per_cone = size_ceil_div(to->phi_count, PIECE_DIRECTIONS);
-    const int64_t pieces = per_cone * to->theta_count;
-    const int64_t batch = size_ceil_div(heartbeat_cost, radiator_cost(radiator) * PIECE_DIRECTIONS);
-    for (int64_t first = 0; first < pieces; first += batch) {
-        const int64_t end = size_min(first + batch, pieces);
-        bool ok = true;
-#pragma omp parallel for schedule(dynamic) reduction(&& : ok) if (end - first > 1)
-        for (int64_t piece = first; piece < end; piece++) {
-            const int64_t t = piece / per_cone, p = piece % per_cone * PIECE_DIRECTIONS;
-            ok = ok && radiator_cone(radiator, to->theta[t], &to->phi[p],
-                                     size_min(PIECE_DIRECTIONS, to->phi_count - p),
-                                     &fields[t * to->phi_count + p]);
-        }
-        if (!ok)
-            return error_no_memory(collection->error);
-        if (!collect_heartbeat(collection))
-            return false;
+                    const struct directions *to, const struct batch *batch) {
+    const int64_t per_cone = size_ceil_div(to->phi_count, ARC_DIRECTIONS);
+    const int64_t last = batch->first + batch->count - 1;
+    const int64_t from =
+        batch->first / to->phi_count * per_cone + batch->first % to->phi_count / ARC_DIRECTIONS;
+    const int64_t until = last / to->phi_count * per_cone + last % to->phi_count / ARC_DIRECTIONS;
+    bool ok = true;
+#pragma omp parallel for schedule(dynamic) reduction(&& : ok) if (until > from)
+    for (int64_t arc = from; arc <= until; arc++) {
+        const int64_t t = arc / per_cone, cone = t * to->phi_count;
+        const int64_t start = cone + arc % per_cone * ARC_DIRECTIONS;
+        const int64_t first = size_max(start, batch->first);
+        const int64_t end =
+            size_min(size_min(start + ARC_DIRECTIONS, cone + to->phi_count), last + 1);
+        ok = ok && radiator_cone(radiator, to->theta[t], &to->phi[first - cone], end - first,
+                                 &batch->fields[first - batch->first]);
+        pulse();
     }
-    return true;
+    return ok || error_no_memory(collection->error);
 }
 
 static double squared_norm(const struct far_amplitude *field) {
@@ -71,24 +84,26 @@ static double gauss_node(int n, int i, double *weight) {
 // leaves half of a symmetric pattern, so no node may lie on one: both counts are even, and phi is
 // offset by half a step.
 static bool mean_over_sphere(const struct collection *collection, const struct radiator *radiator,
-                             double *mean) {
+                             struct batch batch, double *mean) {
     const int rings = (radiator_degree(radiator) / 2 + 1) * 2, around = 2 * rings;
     double *theta = calloc(2 * (size_t)rings + (size_t)around, sizeof *theta);
-    struct far_amplitude *fields = calloc((size_t)rings * (size_t)around, sizeof *fields);
-    bool ok = (theta && fields) || error_no_memory(collection->error);
-    if (ok) {
-        double *weights = theta + rings, *phi = weights + rings;
-        for (int t = 0; t < rings; t++)
-            theta[t] = gauss_node(rings, t, &weights[t]);
-        for (int p = 0; p < around; p++)
-            phi[p] = 2 * M_PI * (p + 0.5) / around;
-        ok = radiate(collection, radiator, &(struct directions){theta, phi, rings, around}, fields);
-        *mean = 0;
-        for (int64_t i = 0; i < (int64_t)rings * around; i++)
-            *mean += weights[i / around] * squared_norm(&fields[i]) / (2 * around);
+    if (!theta)
+        return error_no_memory(collection->error);
+    double *weights = theta + rings, *phi = weights + rings;
+    for (int t = 0; t < rings; t++)
+        theta[t] = gauss_node(rings, t, &weights[t]);
+    for (int p = 0; p < around; p++)
+        phi[p] = 2 * M_PI * (p + 0.5) / around;
+    const struct directions sphere = {theta, phi, rings, around};
+    bool ok = true;
+    *mean = 0;
+    while (ok && next_batch(&batch, &sphere)) {
+        ok = radiate(collection, radiator, &sphere, &batch) && collect_heartbeat(collection);
+        for (int64_t i = 0; ok && i < batch.count; i++)
+            *mean +=
+                weights[(batch.first + i) / around] * squared_norm(&batch.fields[i]) / (2 * around);
     }
     free(theta);
-    free(fields);
     return ok;
 }
 
@@ -100,7 +115,8 @@ struct patterns {
     double *power;   // out of the box, at each frequency
     double *radians; // theta, then phi
     struct directions directions;
-    struct far_amplitude *fields; // at one frequency
+    struct far_amplitude *fields; // of a batch
+    double seconds, seconds_done; // as planned: of all frequencies, and of the finished ones
     // The result's own arrays.
     double *directivity, *gain, *realized_gain, *rcs;
     double complex *e_theta, *e_phi;
@@ -118,7 +134,8 @@ static double incident_factor(const struct setup *setup, const struct radiator *
 
 // The gains use the power through the box, which the grid conserves, so that a lossless antenna's
 // gain is its directivity.
-static void store_pattern(const struct patterns *patterns, int64_t f, double mean, double factor) {
+static void store_pattern(const struct patterns *patterns, int64_t f, const struct batch *batch,
+                          double mean, double factor) {
     const struct collection *collection = patterns->collection;
     const struct setup *setup = collection->run->setup;
     const struct source *wave = sole_plane_wave(&setup->plan->job);
@@ -127,8 +144,8 @@ static void store_pattern(const struct patterns *patterns, int64_t f, double mea
     const double efficiency =
         patterns->reader.is_steady ? NAN : patterns->power[f] / ports.accepted;
     const int64_t count = patterns->directions.theta_count * patterns->directions.phi_count;
-    for (int64_t d = 0; d < count; d++) {
-        const int64_t i = f * count + d;
+    for (int64_t d = 0; d < batch->count; d++) {
+        const int64_t i = f * count + batch->first + d;
         const double square = squared_norm(&patterns->fields[d]);
         patterns->e_theta[i] = factor * patterns->fields[d].theta;
         patterns->e_phi[i] = factor * patterns->fields[d].phi;
@@ -138,6 +155,41 @@ static void store_pattern(const struct patterns *patterns, int64_t f, double mea
         if (wave)
             patterns->rcs[i] = 4 * M_PI * square * pow(factor / wave->amplitude, 2);
     }
+}
+
+static struct pattern_cost cost_at(const struct collection *collection, int64_t f) {
+    return pattern_cost(collection->monitor, collection->run->setup->plan,
+                        series_at(&collection->monitor->frequencies, f));
+}
+
+static int64_t batch_directions(const struct pattern_cost *cost) {
+    const double each = fmax(BATCH_SECONDS / cost->direction_seconds, ARC_DIRECTIONS);
+    return (int64_t)fmin(each * omp_get_max_threads(), MOST_BATCH_DIRECTIONS);
+}
+
+static bool radiate_pattern(const struct patterns *patterns, const struct radiator *radiator,
+                            int64_t f) {
+    const struct collection *collection = patterns->collection;
+    const struct pattern_cost cost = cost_at(collection, f);
+    const int64_t count = patterns->directions.theta_count * patterns->directions.phi_count;
+    const double factor = incident_factor(collection->run->setup, radiator,
+                                          series_at(&collection->monitor->frequencies, f));
+    struct batch batch = {.most = batch_directions(&cost), .fields = patterns->fields};
+    double mean;
+    if (!mean_over_sphere(collection, radiator, batch, &mean))
+        return false;
+    batch.first = size_max(collection->first_piece - f * count, 0);
+    while (next_batch(&batch, &patterns->directions)) {
+        if (!radiate(collection, radiator, &patterns->directions, &batch))
+            return false;
+        store_pattern(patterns, f, &batch, mean, factor);
+        const int64_t done = batch.first + batch.count;
+        const double seconds = patterns->seconds_done + cost.seconds * (double)done / (double)count;
+        if (!collect_advance(collection, f * count + done,
+                             seconds > 0 ? seconds / patterns->seconds : 0))
+            return false;
+    }
+    return true;
 }
 
 static bool find_pattern(const struct patterns *patterns, int64_t f) {
@@ -161,37 +213,44 @@ static bool find_pattern(const struct patterns *patterns, int64_t f) {
     struct radiator *radiator = radiator_create(&emission);
     if (!radiator)
         return error_no_memory(collection->error);
-    double mean;
-    const bool ok = mean_over_sphere(collection, radiator, &mean) &&
-                    radiate(collection, radiator, &patterns->directions, patterns->fields);
-    if (ok)
-        store_pattern(patterns, f, mean,
-                      incident_factor(collection->run->setup, radiator, emission.frequency));
+    const bool ok = radiate_pattern(patterns, radiator, f);
     radiator_destroy(radiator);
     return ok;
 }
 
 static bool add_angles(const struct collection *collection, const char *name,
-                       const struct series *angles, double *radians) {
+                       const struct series *angles) {
     double *degrees = collect_dimension(collection, name, "degree", angles->count);
-    for (int64_t i = 0; degrees && i < angles->count; i++) {
+    for (int64_t i = 0; degrees && i < angles->count; i++)
         degrees[i] = series_at(angles, i);
-        radians[i] = fmod(degrees[i], 360) * M_PI / 180;
-    }
     return degrees != NULL;
+}
+
+static void find_radians(const struct series *angles, double *radians) {
+    for (int64_t i = 0; i < angles->count; i++)
+        radians[i] = fmod(series_at(angles, i), 360) * M_PI / 180;
+}
+
+// The next array: a new one, or the one that a checkpoint has left. NULL after an error.
+static void *next_array(const struct collection *collection, int *number, const char *name,
+                        const char *units, enum result_element element) {
+    const unsigned all = 7;
+    if (collection->first_piece == 0)
+        return collect_heartbeat(collection) ? collect_array(collection, name, units, element, all)
+                                             : NULL;
+    return collect_saved_array(collection, (*number)++, element,
+                               far_field_values(collection->monitor));
 }
 
 static bool add_arrays(struct patterns *patterns) {
     const struct collection *to = patterns->collection;
-    const unsigned all = 7;
-    patterns->directivity = collect_array(to, "directivity", NULL, RESULT_FLOAT64, all);
-    patterns->gain = collect_array(to, "gain", NULL, RESULT_FLOAT64, all);
-    patterns->realized_gain = collect_array(to, "realized_gain", NULL, RESULT_FLOAT64, all);
-    patterns->rcs = collect_array(to, "rcs", "m^2", RESULT_FLOAT64, all);
-    patterns->e_theta = collect_array(to, "Etheta", "V", RESULT_COMPLEX128, all);
-    patterns->e_phi = collect_array(to, "Ephi", "V", RESULT_COMPLEX128, all);
-    return patterns->directivity && patterns->gain && patterns->realized_gain && patterns->rcs &&
-           patterns->e_theta && patterns->e_phi;
+    int n = 0;
+    return (patterns->directivity = next_array(to, &n, "directivity", NULL, RESULT_FLOAT64)) &&
+           (patterns->gain = next_array(to, &n, "gain", NULL, RESULT_FLOAT64)) &&
+           (patterns->realized_gain = next_array(to, &n, "realized_gain", NULL, RESULT_FLOAT64)) &&
+           (patterns->rcs = next_array(to, &n, "rcs", "m^2", RESULT_FLOAT64)) &&
+           (patterns->e_theta = next_array(to, &n, "Etheta", "V", RESULT_COMPLEX128)) &&
+           (patterns->e_phi = next_array(to, &n, "Ephi", "V", RESULT_COMPLEX128));
 }
 
 static bool prepare(struct patterns *patterns) {
@@ -200,13 +259,17 @@ static bool prepare(struct patterns *patterns) {
     const int64_t thetas = far->theta.count, phis = far->phi.count;
     patterns->power = calloc((size_t)collection->monitor->frequencies.count, sizeof(double));
     patterns->radians = calloc((size_t)(thetas + phis), sizeof(double));
-    patterns->fields = calloc((size_t)(thetas * phis), sizeof *patterns->fields);
+    patterns->fields = calloc(MOST_BATCH_DIRECTIONS, sizeof *patterns->fields);
     if (!patterns->power || !patterns->radians || !patterns->fields)
         return error_no_memory(collection->error);
+    find_radians(&far->theta, patterns->radians);
+    find_radians(&far->phi, patterns->radians + thetas);
     patterns->directions =
         (struct directions){patterns->radians, patterns->radians + thetas, thetas, phis};
-    return add_angles(collection, "theta", &far->theta, patterns->radians) &&
-           add_angles(collection, "phi", &far->phi, patterns->radians + thetas) &&
+    for (int64_t f = 0; f < collection->monitor->frequencies.count; f++)
+        patterns->seconds += cost_at(collection, f).seconds;
+    return (collection->first_piece > 0 || (add_angles(collection, "theta", &far->theta) &&
+                                            add_angles(collection, "phi", &far->phi))) &&
            add_arrays(patterns);
 }
 
@@ -219,7 +282,8 @@ static bool read_surface(struct patterns *patterns) {
                              patterns->panel_fields[p], patterns->power, NULL))
             return false;
     }
-    amplitudes_judge(&patterns->reader);
+    if (patterns->collection->first_piece == 0) // or else the checkpoint had the warnings
+        amplitudes_judge(&patterns->reader);
     return true;
 }
 
@@ -230,8 +294,11 @@ bool collect_far_field(const struct collection *collection) {
                                 .surface =
                                     surface_of(&far->box, &collection->run->setup->plan->job.grid)};
     bool ok = prepare(&patterns) && read_surface(&patterns);
-    for (int64_t f = 0; ok && f < collection->monitor->frequencies.count; f++)
-        ok = find_pattern(&patterns, f);
+    for (int64_t f = 0; ok && f < collection->monitor->frequencies.count; f++) {
+        if (f >= collection->first_piece / (far->theta.count * far->phi.count))
+            ok = find_pattern(&patterns, f);
+        patterns.seconds_done += cost_at(collection, f).seconds;
+    }
     for (int p = 0; p < patterns.surface.panel_count; p++)
         free(patterns.panel_fields[p]);
     amplitudes_free(&patterns.reader);

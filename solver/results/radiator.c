@@ -250,13 +250,6 @@ int radiator_degree(const struct radiator *radiator) {
     return series_terms(reach);
 }
 
-int64_t radiator_cost(const struct radiator *radiator) {
-    int64_t cost = (int64_t)COMPONENTS * radiator->axes[0].count * radiator->axes[1].count;
-    for (int a = 0; a < 3; a++)
-        cost *= radiator->axes[a].mirror != 0 ? 2 : 1;
-    return cost;
-}
-
 // What one thread works in.
 struct cone {
     double complex *phases[3];

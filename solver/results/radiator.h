@@ -39,9 +39,6 @@ void radiator_destroy(struct radiator *radiator);
 // The highest degree of the spherical harmonics in its pattern.
 int radiator_degree(const struct radiator *radiator);
 
-// The complex multiplications that one direction takes.
-int64_t radiator_cost(const struct radiator *radiator);
-
 // The field at one theta and several phi, in radians. Many threads may call it at once. False if
 // memory is short.
 bool radiator_cone(const struct radiator *radiator, double theta, const double *phi, int64_t count,

@@ -1,3 +1,5 @@
+#include "common/clock.h"
+#include "model/monitors/far_field.h"
 #include "solver/results/collector.h"
 #include "solver/results/saved_result.h"
 #include "solver/results/trust.h"
@@ -8,11 +10,12 @@ static const struct kind {
     const char *name;
     const struct monitor_type *type;
     collector *collect;
+    int64_t (*pieces)(const struct monitor *monitor); // NULL for one
 } kinds[] = {
-    {"spectrum", &spectrum_monitor, collect_spectrum},
-    {"flux", &flux_monitor, collect_flux},
-    {"far_field", &far_field_monitor, collect_far_field},
-    {"s_parameters", &s_parameters_monitor, collect_s_parameters},
+    {"spectrum", &spectrum_monitor, collect_spectrum, NULL},
+    {"flux", &flux_monitor, collect_flux, NULL},
+    {"far_field", &far_field_monitor, collect_far_field, far_field_values},
+    {"s_parameters", &s_parameters_monitor, collect_s_parameters, NULL},
 };
 
 struct results {
@@ -41,6 +44,8 @@ struct results *results_create(const struct plan *plan, struct error *error) {
 }
 
 static void free_result(struct result *result) {
+    if (!result)
+        return;
     for (int d = 0; d < result->dimension_count; d++) {
         free((void *)result->dimensions[d].values);
         free((void *)result->dimensions[d].labels);
@@ -55,8 +60,7 @@ void results_destroy(struct results *results) {
     if (!results)
         return;
     for (int64_t i = 0; i < results->job->monitor_count; i++)
-        if (results->of_monitor[i])
-            free_result(results->of_monitor[i]);
+        free_result(results->of_monitor[i]);
     free((void *)results->of_monitor);
     json_decref(results->texts);
     free(results);
@@ -89,30 +93,118 @@ static bool begin_result(struct collection *collection, const struct kind *kind)
     return hertz != NULL;
 }
 
-bool results_collect(struct results *results, const struct finished_run *run, struct error *error) {
-    for (int64_t i = 0; i < results->job->monitor_count; i++) {
-        const struct monitor *monitor = &results->job->monitors[i];
-        const struct kind *kind = kind_of(monitor);
-        if (!kind || !monitor_records(monitor, run->number))
-            continue;
-        struct collection collection = {monitor, run, results->of_monitor[i], error};
-        if (collection.result && (run->number == 0 || !monitor->type->every_run))
-            return error_set(error, "bad_checkpoint", "it has a result ahead of its run");
-        const bool begun = collection.result || begin_result(&collection, kind);
-        results->of_monitor[i] = collection.result;
-        if (!begun || !collect_heartbeat(&collection) || !kind->collect(&collection))
-            return false;
+// 0 if it has nothing to collect from this run.
+static int64_t pieces_of(const struct monitor *monitor, int32_t run) {
+    const struct kind *kind = kind_of(monitor);
+    return !kind || !monitor_records(monitor, run) ? 0 : kind->pieces ? kind->pieces(monitor) : 1;
+}
+
+// Of the planned work of all runs.
+static double portion_of(const struct monitor *monitor, const struct plan *plan) {
+    const struct result_cost cost = monitor->type->cost(monitor, plan);
+    const double all = result_cost_seconds(&plan->results);
+    return all > 0 ? result_cost_seconds(&cost) / all : 0;
+}
+
+// The share of that work which the runs before this one had.
+static double fraction_before(const struct plan *plan, int32_t run) {
+    double fraction = 0;
+    for (int64_t i = 0; run > 0 && i < plan->job.monitor_count; i++) {
+        const struct monitor *monitor = &plan->job.monitors[i];
+        if (kind_of(monitor))
+            fraction +=
+                portion_of(monitor, plan) * (monitor->type->every_run ? run : monitor->run < run);
     }
+    return fraction;
+}
+
+// A first piece that is given up for a pause leaves nothing behind, not even its warnings.
+static bool try_monitor(struct result **result, struct collection *collection) {
+    const struct finished_run *run = collection->run;
+    const struct kind *kind = kind_of(collection->monitor);
+    const int64_t warning_count = run->warnings->count, left_out = run->warnings->left_out;
+    collection->first_piece = run->status->results.pieces - collection->collecting->pieces_before;
+    collection->result = *result;
+    const bool is_begun =
+        collection->first_piece > 0 || (run->number > 0 && collection->monitor->type->every_run);
+    if (*result ? !is_begun : collection->first_piece > 0)
+        return error_set(collection->error, "bad_checkpoint", "it has a result out of its turn");
+    if (!collect_advance(collection, collection->first_piece, 0))
+        return false;
+    const bool ok = *result || begin_result(collection, kind);
+    *result = collection->result;
+    if (ok && kind->collect(collection))
+        return true;
+    if (collection->collecting->broke_off && !is_begun &&
+        run->status->results.pieces == collection->collecting->pieces_before) {
+        free_result(*result);
+        *result = NULL;
+        run->warnings->count = warning_count;
+        run->warnings->left_out = left_out;
+    }
+    return false;
+}
+
+// A second try begins with the rest that the first broke off for.
+static bool collect_monitor(struct result **result, struct collection *collection, int64_t pieces) {
+    struct collecting *collecting = collection->collecting;
+    collecting->may_break_off = true;
+    while (!try_monitor(result, collection)) {
+        if (!collecting->broke_off)
+            return false;
+        collecting->may_break_off = collecting->broke_off = false;
+    }
+    return collect_advance(collection, pieces, 1);
+}
+
+bool results_collect(struct results *results, const struct finished_run *run, struct error *error) {
+    const struct plan *plan = run->setup->plan;
+    struct job_status *status = run->status;
+    const enum phase phase = status->phase;
+    struct collecting collecting = {.pieces_before = 1,
+                                    .fraction_before = fraction_before(plan, run->number),
+                                    .counted_until = clock_seconds()};
+    status->results.pieces = size_max(status->results.pieces, 1);
+    for (int64_t i = 0; i < results->job->monitor_count; i++) {
+        struct collection collection = {.monitor = &results->job->monitors[i],
+                                        .run = run,
+                                        .error = error,
+                                        .collecting = &collecting};
+        const int64_t pieces = pieces_of(collection.monitor, run->number);
+        if (pieces == 0)
+            continue;
+        collecting.portion = portion_of(collection.monitor, plan);
+        if (status->results.pieces < collecting.pieces_before + pieces &&
+            !collect_monitor(&results->of_monitor[i], &collection, pieces))
+            return false;
+        if (!results->of_monitor[i])
+            return error_set(error, "bad_checkpoint", "it lacks a result that it has finished");
+        collecting.pieces_before += pieces;
+        collecting.fraction_before += collecting.portion;
+    }
+    status->phase = phase;
+    status->results.pieces = 0;
     judge_run(run);
     return true;
 }
 
-void results_archive(struct results *results, struct archive *archive) {
+// The finished pieces of the monitor if it is the one in hand, or else WHOLE_RESULT. Call it for
+// each in turn, with `left` starting as the status's pieces.
+static int64_t take_pieces(const struct monitor *monitor, int32_t run, int64_t *left) {
+    const int64_t pieces = pieces_of(monitor, run), own = *left - 1;
+    *left -= pieces;
+    return own > 0 && own < pieces ? own : WHOLE_RESULT;
+}
+
+void results_archive(struct results *results, const struct job_status *status,
+                     struct archive *archive) {
+    int64_t left = status->results.pieces;
     for (int64_t i = 0; i < results->job->monitor_count; i++) {
         const struct monitor *monitor = &results->job->monitors[i];
         const struct kind *kind = kind_of(monitor);
         if (!kind)
             continue;
+        const int64_t filled = take_pieces(monitor, status->run, &left);
         uint8_t present = results->of_monitor[i] != NULL;
         ARCHIVE(archive, present);
         if (!present || archive->failed)
@@ -120,8 +212,19 @@ void results_archive(struct results *results, struct archive *archive) {
         if (!results->of_monitor[i] && !(results->of_monitor[i] = create_result(monitor, kind)))
             archive_fail_for_memory(archive);
         else
-            archive_result(results->of_monitor[i], results->texts, results->disk_bytes, archive);
+            archive_result(results->of_monitor[i], filled, results->texts, results->disk_bytes,
+                           archive);
     }
+}
+
+int64_t results_saved_bytes(const struct results *results, const struct job_status *status) {
+    int64_t left = status->results.pieces, bytes = 0;
+    for (int64_t i = 0; i < results->job->monitor_count; i++) {
+        const int64_t filled = take_pieces(&results->job->monitors[i], status->run, &left);
+        if (results->of_monitor[i])
+            bytes += saved_result_bytes(results->of_monitor[i], filled);
+    }
+    return bytes;
 }
 
 bool results_export(const struct results *results, struct result_writer *writer,

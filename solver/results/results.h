@@ -7,6 +7,7 @@
 #include "model/monitors/monitor.h"
 #include "model/setup.h"
 #include "solver/reporter.h"
+#include "solver/rest.h"
 #include "solver/results/settling.h"
 #include "solver/watch.h"
 #include "storage/results/writer.h"
@@ -23,10 +24,10 @@ struct finished_run {
     double noise;              // see noise_level
     const double *probe_peaks; // see probe_recorder_peaks
     struct warnings *warnings; // the job's; the caller reports them afterwards
-    // For heartbeats and cancels. status->decay is that of this run's last step.
     struct reporter *reporter;
-    const struct job_status *status;
-    const atomic_bool *cancel;
+    struct job_status *status; // kept up to date; its decay is that of this run's last step
+    const atomic_bool *cancel, *pause;
+    struct rest rest;
 };
 
 struct results;
@@ -35,11 +36,15 @@ struct results;
 struct results *results_create(const struct plan *plan, struct error *error);
 void results_destroy(struct results *results); // accepts NULL
 
-// Once after each run. Errors are "cancelled", "out_of_memory" and the engine's.
+// After each run, from the place in its status. The work goes in pieces, with rests between them: a
+// piece is a monitor, or one direction at one frequency of a far field. Errors are "cancelled",
+// "out_of_memory", "bad_checkpoint", and those of the engine and of a rest.
 bool results_collect(struct results *results, const struct finished_run *run, struct error *error);
 
-// Those of the runs so far. It restores into results that have none.
-void results_archive(struct results *results, struct archive *archive);
+// All up to the place in the status. It restores into results that have none.
+void results_archive(struct results *results, const struct job_status *status,
+                     struct archive *archive);
+int64_t results_saved_bytes(const struct results *results, const struct job_status *status);
 
 bool results_export(const struct results *results, struct result_writer *writer,
                     struct error *error);

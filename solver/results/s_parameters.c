@@ -40,11 +40,8 @@ static bool describe_ports(const struct collection *collection, const struct net
 
 // After the first run, the arrays may have come from a checkpoint.
 static bool has_room(const struct collection *collection, int array, int64_t per_frequency) {
-    const struct result *result = collection->result;
-    return (array < result->array_count && result->arrays[array].element == RESULT_COMPLEX128 &&
-            result_array_length(result, &result->arrays[array]) ==
-                collection->monitor->frequencies.count * per_frequency) ||
-           error_set(collection->error, "bad_checkpoint", "its S-parameters have another shape");
+    return collect_saved_array(collection, array, RESULT_COMPLEX128,
+                               collection->monitor->frequencies.count * per_frequency) != NULL;
 }
 
 // Returns the share of the incident power that comes out of all ports.

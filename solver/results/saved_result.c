@@ -3,6 +3,7 @@
 
 #include "common/checked.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static json_t *describe_dimension(const struct result_dimension *dimension) {
@@ -100,7 +101,30 @@ static bool make_as_described(struct result *result, const json_t *description,
     return ok;
 }
 
-void archive_result(struct result *result, json_t *texts, int64_t most_bytes,
+static int64_t filled_bytes(const struct result *result, const struct result_array *array,
+                            int64_t filled) {
+    return size_min(array_bytes(result, array),
+                    size_mul(filled, result_element_bytes(array->element)));
+}
+
+int64_t saved_result_bytes(const struct result *result, int64_t filled) {
+    int64_t bytes = 0;
+    for (int a = 0; a < result->array_count; a++)
+        bytes += filled_bytes(result, &result->arrays[a], filled);
+    return bytes;
+}
+
+static void archive_array(const struct result *result, const struct result_array *array,
+                          int64_t filled, struct archive *archive) {
+    const int64_t bytes = filled_bytes(result, array, filled), each = sizeof(double);
+    double *values = (double *)array->values;
+    archive_bytes(archive, values, bytes);
+    const int64_t count = archive->restoring ? array_bytes(result, array) / each : 0;
+    for (int64_t i = bytes / each; filled != WHOLE_RESULT && i < count; i++)
+        values[i] = NAN;
+}
+
+void archive_result(struct result *result, int64_t filled, json_t *texts, int64_t most_bytes,
                     struct archive *archive) {
     json_t *description = archive->restoring ? NULL : describe(result);
     archive_json(archive, &description);
@@ -117,6 +141,5 @@ void archive_result(struct result *result, json_t *texts, int64_t most_bytes,
                           dimension->length * (int64_t)sizeof(double));
     }
     for (int a = 0; !archive->failed && a < result->array_count; a++)
-        archive_bytes(archive, (void *)result->arrays[a].values,
-                      array_bytes(result, &result->arrays[a]));
+        archive_array(result, &result->arrays[a], filled, archive);
 }

@@ -11,6 +11,7 @@ import pytest
 from splitting import NO_LEAK_CHECK, across, processes_of, slots
 from support.daemon import BACKEND, PATIENCE, program, wait_until
 from support.jobs import ENDLESS, cavity, samples, wait_for_steps
+from support.patterns import LONG_PATTERN, antenna, pause_resume_and_cancel
 from support.upgrades import forge_fingerprint
 
 ENDLESS_JOB = across(3, cavity(ENDLESS))
@@ -54,6 +55,11 @@ def cancel_and_compare(daemon, job_id, least_steps):
         values = samples(stream)
     assert len(values) >= least_steps
     assert values == daemon.solve(cavity(len(values)))["rx"]["Ez"]
+    wait_for_no_process(daemon)
+
+
+def test_a_split_job_is_paused_and_cancelled_in_its_results(daemon):
+    pause_resume_and_cancel(daemon, daemon.submit(across(2, antenna(LONG_PATTERN))))
     wait_for_no_process(daemon)
 
 

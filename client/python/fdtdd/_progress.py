@@ -47,11 +47,13 @@ def _describe(job: Json) -> str:
     parts = []
     if "points" in plan:
         parts.append(f"point {progress['point']} ({progress['point'] + 1}/{plan['points']})")
-    elif progress["phase"] != "stepping":
+    elif progress["phase"] not in ("stepping", "results"):
         return str(progress["phase"])
     elif plan.get("runs", 1) > 1:
         parts.append(f"run {progress['run'] + 1}/{plan['runs']}")
-    if rate := (job["stats"] or {}).get("cells_per_second"):
+    if progress["phase"] == "results":
+        parts.append(f"computing results, {progress.get('results_fraction', 0):.0%}")
+    elif rate := (job["stats"] or {}).get("cells_per_second"):
         parts.append(f"{rate / 1e9:.3g} Gcell/s")
     if progress["eta_seconds"] is not None:
         parts.append(f"{progress['eta_seconds']:.0f} s left")

@@ -3,7 +3,12 @@ import { h } from "../ui/dom.js";
 import { count, duration, percent, quantity } from "../ui/format.js";
 
 /** @type {Record<string, string>} */
-const PHASES = { setup: "setting up", checkpoint: "saving", export: "exporting" };
+const PHASES = {
+  setup: "setting up",
+  checkpoint: "saving",
+  results: "computing results",
+  export: "exporting",
+};
 
 /** @param {Job} job */
 export function stateBadge({ state, progress, queue }) {
