@@ -8,6 +8,7 @@
 #include "common/files.h"
 #include "common/log.h"
 #include "common/upload_id.h"
+#include "storage/jobs/leftover_table.h"
 #include "storage/jobs/upload_table.h"
 
 #include <errno.h>
@@ -68,7 +69,8 @@ static bool path_of(const struct upload *upload, char path[PATH_MAX], struct err
 
 static bool create_draft(struct upload *upload, struct error *error) {
     char path[PATH_MAX];
-    if (!file_path(path, service_uploads_folder(upload->hub->service), "draft-XXXXXX", error))
+    if (!file_path(path, service_uploads_folder(upload->hub->service), UPLOAD_DRAFT_TEMPLATE,
+                   error))
         return false;
     upload->fd = mkostemp(path, O_CLOEXEC);
     if (upload->fd < 0)
@@ -123,7 +125,8 @@ static bool publish_draft(struct request *request) {
     char path[PATH_MAX];
     if (!service_check_upload_quota(service, request->caller.name, upload->id.text, upload->bytes,
                                     error) ||
-        !path_of(upload, path, error))
+        !path_of(upload, path, error) ||
+        !store_expect_upload(service_store(service), upload_id_digits(&upload->id), error))
         return false;
     if (rename(upload->draft, path) != 0)
         return file_error(error, "rename", upload->draft);

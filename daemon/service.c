@@ -55,7 +55,7 @@ void service_close(struct service *service) {
     ledger_close(service->ledger);
     helpers_stop(service->helpers);
     loop_close(&service->loop);
-    store_close(service->store);
+    state_folder_close_store(&service->resources.folder, service->store);
     state_folder_close(&service->resources.folder);
     free(service);
 }

@@ -4,10 +4,9 @@
 #include "common/files.h"
 #include "common/limit_table.h"
 #include "common/log.h"
-#include "common/upload_id.h"
+#include "daemon/leftovers.h"
 #include "solver/protocol.h"
 #include "storage/checkpoints/checkpoint.h"
-#include "storage/jobs/upload_table.h"
 #include "storage/points/points.h"
 #include "storage/records/writer.h"
 #include "storage/results/result.h"
@@ -21,12 +20,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
-
-#define UPLOADS_FOLDER "files"
 
 static void path_of(const struct state_folder *folder, const char *name, char path[PATH_MAX]) {
     (void)snprintf(path, PATH_MAX, "%s/%s", folder->path, name);
@@ -53,24 +49,6 @@ bool make_folders(const char *path, struct error *error) {
     return true;
 }
 
-static bool take_lock(struct state_folder *folder, struct error *error) {
-    char path[PATH_MAX];
-    path_of(folder, "lock", path);
-    folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (folder->lock < 0)
-        return file_error(error, "open", path);
-    if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0)
-        return true;
-    if (errno == EWOULDBLOCK)
-        error_format(error, "state_in_use", "",
-                     "another fdtdd is using %s; stop it, or name another folder with --state",
-                     folder->path);
-    else
-        file_error_format(error, "lock", path);
-    close(folder->lock);
-    return false;
-}
-
 bool state_folder_open(struct state_folder *folder, const char *path, struct error *error) {
     char absolute[PATH_MAX];
     if (!make_folders(path, error))
@@ -85,81 +63,24 @@ bool state_folder_open(struct state_folder *folder, const char *path, struct err
         return error_set(error, "bad_setting",
                          "the state folder's path must be UTF-8, and shorter than %zu bytes",
                          sizeof folder->path);
-    path_of(folder, UPLOADS_FOLDER, folder->uploads);
-    return take_lock(folder, error);
+    path_of(folder, UPLOADS_FOLDER_NAME, folder->uploads);
+    if (custody_examine(&folder->custody, folder->path, error) &&
+        custody_lock(&folder->custody, folder->path, error))
+        return true;
+    state_folder_close(folder);
+    return false;
 }
 
 void state_folder_close(struct state_folder *folder) {
-    close(folder->lock);
-}
-
-// A folder above the store's last id is no deleted job's: the store was lost, or an older one was
-// put back. A new job would be given that id, and with it another job's data.
-static bool check_job_folder(const struct state_folder *folder, struct store *store, int64_t id,
-                             int64_t last_id, struct error *error) {
-    if (id > last_id)
-        return error_set(error, "store_failed",
-                         "%s/jobs/%" PRId64 " is newer than jobs.db; restore jobs.db, or move the "
-                         "folders above %" PRId64 " away",
-                         folder->path, id, last_id);
-    bool found;
-    if (!store_has(store, id, &found, error))
-        return false;
-    if (!found) {
-        log_info("removing the files of deleted job %" PRId64, id);
-        state_folder_remove_job(folder, id);
-    }
-    return true;
-}
-
-static bool remove_orphans(const struct state_folder *folder, struct store *store,
-                           struct error *error) {
-    char path[PATH_MAX];
-    path_of(folder, "jobs", path);
-    int64_t last_id;
-    if (!store_last_id(store, &last_id, error) || !make_folder(path, error))
-        return false;
-    DIR *jobs = opendir(path);
-    if (!jobs)
-        return file_error(error, "read", path);
-    bool ok = true;
-    for (const struct dirent *item; ok && (item = readdir(jobs));) {
-        char *end;
-        const int64_t id = strtoll(item->d_name, &end, 10);
-        if (id > 0 && !*end)
-            ok = check_job_folder(folder, store, id, last_id, error);
-    }
-    closedir(jobs);
-    return ok;
-}
-
-// What an upload or a deletion left behind when the daemon went down.
-static bool remove_stray_uploads(const struct state_folder *folder, struct store *store,
-                                 struct error *error) {
-    if (!make_folder(folder->uploads, error))
-        return false;
-    DIR *uploads = opendir(folder->uploads);
-    if (!uploads)
-        return file_error(error, "read", folder->uploads);
-    bool ok = true;
-    for (const struct dirent *item; ok && (item = readdir(uploads));) {
-        struct upload_id id;
-        bool found = false;
-        ok = !upload_id_from_digits(item->d_name, &id) ||
-             store_has_upload(store, id.text, &found, error);
-        if (ok && !found && item->d_name[0] != '.' &&
-            unlinkat(dirfd(uploads), item->d_name, 0) != 0)
-            log_warning("cannot remove %s/%s: %s", folder->uploads, item->d_name, strerror(errno));
-    }
-    closedir(uploads);
-    return ok;
+    custody_release(&folder->custody);
 }
 
 // What the daemon creates is private from the start, but a copy or a restored backup may not be.
 // The folder itself keeps its mode, as it may be the way to a socket.
 static bool keep_private(const struct state_folder *folder, struct error *error) {
-    static const char *const names[] = {"jobs.db",      "jobs.db-wal",  "jobs.db-shm", "jobs",
-                                        UPLOADS_FOLDER, "winners.json", "lock"};
+    static const char *const names[] = {"jobs.db", "jobs.db-wal",       "jobs.db-shm",
+                                        "jobs",    UPLOADS_FOLDER_NAME, "winners.json",
+                                        LOCK_NAME, WITNESS_NAME};
     struct stat status;
     if (stat(folder->path, &status) == 0 && (status.st_mode & (S_IWGRP | S_IWOTH)))
         log_warning("other users can replace the files in %s; chmod go-w it", folder->path);
@@ -174,16 +95,24 @@ static bool keep_private(const struct state_folder *folder, struct error *error)
 }
 
 struct store *state_folder_open_store(const struct state_folder *folder, struct error *error) {
-    char path[PATH_MAX];
-    path_of(folder, "jobs.db", path);
-    struct store *store = store_open(path, error);
-    if (!store)
-        error_format(error, error->code, "", "%s: %s", path, error->message);
-    else if (remove_orphans(folder, store, error) && remove_stray_uploads(folder, store, error) &&
-             keep_private(folder, error) && file_sync(folder->path, error))
+    char jobs[PATH_MAX];
+    path_of(folder, JOBS_FOLDER_NAME, jobs);
+    struct store *store = custody_open_store(&folder->custody, folder->path, error);
+    if (store && make_folder(jobs, error) && make_folder(folder->uploads, error) &&
+        leftovers_remove(folder, store, true, error) && keep_private(folder, error) &&
+        file_sync(folder->path, error))
         return store;
     store_close(store);
     return NULL;
+}
+
+// So that what is put in a deleted job's place while the daemon is stopped is not taken for its
+// own.
+void state_folder_close_store(const struct state_folder *folder, struct store *store) {
+    struct error error;
+    if (store && !leftovers_remove(folder, store, false, &error))
+        log_warning("%s", error.message);
+    store_close(store);
 }
 
 bool state_folder_prepare_job(const struct state_folder *folder, int64_t id,
@@ -193,7 +122,7 @@ bool state_folder_prepare_job(const struct state_folder *folder, int64_t id,
     state_folder_job_path(folder, id, job);
     if (!make_folder(job, error) || !file_path(path, job, WORKER_FILES_FOLDER, error))
         return false;
-    if (symlink("../../" UPLOADS_FOLDER, path) != 0 && errno != EEXIST)
+    if (symlink("../../" UPLOADS_FOLDER_NAME, path) != 0 && errno != EEXIST)
         return file_error(error, "create", path);
     if (!file_path(path, job, WORKER_INPUT_FILE, error))
         return false;

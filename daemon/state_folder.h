@@ -2,6 +2,7 @@
 //
 //     lock       held by the one daemon that uses the folder
 //     jobs.db    the job store, which alone says what jobs there are
+//     jobs.witness  how far that store has come; see storage/jobs/witness.h
 //     jobs/ID/   a job's input, record log, checkpoints and results, once it has begun;
 //                storage/points/points.h says how a sweep keeps them
 //     files/     the uploads, each under the digits of its id; every job's folder has a link to it
@@ -12,23 +13,25 @@
 #ifndef FDTD_DAEMON_STATE_FOLDER_H
 #define FDTD_DAEMON_STATE_FOLDER_H
 
-#include "storage/jobs/store.h"
+#include "storage/jobs/custody.h"
 
 #include <limits.h>
 
 struct state_folder {
     char path[PATH_MAX / 2]; // absolute, and short enough for any file in it
     char uploads[PATH_MAX];
-    int lock;
+    struct custody custody;
 };
 
-// Creates the folder if need be, and locks it.
+// Creates the folder if need be, and locks it. One that is not a state folder, or whose store is
+// lost, damaged or has gone back, is refused unchanged.
 bool state_folder_open(struct state_folder *folder, const char *path, struct error *error);
 void state_folder_close(struct state_folder *folder);
 
-// Opens the job store, removes the jobs' folders and the uploads that are not in it, and closes the
-// rest to other users.
+// Opens the job store, removes the leftovers of a crash, and closes the rest to other users.
 struct store *state_folder_open_store(const struct state_folder *folder, struct error *error);
+// Accepts NULL.
+void state_folder_close_store(const struct state_folder *folder, struct store *store);
 
 void state_folder_job_path(const struct state_folder *folder, int64_t id, char path[PATH_MAX]);
 

@@ -2,25 +2,27 @@
 // and the uploads, no longer change, but may be deleted while they are copied. The daemon deletes
 // a row before its files, so a job whose row is still there afterwards was copied whole.
 // The other jobs are copied as a crash might leave them, which their next worker knows how to mend.
+//
+// The copy has no witness, by which a daemon knows that it is restored. Its store keeps its
+// version.
 #include "storage/jobs/backup.h"
 
 #include "common/files.h"
 #include "common/upload_id.h"
 #include "storage/checkpoints/checkpoint.h"
+#include "storage/jobs/copying.h"
+#include "storage/jobs/examination.h"
 #include "storage/jobs/schema.h"
 #include "storage/jobs/statement.h"
-#include "storage/jobs/store.h"
+#include "storage/jobs/upload_table.h"
 #include "storage/points/points.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/sendfile.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { BUSY_MILLISECONDS = 10000 };
@@ -31,42 +33,11 @@ struct backup {
     struct store live, copy;
 };
 
-static bool make_folder(const char *path, struct error *error) {
-    return mkdir(path, 0700) == 0 || file_error(error, "create", path);
-}
-
-// Only as many as there are now, since a log may grow faster than it is copied.
-static bool copy_bytes(int source, const char *path, struct error *error) {
-    struct stat status;
-    if (fstat(source, &status) != 0)
-        return file_error(error, "copy to", path);
-    const int target = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (target < 0)
-        return file_error(error, "create", path);
-    ssize_t sent = 1;
-    for (off_t done = 0; sent > 0 && done < status.st_size;)
-        sent = sendfile(target, source, &done, (size_t)(status.st_size - done));
-    const bool ok = sent >= 0 || file_error(error, "copy to", path);
-    return close(target) == 0 ? ok : file_error(error, "write", path);
-}
-
-// Leaves out a file that is gone, and links: the daemon makes those anew.
-static bool copy_file(const char *from, const char *to, const char *name, struct error *error) {
-    char path[PATH_MAX];
-    if (!file_path(path, from, name, error))
-        return false;
-    const int source = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-    if (source < 0)
-        return errno == ENOENT || errno == ELOOP || file_error(error, "read", path);
-    const bool ok = file_path(path, to, name, error) && copy_bytes(source, path, error);
-    close(source);
-    return ok;
-}
-
 static bool copy_files(DIR *folder, const char *from, const char *to, const char *pattern,
                        struct error *error) {
     for (const struct dirent *item; (errno = 0, item = readdir(folder));)
         if (fnmatch(pattern, item->d_name, FNM_PERIOD) == 0 &&
+            fnmatch("*.draft", item->d_name, 0) != 0 &&
             strcmp(item->d_name, POINTS_FOLDER_NAME) != 0 &&
             !copy_file(from, to, item->d_name, error))
             return false;
@@ -84,7 +55,7 @@ static bool copy_folder(const char *from, const char *to, bool ended, struct err
     if (!folder)
         return errno == ENOENT || file_error(error, "read", from);
     // A checkpoint is of use only with logs that reach as far, so they are copied after it.
-    const bool ok = make_folder(to, error) && (ended || copy_checkpoints(from, to, error)) &&
+    const bool ok = create_folder(to, error) && (ended || copy_checkpoints(from, to, error)) &&
                     copy_files(folder, from, to, ended ? "*" : "*.log", error);
     closedir(folder);
     return ok;
@@ -109,7 +80,7 @@ static bool copy_points(struct job_copy *job, struct error *error) {
     if (point_index_is_gone(job->from) || access(job->to, F_OK) != 0)
         return true;
     return (job->ended || copy_file(job->from, job->to, POINT_INDEX_NAME, error)) &&
-           file_path(points, job->to, POINTS_FOLDER_NAME, error) && make_folder(points, error) &&
+           file_path(points, job->to, POINTS_FOLDER_NAME, error) && create_folder(points, error) &&
            point_visit_all(job->from, copy_point, job, error);
 }
 
@@ -119,16 +90,6 @@ static bool copy_job(const struct backup *backup, const char *name, bool ended,
     return file_path(job.from, backup->state, name, error) &&
            file_path(job.to, backup->draft, name, error) &&
            copy_folder(job.from, job.to, ended, error) && copy_points(&job, error);
-}
-
-static int remove_item(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-static bool remove_folder(const char *path, struct error *error) {
-    return nftw(path, remove_item, 4, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ||
-           file_error(error, "remove", path);
 }
 
 static bool execute_with(struct store *store, const char *sql, const char *text,
@@ -150,42 +111,57 @@ static bool copy_store(struct backup *backup, struct error *error) {
     sqlite3_busy_timeout(backup->live.db, BUSY_MILLISECONDS);
     if (!execute_with(&backup->live, "VACUUM INTO ?1", to, error))
         return false;
-    backup->copy.db = schema_open(to, error);
-    return backup->copy.db != NULL;
+    backup->copy.db = database_connect(to, SQLITE_OPEN_READWRITE, error);
+    return backup->copy.db && database_run(backup->copy.db, "PRAGMA foreign_keys = ON", error);
+}
+
+static bool drop_upload(struct store *copy, const char *id, struct error *error) {
+    return execute_with(copy, "DELETE FROM uses WHERE upload = ?1", id, error) &&
+           execute_with(copy, "DELETE FROM uploaders WHERE upload = ?1", id, error) &&
+           execute_with(copy, "DELETE FROM uploads WHERE id = ?1", id, error);
+}
+
+// One that is missing keeps its row, so that the audit names it.
+static bool copy_upload(struct backup *backup, const char *from, const char *to, const char *id,
+                        struct error *error) {
+    struct upload_id parsed;
+    char path[PATH_MAX];
+    if (!upload_id_parse(id, &parsed))
+        return error_set(error, "store_failed", "the job store has a malformed upload");
+    const char *name = upload_id_digits(&parsed);
+    if (!copy_file(from, to, name, error) || !file_path(path, to, name, error))
+        return false;
+    if (access(path, F_OK) == 0)
+        return true;
+    // It may have been sent again. If it was deleted, so were the jobs that used it, which go next.
+    bool kept;
+    return store_has_upload(&backup->live, id, &kept, error) &&
+           (kept ? copy_file(from, to, name, error) : drop_upload(&backup->copy, id, error));
 }
 
 static bool copy_uploads(struct backup *backup, struct error *error) {
-    char from[PATH_MAX], to[PATH_MAX], path[PATH_MAX];
+    char from[PATH_MAX], to[PATH_MAX];
     if (!file_path(from, backup->state, "files", error) ||
-        !file_path(to, backup->draft, "files", error) || !make_folder(to, error))
+        !file_path(to, backup->draft, "files", error) || !create_folder(to, error))
         return false;
-    struct store *copy = &backup->copy;
-    struct statement uploads = statement_begin(copy, "SELECT id FROM uploads", error);
-    while (statement_next_row(&uploads)) {
-        const char *id = statement_text(&uploads, 0);
-        struct upload_id parsed;
-        uploads.ok = (upload_id_parse(id, &parsed) ||
-                      error_set(error, "store_failed", "the job store has a malformed upload")) &&
-                     copy_file(from, to, upload_id_digits(&parsed), error) &&
-                     file_path(path, to, upload_id_digits(&parsed), error);
-        // It was deleted meanwhile, and so were the jobs that used it, which go next.
-        if (uploads.ok && access(path, F_OK) != 0)
-            uploads.ok = execute_with(copy, "DELETE FROM uses WHERE upload = ?1", id, error) &&
-                         execute_with(copy, "DELETE FROM uploaders WHERE upload = ?1", id, error) &&
-                         execute_with(copy, "DELETE FROM uploads WHERE id = ?1", id, error);
-    }
+    struct statement uploads = statement_begin(&backup->copy, "SELECT id FROM uploads", error);
+    while (statement_next_row(&uploads))
+        uploads.ok = copy_upload(backup, from, to, statement_text(&uploads, 0), error);
     return statement_end(&uploads);
 }
 
 static bool drop_job(struct backup *backup, int64_t id, const char *name, struct error *error) {
     char path[PATH_MAX];
-    return store_delete(&backup->copy, id, error) && file_path(path, backup->draft, name, error) &&
+    struct statement query =
+        statement_begin(&backup->copy, "DELETE FROM jobs WHERE id = ?1", error);
+    statement_bind_number(&query, 1, id);
+    return statement_execute(&query) && file_path(path, backup->draft, name, error) &&
            remove_folder(path, error);
 }
 
 static bool copy_jobs(struct backup *backup, struct error *error) {
     char path[PATH_MAX];
-    if (!file_path(path, backup->draft, "jobs", error) || !make_folder(path, error))
+    if (!file_path(path, backup->draft, "jobs", error) || !create_folder(path, error))
         return false;
     struct statement jobs = statement_begin(
         &backup->copy, "SELECT id, 'jobs/' || id, ended > 0 FROM jobs ORDER BY id", error);
@@ -222,7 +198,7 @@ static bool publish(const char *draft, const char *name, struct error *error) {
     return ok;
 }
 
-bool back_up(const char *state, char *name, struct error *error) {
+bool back_up(const char *state, char *name, struct audit *audit, struct error *error) {
     for (size_t length = strlen(name); length > 1 && name[length - 1] == '/'; length--)
         name[length - 1] = '\0';
     if (access(name, F_OK) == 0)
@@ -230,10 +206,12 @@ bool back_up(const char *state, char *name, struct error *error) {
     struct backup backup = {.state = state};
     if (snprintf(backup.draft, sizeof backup.draft, "%s.partial", name) >= PATH_MAX)
         return error_set(error, "io_error", "the copy's path is too long");
-    if (!make_folder(backup.draft, error))
+    struct examination found;
+    if (!examine_folder(state, true, &found, error) ||
+        !examination_has_store(&found, state, error) || !create_folder(backup.draft, error))
         return false;
     if (fill_draft(&backup, error) && publish(backup.draft, name, error))
-        return true;
+        return audit_folder(name, audit, error);
     struct error ignored; // The first error is the one to report.
     (void)remove_folder(backup.draft, &ignored);
     return false;

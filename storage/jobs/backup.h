@@ -2,10 +2,11 @@
 #ifndef FDTD_STORAGE_JOBS_BACKUP_H
 #define FDTD_STORAGE_JOBS_BACKUP_H
 
-#include "common/error.h"
+#include "storage/jobs/audit.h"
 
 // The copy is made as NAME.partial, and gets its name once it is whole and synced. Slashes are cut
-// from the end of `name`.
-bool back_up(const char *state, char *name, struct error *error);
+// from the end of `name`. Then it is audited, and stays whatever that finds: one damaged
+// result must not leave all others without a backup.
+bool back_up(const char *state, char *name, struct audit *audit, struct error *error);
 
 #endif

@@ -1,9 +1,11 @@
 sqlite_dep = dependency('sqlite3', version: '>=3.37')
 job_store_dep = declare_dependency(
-  link_with: static_library('job_store', 'headroom.c', 'job_record.c', 'schema.c', 'statement.c',
-    'store.c', 'token_table.c', 'turn_tables.c', 'upload_table.c',
-    dependencies: [common_dep, sqlite_dep]),
+  link_with: static_library('job_store', 'change.c', 'custody.c', 'examination.c', 'headroom.c',
+    'job_record.c', 'leftover_table.c', 'restore.c', 'row_checksums.c', 'schema.c', 'statement.c',
+    'store.c', 'token_table.c', 'turn_tables.c', 'upload_table.c', 'witness.c',
+    dependencies: [common_dep, sqlite_dep, xxhash_dep]),
   dependencies: [common_dep, sqlite_dep])
 
-backup_dep = declare_dependency(sources: files('backup.c'),
+backup_dep = declare_dependency(sources: files('audit.c', 'backup.c', 'copying.c', 'repair.c',
+    'salvage.c'),
   dependencies: [job_store_dep, points_dep, upload_id_dep])

@@ -1,6 +1,7 @@
 #include "storage/jobs/schema.h"
 
 #include "common/checked.h"
+#include "storage/jobs/row_checksums.h"
 
 #include <stdio.h>
 
@@ -51,9 +52,35 @@ static const char *const migrations[] = {
     "ALTER TABLE jobs ADD COLUMN crashes INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE jobs ADD COLUMN saved_steps INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE jobs ADD COLUMN pause_wanted INTEGER NOT NULL DEFAULT 0;",
+
+    // See change.h, leftover_table.h and row_checksums.h. The history's date stands in for the
+    // latest submission while the store has no job.
+    "CREATE TABLE history ("
+    "  identity INTEGER NOT NULL, changes INTEGER NOT NULL, date INTEGER NOT NULL"
+    ") STRICT;"
+    "INSERT INTO history"
+    "  SELECT random(), 0, coalesce(max(submitted), 1000 * strftime('%s')) FROM jobs;"
+    "CREATE TABLE leftovers (place TEXT PRIMARY KEY NOT NULL) STRICT, WITHOUT ROWID;"
+    "CREATE TRIGGER job_deleted AFTER DELETE ON jobs BEGIN"
+    "  REPLACE INTO leftovers VALUES ('jobs/' || old.id); END;"
+    "CREATE TRIGGER upload_deleted AFTER DELETE ON uploads BEGIN"
+    "  REPLACE INTO leftovers VALUES ('files/' || substr(old.id, 8)); END;"
+    "CREATE TRIGGER upload_added AFTER INSERT ON uploaders BEGIN"
+    "  DELETE FROM leftovers WHERE place = 'files/' || substr(new.upload, 8); END;"
+    "ALTER TABLE jobs ADD COLUMN checksum INTEGER;"
+    "ALTER TABLE inputs ADD COLUMN checksum INTEGER;"
+    "ALTER TABLE tokens ADD COLUMN suspended INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE tokens ADD COLUMN checksum INTEGER;"
+    "UPDATE tokens SET checksum = checksum(id, hash, owner, name, scope, created, suspended);"
+    "CREATE TRIGGER job_copied AFTER INSERT ON jobs WHEN new.checksum IS NOT NULL BEGIN"
+    "  UPDATE jobs SET checksum = NULL WHERE id = new.id; END;"
+    "CREATE TRIGGER job_edited AFTER UPDATE ON jobs WHEN new.checksum = old.checksum BEGIN"
+    "  UPDATE jobs SET checksum = NULL WHERE id = new.id; END;"
+    "CREATE TRIGGER token_edited AFTER UPDATE ON tokens WHEN new.checksum = old.checksum BEGIN"
+    "  UPDATE tokens SET checksum = NULL WHERE id = new.id; END;",
 };
 
-enum { SCHEMA_VERSION = COUNT_OF(migrations) };
+_Static_assert(COUNT_OF(migrations) == SCHEMA_VERSION, "each version has its migration");
 
 void database_error(sqlite3 *db, struct error *error) {
     const int code = sqlite3_extended_errcode(db);
@@ -83,7 +110,7 @@ bool database_finish(sqlite3 *db, bool ok, struct error *error) {
     return false;
 }
 
-static bool read_version(sqlite3 *db, int *version, struct error *error) {
+bool schema_read_version(sqlite3 *db, int *version, struct error *error) {
     sqlite3_stmt *statement;
     const bool ok =
         sqlite3_prepare_v2(db, "PRAGMA user_version", -1, &statement, NULL) == SQLITE_OK &&
@@ -93,7 +120,11 @@ static bool read_version(sqlite3 *db, int *version, struct error *error) {
     else
         database_error(db, error);
     sqlite3_finalize(statement);
-    return ok;
+    return ok && ((*version >= 0 && *version <= SCHEMA_VERSION) ||
+                  error_set(error, "newer_format",
+                            "the job store has version %d, and this fdtdd reads up to version %d; "
+                            "run a newer fdtdd, or give this one another state folder",
+                            *version, SCHEMA_VERSION));
 }
 
 static bool migrate(sqlite3 *db, int from, struct error *error) {
@@ -109,13 +140,8 @@ static bool bring_up_to_date(sqlite3 *db, struct error *error) {
     // Until the version is known, closing must not fold the log into the database.
     sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     int version;
-    if (!read_version(db, &version, error))
+    if (!schema_read_version(db, &version, error))
         return false;
-    if (version < 0 || version > SCHEMA_VERSION)
-        return error_set(error, "newer_format",
-                         "the job store has version %d, and this fdtdd reads up to version %d; "
-                         "run a newer fdtdd, or give this one another state folder",
-                         version, SCHEMA_VERSION);
     sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
 
     bool ok = database_run(
@@ -126,11 +152,30 @@ static bool bring_up_to_date(sqlite3 *db, struct error *error) {
     return ok;
 }
 
-sqlite3 *schema_open(const char *path, struct error *error) {
+sqlite3 *database_connect(const char *name, int flags, struct error *error) {
     sqlite3 *db;
-    if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL) != SQLITE_OK)
-        database_error(db, error);
-    else if (bring_up_to_date(db, error))
+    if (sqlite3_open_v2(name, &db, flags, NULL) == SQLITE_OK &&
+        row_checksums_define(db) == SQLITE_OK)
+        return db;
+    database_error(db, error);
+    sqlite3_close(db);
+    return NULL;
+}
+
+sqlite3 *schema_open(const char *path, struct error *error) {
+    sqlite3 *db = database_connect(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error);
+    if (db && bring_up_to_date(db, error))
+        return db;
+    sqlite3_close(db);
+    return NULL;
+}
+
+sqlite3 *schema_open_model(int version, struct error *error) {
+    sqlite3 *db = database_connect(":memory:", SQLITE_OPEN_READWRITE, error);
+    bool ok = db != NULL;
+    for (int from = 0; ok && from < version; from++)
+        ok = migrate(db, from, error);
+    if (ok)
         return db;
     sqlite3_close(db);
     return NULL;

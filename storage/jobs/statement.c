@@ -61,3 +61,8 @@ bool statement_execute(struct statement *query) {
     (void)statement_next_row(query);
     return statement_end(query);
 }
+
+bool statement_read_number(struct statement *query, int64_t *number) {
+    *number = statement_next_row(query) ? sqlite3_column_int64(query->handle, 0) : 0;
+    return statement_end(query);
+}

@@ -5,6 +5,7 @@
 
 #include "common/error.h"
 #include "storage/jobs/headroom.h"
+#include "storage/jobs/witness.h"
 
 #include <jansson.h>
 #include <sqlite3.h>
@@ -13,6 +14,8 @@
 struct store {
     sqlite3 *db;
     struct headroom headroom;
+    struct witness_file *witness; // or NULL
+    int open_changes;
 };
 
 struct statement {
@@ -38,5 +41,8 @@ const char *statement_text(struct statement *query, int column);
 // Both release the statement, and say whether all went well. The second runs it first.
 bool statement_end(struct statement *query);
 bool statement_execute(struct statement *query);
+
+// Like statement_execute, and gives the first row's first column, or 0 if there is no row.
+bool statement_read_number(struct statement *query, int64_t *number);
 
 #endif

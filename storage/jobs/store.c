@@ -1,19 +1,17 @@
 #include "storage/jobs/store.h"
 
+#include "storage/jobs/change.h"
+#include "storage/jobs/row_checksums.h"
 #include "storage/jobs/schema.h"
-#include "storage/jobs/statement.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-// A record's columns, in the order of enum column, with those of enum job_part from FIRST_PART on.
+// JOB_COLUMNS are in the order of enum column, with those of enum job_part from FIRST_PART on.
 // Column n is also parameter n + 1.
-#define COLUMNS                                                                                    \
-    "id, owner, state, submitted, started, ended, attempts, backend, priority, disk_bytes, "       \
-    "crashes, saved_steps, name, plan, warnings, progress, stats, stop_reason, error, tuning, "    \
-    "pause_wanted"
+#define SELECT_RECORD "SELECT " JOB_COLUMNS ", " JOB_IS_SOUND
 #define CHANGING_VALUES                                                                            \
     "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20"
 
@@ -74,7 +72,8 @@ static void read_record(struct statement *query, struct job_record *record) {
     record->pause_wanted = sqlite3_column_int(query->handle, PAUSE_WANTED) != 0;
     (void)snprintf(record->owner, sizeof record->owner, "%s", statement_text(query, OWNER));
     (void)snprintf(record->backend, sizeof record->backend, "%s", statement_text(query, BACKEND));
-    bool sound = job_state_from_name(statement_text(query, STATE), &record->state);
+    bool sound = sqlite3_column_int(query->handle, AFTER_RECORD) &&
+                 job_state_from_name(statement_text(query, STATE), &record->state);
     for (int part = 0; part < JOB_PARTS && sound; part++) {
         if (sqlite3_column_type(query->handle, FIRST_PART + part) == SQLITE_NULL)
             continue;
@@ -83,12 +82,15 @@ static void read_record(struct statement *query, struct job_record *record) {
         sound = record->parts[part] != NULL;
     }
     if (!sound)
-        query->ok = error_set(query->error, "store_failed",
-                              "the job store's row for job %" PRId64 " cannot be read", record->id);
+        query->ok =
+            error_set(query->error, "store_failed",
+                      "the job store's record of job %" PRId64
+                      " is damaged; an admin must stop the daemon and run fdtdd-backup --repair",
+                      record->id);
 }
 
 struct store *store_open(const char *path, struct error *error) {
-    struct store *store = malloc(sizeof *store);
+    struct store *store = calloc(1, sizeof *store);
     if (!store) {
         (void)error_no_memory(error);
         return NULL;
@@ -107,6 +109,7 @@ void store_close(struct store *store) {
         return;
     sqlite3_close(store->db);
     headroom_close(&store->headroom);
+    witness_close(store->witness);
     free(store);
 }
 
@@ -116,15 +119,15 @@ bool store_find_repeat(struct store *store, const char *owner, const struct job_
         return true;
     struct statement query =
         statement_begin(store,
-                        "SELECT " COLUMNS ", bytes = ?3 FROM jobs JOIN inputs ON job = id "
-                        "WHERE owner = ?1 AND idempotency_key = ?2",
+                        SELECT_RECORD ", bytes = ?3 FROM jobs JOIN inputs ON job = id "
+                                      "WHERE owner = ?1 AND idempotency_key = ?2",
                         error);
     statement_bind_text(&query, 1, owner);
     statement_bind_text(&query, 2, input->idempotency_key);
     bind_input(&query, 3, input);
     if (!statement_next_row(&query))
         return statement_end(&query);
-    if (sqlite3_column_int(query.handle, AFTER_RECORD))
+    if (sqlite3_column_int(query.handle, AFTER_RECORD + 1))
         read_record(&query, record);
     else
         query.ok = error_set(error, "idempotency_conflict",
@@ -137,7 +140,7 @@ bool store_find_repeat(struct store *store, const char *owner, const struct job_
 static bool insert_record(struct store *store, const struct job_record *record, const char *key,
                           struct error *error) {
     struct statement query = statement_begin(store,
-                                             "INSERT INTO jobs (" COLUMNS ", idempotency_key) "
+                                             "INSERT INTO jobs (" JOB_COLUMNS ", idempotency_key) "
                                              "VALUES (NULL, ?2, " CHANGING_VALUES ", 0, ?22)",
                                              error);
     statement_bind_text(&query, OWNER + 1, record->owner);
@@ -148,8 +151,11 @@ static bool insert_record(struct store *store, const struct job_record *record, 
 
 static bool insert_input(struct store *store, int64_t id, const struct job_input *input,
                          struct error *error) {
-    struct statement query = statement_begin(
-        store, "INSERT INTO inputs (job, log_description, bytes) VALUES (?1, ?2, ?3)", error);
+    struct statement query =
+        statement_begin(store,
+                        "INSERT INTO inputs (job, log_description, bytes, checksum) "
+                        "VALUES (?1, ?2, ?3, checksum(?1, ?2, ?3))",
+                        error);
     statement_bind_number(&query, 1, id);
     statement_bind_json(&query, 2, input->log_description);
     bind_input(&query, 3, input);
@@ -168,12 +174,33 @@ static bool insert_use(struct store *store, int64_t id, const char *upload, stru
                      "the upload %s was deleted; upload the file again", upload));
 }
 
-// Within a transaction.
+static bool seal_job(struct store *store, int64_t id, struct error *error) {
+    struct statement query =
+        statement_begin(store, "UPDATE jobs SET checksum = " JOB_CHECKSUM " WHERE id = ?1", error);
+    statement_bind_number(&query, 1, id);
+    return statement_execute(&query);
+}
+
+// Runs a statement that updates or deletes the job's row, as a change.
+static bool change_job(struct store *store, struct statement *query, int64_t id) {
+    struct error *error = query->error;
+    if (!query->ok || !change_begin(store, error)) {
+        (void)statement_end(query);
+        return false;
+    }
+    return change_end(store,
+                      statement_execute(query) &&
+                          (sqlite3_changes(store->db) > 0 || no_such_job(id, error)) &&
+                          seal_job(store, id, error),
+                      error);
+}
+
+// Within a change.
 static bool insert_job(struct store *store, const struct job_record *record,
                        const struct job_input *input, int64_t *id, struct error *error) {
     bool inserted = insert_record(store, record, input->idempotency_key, error);
     *id = sqlite3_last_insert_rowid(store->db);
-    inserted = inserted && insert_input(store, *id, input, error);
+    inserted = inserted && seal_job(store, *id, error) && insert_input(store, *id, input, error);
     for (size_t i = 0; inserted && i < json_array_size(input->uploads); i++)
         inserted =
             insert_use(store, *id, json_string_value(json_array_get(input->uploads, i)), error);
@@ -184,8 +211,8 @@ bool store_add(struct store *store, struct job_record *record, const struct job_
                struct error *error) {
     headroom_renew(&store->headroom);
     int64_t id;
-    if (!database_run(store->db, "BEGIN IMMEDIATE", error) ||
-        !database_finish(store->db, insert_job(store, record, input, &id, error), error))
+    if (!change_begin(store, error) ||
+        !change_end(store, insert_job(store, record, input, &id, error), error))
         return false;
     record->id = id;
     return true;
@@ -202,12 +229,12 @@ bool store_add_successor(struct store *store, struct job_record *ended, struct j
         next->state = next->pause_wanted ? JOB_PAUSED : JOB_QUEUED;
         job_record_copy(&stored, ended);
         int64_t id = 0;
-        ok = database_run(store->db, "BEGIN IMMEDIATE", error) &&
-             database_finish(store->db,
-                             insert_job(store, next, input, &id, error) &&
-                                 store_set_pause_wanted(store, id, next->pause_wanted, error) &&
-                                 link(&stored, id, error) && store_update(store, &stored, error),
-                             error);
+        ok = change_begin(store, error) &&
+             change_end(store,
+                        insert_job(store, next, input, &id, error) &&
+                            store_set_pause_wanted(store, id, next->pause_wanted, error) &&
+                            link(&stored, id, error) && store_update(store, &stored, error),
+                        error);
         next->id = ok ? id : 0;
     }
     if (ok)
@@ -218,7 +245,7 @@ bool store_add_successor(struct store *store, struct job_record *ended, struct j
 
 bool store_get(struct store *store, int64_t id, struct job_record *record, struct error *error) {
     struct statement query =
-        statement_begin(store, "SELECT " COLUMNS " FROM jobs WHERE id = ?1", error);
+        statement_begin(store, SELECT_RECORD " FROM jobs WHERE id = ?1", error);
     statement_bind_number(&query, 1, id);
     if (statement_next_row(&query))
         read_record(&query, record);
@@ -237,8 +264,7 @@ bool store_update(struct store *store, const struct job_record *record, struct e
                         error);
     statement_bind_number(&query, ID + 1, record->id);
     bind_record(&query, record);
-    return statement_execute(&query) &&
-           (sqlite3_changes(store->db) > 0 || no_such_job(record->id, error));
+    return change_job(store, &query, record->id);
 }
 
 bool store_set_pause_wanted(struct store *store, int64_t id, bool wanted, struct error *error) {
@@ -246,21 +272,29 @@ bool store_set_pause_wanted(struct store *store, int64_t id, bool wanted, struct
         statement_begin(store, "UPDATE jobs SET pause_wanted = ?2 WHERE id = ?1", error);
     statement_bind_number(&query, 1, id);
     statement_bind_number(&query, 2, wanted);
-    return statement_execute(&query) && (sqlite3_changes(store->db) > 0 || no_such_job(id, error));
+    return change_job(store, &query, id);
 }
 
 bool store_delete(struct store *store, int64_t id, struct error *error) {
     struct statement query = statement_begin(store, "DELETE FROM jobs WHERE id = ?1", error);
     statement_bind_number(&query, 1, id);
-    return statement_execute(&query) && (sqlite3_changes(store->db) > 0 || no_such_job(id, error));
+    return change_job(store, &query, id);
 }
+
+#define SELECT_INPUT(column)                                                                       \
+    "SELECT " column ", job IS NOT NULL AND " INPUT_IS_SOUND                                       \
+    " FROM jobs LEFT JOIN inputs ON job = id WHERE id = ?1"
 
 static char *read_input(struct store *store, const char *sql, int64_t id, size_t *length,
                         struct error *error) {
     struct statement query = statement_begin(store, sql, error);
     statement_bind_number(&query, 1, id);
     char *copy = NULL;
-    if (statement_next_row(&query)) {
+    const bool found = statement_next_row(&query);
+    if (found && !sqlite3_column_int(query.handle, 1)) {
+        error_format(error, "store_failed", "",
+                     "the stored input of job %" PRId64 " is damaged; submit the job again", id);
+    } else if (found) {
         const void *bytes = sqlite3_column_blob(query.handle, 0);
         *length = (size_t)sqlite3_column_bytes(query.handle, 0);
         copy = malloc(*length + 1);
@@ -276,12 +310,11 @@ static char *read_input(struct store *store, const char *sql, int64_t id, size_t
 }
 
 char *store_input(struct store *store, int64_t id, size_t *length, struct error *error) {
-    return read_input(store, "SELECT bytes FROM inputs WHERE job = ?1", id, length, error);
+    return read_input(store, SELECT_INPUT("bytes"), id, length, error);
 }
 
 char *store_log_description(struct store *store, int64_t id, size_t *length, struct error *error) {
-    return read_input(store, "SELECT log_description FROM inputs WHERE job = ?1", id, length,
-                      error);
+    return read_input(store, SELECT_INPUT("log_description"), id, length, error);
 }
 
 bool store_has(struct store *store, int64_t id, bool *found, struct error *error) {
@@ -292,10 +325,7 @@ bool store_has(struct store *store, int64_t id, bool *found, struct error *error
 }
 
 bool store_last_id(struct store *store, int64_t *id, struct error *error) {
-    struct statement query =
-        statement_begin(store, "SELECT seq FROM sqlite_sequence WHERE name = 'jobs'", error);
-    *id = statement_next_row(&query) ? sqlite3_column_int64(query.handle, 0) : 0;
-    return statement_end(&query);
+    return history_last_id(store, "jobs", id, error);
 }
 
 bool store_count(struct store *store, int64_t counts[JOB_STATES], struct error *error) {
@@ -315,9 +345,9 @@ bool store_list(struct store *store, const struct job_filter *filter, struct job
     if (!list->records)
         return error_no_memory(error);
     // Each combination of filters is a statement of its own, and so finds its own index.
-    char sql[320];
+    char sql[768];
     (void)snprintf(sql, sizeof sql,
-                   "SELECT " COLUMNS " FROM jobs WHERE id < ?3 %s %s ORDER BY id DESC LIMIT ?4",
+                   SELECT_RECORD " FROM jobs WHERE id < ?3 %s %s ORDER BY id DESC LIMIT ?4",
                    filter->state ? "AND state = ?1" : "", filter->owner ? "AND owner = ?2" : "");
     struct statement query = statement_begin(store, sql, error);
     statement_bind_text(&query, 1, filter->state);

@@ -23,9 +23,14 @@ bool store_add_token(struct store *store, struct token *token, struct error *err
 // Fails with "not_found" unless the token is `owner`'s. A NULL owner stands for anyone.
 bool store_delete_token(struct store *store, int64_t id, const char *owner, struct error *error);
 
-// Oldest first, until `take` fails.
-bool store_each_token(struct store *store,
-                      bool (*take)(void *context, const struct token *token, struct error *error),
-                      void *context, struct error *error);
+// A suspended token opens nothing and is in no listing, but can be put in force again.
+bool store_suspend_token(struct store *store, int64_t id, bool suspended, struct error *error);
+
+typedef bool token_taker(void *context, const struct token *token, struct error *error);
+
+// Those in force, or the others: oldest first, until `take` fails.
+bool store_each_token(struct store *store, token_taker *take, void *context, struct error *error);
+bool store_each_suspended_token(struct store *store, token_taker *take, void *context,
+                                struct error *error);
 
 #endif

@@ -1,7 +1,6 @@
 #include "storage/jobs/turn_tables.h"
 
-#include "storage/jobs/schema.h"
-#include "storage/jobs/statement.h"
+#include "storage/jobs/change.h"
 
 #include <stdlib.h>
 
@@ -16,11 +15,11 @@ static bool replace_usage(struct store *store, const struct usage *usage, struct
 
 bool store_set_usage(struct store *store, const struct usage *usage,
                      const struct job_record *record, struct error *error) {
-    return database_run(store->db, "BEGIN IMMEDIATE", error) &&
-           database_finish(store->db,
-                           (!record || store_update(store, record, error)) &&
-                               replace_usage(store, usage, error),
-                           error);
+    return change_begin(store, error) &&
+           change_end(store,
+                      (!record || store_update(store, record, error)) &&
+                          replace_usage(store, usage, error),
+                      error);
 }
 
 bool store_visit_usage(struct store *store,
@@ -38,11 +37,6 @@ bool store_visit_usage(struct store *store,
 }
 
 // Sums use total(), which unlike sum() cannot overflow: reading it as an integer saturates.
-static bool read_number(struct statement *query, int64_t *number) {
-    *number = statement_next_row(query) ? sqlite3_column_int64(query->handle, 0) : 0;
-    return statement_end(query);
-}
-
 bool store_owner_bytes(struct store *store, const char *owner, const char *except, int64_t *bytes,
                        struct error *error) {
     struct statement query =
@@ -53,7 +47,7 @@ bool store_owner_bytes(struct store *store, const char *owner, const char *excep
                         error);
     statement_bind_text(&query, 1, owner);
     statement_bind_text(&query, 2, except);
-    return read_number(&query, bytes);
+    return statement_read_number(&query, bytes);
 }
 
 bool store_set_drained(struct store *store, const char *device, bool drained, struct error *error) {
@@ -62,7 +56,7 @@ bool store_set_drained(struct store *store, const char *device, bool drained, st
                                                      : "DELETE FROM drained WHERE device = ?1",
                                              error);
     statement_bind_text(&query, 1, device);
-    return statement_execute(&query);
+    return change_execute(store, &query) >= 0;
 }
 
 bool store_is_drained(struct store *store, const char *device, bool *drained, struct error *error) {
@@ -77,7 +71,7 @@ static bool find_excess(struct store *store, int64_t most, int64_t *excess, stru
     struct statement query =
         statement_begin(store, "SELECT total(disk_bytes) - ?1 FROM jobs WHERE ended > 0", error);
     statement_bind_number(&query, 1, most);
-    return read_number(&query, excess);
+    return statement_read_number(&query, excess);
 }
 
 bool store_list_expired(struct store *store, const struct expiry *expiry, int64_t limit,

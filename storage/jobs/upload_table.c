@@ -1,7 +1,6 @@
 #include "storage/jobs/upload_table.h"
 
-#include "storage/jobs/schema.h"
-#include "storage/jobs/statement.h"
+#include "storage/jobs/change.h"
 
 // In every statement here, the id is parameter 1.
 static struct statement begin(struct store *store, const char *sql, const char *id,
@@ -28,11 +27,11 @@ static bool insert_uploader(struct store *store, const char *id, const char *own
 
 bool store_add_upload(struct store *store, const char *id, int64_t bytes, const char *owner,
                       int64_t date, struct error *error) {
-    return database_run(store->db, "BEGIN IMMEDIATE", error) &&
-           database_finish(store->db,
-                           insert_upload(store, id, bytes, error) &&
-                               insert_uploader(store, id, owner, date, error),
-                           error);
+    return change_begin(store, error) &&
+           change_end(store,
+                      insert_upload(store, id, bytes, error) &&
+                          insert_uploader(store, id, owner, date, error),
+                      error);
 }
 
 bool store_has_upload(struct store *store, const char *id, bool *found, struct error *error) {
@@ -82,11 +81,11 @@ static bool delete_if_unowned(struct store *store, const char *id, struct error 
 
 bool store_withdraw_upload(struct store *store, const char *id, struct uploaders uploaders,
                            struct error *error) {
-    if (!database_run(store->db, "BEGIN IMMEDIATE", error))
+    if (!change_begin(store, error))
         return false;
     struct statement query =
         begin_for(store, "DELETE FROM uploaders WHERE upload = ?1 AND " AMONG_UPLOADERS, id,
                   uploaders, error);
-    return database_finish(store->db,
-                           statement_execute(&query) && delete_if_unowned(store, id, error), error);
+    return change_end(store, statement_execute(&query) && delete_if_unowned(store, id, error),
+                      error);
 }

@@ -8,17 +8,15 @@ import subprocess
 from support.daemon import PATIENCE, program, wait_until
 from support.jobs import ENDLESS, cavity, endless_job, wait_for_steps
 from support.leases import held
-
-
-def back_up(state, copy):
-    command = [program("fdtdd-backup"), state, copy]
-    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
+from support.state_tools import backup_tool, contents, run_backup_tool
+from support.upgrades import copy_unfinished
 
 
 def restore(daemon, copy):
     daemon.stop()
     shutil.rmtree(daemon.state)
     shutil.copytree(copy, daemon.state)
+    run_backup_tool("--revive-tokens", daemon.state)
     daemon.start()
 
 
@@ -35,7 +33,7 @@ def test_a_backup_of_a_busy_daemon_is_restored(start_daemon, tmp_path):
     before = {path: daemon.get(path).expect().body for path in [*paths, f"/v1/files/{upload}"]}
     with endless_job(daemon) as running:
         queued = daemon.submit(cavity())
-        made = back_up(daemon.state, f"{tmp_path}/copy/")
+        made = backup_tool(daemon.state, f"{tmp_path}/copy/")
         assert made.returncode == 0, made.stderr
     daemon.run(cavity())
     daemon.request("DELETE", f"/v1/jobs/{done}").expect(204)
@@ -65,7 +63,7 @@ def test_a_running_job_is_backed_up_with_its_samples_and_its_checkpoint(start_da
     saved = pause()[0]["progress"]["checkpoint"]["step"]
     daemon.post(f"{job}/resume").expect()
     wait_for_steps(daemon, job_id, saved + 1)
-    made = back_up(daemon.state, tmp_path / "copy")
+    made = backup_tool(daemon.state, tmp_path / "copy")
     assert made.returncode == 0, made.stderr
     original = pause()[1]
 
@@ -95,13 +93,13 @@ def test_what_is_deleted_during_a_backup_is_left_out_whole(start_daemon, tmp_pat
     assert len(daemon.result(kept, "rx")["Ez"]) == 300
     daemon.get(f"/v1/files/{first}").expect()
     daemon.get(f"/v1/files/{second}").error(404)
-    assert daemon.run(cavity())["id"] == deleted + 1
+    assert daemon.run(cavity())["id"] > deleted + 1
 
 
 def test_a_backup_replaces_nothing_and_a_failed_one_leaves_nothing(daemon, tmp_path):
-    refused = back_up(daemon.state, tmp_path)
+    refused = backup_tool(daemon.state, tmp_path)
     assert refused.returncode == 1 and "exists already" in refused.stderr
-    failed = back_up(tmp_path, tmp_path / "copy")
+    failed = backup_tool(tmp_path, tmp_path / "copy")
     assert failed.returncode == 1 and "state folder" in failed.stderr
     assert os.listdir(tmp_path) == []
 
@@ -111,7 +109,16 @@ def test_the_state_of_a_killed_or_stopped_daemon_is_backed_up_too(start_daemon, 
     for how in (signal.SIGKILL, signal.SIGTERM):
         job_id = daemon.run(cavity())["id"]
         daemon.stop(how)
-        made = back_up(daemon.state, tmp_path / how.name)
+        made = backup_tool(daemon.state, tmp_path / how.name)
         assert made.returncode == 0, made.stderr
         restore(daemon.start(), tmp_path / how.name)
         assert len(daemon.result(job_id, "rx")["Ez"]) == 300
+
+
+def test_a_check_of_a_released_folder_and_its_backup_changes_neither(tmp_path):
+    copy_unfinished(tmp_path / "state")
+    run_backup_tool(tmp_path / "state", tmp_path / "copy")
+    before = contents(tmp_path / "copy")
+    for name in ("state", "copy"):
+        assert "is sound (jobs: 8, uploads: 1)" in backup_tool("--check", tmp_path / name).stdout
+    assert contents(tmp_path / "copy") == before
