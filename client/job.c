@@ -88,5 +88,7 @@ struct phrase say_paused(long long id) {
 }
 
 const char *job_wait_reason(const json_t *job) {
-    return text_at(json_object_get(json_object_get(job, "queue"), "reason"), "message");
+    const json_t *reason = json_object_get(json_object_get(job, "queue"), "reason");
+    return text_at(reason ? reason : json_object_get(json_object_get(job, "progress"), "waiting"),
+                   "message");
 }

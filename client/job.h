@@ -22,8 +22,10 @@ void job_print_ending(const json_t *job, void (*print)(const char *format, ...))
 // "80 x 80 x 80 cells, 525 steps, 14.3 MB"
 struct phrase say_plan(const json_t *plan);
 
-// " at position 2", or "" for a job that is not queued; job_wait_reason says why.
+// " at position 2", or "" for a job that is not queued.
 struct phrase say_position(const json_t *job);
+
+// Why a job is queued, or why a running one stands still. Otherwise "".
 const char *job_wait_reason(const json_t *job);
 
 // That a job is paused, and how to resume it.

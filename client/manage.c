@@ -140,7 +140,8 @@ static void describe_pause(json_t *job) {
     else if (text_is(job, "state", "paused"))
         print_line("job %lld paused at %.0f%%", id, percent_done(job));
     else
-        print_line("job %lld is being paused", id);
+        print_line("job %lld is being paused%s%s", id, job_wait_reason(job)[0] ? ": " : "",
+                   job_wait_reason(job));
 }
 
 bool command_pause(struct client *client) {

@@ -54,7 +54,7 @@ static void show_progress(struct progress_view *view, const json_t *job) {
     const bool running = text_is(job, "state", "running");
     // Each point of a sweep has its phases, and the bar stays through them all.
     const bool sweeps = integer_at(json_object_get(job, "plan"), "points") > 0;
-    const char *reason = !running                               ? job_wait_reason(job)
+    const char *reason = !running || job_wait_reason(job)[0]    ? job_wait_reason(job)
                          : sweeps                               ? ""
                          : text_is(progress, "phase", "setup")  ? "setting up"
                          : text_is(progress, "phase", "export") ? "writing the results"
@@ -73,7 +73,8 @@ static void show_progress(struct progress_view *view, const json_t *job) {
     const char *phase = sweeps || text_is(progress, "phase", "checkpoint")
                             ? "stepping"
                             : text_at(progress, "phase");
-    const struct phrase state = say("%s %s", text_at(job, "state"), phase);
+    const struct phrase state =
+        say("%s %s", text_at(job, "state"), running && job_wait_reason(job)[0] ? "waiting" : phase);
     if (view->live) {
         terminal_status(line);
     } else if (strcmp(state.text, view->state.text) != 0 ||

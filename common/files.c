@@ -1,5 +1,6 @@
 #include "common/files.h"
 
+#include "common/checked.h"
 #include "common/pulse.h"
 
 #include <errno.h>
@@ -7,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 void file_error_format(struct error *error, const char *action, const char *path) {
@@ -66,6 +68,26 @@ int folder_lock(const char *folder, struct error *error) {
     if (fd >= 0)
         close(fd);
     return -1;
+}
+
+int64_t folder_free_bytes(const char *folder, struct error *error) {
+    struct statvfs disk;
+    if (statvfs(folder, &disk) == 0)
+        return size_mul((int64_t)disk.f_bavail, (int64_t)disk.f_frsize);
+    file_error_format(error, "measure", folder);
+    return -1;
+}
+
+bool file_rewrite(int fd, int64_t offset, int64_t end, const char *path, struct error *error) {
+    enum { BLOCK_BYTES = 1 << 16 };
+    for (; offset < end; offset += BLOCK_BYTES) {
+        char block[BLOCK_BYTES] = {0};
+        const size_t size = (size_t)size_min(end - offset, BLOCK_BYTES);
+        if (file_read_at(fd, block, size, offset, path, error) < 0 ||
+            !file_write_at(fd, block, size, offset, path, error))
+            return false;
+    }
+    return true;
 }
 
 bool file_sync(const char *path, struct error *error) {

@@ -26,6 +26,13 @@ int64_t file_read_at(int fd, void *bytes, size_t size, int64_t offset, const cha
 // it gives -1, with the code "locked" if another has the lock.
 int folder_lock(const char *folder, struct error *error);
 
+// The bytes that this user may yet write to a folder's disk, quotas aside. -1 on failure.
+int64_t folder_free_bytes(const char *folder, struct error *error);
+
+// Writes a stretch of a file over itself, and zeros where it has ended. A sync that fails marks its
+// pages as clean, so without this the next one would succeed and leave them unwritten.
+bool file_rewrite(int fd, int64_t offset, int64_t end, const char *path, struct error *error);
+
 // Syncs a file, or a folder's list of names.
 bool file_sync(const char *path, struct error *error);
 

@@ -111,7 +111,7 @@ static void start_stored(void *context) {
 // A job that was turned away before stays queued to its users until it has got its memory.
 static void show(struct attempt *attempt) {
     struct entry *entry = attempt->entry;
-    if (entry->deferral && attempt->engine_at == 0)
+    if (entry->deferral && attempt->engine_at == 0 && !attempt->is_waiting)
         return;
     if (entry->record.state == JOB_QUEUED)
         log_info("job %" PRId64 " runs on %s%s", entry->record.id, attempt->device->id,
@@ -135,7 +135,7 @@ void attempt_begin(struct attempt *attempt, struct entry *entry, struct reply pr
     attempt->began_at = attempt->charged_at = clock_seconds();
     attempt->store_due = attempt->began_at + USAGE_STORE_SECONDS;
     attempt->engine_at = attempt->stored_at = 0;
-    attempt->handed_over = false;
+    attempt->handed_over = attempt->is_waiting = false;
     attempt->claim = (struct disk_request){.insists = has_long_lacked_disk(attempt)};
     struct job_record *record = &attempt->record;
     job_record_copy(&attempt->before, &entry->record);
@@ -191,7 +191,17 @@ static void take_progress(struct attempt *attempt, const json_t *message) {
     attempt->store_due = attempt->stored_at + CHECKPOINT_STORE_SECONDS;
 }
 
+static void note_waiting(struct attempt *attempt, const json_t *reason) {
+    if (json_is_object(reason) && !attempt->is_waiting)
+        log_warning("job %" PRId64 " waits: %s", attempt->record.id,
+                    message_text(reason, "message"));
+    else if (!json_is_object(reason) && attempt->is_waiting)
+        log_info("job %" PRId64 " waits for room no longer", attempt->record.id);
+    attempt->is_waiting = json_is_object(reason);
+}
+
 void attempt_progress(struct attempt *attempt, const json_t *message) {
+    note_waiting(attempt, json_object_get(message, "waiting"));
     take_progress(attempt, message);
     show(attempt);
 }

@@ -15,6 +15,7 @@ struct attempt {
     struct entry *entry; // NULL between attempts
     struct job_record before, record;
     bool handed_over; // to a worker; the slot sets it
+    bool is_waiting;  // for room on the disk, in that worker
     double began_at;
     double engine_at;            // when the job got its memory, or 0
     double charged_at;           // of its owner's device time

@@ -95,22 +95,24 @@ static bool knows_place(const struct job_record *record, const json_t *message) 
 
 void progress_take(struct job_record *record, const json_t *message) {
     json_t *phase = json_object_get(message, "phase");
+    json_t *waiting = json_object_get(message, "waiting");
     if (knows_place(record, message)) {
         job_record_set(record, JOB_STATS, json_incref(json_object_get(message, "stats")));
     } else if (record->parts[JOB_PROGRESS]) {
-        amend(record, json_pack("{s:O?}", "phase", phase));
+        amend(record, json_pack("{s:O?, s:O?}", "phase", phase, "waiting", waiting));
         return;
     }
     json_t *progress = place_to_json(record, message, whole_seconds(record, message));
     if (!progress)
         return;
     job_record_set(record, JOB_PROGRESS, progress);
-    amend(record, json_pack("{s:O?, s:O?, s:O?}", "decay", json_object_get(message, "decay"),
-                            "phase", phase, "checkpoint", json_object_get(message, "saved")));
+    amend(record,
+          json_pack("{s:O?, s:O?, s:O?, s:O?}", "decay", json_object_get(message, "decay"), "phase",
+                    phase, "waiting", waiting, "checkpoint", json_object_get(message, "saved")));
 }
 
 void progress_resume(struct job_record *record) {
-    amend(record, json_pack("{s:s}", "phase", "setup"));
+    amend(record, json_pack("{s:s, s:n}", "phase", "setup", "waiting"));
 }
 
 // A job that has not begun its results lacks the key.
@@ -133,11 +135,12 @@ void progress_rewind(struct job_record *record) {
         amend(record, place_to_json(record, checkpoint, whole_seconds(record, progress)));
         set_results_fraction(record, saved);
     }
-    amend(record, json_pack("{s:n}", "phase"));
+    amend(record, json_pack("{s:n, s:n}", "phase", "waiting"));
 }
 
 void progress_end(struct job_record *record) {
-    amend(record, json_pack("{s:n, s:n, s:n}", "eta_seconds", "phase", "checkpoint"));
+    amend(record,
+          json_pack("{s:n, s:n, s:n, s:n}", "eta_seconds", "phase", "waiting", "checkpoint"));
     if (record->state == JOB_SUCCEEDED) {
         amend(record, json_pack("{s:f, s:f}", "fraction", 1.0, "eta_seconds", 0.0));
         set_results_fraction(record, 1);

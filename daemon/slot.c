@@ -7,6 +7,7 @@
 #include "daemon/launch.h"
 #include "solver/protocol.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -15,6 +16,9 @@
 
 // How long a cancel, a pause or a stop waits for a worker that is not ready yet.
 #define CALL_OFF_SECONDS 2.0
+
+// How long a stop waits for a job that has no room to be saved.
+#define STOP_ROOM_SECONDS 10.0
 
 // A slot that is out of order rests for a time that doubles between these.
 #define FIRST_REST_SECONDS 0.5
@@ -110,16 +114,27 @@ static void on_ready(struct slot *slot, const json_t *message) {
     slot->cancelled_at = slot->cancelled_at > 0 ? slot->heard_at : 0;
 }
 
+// The worker goes on trying, but its rival must not wait for that if another slot can yield.
+static void doubt_yield(struct slot *slot) {
+    if (slot->yield != YIELD_ASKED)
+        return;
+    slot->yield = YIELD_FAILING;
+    slot->yields_to = 0;
+}
+
 static void on_progress(struct slot *slot, const json_t *message) {
     const int64_t work = json_integer_value(json_object_get(message, "work"));
     if (work != slot->work)
         slot->worked_at = slot->heard_at;
     slot->work = work;
     slot->grace = json_number_value(json_object_get(message, "grace_seconds"));
-    // Only while it steps must a worker take up a pause at once.
-    if (slot->paused_at > 0 && strcmp(message_text(message, "phase"), "stepping") != 0)
-        slot->paused_at = slot->heard_at;
     attempt_progress(&slot->attempt, message);
+    // Only while it steps must a worker take up a pause at once.
+    if (slot->paused_at > 0 &&
+        (slot->attempt.is_waiting || strcmp(message_text(message, "phase"), "stepping") != 0))
+        slot->paused_at = slot->heard_at;
+    if (slot->attempt.is_waiting)
+        doubt_yield(slot);
 }
 
 static bool has_warning(const json_t *message, const char *code) {
@@ -131,11 +146,8 @@ static bool has_warning(const json_t *message, const char *code) {
 }
 
 static void on_warnings(struct slot *slot, const json_t *message) {
-    // The worker goes on trying, but its rival must not wait for that if another slot can yield.
-    if (slot->yield == YIELD_ASKED && has_warning(message, "no_checkpoint")) {
-        slot->yield = YIELD_FAILING;
-        slot->yields_to = 0;
-    }
+    if (has_warning(message, "no_checkpoint"))
+        doubt_yield(slot);
     attempt_warnings(&slot->attempt, message);
 }
 
@@ -241,7 +253,7 @@ static void hand_over(struct slot *slot) {
     }
     slot->stage = SLOT_RUNNING;
     slot->heard_at = slot->worked_at = clock_seconds();
-    slot->cancelled_at = slot->paused_at = slot->grace = 0;
+    slot->cancelled_at = slot->paused_at = slot->stopped_at = slot->grace = 0;
     slot->attempt.handed_over = true;
     slot->work = -1;
     const json_int_t id = slot->attempt.record.id;
@@ -307,6 +319,29 @@ static bool must_pause(const struct slot *slot) {
     return slot->stopping || slot->attempt.entry->record.pause_wanted;
 }
 
+// A job that is resumed before it is saved is saved all the same, and then queued. Only one that
+// waits for room is told, so that it runs on until then.
+static void pass_on_pause(struct slot *slot) {
+    if (must_pause(slot) && (slot->paused_at == 0 || (slot->stopping && slot->stopped_at == 0))) {
+        slot->paused_at = clock_seconds();
+        slot->stopped_at = slot->stopping ? slot->paused_at : 0;
+        tell(slot, json_pack("{s:s, s:I, s:b}", "type", "pause", "job",
+                             (json_int_t)slot->attempt.record.id, "stopping", slot->stopping));
+    } else if (!must_pause(slot) && slot->paused_at > 0 && slot->attempt.is_waiting) {
+        slot->paused_at = 0;
+        order(slot, "resume");
+    }
+}
+
+static void give_up_on_room(struct slot *slot) {
+    if (slot->stopped_at == 0 || !slot->attempt.is_waiting || slot->dismissed_at > 0 ||
+        clock_seconds() < slot->stopped_at + STOP_ROOM_SECONDS)
+        return;
+    log_warning("job %" PRId64 " has no room to be saved, and will go on from its last checkpoint",
+                slot->attempt.record.id);
+    dismiss(slot);
+}
+
 static void call_off_slow_start(struct slot *slot) {
     const double asked_at = fmax(slot->cancelled_at, slot->paused_at);
     if (slot->was_ready || slot->dismissed_at > 0 || asked_at == 0 ||
@@ -322,11 +357,9 @@ static void supervise_job(struct slot *slot) {
         slot->cancelled_at = clock_seconds();
         order(slot, "cancel");
     }
-    // A pause cannot be taken back. A job that is resumed meanwhile is saved, and then queued.
-    if (must_pause(slot) && slot->paused_at == 0 && slot->cancelled_at == 0) {
-        slot->paused_at = clock_seconds();
-        order(slot, "pause");
-    }
+    if (slot->cancelled_at == 0)
+        pass_on_pause(slot);
+    give_up_on_room(slot);
     call_off_slow_start(slot);
     // It may be the daemon that stood still, with the worker's messages waiting in the pipe.
     if (missed_deadline(slot))

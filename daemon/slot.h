@@ -31,7 +31,7 @@ struct slot {
     struct attempt attempt;
     bool unproven; // the worker was there before this job, and has said nothing of it yet
     bool fills_in; // its job began while it was held for a split one
-    double heard_at, worked_at, cancelled_at, paused_at, grace;
+    double heard_at, worked_at, cancelled_at, paused_at, stopped_at, grace;
     int64_t work;
     enum { YIELD_NONE, YIELD_ASKED, YIELD_FAILING } yield; // failing: it cannot save a checkpoint
     int64_t yields_to; // the job that it is about to make way for, or 0
@@ -42,7 +42,7 @@ struct slot {
 
     struct worker worker;
     struct watch watch;
-    bool was_ready; // until then, nothing that befalls it is a job's doing
+    bool was_ready;  // until then, nothing that befalls it is a job's doing
     bool called_off; // it was sent away before that, as its job is no longer to run
     double idle_since, dismissed_at;
     struct error killed_for; // with no code unless we killed it

@@ -52,14 +52,19 @@ static bool write_file(struct runner *runner, struct error *error) {
     return ok;
 }
 
-bool export_results(struct runner *runner, struct error *error) {
-    runner->status.phase = PHASE_EXPORT;
-    runner->status.decay = runner->worst_decay;
+static bool seal_log(struct runner *runner, struct error *error) {
     runner_expect_disk_work(runner, runner->plan->disk_bytes);
     const double start = clock_seconds();
     const bool sealed = record_writer_seal(runner->log, error);
     runner->status.stats.sync_seconds += clock_seconds() - start;
-    return sealed && write_file(runner, error);
+    return sealed;
+}
+
+bool export_results(struct runner *runner, struct error *error) {
+    runner->status.phase = PHASE_EXPORT;
+    runner->status.decay = runner->worst_decay;
+    (void)reserve_release(&runner->reserve);
+    return runner_write(runner, seal_log, error) && runner_write(runner, write_file, error);
 }
 
 // An attribute that is stored as JSON text. NULL if there is none.

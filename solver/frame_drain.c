@@ -64,6 +64,16 @@ static bool await_turn(struct frame_drain *drain, const struct load *load) {
     return !failed;
 }
 
+static bool append(const struct stepper_run *run, struct load *load) {
+    struct disk_wait wait = disk_wait_begin(run->waiter);
+    while (disk_wait_again(
+        &wait,
+        snapshot_writer_append(run->snapshots, load->fragments, load->frames.count, &load->error),
+        &load->error))
+        continue;
+    return wait.ok;
+}
+
 static void end_turn(struct frame_drain *drain, const struct load *load, bool ok) {
     const struct stepper_run *run = drain->run;
     const bool stop = !ok || (load->frames.waited_seconds > 0 && atomic_load(run->cancel));
@@ -94,8 +104,7 @@ static void *write_slots(void *argument) {
             break;
         ok = ok && sum_up(run->setup, &load);
         if (await_turn(drain, &load) && ok)
-            ok = snapshot_writer_append(run->snapshots, load.fragments, load.frames.count,
-                                        &load.error);
+            ok = append(run, &load);
         end_turn(drain, &load, ok);
     }
     free(load.fragments);

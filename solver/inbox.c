@@ -54,17 +54,36 @@ static bool take_run(json_t *message, struct error *error) {
 static bool take_wish(json_t *message, atomic_bool *wish, struct error *error) {
     json_int_t job = 0;
     if (json_unpack(message, "{s:I}", "job", &job) != 0)
-        return error_set(error, "protocol", "a cancel, a pause or a yield needs a job");
+        return error_set(error, "protocol", "a cancel, a pause, a resume or a yield needs a job");
     if (inbox.has_order && inbox.order.job == job)
         atomic_store(wish, true);
     return true;
 }
 
+static bool is_for_order(const json_t *message) {
+    return json_integer_value(json_object_get(message, "job")) == inbox.order.job;
+}
+
+static bool take_pause(json_t *message, struct error *error) {
+    if (is_for_order(message) && json_is_true(json_object_get(message, "stopping")))
+        atomic_store(&inbox.order.spare_bytes, 0);
+    return take_wish(message, &inbox.order.pause, error);
+}
+
 static bool take_yield(json_t *message, struct error *error) {
     const double patience = json_number_value(json_object_get(message, "patience_seconds"));
-    if (json_integer_value(json_object_get(message, "job")) == inbox.order.job)
+    if (is_for_order(message))
         atomic_store(&inbox.order.patient_until, clock_seconds() + patience);
     return take_wish(message, &inbox.order.yield, error);
+}
+
+// Some points of a sweep may have ended for the pause already, so the job must still leave.
+static bool take_resume(json_t *message, struct error *error) {
+    if (!take_yield(message, error))
+        return false;
+    if (is_for_order(message))
+        atomic_store(&inbox.order.pause, false);
+    return true;
 }
 
 static bool take_line(const char *line, struct error *error) {
@@ -81,7 +100,9 @@ static bool take_line(const char *line, struct error *error) {
     else if (strcmp(type, "cancel") == 0)
         ok = take_wish(message, &inbox.order.cancel, error);
     else if (strcmp(type, "pause") == 0)
-        ok = take_wish(message, &inbox.order.pause, error);
+        ok = take_pause(message, error);
+    else if (strcmp(type, "resume") == 0)
+        ok = take_resume(message, error);
     else if (strcmp(type, "yield") == 0)
         ok = take_yield(message, error);
     pthread_mutex_unlock(&inbox.lock);

@@ -15,7 +15,7 @@ struct order {
     int64_t job;
     char folder[PATH_MAX];
     double checkpoint_seconds;
-    int64_t spare_bytes;
+    _Atomic int64_t spare_bytes;
     atomic_bool cancel, pause, yield;
     _Atomic double patient_until; // in clock_seconds: before that, a yield waits for a point's end
 };

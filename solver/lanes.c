@@ -169,6 +169,10 @@ static void hear_tuning(struct reporter *reporter, const struct decision *decisi
     pthread_mutex_unlock(&lanes->lock);
 }
 
+static void hear_waiting(struct reporter *reporter, const struct error *reason) {
+    reporter_waiting(((struct lane *)reporter)->lanes->job->reporter, reason);
+}
+
 // A point's thread
 
 static struct device share_of_device(const struct lane *lane) {
@@ -182,21 +186,31 @@ static struct device share_of_device(const struct lane *lane) {
     return device;
 }
 
+static bool make_folder(const struct assignment *point, struct error *error) {
+    struct disk_wait wait = disk_wait_begin(assignment_waiter(point));
+    while (disk_wait_again(&wait,
+                           mkdir(point->folder, 0777) == 0 || errno == EEXIST ||
+                               file_error(error, "create", point->folder),
+                           error))
+        continue;
+    return wait.ok;
+}
+
 static struct job_end solve_point(struct lane *lane, const char *text) {
     const struct device device = share_of_device(lane);
     omp_set_num_threads(device.options.cpu_threads);
     char folder[PATH_MAX];
     struct assignment point = *lane->lanes->job;
-    if (!point_folder(folder, point.folder, lane->point, &lane->error) ||
-        !(mkdir(folder, 0777) == 0 || errno == EEXIST ||
-          file_error(&lane->error, "create", folder)))
-        return (struct job_end){.state = "failed", .error = &lane->error};
+    if (!point_folder(folder, point.folder, lane->point, &lane->error))
+        return job_end_of(&lane->error);
     point.device = &device;
     point.reporter = &lane->reporter;
     point.folder = folder;
     point.point = lane->point;
     point.input = text;
     point.input_size = strlen(text);
+    if (!make_folder(&point, &lane->error))
+        return job_end_of(&lane->error);
     const struct job_end end = solve(&lane->runner, &point, &lane->error);
     if (!end.exiting)
         runner_release(&lane->runner);
@@ -314,8 +328,8 @@ bool lanes_start_next(struct lanes *lanes, int share) {
     }
     struct lane *lane = is_to_end(lanes, was_finished) ? NULL : calloc(1, sizeof *lane);
     if (lane) {
-        lane->reporter =
-            (struct reporter){hear_progress, hear_log_grew, hear_warnings, hear_tuning};
+        lane->reporter = (struct reporter){hear_progress, hear_log_grew, hear_warnings, hear_tuning,
+                                           hear_waiting};
         lane->lanes = lanes;
         lane->point = lanes->next;
         lane->share = share;

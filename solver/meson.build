@@ -1,4 +1,4 @@
-solver_sources = files('build_id.c', 'device.c', 'divergence.c', 'drain.c', 'export.c',
+solver_sources = files('build_id.c', 'device.c', 'disk_wait.c', 'divergence.c', 'drain.c', 'export.c',
   'frame_drain.c', 'host.c', 'inbox.c', 'job_runner.c', 'lanes.c', 'lineage.c', 'messenger.c',
   'pacing.c', 'probes.c', 'program.c', 'runner.c', 'saved_job.c', 'solve.c', 'status.c', 'stepper.c', 'survey.c',
   'sweep_runner.c', 'tally.c', 'watch.c', 'winners.c')

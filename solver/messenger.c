@@ -20,6 +20,8 @@ struct progress {
     int64_t work;
     double grace_seconds;
     bool urgent;
+    int waiters;
+    struct error wait_reason; // the latest one's
 };
 
 struct messenger {
@@ -65,9 +67,11 @@ static void send_status(const struct messenger *messenger, const char *type,
 }
 
 static void send_progress(const struct messenger *messenger, const struct progress *progress) {
-    send_status(messenger, "progress", &progress->status,
-                json_pack("{s:s, s:I, s:f}", "phase", phase_names[progress->status.phase], "work",
-                          (json_int_t)progress->work, "grace_seconds", progress->grace_seconds));
+    send_status(
+        messenger, "progress", &progress->status,
+        json_pack("{s:s, s:I, s:f, s:o}", "phase", phase_names[progress->status.phase], "work",
+                  (json_int_t)progress->work, "grace_seconds", progress->grace_seconds, "waiting",
+                  progress->waiters > 0 ? error_to_json(&progress->wait_reason) : json_null()));
 }
 
 static void send_end(const struct messenger *messenger, struct job_end end) {
@@ -145,6 +149,16 @@ static void note_log_grew(struct reporter *reporter) {
     pthread_mutex_unlock(&messenger->lock);
 }
 
+static void note_waiting(struct reporter *reporter, const struct error *reason) {
+    struct messenger *messenger = (struct messenger *)reporter;
+    pthread_mutex_lock(&messenger->lock);
+    messenger->progress.waiters += reason ? 1 : -1;
+    if (reason)
+        messenger->progress.wait_reason = *reason;
+    messenger->progress.urgent = true;
+    pthread_mutex_unlock(&messenger->lock);
+}
+
 static void send_warnings(struct reporter *reporter, const struct warnings *warnings) {
     struct messenger *messenger = (struct messenger *)reporter;
     send_message(messenger->out, json_pack("{s:s, s:I, s:o}", "type", "warnings", "job",
@@ -162,7 +176,7 @@ struct reporter *messenger_start(FILE *out, const struct order *order) {
     if (!messenger)
         return NULL;
     *messenger = (struct messenger){
-        .reporter = {note_progress, note_log_grew, send_warnings, send_tuning},
+        .reporter = {note_progress, note_log_grew, send_warnings, send_tuning, note_waiting},
         .out = out,
         .job = order->job,
         .order = order,

@@ -17,6 +17,7 @@ struct channel {
 
 struct probe_recorder {
     struct record_writer *log;
+    struct disk_waiter waiter;
     struct channel *channels;
     int32_t run;
     int64_t probe_count, channel_count, engine_channel_count;
@@ -26,12 +27,14 @@ struct probe_recorder {
     int64_t record_steps, filled_steps, logged_steps;
 };
 
-struct probe_recorder *probe_recorder_create(const struct setup *setup, struct record_writer *log) {
+struct probe_recorder *probe_recorder_create(const struct setup *setup, struct record_writer *log,
+                                             struct disk_waiter waiter) {
     struct probe_recorder *recorder = calloc(1, sizeof *recorder);
     if (!recorder)
         return NULL;
     const int64_t *cells = setup->plan->cells;
     recorder->log = log;
+    recorder->waiter = waiter;
     recorder->run = setup->run;
     recorder->engine_channel_count = setup->problem.channel_count;
     for (int64_t i = 0; i < setup->probe_count; i++)
@@ -85,8 +88,14 @@ static void add_step(struct probe_recorder *recorder, const double *values) {
 }
 
 static bool append_record(struct probe_recorder *recorder, struct error *error) {
-    if (!record_writer_append(recorder->log, recorder->run, recorder->logged_steps,
-                              recorder->filled_steps, recorder->samples, error))
+    struct disk_wait wait = disk_wait_begin(recorder->waiter);
+    while (
+        disk_wait_again(&wait,
+                        record_writer_append(recorder->log, recorder->run, recorder->logged_steps,
+                                             recorder->filled_steps, recorder->samples, error),
+                        error))
+        continue;
+    if (!wait.ok)
         return false;
     recorder->logged_steps += recorder->filled_steps;
     recorder->filled_steps = 0;

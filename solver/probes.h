@@ -7,12 +7,14 @@
 
 #include "kernels/engine.h"
 #include "model/setup.h"
+#include "solver/disk_wait.h"
 #include "storage/records/writer.h"
 
 struct probe_recorder;
 
 // NULL if memory is short.
-struct probe_recorder *probe_recorder_create(const struct setup *setup, struct record_writer *log);
+struct probe_recorder *probe_recorder_create(const struct setup *setup, struct record_writer *log,
+                                             struct disk_waiter waiter);
 void probe_recorder_destroy(struct probe_recorder *recorder);
 
 // Takes the next batch, and appends each record that it completes.

@@ -45,11 +45,14 @@
 // leaves the disk "spare_bytes" and room for the job's own output.
 //     {"type": "run", "version": 1, "job": 7, "folder": "/absolute/path",
 //      "checkpoint_seconds": 300, "spare_bytes": 0}
-// These are ignored for any job but the running one, and "cancel" beats the other two.
+// These are ignored for any job but the running one, and "cancel" beats the others.
 //     {"type": "cancel", "job": 7}
-//     {"type": "pause", "job": 7}
+//     {"type": "pause", "job": 7, "stopping": false}
+//     {"type": "resume", "job": 7}
 //     {"type": "yield", "job": 7, "patience_seconds": 0}
-// A pause saves a checkpoint at once, and ends the job even if that fails. A yield brings the next
+// A pause saves a checkpoint at once, or as soon as the disk has room, and ends the job even if
+// that fails for another reason. With "stopping" it may take the spare bytes. A resume makes a
+// yield of it. A yield brings the next
 // checkpoint forward as far as the 2% allow, and ends the job only once one is saved; each try
 // in vain sends the warnings again, with "no_checkpoint". Both also stop the work on results,
 // but a job that has next to none of that left finishes instead.
@@ -60,7 +63,7 @@
 //     {"type": "progress", "job": 7, "results_fraction": 0,
 //      "phase": "setup" | "stepping" | "checkpoint" | "results" | "export",
 //      "run": 0, "step": 900, "saved": SAVED, "decay": 0.01 or null, "work": 1234,
-//      "grace_seconds": 0.5, "stats": STATS}
+//      "grace_seconds": 0.5, "waiting": ERROR or null, "stats": STATS}
 // comes at least every WORKER_HEARTBEAT_MS, and within WORKER_NOTICE_MS (but no more often) when
 // the log has grown: wake the job's streams on each. A job has a run for each port that it drives
 // in turn, numbered from 0, and "step" counts the finished steps of the present one. A sweep's runs
@@ -70,7 +73,8 @@
 // rises whenever a piece of work is finished, and never with mere time. "grace_seconds" is how long
 // the piece in hand may fairly take, when it cannot be divided (one step of a huge grid, a sync).
 // So a worker is hung if it is silent for a timeout, or if "work" stands still, or a cancel goes
-// unanswered, for that timeout plus the latest "grace_seconds".
+// unanswered, for that timeout plus the latest "grace_seconds". "waiting" has the code "disk_full"
+// while a write is being tried again for want of room. That counts as work, and holds a pause up.
 //
 //     {"type": "warnings", "job": 7, "warnings": [ERROR, ...]}
 // is the job's whole list so far, the plan's included. It replaces any earlier list.
@@ -86,13 +90,14 @@
 //     "succeeded"  the log and the result file are safely on disk
 //     "cancelled"  the whole records so far are in the log
 //     "paused"     after a "pause" or a "yield": the checkpoints stay, as they do when deferred
-//     "failed"     "error" says why: "diverged", "disk_full", "io_error", "out_of_memory",
+//     "failed"     "error" says why: "diverged", "io_error", "out_of_memory",
 //                  "device_fault", or the code of a wrong job. Records so far stay. With
 //                  "solver_changed" the folder holds the work of another version's numerics, and
 //                  nothing was added to it
 //     "deferred"   the card is short of memory just now, before one of the runs: keep the job
 //                  queued, with "error" (code "device_memory") as the reason. The code is
-//                  "device_unavailable" if a rank cannot read what the lead can
+//                  "device_unavailable" if a rank cannot read what the lead can, and "disk_full"
+//                  if the disk refused something other than the job's output
 // With "exiting" the worker takes no further job, and exits 1. That follows "device_fault", and a
 // cancel or a pause in the midst of a long set-up.
 //

@@ -13,6 +13,7 @@ struct reporter {
     void (*log_grew)(struct reporter *reporter);
     void (*warnings)(struct reporter *reporter, const struct warnings *warnings);
     void (*tuning)(struct reporter *reporter, const struct decision *decision);
+    void (*waiting)(struct reporter *reporter, const struct error *reason);
 };
 
 // A piece of work is finished, and the next may fairly take `grace_seconds`.
@@ -32,6 +33,11 @@ static inline void reporter_warnings(struct reporter *reporter, const struct war
 
 static inline void reporter_tuning(struct reporter *reporter, const struct decision *decision) {
     reporter->tuning(reporter, decision);
+}
+
+// A thread begins to wait for this reason, or with NULL ends its wait.
+static inline void reporter_waiting(struct reporter *reporter, const struct error *reason) {
+    reporter->waiting(reporter, reason);
 }
 
 #endif

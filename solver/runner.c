@@ -57,11 +57,27 @@ bool runner_next_run(const struct runner *runner, struct error *error) {
     return (crew ? crew->next_run : setup_next_run)(runner->setup, error);
 }
 
+bool runner_write(struct runner *runner, bool (*write)(struct runner *runner, struct error *error),
+                  struct error *error) {
+    struct disk_wait wait = disk_wait_begin(runner_waiter(runner));
+    while (disk_wait_again(&wait, write(runner, error), error))
+        continue;
+    return wait.ok;
+}
+
+bool runner_seal_snapshots(struct runner *runner, int32_t run, struct error *error) {
+    struct disk_wait wait = disk_wait_begin(runner_waiter(runner));
+    while (disk_wait_again(&wait, snapshot_writer_seal(runner->snapshots, run, error), error))
+        continue;
+    return wait.ok;
+}
+
 bool runner_goes_on(const struct runner *runner, struct error *error) {
     return goes_on(runner->job.order, error);
 }
 
 void runner_release(struct runner *runner) {
+    (void)reserve_release(&runner->reserve);
     checkpoint_close(runner->checkpoint);
     stepper_destroy(runner->stepper);
     snapshot_writer_close(runner->snapshots);

@@ -5,6 +5,7 @@
 
 #include "model/sweep.h"
 #include "solver/device.h"
+#include "solver/disk_wait.h"
 #include "solver/inbox.h"
 #include "solver/pacing.h"
 #include "solver/results/results.h"
@@ -30,6 +31,11 @@ bool assignment_await_lock(const struct assignment *job,
                            bool (*lock)(void *context, struct error *error), void *context,
                            struct error *error);
 
+// For a wait in which the job has no work that it could lose.
+static inline struct disk_waiter assignment_waiter(const struct assignment *job) {
+    return (struct disk_waiter){job->reporter, job->order, NULL};
+}
+
 struct runner {
     struct assignment job;
     struct job_status status;
@@ -49,10 +55,16 @@ struct runner {
     struct results *results;
 
     struct pacing pacing;
+    struct reserve reserve;
+    bool has_reserved;             // even if that has been freed since
     struct checkpoint *checkpoint; // from which it goes on, until that is restored
     int saved_row_axis;            // or 0
     uint64_t saved_fingerprint;    // likewise
 };
+
+static inline struct disk_waiter runner_waiter(struct runner *runner) {
+    return (struct disk_waiter){runner->job.reporter, runner->job.order, &runner->reserve};
+}
 
 // The longest that a healthy disk may keep anybody waiting.
 enum { DISK_STALL_SECONDS = 60 };
@@ -66,6 +78,13 @@ void runner_expect_disk_work(const struct runner *runner, int64_t bytes);
 
 // Moves its setup on to the next run.
 bool runner_next_run(const struct runner *runner, struct error *error);
+
+// Calls `write` until the disk has room for it.
+bool runner_write(struct runner *runner, bool (*write)(struct runner *runner, struct error *error),
+                  struct error *error);
+
+// Marks the snapshots' logs of a run as complete, once the disk has room for that.
+bool runner_seal_snapshots(struct runner *runner, int32_t run, struct error *error);
 
 // False, with the error "cancelled", once the job is.
 bool runner_goes_on(const struct runner *runner, struct error *error);

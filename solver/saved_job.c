@@ -19,6 +19,11 @@ enum { PIECE_BYTES = 4 << 20 };
 // Before a first checkpoint above this size, the disk is timed on a share of it.
 enum { TRIAL_FROM_BYTES = 64 << 20, TRIAL_SHARE = 16 };
 
+// A job with fewer cell updates is too short for its work to be worth a reserve.
+static const double RESERVE_FROM_UPDATES = 1e7;
+// The most of a reserve that is for output on its way to the logs.
+static const double MOST_RESERVED_OUTPUT_BYTES = 1 << 30;
+
 static const char *backend_of(const struct runner *runner) {
     return runner->job.device->is_cuda ? "cuda" : "cpu";
 }
@@ -143,7 +148,7 @@ bool saved_job_restore(struct runner *runner, struct error *error) {
     runner->pacing.since = clock_seconds();
     runner->status.stats.setup_seconds += clock_seconds() - start;
     for (int32_t run = 0; run < runner->setup->run; run++)
-        if (!snapshot_writer_seal(runner->snapshots, run, error))
+        if (!runner_seal_snapshots(runner, run, error))
             return false;
     return true;
 }
@@ -178,22 +183,54 @@ static json_t *summarise(const struct runner *runner) {
                      results_place_to_json(&runner->status.results));
 }
 
+static int64_t checkpoint_bytes(const struct runner *runner) {
+    return state_bytes(runner) + results_saved_bytes(runner->results, &runner->status);
+}
+
 // A job that goes on needs room for the rest of its logs too, and for all of its result file.
-static int64_t room_needed(const struct runner *runner) {
-    const int64_t room =
-        size_add(state_bytes(runner) + results_saved_bytes(runner->results, &runner->status),
-                 runner->job.order->spare_bytes);
-    if (atomic_load(&runner->job.order->pause))
-        return room;
+static int64_t room_to_go_on(const struct runner *runner) {
+    const int64_t room = size_add(checkpoint_bytes(runner), runner->job.order->spare_bytes);
     const struct plan *plan = runner->plan;
     const double runs = runner->status.run + (double)runner->status.step / (double)plan->steps;
     const double written = runs / job_run_count(&plan->job) / 2;
     return size_add(room, (int64_t)fmin((1 - written) * (double)plan->disk_bytes, 0x1p62));
 }
 
+// What the job has reserved was never counted on by others.
+static int64_t room_needed(const struct runner *runner) {
+    if (!atomic_load(&runner->job.order->pause))
+        return room_to_go_on(runner);
+    return size_add(checkpoint_bytes(runner),
+                    runner->has_reserved ? 0 : runner->job.order->spare_bytes);
+}
+
+// Before a checkpoint, the batches in the ring must reach the logs.
+void saved_job_reserve(struct runner *runner) {
+    enum { SMALL_ITEMS_BYTES = 1 << 20, SMALL_ITEMS_SHARE = 16 };
+    const char *folder = runner->job.folder;
+    const double steps = (double)runner->plan->steps * job_run_count(&runner->plan->job);
+    const double in_flight = fmin((ENGINE_RING_SLOTS + 1) * ENGINE_MAX_BATCH_STEPS / steps, 1);
+    const double output = in_flight * (double)runner->plan->disk_bytes / 2;
+    const int64_t state = checkpoint_bytes(runner);
+    const int64_t slack = (int64_t)fmin(output, MOST_RESERVED_OUTPUT_BYTES) + SMALL_ITEMS_BYTES +
+                          state / SMALL_ITEMS_SHARE;
+    struct error ignored;
+    if (runner->reserve.bytes > 0 ||
+        steps * (double)runner->status.stats.cells < RESERVE_FROM_UPDATES ||
+        !checkpoint_check_room(folder, size_add(room_to_go_on(runner), slack), 0, &ignored))
+        return;
+    runner_expect_disk_work(runner, 0);
+    reserve_take(&runner->reserve, folder,
+                 slack + size_max(state - checkpoint_replaced_bytes(folder), 0));
+    runner->has_reserved = runner->reserve.bytes > 0;
+}
+
 static bool write_checkpoint(struct runner *runner, struct error *error) {
-    struct checkpoint *draft = checkpoint_create(
-        runner->job.folder, runner->job.input, runner->job.input_size, room_needed(runner), error);
+    const struct assignment *job = &runner->job;
+    if (!checkpoint_check_room(job->folder, room_needed(runner), runner->reserve.bytes, error))
+        return false;
+    (void)reserve_release(&runner->reserve);
+    struct checkpoint *draft = checkpoint_create(job->folder, job->input, job->input_size, error);
     if (!draft)
         return false;
     struct archive *archive = checkpoint_archive(draft);
@@ -230,15 +267,37 @@ static bool holds_all_work(const struct job_status *status) {
            saved.results.pieces == status->results.pieces;
 }
 
-// A log whose sync has failed may have lost records, so that ends the job.
+static bool sync_logs(struct runner *runner, double *waited_seconds, struct error *error) {
+    struct disk_wait wait = disk_wait_begin(runner_waiter(runner));
+    while (disk_wait_again(&wait,
+                           snapshot_writer_sync(runner->snapshots, error) &&
+                               record_writer_sync(runner->log, error),
+                           error))
+        continue;
+    *waited_seconds += wait.seconds;
+    return wait.ok;
+}
+
+// Only a job that must pause waits for room. Any other runs on, and tries again later.
+static bool write_or_wait(struct runner *runner, double *waited_seconds, struct error *error) {
+    struct disk_wait wait = disk_wait_begin(runner_waiter(runner));
+    bool saved;
+    do
+        saved = write_checkpoint(runner, error);
+    while (disk_wait_again(&wait, saved || !atomic_load(&runner->job.order->pause), error));
+    *waited_seconds += wait.seconds;
+    return saved;
+}
+
+// A log whose sync has failed may have lost records, so that ends the run.
 static bool save(struct runner *runner, struct error *error) {
     struct job_status *status = &runner->status;
-    const double start = clock_seconds();
+    double start = clock_seconds(); // moved on by any wait for room, which is no cost
     status->phase = PHASE_CHECKPOINT;
     runner_expect_disk_work(runner, size_add(runner->plan->disk_bytes, state_bytes(runner)));
-    if (!snapshot_writer_sync(runner->snapshots, error) || !record_writer_sync(runner->log, error))
+    if (!sync_logs(runner, &start, error))
         return false;
-    const bool saved = write_checkpoint(runner, error);
+    const bool saved = write_or_wait(runner, &start, error);
     pacing_note(&runner->pacing, start, clock_seconds(), saved);
     status->stats.checkpoint_seconds += clock_seconds() - start;
     if (!saved)
@@ -284,10 +343,13 @@ static bool take_rest(void *context, struct error *error) {
         return true;
     if (!holds_all_work(&runner->status) && !save(runner, error))
         return false;
-    const bool stops =
-        atomic_load(&order->pause) || (is_to_yield(order) && holds_all_work(&runner->status));
-    return !stops ||
-           (runner_goes_on(runner, error) && error_set(error, "paused", "the job was paused"));
+    // Only a disk that is broken, and not one that is full, makes a pause give up work.
+    if (holds_all_work(&runner->status)
+            ? atomic_load(&order->pause) || is_to_yield(order)
+            : atomic_load(&order->pause) && strcmp(error->code, "disk_full") != 0)
+        return runner_goes_on(runner, error) && error_set(error, "paused", "the job was paused");
+    saved_job_reserve(runner);
+    return true;
 }
 
 struct rest saved_job_rest(struct runner *runner) {

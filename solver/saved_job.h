@@ -17,6 +17,9 @@ bool saved_job_restore(struct runner *runner, struct error *error);
 // Takes the error "bad_checkpoint", and removes that checkpoint, or fails with "solver_changed".
 bool saved_job_discard(struct runner *runner, struct error *error);
 
+// With an engine. Sets the space for the next checkpoint aside, if the disk can spare it.
+void saved_job_reserve(struct runner *runner);
+
 // A rest that saves a checkpoint. After a pause or a yield it ends the run with the error "paused".
 struct rest saved_job_rest(struct runner *runner);
 

@@ -9,6 +9,7 @@
 #include "solver/protocol.h"
 #include "solver/saved_job.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -72,11 +73,18 @@ static bool open_record_log(void *context, struct error *error) {
     return runner->log != NULL;
 }
 
-static bool open_logs(struct runner *runner, struct error *error) {
-    runner_expect_disk_work(runner, runner->plan->disk_bytes);
-    if (assignment_await_lock(&runner->job, open_record_log, runner, error))
+static bool try_logs(struct runner *runner, struct error *error) {
+    if (runner->log || assignment_await_lock(&runner->job, open_record_log, runner, error))
         runner->snapshots = snapshot_writer_open(runner->job.folder, runner->description, error);
     return runner->snapshots != NULL;
+}
+
+static bool open_logs(struct runner *runner, struct error *error) {
+    runner_expect_disk_work(runner, runner->plan->disk_bytes);
+    struct disk_wait wait = disk_wait_begin(assignment_waiter(&runner->job));
+    while (disk_wait_again(&wait, try_logs(runner, error), error))
+        continue;
+    return wait.ok;
 }
 
 static struct engine *engine_on(const struct device *device, const struct runner *runner,
@@ -113,6 +121,8 @@ static bool set_up(struct runner *runner, struct error *error) {
     const double start = clock_seconds();
     const bool ok = saved_job_open(runner, error) && build_problem(runner, error) &&
                     open_logs(runner, error) && create_engine(runner, error);
+    if (ok)
+        saved_job_reserve(runner);
     runner->status.stats.setup_seconds += clock_seconds() - start;
     runner->pacing = (struct pacing){.interval = runner->job.order->checkpoint_seconds,
                                      .since = clock_seconds()};
@@ -180,6 +190,7 @@ static bool advance(struct runner *runner, enum watch_verdict *verdict, struct e
         .blocking = (runner->job.device->options.without & WITHOUT_RING) != 0,
         .log = runner->log,
         .snapshots = runner->snapshots,
+        .waiter = runner_waiter(runner),
         .reporter = runner->job.reporter,
         .cancel = &runner->job.order->cancel,
         .status = &runner->status,
@@ -198,7 +209,7 @@ static bool make_run(struct runner *runner, struct error *error) {
     const int64_t warning_count = runner->warnings.count;
     enum watch_verdict verdict;
     if (!advance(runner, &verdict, error) ||
-        !snapshot_writer_seal(runner->snapshots, runner->setup->run, error))
+        !runner_seal_snapshots(runner, runner->setup->run, error))
         return false;
     runner->ran_to_last_step |= verdict == WATCH_RUNNING;
     runner->worst_decay = fmax(runner->worst_decay, runner->status.decay);
@@ -241,16 +252,25 @@ static void begin(struct runner *runner, struct assignment job) {
     };
 }
 
+// Whether the job can go on from an earlier place after this error.
+static bool goes_back(struct runner *runner, struct error *error) {
+    if (!has_code(error, "lost_writes"))
+        return has_code(error, "bad_checkpoint") && saved_job_discard(runner, error);
+    log_warning("job %" PRId64 " goes back to its checkpoint: %s", runner->job.order->job,
+                error->message);
+    return true;
+}
+
 // A checkpoint's damage may show when much is overwritten already, so all is set up afresh. Each
-// time round there is one checkpoint less.
+// time round there is one checkpoint less, or the disk has filled and got room again.
 static bool run_from_soundest(struct runner *runner, struct error *error) {
-    while (!set_up(runner, error) || !step(runner, error)) {
-        if (!has_code(error, "bad_checkpoint") || !saved_job_discard(runner, error))
+    while (!set_up(runner, error) || !step(runner, error) || !export_results(runner, error)) {
+        if (!goes_back(runner, error))
             return false;
         runner_release(runner);
         begin(runner, runner->job);
     }
-    return export_results(runner, error);
+    return true;
 }
 
 // Those of a newer version are left for it. One that has shown that the solver has changed must
@@ -283,6 +303,7 @@ struct job_end solve(struct runner *runner, const struct assignment *assignment,
     const struct job_end end =
         ok ? (struct job_end){"succeeded", stop_reason_name(runner->ran_to_last_step), NULL, false}
            : end_of_failure(runner, error);
+    (void)reserve_release(&runner->reserve);
     if (!ok && runner->snapshots && (has_code(error, "cancelled") || has_code(error, "diverged")))
         sync_logs(runner);
     remove_checkpoints(runner, end);

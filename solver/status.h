@@ -64,8 +64,8 @@ struct job_end {
     bool exiting;
 };
 
-// The end that an error brings, which may be only "cancelled" or "paused". It may point to the
-// error.
+// The end that an error brings, which may be only "cancelled", "paused" or "deferred". It may
+// point to the error.
 struct job_end job_end_of(const struct error *error);
 
 // Whether the job will go on later.

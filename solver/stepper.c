@@ -286,7 +286,7 @@ struct stepper *stepper_create(const struct stepper_run *run) {
                                                   .leeway = divergence_leeway(plan),
                                                   .decay = plan->job.run.decay}),
         .releases_problem = run->setup->run + 1 == job_run_count(&plan->job),
-        .recorder = probe_recorder_create(run->setup, run->log),
+        .recorder = probe_recorder_create(run->setup, run->log, run->waiter),
         .change = may_decay ? field_change_create(problem) : NULL,
         .settling = settling_create(run->setup),
         .signals = calloc(problem->signal_count + 1, sizeof(double[ENGINE_MAX_BATCH_STEPS])),

@@ -5,6 +5,7 @@
 
 #include "kernels/engine.h"
 #include "model/setup.h"
+#include "solver/disk_wait.h"
 #include "solver/reporter.h"
 #include "solver/rest.h"
 #include "solver/results/results.h"
@@ -21,6 +22,7 @@ struct stepper_run {
     bool blocking; // no pass begins until the output of the last is written: see WITHOUT_RING
     struct record_writer *log;
     struct snapshot_writer *snapshots;
+    struct disk_waiter waiter; // for both
     struct reporter *reporter;
     const atomic_bool *cancel;
     struct job_status *status; // kept up to date

@@ -117,9 +117,13 @@ static bool write_index(struct sweep_run *run, struct error *error) {
     json_t *index = json_pack(
         "{s:I, s:i, s:o, s:s}", "points", (json_int_t)sweep_points(job->sweep), "runs",
         job_run_count(&run->first->job), "values", sweep_values(job->sweep), "build", build);
-    const bool ok = index ? point_index_write(job->folder, index, error) : error_no_memory(error);
+    if (!index)
+        return error_no_memory(error);
+    struct disk_wait wait = disk_wait_begin(assignment_waiter(job));
+    while (disk_wait_again(&wait, point_index_write(job->folder, index, error), error))
+        continue;
     json_decref(index);
-    return ok;
+    return wait.ok;
 }
 
 // Why points are left although none has fared badly.
@@ -180,16 +184,16 @@ static struct job_end complete(struct sweep_run *run, struct error *error) {
     const double setup_seconds = clock_seconds() - start;
     struct job_end end = run_points(run, error);
     run->totals.status.stats.setup_seconds = setup_seconds;
-    struct error unsynced;
-    const bool synced = sync_points(run, &unsynced);
     if (strcmp(end.state, "succeeded") != 0) {
-        if (!synced)
+        struct error unsynced;
+        if (!sync_points(run, &unsynced))
             log_warning("%s", unsynced.message);
         return end;
     }
-    if (!synced)
-        *error = unsynced;
-    if (!synced || !publish(run, error))
+    struct disk_wait wait = disk_wait_begin(assignment_waiter(run->job));
+    while (disk_wait_again(&wait, sync_points(run, error) && publish(run, error), error))
+        continue;
+    if (!wait.ok)
         return job_end_of(error);
     end.stop_reason = stop_reason_name(run->totals.ran_to_last_step);
     return end;

@@ -110,6 +110,9 @@ PROGRESS_KEYS = {
     "phase": or_null(
         word("What a running job does.", ["setup", "stepping", "checkpoint", "results", "export"])
     ),
+    "waiting": maybe(
+        "Why a running job stands still, with the code `disk_full`. Else null.", NOTICE
+    ),
     "checkpoint": or_null(
         record(
             "The place from which the job would go on after an interruption.",

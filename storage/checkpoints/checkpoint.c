@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/statvfs.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
@@ -97,16 +97,30 @@ static bool save_item(struct archive *archive, void *bytes, int64_t size, struct
     return true;
 }
 
-static bool check_room(const char *folder, int64_t room_bytes, struct error *error) {
-    struct statvfs disk;
-    if (statvfs(folder, &disk) != 0)
-        return file_error(error, "measure", folder);
-    const int64_t free_bytes = size_mul((int64_t)disk.f_bavail, (int64_t)disk.f_frsize);
-    return free_bytes >= room_bytes ||
+static int64_t file_bytes(const char *folder, const char *name) {
+    char path[PATH_MAX];
+    struct error ignored;
+    struct stat status;
+    return file_path(path, folder, name, &ignored) && stat(path, &status) == 0 ? status.st_size : 0;
+}
+
+int64_t checkpoint_replaced_bytes(const char *folder) {
+    return file_bytes(folder, CHECKPOINT_DRAFT_NAME) +
+           (has_file(folder, CHECKPOINT_LATEST_NAME) ? file_bytes(folder, CHECKPOINT_EARLIER_NAME)
+                                                     : 0);
+}
+
+bool checkpoint_check_room(const char *folder, int64_t room_bytes, int64_t reserved_bytes,
+                           struct error *error) {
+    const int64_t free_bytes = folder_free_bytes(folder, error);
+    if (free_bytes < 0)
+        return false;
+    const int64_t room = size_add(free_bytes, reserved_bytes + checkpoint_replaced_bytes(folder));
+    return room >= room_bytes ||
            error_set(error, "disk_full",
-                     "it needs %" PRId64 " bytes of free disk, what is promised to jobs included, "
-                     "and there are %" PRId64,
-                     room_bytes, free_bytes);
+                     "a checkpoint needs %" PRId64 " bytes of free disk, what is promised to jobs "
+                     "included, and there are %" PRId64,
+                     room_bytes, room);
 }
 
 static bool open_draft(struct checkpoint *checkpoint, struct error *error) {
@@ -121,14 +135,13 @@ static bool open_draft(struct checkpoint *checkpoint, struct error *error) {
 }
 
 struct checkpoint *checkpoint_create(const char *folder, const void *input, size_t input_size,
-                                     int64_t room_bytes, struct error *error) {
+                                     struct error *error) {
     struct checkpoint *checkpoint =
         allocate(folder, CHECKPOINT_DRAFT_NAME, input, input_size, error);
     if (checkpoint &&
         (!has_file(folder, CHECKPOINT_LATEST_NAME) ||
          remove_file(folder, CHECKPOINT_EARLIER_NAME, error)) &&
-        remove_file(folder, CHECKPOINT_DRAFT_NAME, error) &&
-        check_room(folder, room_bytes, error) && open_draft(checkpoint, error))
+        remove_file(folder, CHECKPOINT_DRAFT_NAME, error) && open_draft(checkpoint, error))
         return checkpoint;
     checkpoint_close(checkpoint);
     return NULL;

@@ -22,10 +22,17 @@
 
 struct checkpoint;
 
-// Begins a draft, in the earlier checkpoint's stead if there are two. It fails with "disk_full"
-// unless the disk then has `room_bytes` free.
+// The size of the files that the next draft replaces.
+int64_t checkpoint_replaced_bytes(const char *folder);
+
+// Fails with "disk_full" unless the disk would have `room_bytes` free without those files, and
+// without what the caller has reserved.
+bool checkpoint_check_room(const char *folder, int64_t room_bytes, int64_t reserved_bytes,
+                           struct error *error);
+
+// Begins a draft, in the earlier checkpoint's stead if there are two.
 struct checkpoint *checkpoint_create(const char *folder, const void *input, size_t input_size,
-                                     int64_t room_bytes, struct error *error);
+                                     struct error *error);
 
 // Ends a draft and makes it the latest. Fails if its archive has.
 bool checkpoint_publish(struct checkpoint *checkpoint, struct error *error);

@@ -16,6 +16,9 @@ struct track {
     int fd;
     const struct record_snapshot *snapshot;
     int64_t given, stored; // fragments; a replay gives those again that are stored
+    int64_t given_before;  // the append in hand
+    int64_t synced;        // fragments
+    bool is_sealed, sync_failed;
 };
 
 struct snapshot_writer {
@@ -28,20 +31,26 @@ struct snapshot_writer {
     struct track tracks[];
 };
 
-static bool recover(struct track *track, struct error *error) {
+// Counts on over the fragments that are whole.
+static bool pass_whole(const struct track *track, int64_t *number, struct error *error) {
     void *values = malloc((size_t)fragment_value_bytes(track->snapshot, 0));
     if (!values)
         return error_no_memory(error);
     enum fragment_finding finding;
-    while ((finding = fragment_read(track->fd, track->path, track->snapshot, track->stored, values,
+    while ((finding = fragment_read(track->fd, track->path, track->snapshot, *number, values,
                                     error)) == FRAGMENT_WHOLE)
-        track->stored++;
+        ++*number;
     free(values);
+    return finding != FRAGMENT_UNREADABLE;
+}
+
+static bool recover(struct track *track, struct error *error) {
+    if (!pass_whole(track, &track->stored, error))
+        return false;
     const int64_t end = fragment_offset(track->snapshot, track->stored);
     // Truncating to nothing, even an empty file, makes ext4 write it out when it is closed.
-    return finding != FRAGMENT_UNREADABLE &&
-           (lseek(track->fd, 0, SEEK_END) == end || ftruncate(track->fd, end) == 0 ||
-            file_error(error, "cut", track->path));
+    return lseek(track->fd, 0, SEEK_END) == end || ftruncate(track->fd, end) == 0 ||
+           file_error(error, "cut", track->path);
 }
 
 static bool open_track(struct snapshot_writer *writer, const char *folder, struct error *error) {
@@ -79,7 +88,7 @@ struct snapshot_writer *snapshot_writer_open(const char *folder,
 static bool flush(struct snapshot_writer *writer, struct track *track, struct error *error) {
     int64_t offset = fragment_offset(track->snapshot, track->stored);
     struct iovec *part = writer->parts, *end = part + 2 * (size_t)writer->gathered;
-    track->stored += writer->gathered;
+    const int gathered = writer->gathered;
     writer->gathered = 0;
     while (part < end) {
         const ssize_t count = pwritev(track->fd, part, (int)(end - part), offset);
@@ -92,6 +101,7 @@ static bool flush(struct snapshot_writer *writer, struct track *track, struct er
         if (part < end)
             *part = (struct iovec){(char *)part->iov_base + written, part->iov_len - written};
     }
+    track->stored += gathered;
     return true;
 }
 
@@ -117,16 +127,27 @@ static bool gather(struct snapshot_writer *writer, struct track *track,
     return writer->gathered < FRAGMENTS_PER_WRITE || flush(writer, track, error);
 }
 
+static bool append_to_track(struct snapshot_writer *writer, int64_t snapshot,
+                            const struct snapshot_fragment *fragments, int64_t count,
+                            struct error *error) {
+    struct track *track = &writer->tracks[snapshot];
+    track->given_before = track->given;
+    for (int64_t f = 0; f < count; f++)
+        if (fragments[f].snapshot == snapshot && !gather(writer, track, &fragments[f], error))
+            return false;
+    return flush(writer, track, error);
+}
+
 bool snapshot_writer_append(struct snapshot_writer *writer,
                             const struct snapshot_fragment *fragments, int64_t count,
                             struct error *error) {
     for (int64_t s = 0; s < writer->track_count; s++) {
-        struct track *track = &writer->tracks[s];
-        for (int64_t f = 0; f < count; f++)
-            if (fragments[f].snapshot == s && !gather(writer, track, &fragments[f], error))
-                return false;
-        if (!flush(writer, track, error))
-            return false;
+        if (append_to_track(writer, s, fragments, count, error))
+            continue;
+        // To a second try, what this one has stored is a replay.
+        for (; s >= 0; s--)
+            writer->tracks[s].given = writer->tracks[s].given_before;
+        return false;
     }
     return true;
 }
@@ -139,12 +160,13 @@ int64_t snapshot_writer_steps(const struct snapshot_writer *writer, int64_t run)
     return steps;
 }
 
-static bool seal_track(const struct track *track, struct error *error) {
+static bool seal_track(struct track *track, struct error *error) {
     if (track->given != track->stored || track->given % fragments_per_frame(track->snapshot) != 0)
         return error_set(error, "log_mismatch",
                          "%s does not end where its run did: submit the job again", track->path);
     const struct fragment_head seal = {FRAGMENT_MAGIC, FRAGMENT_VERSION, FRAGMENT_SEAL,
                                        track->stored, 0};
+    track->is_sealed = true;
     return file_write_at(track->fd, &seal, sizeof seal,
                          fragment_offset(track->snapshot, track->stored), track->path, error);
 }
@@ -156,10 +178,32 @@ bool snapshot_writer_seal(struct snapshot_writer *writer, int64_t run, struct er
     return true;
 }
 
+static bool write_again(struct track *track, struct error *error) {
+    return file_rewrite(track->fd, fragment_offset(track->snapshot, track->synced),
+                        fragment_offset(track->snapshot, track->stored), track->path, error) &&
+           (!track->is_sealed || seal_track(track, error));
+}
+
+static bool sync_track(struct track *track, struct error *error) {
+    const bool is_retry = track->sync_failed;
+    if (is_retry && !write_again(track, error))
+        return false;
+    track->sync_failed = fdatasync(track->fd) != 0;
+    if (track->sync_failed)
+        return file_error(error, "sync", track->path);
+    if (!is_retry)
+        track->synced = track->stored;
+    // The kernel may have dropped the pages that it could not write.
+    else if (!pass_whole(track, &track->synced, error))
+        return false;
+    return track->synced == track->stored ||
+           error_set(error, "lost_writes", "a failed sync has cost %s frames", track->path);
+}
+
 bool snapshot_writer_sync(struct snapshot_writer *writer, struct error *error) {
     for (int64_t s = 0; s < writer->track_count; s++)
-        if (fdatasync(writer->tracks[s].fd) != 0)
-            return file_error(error, "sync", writer->tracks[s].path);
+        if (!sync_track(&writer->tracks[s], error))
+            return false;
     return true;
 }
 
@@ -167,6 +211,7 @@ void snapshot_writer_archive(struct snapshot_writer *writer, struct archive *arc
     for (int64_t s = 0; s < writer->track_count; s++) {
         struct track *track = &writer->tracks[s];
         ARCHIVE(archive, track->given);
+        track->synced = track->given;
         (void)archive_expect(archive, track->given >= 0 && track->given <= track->stored,
                              "a snapshot's log no longer holds all that came before it");
     }

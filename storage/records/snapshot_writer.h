@@ -1,7 +1,7 @@
 // The one writer of a job's snapshot logs (snapshot_log.h has the layout). One thread at a time may
 // use it, and the job's record_writer, which holds the folder's lock, must be open meanwhile.
 //
-// Error codes are those of the record writer. After an error, only close it.
+// Error codes, and what may follow each, are those of the record writer.
 #ifndef FDTD_STORAGE_RECORDS_SNAPSHOT_WRITER_H
 #define FDTD_STORAGE_RECORDS_SNAPSHOT_WRITER_H
 

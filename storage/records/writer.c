@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -24,12 +25,14 @@ struct track {
 };
 
 struct record_writer {
-    char path[PATH_MAX];
+    char folder[PATH_MAX], path[PATH_MAX];
     int folder_fd, fd;
     struct track *tracks;
     int64_t monitor_count, channel_count;
     struct record_place next; // its offset is that of the staged bytes
     struct buffer staged;
+    int64_t synced_bytes;
+    bool sync_failed;
 };
 
 static bool flush(struct record_writer *writer, struct error *error) {
@@ -89,7 +92,8 @@ static bool follow_records(struct record_writer *writer, struct record_reader *r
     return status == RECORD_NONE;
 }
 
-// Moves the writer to the end of the sound records that the log already has.
+// Moves the writer to the end of the sound records that the log already has. Without a description,
+// it takes the log's.
 static bool recover(struct record_writer *writer, const char *folder,
                     const struct record_description *description, struct error *error) {
     struct record_reader *reader = record_reader_open(folder, error);
@@ -98,7 +102,7 @@ static bool recover(struct record_writer *writer, const char *folder,
     const struct record_description *stored;
     enum record_status status = record_reader_describe(reader, RECORD_LOG_GROWING, &stored, error);
     bool recovered = status == RECORD_NONE;
-    if (status == RECORD_FOUND && record_description_equal(stored, description))
+    if (status == RECORD_FOUND && (!description || record_description_equal(stored, description)))
         recovered = follow_records(writer, reader, error);
     else if (status == RECORD_FOUND)
         error_format(error, "log_mismatch", "",
@@ -126,10 +130,11 @@ static bool start(struct record_writer *writer, const char *folder,
                                            .run = monitor->run};
         writer->channel_count += monitor->component_count;
     }
+    (void)snprintf(writer->folder, sizeof writer->folder, "%s", folder);
     if (!file_path(writer->path, folder, RECORD_LOG_NAME, error) ||
         !lock_folder(writer, folder, error) || !recover(writer, folder, description, error))
         return false;
-    writer->fd = open(writer->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    writer->fd = open(writer->path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (writer->fd < 0)
         return file_error(error, "create", writer->path);
     if (ftruncate(writer->fd, writer->next.offset) != 0)
@@ -179,6 +184,8 @@ static bool stage_samples(struct record_writer *writer, int64_t monitor, int64_t
 
 bool record_writer_append(struct record_writer *writer, int64_t run, int64_t first_step,
                           int64_t steps, const double *samples, struct error *error) {
+    if (writer->staged.length > 0 && !flush(writer, error)) // left by a try that found no room
+        return false;
     int64_t channel = 0;
     for (int64_t m = 0; m < writer->monitor_count; m++) {
         struct track *track = &writer->tracks[m];
@@ -201,25 +208,41 @@ bool record_writer_append(struct record_writer *writer, int64_t run, int64_t fir
     return flush(writer, error);
 }
 
-bool record_writer_sync(struct record_writer *writer, struct error *error) {
-    if (fdatasync(writer->fd) != 0 || fsync(writer->folder_fd) != 0)
-        return file_error(error, "sync", writer->path);
-    return true;
+// The kernel may have dropped the pages that it could not write.
+static bool check_whole(struct record_writer *writer, struct error *error) {
+    const int64_t length = writer->next.offset;
+    writer->next = (struct record_place){0};
+    return recover(writer, writer->folder, NULL, error) &&
+           (writer->next.offset == length ||
+            error_set(error, "lost_writes", "a failed sync has cost %s records", writer->path));
 }
 
-void record_writer_archive(const struct record_writer *writer, struct archive *archive) {
-    int64_t length = writer->next.offset;
-    ARCHIVE(archive, length);
-    (void)archive_expect(archive, length <= writer->next.offset,
+bool record_writer_sync(struct record_writer *writer, struct error *error) {
+    const bool is_retry = writer->sync_failed;
+    if (is_retry &&
+        !file_rewrite(writer->fd, writer->synced_bytes, writer->next.offset, writer->path, error))
+        return false;
+    writer->sync_failed = fdatasync(writer->fd) != 0 || fsync(writer->folder_fd) != 0;
+    if (writer->sync_failed)
+        return file_error(error, "sync", writer->path);
+    writer->synced_bytes = writer->next.offset;
+    return !is_retry || check_whole(writer, error);
+}
+
+void record_writer_archive(struct record_writer *writer, struct archive *archive) {
+    ARCHIVE(archive, writer->synced_bytes);
+    (void)archive_expect(archive,
+                         writer->synced_bytes >= 0 && writer->synced_bytes <= writer->next.offset,
                          "the probes' log no longer holds all that came before it");
 }
 
+// The writer's place stays before the seal, so that a second try writes the same one.
 bool record_writer_seal(struct record_writer *writer, struct error *error) {
-    struct frame *frame = stage(writer, (struct frame){.kind = FRAME_SEAL}, error);
-    if (!frame)
-        return false;
-    frame_complete(frame, frame + 1);
-    return flush(writer, error) && record_writer_sync(writer, error);
+    struct frame seal = {.kind = FRAME_SEAL, .sequence = writer->next.sequence};
+    frame_complete(&seal, &seal + 1);
+    return file_write_at(writer->fd, &seal, sizeof seal, writer->next.offset, writer->path,
+                         error) &&
+           record_writer_sync(writer, error);
 }
 
 void record_writer_close(struct record_writer *writer) {

@@ -1,8 +1,10 @@
 // The one writer of a job's record log (frame.h has the layout). One thread at a time may use it.
 //
 // Error codes: "locked" (another writer lives), "newer_format", "log_mismatch" (the log is of
-// another description), "disk_full", "io_error", "out_of_memory". After an error, only close it.
-// The process must ignore SIGXFSZ for a file-size limit to be an error.
+// another description), "disk_full", "io_error", "out_of_memory". After "disk_full" the same call
+// may be repeated, and after any other error the writer may only be closed. A sync that is repeated
+// fails with "lost_writes" if the first one cost records: open the log anew, and compute them
+// again. The process must ignore SIGXFSZ for a file-size limit to be an error.
 #ifndef FDTD_STORAGE_RECORDS_WRITER_H
 #define FDTD_STORAGE_RECORDS_WRITER_H
 
@@ -30,7 +32,7 @@ bool record_writer_append(struct record_writer *writer, int64_t run, int64_t fir
 bool record_writer_sync(struct record_writer *writer, struct error *error);
 
 // Saves how far the log has got, which must be synced. Restoring checks that it is still that long.
-void record_writer_archive(const struct record_writer *writer, struct archive *archive);
+void record_writer_archive(struct record_writer *writer, struct archive *archive);
 
 // Marks the log as complete, and syncs it. The log of a job that succeeds must be sealed.
 bool record_writer_seal(struct record_writer *writer, struct error *error);

@@ -63,15 +63,44 @@ def test_a_full_disk_refuses_new_work_but_serves_and_deletes_the_old(small):
     small.post("/v1/files", b"another").expect(201)
 
 
-def test_the_running_job_fails_and_the_queue_waits_for_space(small):
+def fill_under_job(daemon):
+    """Gives the job's id, and the step at which it waits."""
+    job_id = daemon.submit(cavity(ENDLESS // 20))
+    wait_for_steps(daemon, job_id)
+    fill(daemon)
+    reason = wait_until(lambda: daemon.job(job_id)["progress"]["waiting"], "the job to wait")
+    assert reason["code"] == "disk_full"
+    return job_id, daemon.job(job_id)["progress"]["step"]
+
+
+def test_the_running_job_and_the_queue_wait_for_space(small):
     running = small.submit(cavity(ENDLESS // 20))
     queued, cancelled = small.submit(cavity()), small.submit(cavity())
     wait_for_steps(small, running)
     fill(small)
-    assert small.wait(running)["error"]["code"] == "disk_full"
+    wait_until(lambda: f"job {running} waits: " in small.log(), "the job to wait")
+    assert small.post(f"/v1/jobs/{running}/cancel").json()["state"] == "cancelled"
     wait_until(lambda: f"job {queued} waits" in small.log(), "the queue to wait")
     assert small.post(f"/v1/jobs/{cancelled}/cancel").json()["state"] == "cancelled"
     assert "job store cannot be written" not in small.log()
 
     filler(small).unlink()
     assert small.wait(queued)["state"] == "succeeded"
+
+
+def test_a_pause_saves_the_job_in_the_space_that_it_has_reserved(small):
+    job_id, step = fill_under_job(small)
+    job = small.post(f"/v1/jobs/{job_id}/pause").expect().json()
+    assert job["state"] == "paused" and job["progress"]["checkpoint"]["step"] >= step
+    small.post(f"/v1/jobs/{job_id}/resume").expect()
+    filler(small).unlink()
+    wait_for_steps(small, job_id, job["progress"]["step"] + 1)
+    small.post(f"/v1/jobs/{job_id}/cancel").expect()
+
+
+def test_so_does_a_stop(small):
+    job_id, _ = fill_under_job(small)
+    folder = os.open(filler(small).parent / f"jobs/{job_id}", os.O_RDONLY)  # keeps the mount
+    assert small.stop() == 0
+    assert "checkpoint-latest" in os.listdir(folder)
+    os.close(folder)

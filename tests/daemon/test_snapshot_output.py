@@ -221,13 +221,16 @@ def test_blocking_output_gives_the_same_results_and_shows_its_wait(start_daemon,
 
 
 @pytest.mark.parametrize("flags", [(), ("--without", "ring")])
-def test_a_full_disk_fails_the_job_and_keeps_its_frames(start_daemon, flags):
+def test_a_job_that_is_cancelled_on_a_full_disk_keeps_its_frames(start_daemon, flags):
     daemon = start_daemon(*flags)
     resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (3 << 20, resource.RLIM_INFINITY))
     for worker in daemon.workers():
         resource.prlimit(worker, resource.RLIMIT_FSIZE, (3 << 20, resource.RLIM_INFINITY))
-    job = daemon.wait(daemon.submit(wide_sheet(1000, snapshot("all", "Ez"))))
-    assert (job["state"], job["error"]["code"]) == ("failed", "disk_full")
+    job_id = daemon.submit(wide_sheet(1000, snapshot("all", "Ez")))
+    wait_until(lambda: daemon.job(job_id)["progress"]["waiting"], "the job to wait")
+    daemon.post(f"/v1/jobs/{job_id}/cancel").expect()
+    job = daemon.wait(job_id)
+    assert job["state"] == "cancelled"
     assert len(load_frames(daemon, job["id"], "all")) == (3 << 20) // (301 * 221 * 4 + 48)
     daemon.run(filmed_cavity(10, LINE))
 

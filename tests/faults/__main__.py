@@ -11,6 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import repeat
 from pathlib import Path
 
+from faults.filling import Filling, all_fillings, try_filling
 from faults.kills import strike_under_load
 from faults.life import Case, all_cases, try_case
 
@@ -44,6 +45,22 @@ def check_calls(options: argparse.Namespace) -> bool:
     return bool(cases) and BROKEN not in outcomes
 
 
+def outcome_of_filling(filling: Filling) -> str:
+    try:
+        return try_filling(filling)
+    except AssertionError:
+        print(f"{filling}:\n{traceback.format_exc()}", file=sys.stderr, flush=True)
+        return BROKEN
+
+
+def check_fillings(options: argparse.Namespace) -> bool:
+    fillings = [filling for filling in all_fillings() if options.matching in str(filling)]
+    with ProcessPoolExecutor(2 * len(os.sched_getaffinity(0))) as pool:
+        outcomes = Counter(pool.map(outcome_of_filling, fillings))
+    show(f"a disk that fills at each of {len(fillings)} calls", outcomes)
+    return bool(fillings) and BROKEN not in outcomes
+
+
 def check_blows(options: argparse.Namespace, power_cuts: bool) -> bool:
     try:
         counts = strike_under_load(options.seed, options.kills, power_cuts=power_cuts)
@@ -63,6 +80,7 @@ PARTS = {
     "calls": check_calls,
     "kills": lambda options: check_blows(options, power_cuts=False),
     "power-cuts": lambda options: check_blows(options, power_cuts=True),
+    "filling": check_fillings,
     "full-disk": check_full_disk,
 }
 

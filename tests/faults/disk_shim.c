@@ -26,8 +26,18 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-// All but FAULT_EIO let half of a write through. ENOSPC and POWER last until the test ends them.
-enum fault { FAULT_NONE, FAULT_EIO, FAULT_ENOSPC, FAULT_SHORT, FAULT_KILL, FAULT_POWER };
+// All but FAULT_EIO let half of a write through. A full disk and POWER last until the test ends
+// them. EDQUOT spares all but the jobs' folders. So does LOSS, a sync that costs half its file.
+enum fault {
+    FAULT_NONE,
+    FAULT_EIO,
+    FAULT_ENOSPC,
+    FAULT_SHORT,
+    FAULT_KILL,
+    FAULT_POWER,
+    FAULT_EDQUOT,
+    FAULT_LOSS
+};
 
 struct plan {
     _Atomic int64_t fault;
@@ -88,6 +98,10 @@ struct verdict {
     bool first; // of a fault that lasts
 };
 
+static bool is_full(enum fault fault) {
+    return fault == FAULT_ENOSPC || fault == FAULT_EDQUOT || fault == FAULT_LOSS;
+}
+
 static struct verdict judge(const char *call, const char *name) {
     if (!name)
         return (struct verdict){FAULT_NONE, false};
@@ -99,16 +113,17 @@ static struct verdict judge(const char *call, const char *name) {
         plan->struck = true;
     line[length] = '\n';
     require(syscall(SYS_write, journal, line, length + 1) > 0, "write the journal");
-    const bool lasts = plan->struck && (fault == FAULT_ENOSPC || fault == FAULT_POWER);
+    const bool lasts = plan->struck && (fault == FAULT_ENOSPC || fault == FAULT_POWER ||
+                                        (is_full(fault) && fnmatch("jobs/*", name, 0) == 0));
     return (struct verdict){first || lasts ? fault : FAULT_NONE, first};
 }
 
 static bool fails(enum fault fault) {
     if (fault == FAULT_KILL || fault == FAULT_POWER)
         (void)raise(SIGKILL);
-    if (fault != FAULT_EIO && fault != FAULT_ENOSPC)
+    if (fault != FAULT_EIO && !is_full(fault))
         return false;
-    errno = fault == FAULT_EIO ? EIO : ENOSPC;
+    errno = fault == FAULT_EIO ? EIO : fault == FAULT_EDQUOT ? EDQUOT : ENOSPC;
     return true;
 }
 
@@ -136,7 +151,7 @@ static ssize_t write_parts(int fd, const struct iovec *parts, int count, off_t o
     const ssize_t written =
         pwritev2(fd, count > 1 ? parts : &half, count > 1 ? count / 2 : 1, offset, 0);
     // A full disk reports a short write, and refuses the rest.
-    return verdict.fault != FAULT_ENOSPC && fails(verdict.fault) ? -1 : written;
+    return !is_full(verdict.fault) && fails(verdict.fault) ? -1 : written;
 }
 
 // Remembering what is safe. In disk/, INODE is a file's safe content, and INODE.now a link to it,
@@ -208,7 +223,10 @@ static int sync_file(int fd, long system_call) {
     const char *name = name_of_fd(fd, path);
     if (!name)
         return (int)syscall(system_call, fd);
-    if (fails(judge("sync", name).fault))
+    const struct verdict verdict = judge("sync", name);
+    if (verdict.first && verdict.fault == FAULT_LOSS)
+        require(syscall(SYS_ftruncate, fd, lseek(fd, 0, SEEK_END) / 2) == 0, "lose pages");
+    if (fails(verdict.fault))
         return -1;
     if (disk >= 0)
         remember(fd, name);
@@ -252,6 +270,13 @@ int fsync(int fd) {
 
 int fdatasync(int fd) {
     return sync_file(fd, SYS_fdatasync);
+}
+
+int mkdir(const char *path, mode_t mode) {
+    const char *name = name_of_path(path);
+    if (name && fnmatch("jobs/*/points*", name, 0) == 0 && fails(judge("make", name).fault))
+        return -1;
+    return mkdirat(AT_FDCWD, path, mode);
 }
 
 int rename(const char *from, const char *to) {

@@ -88,8 +88,16 @@ class Life:
             answer = pool.submit(self.rig.post, f"{job}/pause")
             time.sleep(0.03)
             self.rig.plan.log_writes = -1
+            wait_until(lambda: answer.done() or self.heal_if_waiting(job), "the pause")
         with suppress(*OUTAGE):
             self.heal_if_refused(answer.result())
+
+    def heal_if_waiting(self, job: str) -> None:
+        if self.case.fault == Fault.ENOSPC and (
+            reason := self.user.get(job).json()["progress"]["waiting"]
+        ):
+            self.accept_error(reason, "waited")
+            self.rig.heal()
 
     def heal_if_refused(self, reply: Reply) -> None:
         if reply.status >= 500:
@@ -100,8 +108,9 @@ class Life:
         def is_enough(record: Record) -> bool:
             if record.get("state") == "paused":
                 self.heal_if_refused(self.user.ask("POST", f"{job}/resume"))
-            if record.get("queue") and record["queue"]["reason"]["code"] in DISK_ERRORS:
-                self.accept_error(record["queue"]["reason"], "waited")
+            reason = record.get("waiting") or (record.get("queue") or {}).get("reason")
+            if reason and reason["code"] in DISK_ERRORS:
+                self.accept_error(reason, "waited")
                 self.rig.heal()
             return until()
 
@@ -116,6 +125,7 @@ class Life:
             plan.log_writes = writes
         end = self.follow(job, follower, lambda: False)
         if end["state"] != "succeeded":
+            assert self.case.fault != Fault.ENOSPC, end
             self.accept_error(end["error"], "failed")
         assert end["state"] != "succeeded" or follower.samples == truths()[0].samples
         return follower
@@ -189,6 +199,6 @@ def all_cases() -> list[Case]:
         Case(fault, pattern, number)
         for pattern, count in count_calls().items()
         for number in range(1, count + 1)
-        for fault in Fault
-        if fault != Fault.NONE and (fault != Fault.SHORT or pattern.startswith("write "))
+        for fault in (Fault.EIO, Fault.ENOSPC, Fault.SHORT, Fault.KILL, Fault.POWER)
+        if fault != Fault.SHORT or pattern.startswith("write ")
     ]

@@ -28,6 +28,8 @@ class Fault(enum.IntEnum):
     SHORT = 3
     KILL = 4
     POWER = 5
+    EDQUOT = 6
+    LOSS = 7
 
 
 class Plan(ctypes.Structure):

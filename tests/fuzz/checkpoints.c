@@ -65,7 +65,7 @@ static void change_items(const char *folder, const json_t *changes) {
     char *stored = read_scratch(CHECKPOINT_NAME, &size);
     struct error error;
     require(checkpoint_remove(folder, &error));
-    struct checkpoint *draft = checkpoint_create(folder, input, input_size, 0, &error);
+    struct checkpoint *draft = checkpoint_create(folder, input, input_size, &error);
     require(draft);
     copy_items(stored + HEAD_BYTES, stored + size - HEAD_BYTES, changes, checkpoint_archive(draft));
     require(checkpoint_publish(draft, &error));

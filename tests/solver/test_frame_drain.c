@@ -17,7 +17,7 @@
 
 enum { SNAPSHOTS = 2, LOG_BYTES = 1 << 20, TROUBLE_AT_WRITE = 7, SLOW_MICROSECONDS = 10000 };
 
-enum disk { DISK_SOUND, DISK_SHORT_WRITES, DISK_SLOW, DISK_SLOW_AND_CANCEL, DISK_SLOW_AND_FULL };
+enum disk { DISK_SOUND, DISK_SHORT_WRITES, DISK_SLOW, DISK_SLOW_AND_CANCEL, DISK_SLOW_AND_BROKEN };
 
 struct outcome {
     bool ok;
@@ -43,8 +43,8 @@ ssize_t __wrap_pwritev64(int fd, const struct iovec *parts, int count, off_t off
         usleep(SLOW_MICROSECONDS);
     if (++writes == TROUBLE_AT_WRITE && disk == DISK_SLOW_AND_CANCEL)
         atomic_store(&order.cancel, true);
-    if (writes == TROUBLE_AT_WRITE && disk == DISK_SLOW_AND_FULL) {
-        errno = ENOSPC;
+    if (writes == TROUBLE_AT_WRITE && disk == DISK_SLOW_AND_BROKEN) {
+        errno = EIO;
         return -1;
     }
     return __real_pwritev64(fd, parts, count, offset);
@@ -152,12 +152,12 @@ START_TEST(a_slow_disk_holds_the_solver_back_and_that_is_reported) {
     assert_logs_match(500, true);
 }
 
-START_TEST(a_cancel_or_a_full_disk_frees_a_solver_that_waits) {
-    const bool full = _i / 2;
+START_TEST(a_cancel_or_a_broken_disk_frees_a_solver_that_waits) {
+    const bool broken = _i / 2;
     run_trial(2000, (struct engine_options){.without = _i % 2 ? WITHOUT_RING : 0},
-              full ? DISK_SLOW_AND_FULL : DISK_SLOW_AND_CANCEL, &got);
-    ck_assert_str_eq(got.error.code, full ? "disk_full" : "cancelled");
-    ck_assert(!full || writes == TROUBLE_AT_WRITE);
+              broken ? DISK_SLOW_AND_BROKEN : DISK_SLOW_AND_CANCEL, &got);
+    ck_assert_str_eq(got.error.code, broken ? "io_error" : "cancelled");
+    ck_assert(!broken || writes == TROUBLE_AT_WRITE);
     assert_logs_match(2000, false);
 }
 
@@ -167,7 +167,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, every_engine_writes_the_same_logs_with_the_ring_or_without, 0,
                         2 * ENGINE_KINDS);
     tcase_add_test(tests, a_slow_disk_holds_the_solver_back_and_that_is_reported);
-    tcase_add_loop_test(tests, a_cancel_or_a_full_disk_frees_a_solver_that_waits, 0, 4);
+    tcase_add_loop_test(tests, a_cancel_or_a_broken_disk_frees_a_solver_that_waits, 0, 4);
     Suite *suite = suite_create("frame drain");
     suite_add_tcase(suite, tests);
     return suite;

@@ -107,7 +107,7 @@ def test_a_killed_worker_leaves_its_periodic_checkpoints_to_the_next(worker):
         successor.close()
 
 
-def test_without_room_it_pauses_but_does_not_yield(worker):
+def test_without_room_a_yield_runs_on_a_pause_waits_and_a_stop_takes_the_spare_bytes(worker):
     worker.start(1, endless(), spare_bytes=2**62)
     worker.send(type="yield", job=1)
     worker.until(
@@ -115,9 +115,12 @@ def test_without_room_it_pauses_but_does_not_yield(worker):
     )
     step = first_stepping(worker)["step"]
     worker.until(lambda message: message.get("step", 0) > step)
-    end = stop(worker, "pause")
-    assert (end["state"], end["saved"]) == ("paused", None)
+    worker.send(type="pause", job=1)
+    step = worker.until(lambda message: message.get("waiting"))["step"]
     assert worker.files(1) == {"input.json", "probes.log"}
+    worker.send(type="pause", job=1, stopping=True)
+    end = worker.end()
+    assert (end["state"], end["saved"]) == ("paused", {"run": 0, "step": step})
     assert worker.stderr.read_text().count("no new checkpoint") == 1
 
 

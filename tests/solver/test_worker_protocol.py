@@ -185,16 +185,15 @@ def test_waits_for_the_folders_lock_and_claims_no_work_meanwhile(worker):
     assert worker.end()["state"] == "succeeded"
 
 
-@pytest.mark.parametrize(("steps", "room"), [(ENDLESS, 100_000), (100, 7_000)])
-def test_a_full_disk_fails_the_job_in_the_log_or_in_the_export(worker, steps, room):
+@pytest.mark.parametrize(("steps", "room"), [(5000, 100_000), (100, 7_000)])
+def test_a_full_disk_holds_the_job_in_the_log_or_in_the_export(worker, steps, room):
     worker.until(lambda message: message["type"] == "ready")
     _, most = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.prlimit(worker.process.pid, resource.RLIMIT_FSIZE, (room, most))
-    end = worker.run(1, job(steps))
-    assert (end["state"], end["error"]["code"]) == ("failed", "disk_full")
-    assert worker.files(1) == {"input.json", "probes.log"}
+    worker.start(1, job(steps))
+    assert worker.until(lambda message: message.get("waiting"))["waiting"]["code"] == "disk_full"
     resource.prlimit(worker.process.pid, resource.RLIMIT_FSIZE, (most, most))
-    assert worker.run(2, job())["state"] == "succeeded"
+    assert worker.end()["state"] == "succeeded"
     assert worker.close() == 0
 
 

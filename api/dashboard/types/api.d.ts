@@ -39,6 +39,7 @@ interface Job {
     eta_seconds: number | null;
     decay: number | null;
     phase: string | null;
+    waiting: Problem | null;
   };
   stats: {
     engine: string;

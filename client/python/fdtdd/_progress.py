@@ -44,6 +44,8 @@ def _describe(job: Json) -> str:
         return f"queued at position {queue['position']}: {queue['reason']['message']}"
     if job["state"] != "running":
         return str(job["state"])
+    if waiting := progress.get("waiting"):
+        return f"waiting: {waiting['message']}"
     parts = []
     if "points" in plan:
         parts.append(f"point {progress['point']} ({progress['point'] + 1}/{plan['points']})")

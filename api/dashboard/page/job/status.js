@@ -12,9 +12,13 @@ const PHASES = {
 
 /** @param {Job} job */
 export function stateBadge({ state, progress, queue }) {
-  const phase = state === "running" && PHASES[progress.phase ?? ""];
+  const phase = progress.waiting
+    ? "waiting for disk"
+    : state === "running" && PHASES[progress.phase ?? ""];
   const text = queue ? `${state} · ${count(queue.position)}` : phase || state;
-  const title = queue && `Position ${queue.position}: ${queue.reason.message}`;
+  const title = queue
+    ? `Position ${queue.position}: ${queue.reason.message}`
+    : progress.waiting?.message;
   return h("span", { class: `badge ${state}`, title }, text);
 }
 
@@ -28,6 +32,7 @@ export function progressBar({ id, progress: { fraction } }) {
 export function timeLeft({ ended, queue, progress }) {
   if (queue?.estimated_wait_seconds != null)
     return `starts in ${duration(queue.estimated_wait_seconds)}`;
+  if (progress.waiting) return "";
   return ended || queue || progress.eta_seconds === null ? "" : duration(progress.eta_seconds);
 }
 

@@ -63,7 +63,8 @@ function runFacts(job) {
 
 /** @param {Job} job */
 export function jobStatus(job) {
-  const reason = job.queue && `${capitalised(job.queue.reason.message)}.`;
+  const wait = job.queue?.reason ?? job.progress.waiting;
+  const reason = wait && `${capitalised(wait.message)}.`;
   const successor = job.error?.successor;
   return [
     progressBar(job),
