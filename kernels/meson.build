@@ -33,12 +33,33 @@ engine_core = static_library('engine_core', 'array.c', 'coefficients.c', 'engine
 cuda_sources = ['engine.cu', 'events.cu', 'frame_output.cu', 'observers.cu', 'two_pass.cu',
   'sweep/kernels.cu', 'sweep/ladder.cu', 'sweep/sweep.cu']
 
+nvcc = find_program('', required: false)
+if not get_option('cuda').disabled()
+  named = get_option('nvcc') == '' ? [] : [get_option('nvcc')]
+  choice = run_command('cuda/choose_nvcc.py', named, check: true)
+  if choice.stderr() != ''
+    message(choice.stderr().strip())
+  endif
+  chosen = choice.stdout().split('\n')
+  if chosen[0] != ''
+    nvcc = find_program(chosen[0])
+  elif get_option('cuda').enabled() or named != []
+    error('found no nvcc of CUDA 12 or newer that works here; name one with -Dnvcc=PATH')
+  endif
+endif
+
 # Custom targets, because meson's own CUDA support does not notice when a header changes.
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 cuda_objects = files('cuda/absent.c')
 cuda_deps = []
 if nvcc.found()
-  archs = get_option('gpu_archs')
+  archs = []
+  foreach arch : chosen[1].split()
+    if arch in get_option('gpu_archs')
+      archs += arch
+    endif
+  endforeach
+  assert(archs != [], 'gpu_archs must name one that this nvcc knows: ' + chosen[1])
+  message('Compute capabilities:', ' '.join(archs), '(of', ' '.join(get_option('gpu_archs')) + ')')
   nvcc_args = ['-std=c++17', '-O3', '-lineinfo', '--threads=0', '--fmad=false', '--ftz=true',
     '-I' + meson.project_source_root(), '-DOLDEST_ARCHITECTURE=' + archs[0],
     '-Xcompiler=-fPIC,-Wall,-Wextra', '-gencode=arch=compute_@0@,code=compute_@0@'.format(archs[-1])]

@@ -166,7 +166,8 @@ class TwoPass final : public Stepper<real> {
     // interior goes with the high edge.
     void advance(int steps, cudaStream_t stream, cudaEvent_t edges_done) override {
         const int begin = interior_.begin, end = interior_.end, all = grid_.layout.cells[2];
-        const int seam = end < all && begin < end ? end - 1 : end;
+        // CUDA 12 does not see that the braced lists below use it.
+        [[maybe_unused]] const int seam = end < all && begin < end ? end - 1 : end;
         for (int step = 0; step < steps; step++) {
             update<FIELD_H>({0, begin}, step, stream);
             update<FIELD_H>({seam, all}, step, stream);
