@@ -19,7 +19,7 @@ struct route {
 };
 
 static void get_health(struct request *request) {
-    respond_json(request, MHD_HTTP_OK, json_pack("{s:s}", "status", "ok"));
+    respond_json(request, MHD_HTTP_OK, service_health(request->hub->service));
 }
 
 static void get_system(struct request *request) {

@@ -116,8 +116,9 @@ bool service_store_drained(struct service *service, const struct device *device,
                            struct error *error);
 json_t *service_set_drained(struct service *service, const struct device *device, bool drained);
 
-// The body of GET /v1/system. NULL if memory is short.
+// The bodies of GET /v1/system and /v1/health. NULL if memory is short.
 json_t *service_describe(struct service *service);
+json_t *service_health(const struct service *service);
 
 // Appends the body of GET /metrics.
 bool service_write_metrics(struct service *service, struct buffer *page, struct error *error);

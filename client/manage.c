@@ -183,6 +183,8 @@ static void describe_device(json_t *device) {
     print_line("  %-6s %s, %s, %zu running, %s", text_at(device, "id"), text_at(device, "name"),
                say_bytes(number_at(device, "memory_bytes")).text,
                json_array_size(json_object_get(device, "jobs")), text_at(device, "state"));
+    if (json_object_get(device, "uuid"))
+        print_line("  %-6s %s", "", text_at(device, "uuid"));
     const json_t *fault = json_object_get(device, "fault");
     if (json_is_object(fault))
         print_line("  %-6s out of order: %s", "", text_at(fault, "message"));

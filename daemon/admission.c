@@ -160,7 +160,9 @@ static bool describe(const struct admission *review, struct job_record *record,
     job_record_set(record, JOB_NAME, json_string(review->first->job.name));
     job_record_set(record, JOB_WARNINGS, warnings_to_json(&review->warnings));
     json_t *const *parts = record->parts;
-    return (merged && parts[JOB_TUNING] && parts[JOB_NAME] && parts[JOB_WARNINGS]) ||
+    const struct device *device = review->first_fit.device;
+    return (merged && parts[JOB_TUNING] && parts[JOB_NAME] && parts[JOB_WARNINGS] &&
+            devices_warn(&review->resources->devices, device, parts[JOB_WARNINGS])) ||
            error_no_memory(error);
 }
 

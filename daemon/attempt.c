@@ -207,7 +207,9 @@ void attempt_progress(struct attempt *attempt, const json_t *message) {
 }
 
 void attempt_warnings(struct attempt *attempt, const json_t *message) {
-    take_part(&attempt->record, JOB_WARNINGS, message, "warnings");
+    if (devices_warn(&attempt->service->resources.devices, attempt->device,
+                     json_object_get(message, "warnings")))
+        take_part(&attempt->record, JOB_WARNINGS, message, "warnings");
     show(attempt);
 }
 

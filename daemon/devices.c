@@ -2,6 +2,7 @@
 
 #include "common/checked.h"
 #include "common/clock.h"
+#include "common/error_json.h"
 #include "common/log.h"
 #include "daemon/launch.h"
 #include "solver/protocol.h"
@@ -9,20 +10,37 @@
 #include "tuning/decision.h"
 
 #include <limits.h>
-#include <math.h>
 #include <poll.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
+// For their answers. A driver that has to wake several cards can take most of a minute.
+#define OTHER_HOSTS_SECONDS 75.0
+
+static pthread_mutex_t fault_lock = PTHREAD_MUTEX_INITIALIZER;
+
+// The daemon holds its signals back for its event loop, which has yet to start.
+static bool is_told_to_stop(void) {
+    sigset_t pending;
+    return sigpending(&pending) == 0 &&
+           (sigismember(&pending, SIGTERM) == 1 || sigismember(&pending, SIGINT) == 1);
+}
+
 // One that is over already has its answer waiting.
 static json_t *await_answer(struct worker *worker, double deadline, struct error *error) {
+    enum { TICK_MS = 250 };
     struct pollfd output = {.fd = worker->output, .events = POLLIN};
     json_t *message = NULL;
     bool ok = true;
     while (ok && !message) {
-        if (poll(&output, 1, (int)(1e3 * fmax(deadline - clock_seconds(), 0))) != 1 ||
-            worker_read(worker) == WORKER_CLOSED)
+        const bool is_late = clock_seconds() >= deadline;
+        const bool is_silent = poll(&output, 1, is_late ? 0 : TICK_MS) != 1;
+        if (is_silent && is_told_to_stop())
+            ok = error_set(error, "stopping", "stopped while the devices were being listed");
+        else if (is_silent ? is_late : worker_read(worker) == WORKER_CLOSED)
             ok = error_set(error, "worker_unavailable",
                            WORKER_PROGRAM " --list-devices gave no answer; run it to see why");
         else
@@ -30,6 +48,13 @@ static json_t *await_answer(struct worker *worker, double deadline, struct error
     }
     worker_close(worker);
     return message;
+}
+
+// Having no cards, no driver or no CUDA engines is no fault.
+static bool tells_of_driver_fault(const json_t *answer, struct error *cause) {
+    message_error(json_object_get(answer, "why_no_cuda"), cause);
+    return cause->code[0] && strcmp(cause->code, "no_device") != 0 &&
+           strcmp(cause->code, "unsupported") != 0;
 }
 
 // Adds a host's devices to the listed ones, with the host in their ids.
@@ -54,14 +79,18 @@ static json_t *ask_workers(const struct settings *settings, struct error *error)
         return NULL;
     for (int i = 0; settings->hosts[i]; i++)
         (void)launch_lister(&others[i], settings, settings->hosts[i], &errors[i]);
-    const double deadline = clock_seconds() + LAUNCH_SECONDS;
-    json_t *answer = await_answer(&own, deadline, error), *remote = json_array();
+    const double start = clock_seconds(), deadline = start + OTHER_HOSTS_SECONDS;
+    json_t *answer = await_answer(&own, start + settings->worker_start_seconds, error);
+    json_t *remote = json_array();
     bool ok = true;
     for (int i = 0; settings->hosts[i]; i++) {
         json_t *theirs = others[i].pid ? await_answer(&others[i], deadline, &errors[i]) : NULL;
         if (!theirs)
             log_error("host %s is left out until the daemon restarts: %s", settings->hosts[i],
                       errors[i].message);
+        if (tells_of_driver_fault(theirs, &errors[i]))
+            log_error("the cards of host %s are left out until the daemon restarts: %s",
+                      settings->hosts[i], errors[i].message);
         ok = add_listed(remote, theirs, settings->hosts[i]) && ok;
         json_decref(theirs);
     }
@@ -159,6 +188,14 @@ static bool take_named(struct devices *devices, const json_t *listed, const char
                      name, why_no_cuda[0] ? ". CUDA is not usable: " : "", why_no_cuda);
 }
 
+// The CPU is listed last.
+static void take_cards(struct devices *devices, const json_t *listed) {
+    for (size_t i = 0; i + 1 < json_array_size(listed) && i < COUNT_OF(devices->items); i++) {
+        const struct device card = read_device(json_array_get(listed, i));
+        add_slot(devices, &card);
+    }
+}
+
 static bool choose(struct devices *devices, const json_t *answer, const struct settings *settings,
                    struct error *error) {
     const json_t *listed = json_object_get(answer, "devices");
@@ -182,21 +219,23 @@ static bool choose(struct devices *devices, const json_t *answer, const struct s
     } else if (strcmp(settings->backend, "cpu") == 0) {
         add_slot(devices, &devices->host);
     } else if (cards > 0) {
-        for (size_t i = 0; i < cards && i < COUNT_OF(devices->items); i++) {
-            const struct device card = read_device(json_array_get(listed, i));
-            add_slot(devices, &card);
-        }
+        take_cards(devices, listed);
     } else if (automatic) {
         reason = "CUDA is not usable: ";
         detail = why_no_cuda;
         add_slot(devices, &devices->host);
+        struct error cause;
+        devices->items[0].stands_in = tells_of_driver_fault(answer, &cause);
+        if (devices->items[0].stands_in)
+            devices_note_driver_fault(devices, &cause);
     } else {
         return error_set(error, "no_device",
                          "CUDA is not usable: %s. To run on the CPU, use --backend cpu",
                          why_no_cuda);
     }
     (void)snprintf(devices->reason, sizeof devices->reason, "%s%s", reason, detail);
-    take_remote(devices, json_object_get(answer, "remote"), settings);
+    devices->remote = json_incref(json_object_get(answer, "remote"));
+    take_remote(devices, devices->remote, settings);
     return true;
 }
 
@@ -218,17 +257,115 @@ static bool check_card(const struct device *device, const struct settings *setti
     return false;
 }
 
+static bool check_cards(const struct devices *devices, const struct settings *settings,
+                        struct error *error) {
+    for (int i = 0; i < devices->count; i++)
+        if (devices->items[i].is_cuda && !check_card(&devices->items[i], settings, error))
+            return false;
+    return true;
+}
+
 bool devices_choose(struct devices *devices, const struct settings *settings, struct error *error) {
     devices->can_split = launch_can_split();
     if (settings->hosts[0] && !devices->can_split)
         return error_set(error, "bad_setting",
                          "host needs " MPI_WORKER_PROGRAM ", which only a build with MPI has");
     json_t *answer = ask_workers(settings, error);
-    bool ok = answer && choose(devices, answer, settings, error);
+    const bool ok = answer && choose(devices, answer, settings, error);
     json_decref(answer);
-    for (int i = 0; ok && i < devices->count; i++)
-        ok = !devices->items[i].is_cuda || check_card(&devices->items[i], settings, error);
-    return ok;
+    return ok && check_cards(devices, settings, error);
+}
+
+void devices_free(struct devices *devices) {
+    json_decref(devices->remote);
+}
+
+const char *devices_backend(const struct devices *devices) {
+    return devices->items[0].relieved_by ? "cuda" : devices->items[0].backend;
+}
+
+bool devices_await_cards(const struct devices *devices) {
+    return devices->items[0].stands_in && !devices->items[0].relieved_by;
+}
+
+bool devices_find_cards(const struct devices *devices, const json_t *answer,
+                        const struct settings *settings, struct devices *cards,
+                        struct error *error) {
+    cards->count = 0;
+    take_cards(cards, json_object_get(answer, "devices"));
+    if (cards->count == 0) {
+        message_error(json_object_get(answer, "why_no_cuda"), error);
+        return false;
+    }
+    take_remote(cards, devices->remote, settings);
+    return (devices->count < SETTING_LIST_ITEMS ||
+            error_set(error, "no_device", "other hosts take all slots; restart the daemon")) &&
+           check_cards(cards, settings, error);
+}
+
+static uint64_t largest_local_cards(const struct devices *devices) {
+    uint64_t bits = 0;
+    int64_t most = -1;
+    for (int i = 0; i < devices->count; i++) {
+        const struct device *device = &devices->items[i];
+        if (!device->is_cuda || !device_is_local(device) || device->memory_bytes < most)
+            continue;
+        bits = (device->memory_bytes == most ? bits : 0) | UINT64_C(1) << (unsigned)i;
+        most = device->memory_bytes;
+    }
+    return bits;
+}
+
+// Without "device" settings, each device has one slot.
+void devices_add_cards(struct devices *devices, const struct devices *cards) {
+    const int stand_ins = devices->count;
+    for (int i = 0; i < cards->count && devices->count < SETTING_LIST_ITEMS; i++) {
+        devices->items[devices->count] = cards->items[i];
+        devices->count++;
+    }
+    for (int i = 0; i < stand_ins; i++)
+        devices->items[i].relieved_by = largest_local_cards(devices);
+    (void)snprintf(devices->reason, sizeof devices->reason, "a CUDA device works");
+}
+
+void devices_note_driver_fault(struct devices *devices, const struct error *cause) {
+    // Health shows it to anyone, and the daemon's own troubles may name paths.
+    const bool is_own = strcmp(cause->code, "worker_unavailable") == 0;
+    struct error fault;
+    error_format(&fault, "driver_unusable", "", "CUDA is not usable: %s",
+                 is_own ? "the cards cannot be listed; the log says why" : cause->message);
+    if (strcmp(fault.message, devices->driver_fault.message) == 0)
+        return;
+    log_error("CUDA is not usable, so jobs run on the CPU while the daemon keeps trying: %s",
+              cause->message);
+    (void)snprintf(devices->reason, sizeof devices->reason, "%s", fault.message);
+    pthread_mutex_lock(&fault_lock);
+    devices->driver_fault = fault;
+    pthread_mutex_unlock(&fault_lock);
+}
+
+void devices_driver_fault(const struct devices *devices, struct error *fault) {
+    pthread_mutex_lock(&fault_lock);
+    *fault = devices->driver_fault;
+    pthread_mutex_unlock(&fault_lock);
+}
+
+bool devices_warn(const struct devices *devices, const struct device *device, json_t *warnings) {
+    if (!device->stands_in)
+        return true;
+    struct error warning;
+    devices_driver_fault(devices, &warning);
+    error_format(&warning, warning.code, "",
+                 device->relieved_by
+                     ? "the job stays on the CPU, which it got when the daemon said: %s"
+                     : "the job gets the CPU, which is far slower than a card, because %s",
+                 warning.message);
+    return json_array_append_new(warnings, error_to_json(&warning)) == 0;
+}
+
+void device_log(const struct device *device) {
+    log_info("device %s: %s%s%s", device->id, device->name, device->uuid[0] ? ", " : "",
+             device->uuid);
 }
 
 int64_t device_share_bytes(const struct device *device, int sharers) {

@@ -62,19 +62,22 @@ static bool fits(const struct resources *resources, const struct fit *fit) {
 }
 
 // On the first of this host's devices that the job fits, or else on the largest.
-static void find_best_fit(const struct resources *resources, const struct plan *plan,
+static void find_best_fit(const struct resources *resources, const struct plan *plan, bool is_new,
                           struct fit *fit) {
     const struct devices *devices = &resources->devices;
-    const struct device *largest = devices->items;
-    for (const struct device *device = devices->items;
-         device < devices->items + devices->count && device_is_local(device); device++) {
+    const struct device *largest = NULL;
+    const bool only_cards = is_new && devices->items[0].relieved_by;
+    for (const struct device *device = devices->items; device < devices->items + devices->count;
+         device++) {
+        if (!device_is_local(device) || (only_cards && !device->is_cuda))
+            continue;
         find_fit(resources, plan, device, fit);
         if (fits(resources, fit))
             return;
-        if (device_share_bytes(device, 1) > device_share_bytes(largest, 1))
+        if (!largest || device_share_bytes(device, 1) > device_share_bytes(largest, 1))
             largest = device;
     }
-    if (fit->device != largest)
+    if (largest && fit->device != largest)
         find_fit(resources, plan, largest, fit);
 }
 
@@ -119,8 +122,8 @@ static bool find_split_fit(const struct resources *resources, const struct plan 
 static bool find_best_split_fit(const struct resources *resources, const struct plan *plan,
                                 int parts, struct fit *fit) {
     const bool has_cards = find_split_fit(resources, plan, "cuda", parts, fit);
-    if (has_cards && fits(resources, fit))
-        return true;
+    if ((has_cards && fits(resources, fit)) || resources->devices.items[0].relieved_by)
+        return has_cards;
     if (find_split_fit(resources, plan, "cpu", parts, fit) && (!has_cards || fits(resources, fit)))
         return true;
     return has_cards && find_split_fit(resources, plan, "cuda", parts, fit);
@@ -170,7 +173,7 @@ static bool check_fit(const struct resources *resources, const struct plan *plan
 
 static bool fit_one(const struct resources *resources, const struct device *device,
                     const struct plan *plan, struct fit *fit, struct error *error) {
-    find_best_fit(resources, plan, fit);
+    find_best_fit(resources, plan, !device, fit);
     if (!check_fit(resources, plan, fit, NULL, error))
         return false;
     if (device && device != fit->device)

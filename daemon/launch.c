@@ -2,6 +2,7 @@
 
 #include "common/checked.h"
 #include "common/files.h"
+#include "daemon/loopback/loopback.h"
 #include "solver/protocol.h"
 #include "tuning/choices.h"
 
@@ -64,17 +65,21 @@ static bool add_program(struct buffer *command, const char *name, struct error *
     return true;
 }
 
-static bool start(struct worker *worker, const struct buffer *command, bool launched,
-                  struct error *error) {
-    const char *arguments[MOST_WORDS + 1] = {0};
+static bool list_words(const struct buffer *command, const char *words[MOST_WORDS]) {
     size_t used = 0;
     for (int word = 0; word < MOST_WORDS && used < command->length; word++) {
-        arguments[word] = command->data + used;
-        used += strlen(arguments[word]) + 1;
+        words[word] = command->data + used;
+        used += strlen(words[word]) + 1;
     }
-    if (command->failure != BUFFER_OK || used < command->length)
+    return command->failure == BUFFER_OK && used == command->length;
+}
+
+static bool start(struct worker *worker, const struct buffer *command,
+                  const struct buffer *environment, bool launched, struct error *error) {
+    const char *arguments[MOST_WORDS + 1] = {0}, *variables[MOST_WORDS + 1] = {0};
+    if (!list_words(command, arguments) || !list_words(environment, variables))
         return error_set(error, "worker_unavailable", "the launcher's command line is too long");
-    if (!worker_spawn(worker, arguments, error))
+    if (!worker_spawn(worker, arguments, variables, error))
         return false;
     worker->is_launcher = launched;
     return true;
@@ -87,7 +92,7 @@ bool launch_lister(struct worker *worker, const struct settings *settings, const
         add_launcher(&command, settings->launcher, &host, 1);
     bool ok = add_program(&command, WORKER_PROGRAM, error);
     add_word(&command, "--list-devices");
-    ok = ok && start(worker, &command, host[0], error);
+    ok = ok && start(worker, &command, &(struct buffer){0}, host[0], error);
     buffer_free(&command);
     return ok;
 }
@@ -125,6 +130,22 @@ static void add_options(struct buffer *command, const struct settings *settings,
     }
 }
 
+static bool add_variables(struct buffer *environment, const struct team *team,
+                          struct error *error) {
+    bool spans_hosts = false;
+    buffer_append_text(environment, WORKER_IDENTITY_VARIABLE "=");
+    for (int rank = 0; rank < team->count; rank++) {
+        buffer_printf(environment, "%s%s", rank ? "," : "", device_identity(team->devices[rank]));
+        spans_hosts |= !device_is_local(team->devices[rank]);
+    }
+    end_word(environment);
+    if (team->count == 1 || spans_hosts)
+        return true;
+    const bool ok = loopback_add_variable(environment, error);
+    end_word(environment);
+    return ok;
+}
+
 bool launch_worker(struct worker *worker, const struct settings *settings, const struct team *team,
                    const char *state_folder, struct error *error) {
     const bool splits = team->count > 1;
@@ -139,7 +160,10 @@ bool launch_worker(struct worker *worker, const struct settings *settings, const
     add_options(&command, settings, team);
     add_word(&command, "--state");
     add_word(&command, state_folder);
-    ok = ok && start(worker, &command, splits, error);
+    struct buffer environment = buffer_create(COMMAND_BYTES);
+    ok = ok && add_variables(&environment, team, error) &&
+         start(worker, &command, &environment, splits, error);
+    buffer_free(&environment);
     buffer_free(&command);
     return ok;
 }

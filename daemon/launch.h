@@ -6,18 +6,14 @@
 #include "daemon/devices.h"
 #include "daemon/worker.h"
 
-// A driver that has to wake several cards can take most of a minute.
-#define LAUNCH_SECONDS 75.0
-
 // Whether the worker for split grids lies beside the daemon, as it does after a build with MPI.
 bool launch_can_split(void);
-
-// Both fail with "worker_unavailable".
 
 // For "--list-devices", on another host or on this one ("").
 bool launch_lister(struct worker *worker, const struct settings *settings, const char *host,
                    struct error *error);
 
+// The worker opens its cards by their UUIDs. A launcher on one host listens on loopback alone.
 bool launch_worker(struct worker *worker, const struct settings *settings, const struct team *team,
                    const char *state_folder, struct error *error);
 

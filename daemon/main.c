@@ -2,6 +2,7 @@
 #include "common/clock.h"
 #include "common/files.h"
 #include "common/log.h"
+#include "daemon/driver_watch.h"
 #include "daemon/listeners.h"
 #include "daemon/scheduler.h"
 
@@ -28,6 +29,7 @@ struct daemon {
     char **argv;
     struct settings settings;
     struct service *service;
+    struct driver_watch driver_watch;
     int signals;
     struct watch signal_watch;
     bool stop_wanted;
@@ -92,6 +94,8 @@ static void turn(struct daemon *daemon) {
     struct service *service = daemon->service;
     loop_wait(&service->loop, fmin(api_patience(service->api), TICK_SECONDS));
     api_run(service->api);
+    if (!daemon->stop_wanted)
+        driver_watch_tick(&daemon->driver_watch);
     scheduler_run(service->scheduler);
     ledger_tick(service->ledger);
     if (daemon->watchdog_seconds > 0 && clock_seconds() >= daemon->watchdog_due) {
@@ -115,9 +119,9 @@ static bool start_serving(struct daemon *daemon, struct listeners *listeners, st
 
     const struct devices *devices = &service->resources.devices;
     log_info("version %s, state in %s", FDTD_VERSION, service->resources.folder.path);
-    log_info("backend %s, because %s", devices->items[0].backend, devices->reason);
+    log_info("backend %s, because %s", devices_backend(devices), devices->reason);
     for (int i = 0; i < devices->count; i++)
-        log_info("device %s: %s", devices->items[i].id, devices->items[i].name);
+        device_log(&devices->items[i]);
     if (daemon->settings.tls_certificate)
         log_info("TCP serves HTTPS, with %s", daemon->settings.tls_certificate);
     for (int i = 0; i < listeners->count; i++)
@@ -150,12 +154,14 @@ static bool serve(struct daemon *daemon, struct error *error) {
     if (!prepare_process(daemon, error))
         return false;
     daemon->service = service_open(&daemon->settings, error);
+    daemon->driver_watch.service = daemon->service;
     struct listeners listeners = {0};
     const bool started = daemon->service && start_serving(daemon, &listeners, error);
     while (started && !daemon->stop_wanted)
         turn(daemon);
     if (started)
         stop(daemon);
+    driver_watch_close(&daemon->driver_watch);
     listeners_close(&listeners);
     if (daemon->service)
         service_close(daemon->service);

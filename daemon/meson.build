@@ -5,6 +5,9 @@ daemon_sources = files('admission.c', 'attempt.c', 'devices.c', 'disk_claims.c',
   'scheduler/yields.c', 'service.c', 'settings.c', 'settings_file.c',
   'slot.c', 'state_folder.c', 'service_turns.c', 'task_queue.c', 'turns.c', 'worker.c')
 
+subdir('loopback')
+daemon_sources += [files('driver_watch.c', 'health.c'), loopback_sources]
+
 daemon_needs = [api_dep, checkpoint_dep, model_dep, tuning_dep, dependency('libsystemd')]
 daemon_dep = declare_dependency(
   link_with: static_library('daemon', daemon_sources, api_sources, dependencies: daemon_needs),

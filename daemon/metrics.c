@@ -36,13 +36,15 @@ static void append_gauge(struct buffer *page, const char *name, const char *help
 }
 
 static void append_daemon(struct buffer *page, const struct service *service) {
-    const char *backend = service->resources.devices.items[0].backend;
+    const char *backend = devices_backend(&service->resources.devices);
     begin_gauge(page, "info", "The daemon's version and backend.");
     append_sample(page, "info", LABELS("version", FDTD_VERSION, "backend", backend), 1);
     append_gauge(page, "start_time_seconds", "When the daemon started, since 1970.",
                  (double)service->started / 1000);
     append_gauge(page, "reload_failed", "1 if the last reload of the settings was refused.",
                  service->reload_failed);
+    append_gauge(page, "driver_unusable", "1 while the CPU stands in for cards whose driver fails.",
+                 devices_await_cards(&service->resources.devices));
     struct disk_space space;
     struct error error;
     if (state_folder_space(&service->resources.folder, &space, &error))

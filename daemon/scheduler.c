@@ -13,7 +13,7 @@ struct scheduler *scheduler_create(struct service *service, struct error *error)
     size_t count = 0;
     for (int i = 0; i < devices->count; i++)
         count += (size_t)devices->items[i].slots;
-    struct scheduler *scheduler = calloc(1, sizeof *scheduler + count * sizeof(struct slot));
+    struct scheduler *scheduler = calloc(1, sizeof *scheduler);
     if (!scheduler) {
         (void)error_no_memory(error);
         return NULL;
@@ -42,6 +42,14 @@ struct scheduler *scheduler_create(struct service *service, struct error *error)
         scheduler_set_drained(scheduler, &devices->items[i], drained);
     }
     return scheduler;
+}
+
+void scheduler_add_device(struct scheduler *scheduler, struct service *service,
+                          const struct device *device, bool drained) {
+    slot_init(&scheduler->slots[scheduler->count], service, device, scheduler->count);
+    scheduler->count++;
+    scheduler_set_drained(scheduler, device, drained);
+    ledger_turns(scheduler->ledger)->arranged = false;
 }
 
 void scheduler_destroy(struct scheduler *scheduler) {

@@ -6,6 +6,10 @@
 
 struct scheduler *scheduler_create(struct service *service, struct error *error);
 
+// Gives a slot to a card that has come late.
+void scheduler_add_device(struct scheduler *scheduler, struct service *service,
+                          const struct device *device, bool drained);
+
 // Accepts NULL.
 void scheduler_destroy(struct scheduler *scheduler);
 

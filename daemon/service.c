@@ -56,6 +56,7 @@ void service_close(struct service *service) {
     helpers_stop(service->helpers);
     loop_close(&service->loop);
     state_folder_close_store(&service->resources.folder, service->store);
+    devices_free(&service->resources.devices);
     state_folder_close(&service->resources.folder);
     free(service);
 }
@@ -123,7 +124,9 @@ static json_t *describe_devices(const struct service *service) {
     for (const struct device *device = devices->items; device < devices->items + devices->count;
          device++) {
         json_t *item = scheduler_describe_device(service->scheduler, device);
-        if (json_array_append_new(list, item) != 0) {
+        if (device->relieved_by && json_array_size(json_object_get(item, "jobs")) == 0) {
+            json_decref(item);
+        } else if (json_array_append_new(list, item) != 0) {
             json_decref(list);
             return NULL;
         }
@@ -146,7 +149,7 @@ static json_t *describe_queue(const struct service *service) {
 json_t *service_describe(struct service *service) {
     const struct devices *devices = &service->resources.devices;
     return json_pack("{s:s, s:s, s:s, s:o, s:o, s:o}", "version", FDTD_VERSION, "backend",
-                     devices->items[0].backend, "backend_reason", devices->reason, "devices",
+                     devices_backend(devices), "backend_reason", devices->reason, "devices",
                      describe_devices(service), "queue", describe_queue(service), "limits",
                      limits_to_json());
 }

@@ -22,9 +22,37 @@ static void close_pipe(int *fd) {
     *fd = -1;
 }
 
+static size_t count_of(const char *const *list) {
+    size_t count = 0;
+    while (list[count])
+        count++;
+    return count;
+}
+
+// For the caller to free. NULL if memory is short.
+static const char **environment_with(const char *const *variables) {
+    size_t count = count_of(variables);
+    const char **all = calloc(count + count_of((const char *const *)environ) + 1, sizeof *all);
+    if (!all)
+        return NULL;
+    memcpy(all, variables, count * sizeof *all);
+    for (char **own = environ; *own; own++) {
+        bool is_replaced = false;
+        for (const char *const *variable = variables; *variable; variable++)
+            is_replaced |= strncmp(*own, *variable, strcspn(*variable, "=") + 1) == 0;
+        if (!is_replaced)
+            all[count++] = *own;
+    }
+    return all;
+}
+
 // Gives 0 or an errno. The worker gets a process group of its own, so that Ctrl-C reaches the
 // daemon alone, and none of the daemon's blocked signals.
-static int spawn(pid_t *pid, const char *const *arguments, int input, int output) {
+static int spawn(pid_t *pid, const char *const *arguments, const char *const *variables, int input,
+                 int output) {
+    const char **environment = environment_with(variables);
+    if (!environment)
+        return ENOMEM;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t none;
@@ -39,20 +67,22 @@ static int spawn(pid_t *pid, const char *const *arguments, int input, int output
         status = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     if (status == 0)
         status = posix_spawnp(pid, arguments[0], &actions, &attributes, (char *const *)arguments,
-                              environ);
+                              (char *const *)environment);
+    free(environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return status;
 }
 
-bool worker_spawn(struct worker *worker, const char *const *arguments, struct error *error) {
+bool worker_spawn(struct worker *worker, const char *const *arguments, const char *const *variables,
+                  struct error *error) {
     int input[2] = {-1, -1};
     int output[2] = {-1, -1};
     pid_t pid = 0;
     const bool piped = pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
                        fcntl(input[1], F_SETFL, O_NONBLOCK) == 0 &&
                        fcntl(output[0], F_SETFL, O_NONBLOCK) == 0;
-    const int status = piped ? spawn(&pid, arguments, input[0], output[1]) : errno;
+    const int status = piped ? spawn(&pid, arguments, variables, input[0], output[1]) : errno;
     close_pipe(&input[0]);
     close_pipe(&output[1]);
     if (status != 0) {

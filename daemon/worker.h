@@ -15,8 +15,10 @@ struct worker {
     struct buffer received;
 };
 
-// The first argument is the program, and NULL ends them.
-bool worker_spawn(struct worker *worker, const char *const *arguments, struct error *error);
+// The first argument is the program. The variables, each NAME=VALUE, are set beside the daemon's
+// own. NULL ends both lists.
+bool worker_spawn(struct worker *worker, const char *const *arguments, const char *const *variables,
+                  struct error *error);
 
 // Never blocks. It takes over the message, which may be NULL for want of memory.
 bool worker_send(struct worker *worker, json_t *message);

@@ -36,17 +36,20 @@ struct card {
 };
 
 struct cuda_device {
-    int ordinal;
+    int ordinal; // CUDA's, in this process
+    int number;  // by PCI bus, as nvidia-smi counts, among the cards that the process may see
     char name[256];
     char uuid[48]; // "GPU-...", as nvidia-smi prints it
     struct card card;
 };
 
-// Lists the cards that this build can use, without creating a context on any. With none, returns 0
-// and says why.
+// Lists the cards that this build can use by their numbers, without creating a context on any. With
+// none, it returns 0 and says why: "unsupported" (a build without CUDA), "no_device" (no driver, or
+// only old cards), "no_card_found" (by the driver), or another code if the driver does not work.
 int engine_list_cuda_devices(struct cuda_device *devices, int capacity, struct error *why_none);
 
-// Creates the card's context ahead of the first job, and tells how much memory is free on it.
+// Creates the card's context ahead of the first job, sees that it runs this build's kernels, and
+// tells how much memory is free on it.
 bool engine_open_cuda_device(int ordinal, int64_t *free_bytes, struct error *error);
 
 // Techniques that can be switched off, to measure what each gains.

@@ -14,7 +14,29 @@
 enum { MAX_CARDS = 64, ID_BYTES = 16 };
 
 static void card_id(const struct cuda_device *card, char id[ID_BYTES]) {
-    (void)snprintf(id, ID_BYTES, "cuda%d", card->ordinal);
+    (void)snprintf(id, ID_BYTES, "cuda%d", card->number);
+}
+
+static void add_driver_release(struct error *error) {
+    char release[DRIVER_RELEASE_BYTES];
+    if (host_nvidia_release("", release))
+        error_format(error, error->code, "", "%s (the loaded driver is %s)", error->message,
+                     release);
+}
+
+// A driver finds no card while its kernel module is not loaded, too. That is a fault only on a host
+// that has one, and does not hide it on purpose.
+static int list_cards(struct cuda_device cards[MAX_CARDS], struct error *why_none) {
+    const int count = engine_list_cuda_devices(cards, MAX_CARDS, why_none);
+    if (count > 0)
+        return count;
+    if (strcmp(why_none->code, "no_card_found") == 0) {
+        const bool is_missed = !getenv("CUDA_VISIBLE_DEVICES") && host_has_nvidia_card("");
+        error_format(why_none, is_missed ? "driver_unusable" : "no_device", "", "%s%s",
+                     is_missed ? "a card is on the bus, but " : "", why_none->message);
+    }
+    add_driver_release(why_none);
+    return 0;
 }
 
 // The card as a job finds it. Some drivers give no clocks; a modest card's then stand in.
@@ -49,7 +71,7 @@ static json_t *cpu_to_json(void) {
 json_t *devices_to_json(void) {
     struct cuda_device cards[MAX_CARDS];
     struct error why_none = {0};
-    const int count = engine_list_cuda_devices(cards, MAX_CARDS, &why_none);
+    const int count = list_cards(cards, &why_none);
     json_t *devices = json_array();
     for (int i = 0; i <= count; i++) {
         if (json_array_append_new(devices, i < count ? cuda_to_json(&cards[i]) : cpu_to_json())) {
@@ -65,17 +87,20 @@ json_t *devices_to_json(void) {
 static bool open_card(struct device *device, struct error *error) {
     struct cuda_device cards[MAX_CARDS];
     struct error why_none = {0};
-    const int count = engine_list_cuda_devices(cards, MAX_CARDS, &why_none);
+    const int count = list_cards(cards, &why_none);
     for (int i = 0; i < count; i++) {
         char id[ID_BYTES];
         card_id(&cards[i], id);
-        if (strcmp(id, device->id) != 0)
+        if (strcmp(id, device->id) != 0 && strcmp(cards[i].uuid, device->id) != 0)
             continue;
         device->cuda = cards[i];
         device->cuda.card = usable_part(cards[i].card);
         device->options.cuda_ordinal = cards[i].ordinal;
         int64_t free_bytes;
-        return engine_open_cuda_device(cards[i].ordinal, &free_bytes, error);
+        if (engine_open_cuda_device(cards[i].ordinal, &free_bytes, error))
+            return true;
+        add_driver_release(error);
+        return false;
     }
     return error_set(error, "no_device", "there is no device '%s': %s", device->id,
                      count ? "--list-devices names them" : why_none.message);

@@ -18,7 +18,7 @@ struct device {
 // The protocol's "devices" message; NULL if memory is short.
 json_t *devices_to_json(void);
 
-// `id` and `winners` are kept.
+// A card may also be named by its UUID. `id` and `winners` are kept.
 bool device_open(struct device *device, const char *id, const struct engine_options *forced,
                  struct winners *winners, struct error *error);
 

@@ -1,10 +1,11 @@
 #include "solver/host.h"
 
 #include "common/checked.h"
+#include "common/files.h"
 
+#include <dirent.h>
 #include <limits.h>
 #include <omp.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +25,7 @@ static int64_t read_number(const char *folder, const char *name, int word) {
     char words[2][32] = {"", ""};
     const int count = fscanf(file, "%31s %31s", words[0], words[1]);
     (void)fclose(file);
-    return count > word ? strtoll(words[word], NULL, 10) : 0;
+    return count > word ? strtoll(words[word], NULL, 0) : 0;
 }
 
 static void limit_cores(struct host *host, int64_t quota, int64_t period) {
@@ -92,4 +93,29 @@ struct host host_describe(const char *root) {
     read_cpu_name(&host, root);
     apply_control_groups(&host, root);
     return host;
+}
+
+bool host_has_nvidia_card(const char *root) {
+    enum { NVIDIA = 0x10de, DISPLAY_CLASS = 3, SUBCLASSES = 1 << 16 };
+    char bus[PATH_MAX], folder[PATH_MAX];
+    struct error ignored;
+    DIR *devices = file_path(bus, root, "sys/bus/pci/devices", &ignored) ? opendir(bus) : NULL;
+    if (!devices)
+        return false;
+    bool found = false;
+    for (const struct dirent *device; !found && (device = readdir(devices));)
+        found = file_path(folder, bus, device->d_name, &ignored) &&
+                read_number(folder, "vendor", 0) == NVIDIA &&
+                read_number(folder, "class", 0) / SUBCLASSES == DISPLAY_CLASS;
+    closedir(devices);
+    return found;
+}
+
+bool host_nvidia_release(const char *root, char release[DRIVER_RELEASE_BYTES]) {
+    FILE *file = open_in(root, "sys/module/nvidia/version");
+    if (!file)
+        return false;
+    const bool found = fscanf(file, "%31[0-9.]", release) == 1;
+    (void)fclose(file);
+    return found;
 }

@@ -2,6 +2,7 @@
 #ifndef FDTD_SOLVER_HOST_H
 #define FDTD_SOLVER_HOST_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct host {
@@ -12,5 +13,13 @@ struct host {
 
 // `root` is put before the paths in /proc and /sys: "" for the real ones.
 struct host host_describe(const char *root);
+
+// Whether a display or 3D controller of NVIDIA's is on the PCI bus, whatever its driver makes of
+// it.
+bool host_has_nvidia_card(const char *root);
+
+// The release of NVIDIA's kernel module, such as "550.163.01". False if that is not loaded.
+enum { DRIVER_RELEASE_BYTES = 32 };
+bool host_nvidia_release(const char *root, char release[DRIVER_RELEASE_BYTES]);
 
 #endif

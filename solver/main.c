@@ -15,6 +15,8 @@ int main(int argc, char **argv) {
     winners_init(&winners, arguments.state);
     struct device device;
     struct error error;
-    const bool opened = device_open(&device, arguments.device, &arguments.forced, &winners, &error);
+    const bool opened =
+        device_open(&device, arguments.identity, &arguments.forced, &winners, &error);
+    device.id = arguments.device;
     return program_serve(opened ? &device : NULL, &error, out);
 }

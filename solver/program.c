@@ -102,6 +102,11 @@ FILE *program_begin(const char *name, const char *usage, int argc, char **argv,
     if (purpose == HELP || purpose == VERSION)
         exit((purpose == HELP ? fputs(usage, stdout) : printf("%s " FDTD_VERSION "\n", name)) < 0);
     json_object_seed(0);
+    const char *identity = getenv(WORKER_IDENTITY_VARIABLE);
+    arguments->identity = identity ? identity : arguments->device;
+    // So that the numbers in CUDA_VISIBLE_DEVICES are nvidia-smi's too.
+    if (setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 0) != 0)
+        log_warning("cannot set CUDA_DEVICE_ORDER: %s", strerror(errno));
     if (purpose == LIST_DEVICES) {
         send_message(claim_stdout(), devices_to_json());
         exit(EXIT_SUCCESS);

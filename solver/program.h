@@ -8,6 +8,7 @@
 
 struct arguments {
     const char *device, *state;
+    const char *identity; // WORKER_IDENTITY_VARIABLE, or else the same as `device`
     struct engine_options forced;
 };
 

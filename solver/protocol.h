@@ -15,7 +15,8 @@
 //         {"id": "cpu", "backend": "cpu", "name": "...", "cores": N, "threads": N,
 //          "memory_bytes": N}]}
 // "card" is the tuner's struct card, whose memory is what jobs may use. "threads" is what a worker
-// takes without --threads.
+// takes without --threads. Cards are numbered by PCI bus. Any code in "why_no_cuda" but "no_device"
+// and "unsupported" means that the driver does not work, and that asking again may help.
 //
 // fdtd-worker --device ID [--state DIR] [--threads N] [--CHOICE VALUE]...
 // -----------------------------------------------------------------------
@@ -26,7 +27,8 @@
 // The code "device_memory" there means that the card is too full just now to open, and any other
 // that it is out of order. Once ready, the worker runs jobs one after another. When its stdin
 // closes it exits at once, also in mid-job and with no "end": that is how to stop it. A line that
-// breaks the protocol makes it exit 2.
+// breaks the protocol makes it exit 2. If WORKER_IDENTITY_VARIABLE is set, it opens the card with
+// that UUID, whatever its number now is. For a split grid, rank 0's has a list as --device does.
 //
 // fdtd-mpi-worker --device [HOST:]ID,[HOST:]ID,... [--threads N] [--CHOICE VALUE]...
 // ----------------------------------------------------------------------------------
@@ -117,6 +119,7 @@
 
 #define WORKER_PROGRAM "fdtd-worker"
 #define MPI_WORKER_PROGRAM "fdtd-mpi-worker"
+#define WORKER_IDENTITY_VARIABLE "FDTD_DEVICE_IDENTITY"
 #define WORKER_INPUT_FILE "input.json"
 #define WORKER_FILES_FOLDER "files"
 #define WORKER_SOLVER_CHANGED "solver_changed"

@@ -17,6 +17,16 @@ static const char usage[] =
     "It takes a device for each rank, and the other options of fdtd-worker.\n"
     "fdtdd starts this program, and speaks JSON lines to rank 0 on stdin and stdout.\n";
 
+enum { IDENTITY_BYTES = 256 };
+
+#ifdef __SANITIZE_ADDRESS__
+// Ranks inherit the library that the daemon preloads into their launcher.
+const char *__asan_default_options(void);
+const char *__asan_default_options(void) {
+    return "verify_asan_link_order=0";
+}
+#endif
+
 // Cuts the list up. Returns how many ranks name this rank's device, or 0 if the list is wrong.
 static int find_own_device(char *list, const char **name, struct error *error) {
     const char *names[MOST_PARTS];
@@ -38,6 +48,19 @@ static const char *without_host(const char *name) {
     return colon ? colon + 1 : name;
 }
 
+// The lead's list counts, as a launcher need not pass the environment on to other hosts.
+static void find_own_identity(const struct arguments *arguments, char own[IDENTITY_BYTES]) {
+    char identities[MOST_PARTS][IDENTITY_BYTES] = {0};
+    const char *rest = arguments->identity;
+    for (int rank = 0; rank < MOST_PARTS && *rest; rank++) {
+        const int length = (int)strcspn(rest, ",");
+        (void)snprintf(identities[rank], IDENTITY_BYTES, "%.*s", length, rest);
+        rest += length + (rest[length] == ',');
+    }
+    ranks_broadcast(LEAD_RANK, identities, sizeof identities);
+    memcpy(own, identities[ranks_own() % MOST_PARTS], IDENTITY_BYTES);
+}
+
 // `list` is a copy of the devices' names, or NULL for want of memory.
 static int run_rank(const struct arguments *arguments, char *list, FILE *out) {
     struct winners winners; // The sweep's are for whole grids, so none is kept.
@@ -45,9 +68,11 @@ static int run_rank(const struct arguments *arguments, char *list, FILE *out) {
     struct device device = {0};
     struct error error = {0};
     const char *name = NULL;
+    char identity[IDENTITY_BYTES];
+    find_own_identity(arguments, identity);
     const int sharers = list ? find_own_device(list, &name, &error) : error_no_memory(&error);
-    const bool opened = sharers > 0 && device_open(&device, without_host(name), &arguments->forced,
-                                                   &winners, &error);
+    const bool opened = sharers > 0 && device_open(&device, without_host(identity),
+                                                   &arguments->forced, &winners, &error);
     device.id = arguments->device;
     const bool gathered = crew_gather(&device, name, opened, sharers, &error);
     if (ranks_own() != LEAD_RANK) {

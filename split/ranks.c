@@ -35,10 +35,17 @@ static bool cuda_is_switched_off(void) {
 }
 #endif
 
+// Open MPI's network transports listen on every interface, even if all ranks are on one host.
+static bool keep_to_shared_memory(void) {
+    return setenv("OMPI_MCA_pml", "ob1", 1) == 0 && setenv("OMPI_MCA_osc", "sm", 1) == 0 &&
+           setenv("OMPI_MCA_btl", "^tcp,ofi,openib,uct,usnic", 1) == 0;
+}
+
 void ranks_start(bool spans_hosts) {
-    // Open MPI would listen on every interface all the same. The launcher's own choice stands.
-    if (!spans_hosts && setenv("OMPI_MCA_btl", "^tcp,ofi,openib,uct,usnic", 0) != 0)
-        log_warning("the ranks may listen on TCP ports, as their environment cannot be set");
+    if (!spans_hosts && !keep_to_shared_memory()) {
+        log_error("a rank cannot set its environment, and so would listen on the network");
+        exit(EXIT_FAILURE);
+    }
     (void)prctl(PR_SET_TIMERSLACK, 1000); // in ns, or each nap in a wait would be 50 us longer
     int provided = MPI_THREAD_SINGLE;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);

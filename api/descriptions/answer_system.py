@@ -7,7 +7,14 @@ from .values import PLAIN, Schema, array, boolean, integer, string
 BACKENDS = ["cuda", "cpu"]
 SCOPE = word("`full` acts as its owner does, and `read` changes nothing.", ["full", "read"])
 
-HEALTH = titled("Health", "The daemon serves.", {"status": word("Always `ok`.", ["ok"])})
+HEALTH = titled(
+    "Health",
+    "The daemon serves.",
+    {
+        "status": word("`degraded` if it serves without some of its devices.", ["ok", "degraded"]),
+        "problems?": array("Why it is degraded.", NOTICE),
+    },
+)
 
 DEVICE = titled(
     "Device",

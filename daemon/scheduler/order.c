@@ -12,6 +12,9 @@
 
 // Backends order their sums differently, so a job replays into its log only where it began.
 static bool backend_suits(const struct device *device, const struct entry *entry) {
+    const uint64_t too_small = entry->deferral ? entry->deferral->too_small : 0;
+    if (!entry->record.backend[0] && device->relieved_by && !(device->relieved_by & too_small))
+        return false;
     return device_is_local(device) &&
            (!entry->record.backend[0] || strcmp(entry->record.backend, device->backend) == 0);
 }
@@ -81,7 +84,8 @@ struct turn *arrange_queue(struct scheduler *scheduler) {
     struct opening openings[SETTING_LIST_ITEMS];
     int open = 0;
     for (const struct slot *slot = scheduler->slots; slot < end; slot++) {
-        if (scheduler_is_drained(scheduler, slot->device) || slot_is_out_of_order(slot))
+        if (scheduler_is_drained(scheduler, slot->device) || slot_is_out_of_order(slot) ||
+            slot->device->relieved_by)
             continue;
         openings[open] = opening_of(turns, slot_holder(slot), now);
         openings[open++].only_joins = !device_is_local(slot->device);

@@ -33,7 +33,7 @@ struct scheduler {
     bool stopping;
     double stop_due;
     int count;
-    struct slot slots[];
+    struct slot slots[SETTING_LIST_ITEMS];
 };
 
 static inline ptrdiff_t index_of(const struct scheduler *scheduler, const struct device *device) {

@@ -1,11 +1,26 @@
-// Finds and opens the cards.
+// Finds and opens the cards, and tells a host without any from one whose driver does not work.
 #include "kernels/cuda/resources.cuh"
 #include "kernels/engine.h"
 
+#include <algorithm>
 #include <cstdio>
+#include <cstring>
+#include <dlfcn.h>
+#include <tuple>
 
-static void describe(int ordinal, const cudaDeviceProp &properties, cuda_device *device) {
-    *device = {ordinal, "", "GPU", describe_card(ordinal)};
+struct Found {
+    int ordinal;
+    cudaDeviceProp properties;
+
+    auto place() const {
+        return std::tie(properties.pciDomainID, properties.pciBusID, properties.pciDeviceID,
+                        ordinal);
+    }
+};
+
+static void describe(const Found &found, int number, cuda_device *device) {
+    const cudaDeviceProp &properties = found.properties;
+    *device = {found.ordinal, number, "", "GPU", describe_card(found.ordinal)};
     device->card.memory_bytes = (int64_t)properties.totalGlobalMem;
     (void)snprintf(device->name, sizeof device->name, "%s", properties.name);
     char *end = device->uuid + 3;
@@ -15,32 +30,127 @@ static void describe(int ordinal, const cudaDeviceProp &properties, cuda_device 
     }
 }
 
+// The newest CUDA that the driver supports, as 12020 for 12.2. It is 0 without a driver.
+static int driver_version() {
+    int version = 0;
+    return cudaDriverGetVersion(&version) == cudaSuccess ? version : 0;
+}
+
+static void add_versions(error *failure) {
+    const int driver = driver_version();
+    error_format(failure, failure->code, "",
+                 "%s. The driver supports CUDA %d.%d, and this build uses CUDA %d.%d",
+                 failure->message, driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000,
+                 CUDART_VERSION % 1000 / 10);
+}
+
+// The runtime refuses an old driver before it asks it for cards, so this asks the driver itself.
+static bool old_driver_lacks_cards() {
+    void *library = dlopen("libcuda.so.1", RTLD_LAZY);
+    const auto start = library ? (int (*)(unsigned))dlsym(library, "cuInit") : nullptr;
+    return start && start(0) == cudaErrorNoDevice;
+}
+
+static const char *diagnosis_of(cudaError_t status) {
+    switch (status) {
+    case cudaErrorInsufficientDriver:
+    case cudaErrorCallRequiresNewerDriver:
+        return "is too old; install a newer one, or build with an older CUDA toolkit";
+    case cudaErrorSystemNotReady:
+        return "is not ready; if that lasts, see that NVIDIA's services run, such as "
+               "nvidia-fabricmanager";
+    case cudaErrorSystemDriverMismatch:
+        return "has a library and a kernel module of different versions; reboot after an upgrade";
+    case cudaErrorCompatNotSupportedOnDevice:
+        return "is too old, or was upgraded without a reboot, and this card cannot use a newer "
+               "libcuda such as cuda-compat's";
+    default:
+        return "does not start; see what nvidia-smi says, and that this user can open /dev/nvidia*";
+    }
+}
+
+static void explain_no_cards(cudaError_t status, error *why) {
+    const bool refused = status == cudaErrorInsufficientDriver;
+    if (status == cudaErrorStubLibrary || (refused && driver_version() == 0)) {
+        error_format(why, "no_device", "", "no NVIDIA driver is installed");
+        return;
+    }
+    if (status == cudaErrorNoDevice || (refused && old_driver_lacks_cards()))
+        error_format(why, "no_card_found", "", "the NVIDIA driver finds no card");
+    else
+        error_format(why, "driver_unusable", "", "the NVIDIA driver %s (error %d: %s)",
+                     diagnosis_of(status), (int)status, cudaGetErrorString(status));
+    add_versions(why);
+}
+
+static std::vector<Found> cards_by_bus(int count) {
+    std::vector<Found> cards(count);
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+        cards[ordinal].ordinal = ordinal;
+        check(cudaGetDeviceProperties(&cards[ordinal].properties, ordinal), "describe a card");
+    }
+    std::sort(cards.begin(), cards.end(),
+              [](const Found &a, const Found &b) { return a.place() < b.place(); });
+    return cards;
+}
+
 int engine_list_cuda_devices(cuda_device *devices, int capacity, error *why_none) {
-    // Without a driver, counting the cards would blame its age.
-    int driver = 0;
-    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
-        return error_set(why_none, "no_device", "no NVIDIA driver is installed");
-    int found = 0;
+    int count = 0, listed = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status != cudaSuccess) {
+        explain_no_cards(status, why_none);
+        return 0;
+    }
     error_format(why_none, "no_device", "", "no card has compute capability %d.%d or newer",
                  OLDEST_ARCHITECTURE / 10, OLDEST_ARCHITECTURE % 10);
-    guarded(why_none, [&] {
-        int count = 0;
-        check(cudaGetDeviceCount(&count), "count the cards");
-        for (int ordinal = 0; ordinal < count && found < capacity; ordinal++) {
-            cudaDeviceProp properties;
-            check(cudaGetDeviceProperties(&properties, ordinal), "describe a card");
+    const bool described = guarded(why_none, [&] {
+        const std::vector<Found> cards = cards_by_bus(count);
+        for (int number = 0; number < count && listed < capacity; number++) {
+            const cudaDeviceProp &properties = cards[number].properties;
             if (properties.major * 10 + properties.minor >= OLDEST_ARCHITECTURE)
-                describe(ordinal, properties, &devices[found++]);
+                describe(cards[number], number, &devices[listed++]);
         }
     });
-    return found;
+    if (!described)
+        add_versions(why_none);
+    return described ? listed : 0;
+}
+
+static __global__ void increment(int *value) {
+    if (threadIdx.x == 0)
+        ++*value;
+}
+
+// A context opens even if the driver can neither load nor compile this build's code for the card.
+// This file is compiled as all the others are, so its kernel stands for theirs.
+static void run_a_kernel() {
+    const Stream stream = make_stream();
+    Memory memory(stream.get());
+    int *value = memory.filled<int>(1), result = 0;
+    LAUNCH(increment, 1, 32, 0, stream.get(), value);
+    const cudaError_t status = cudaGetLastError();
+    char action[200];
+    (void)snprintf(action, sizeof action,
+                   "run a kernel (error %d), which takes a driver as new as the toolkit, or a "
+                   "build with this card's compute capability in gpu_archs",
+                   (int)status);
+    check(status, action);
+    check(cudaMemcpyAsync(&result, value, sizeof result, cudaMemcpyDeviceToHost, stream.get()),
+          "run a kernel");
+    check(cudaStreamSynchronize(stream.get()), "run a kernel");
+    if (result != 1)
+        throw_error("device_fault", "the card ran a kernel, and gave a wrong result");
 }
 
 bool engine_open_cuda_device(int ordinal, int64_t *free_bytes, error *failure) {
-    return guarded(failure, [&] {
+    const bool opened = guarded(failure, [&] {
         size_t available = 0, total = 0;
         check(cudaSetDevice(ordinal), "open the card");
+        run_a_kernel();
         check(cudaMemGetInfo(&available, &total), "measure the card's memory");
         *free_bytes = (int64_t)available;
     });
+    if (!opened && strcmp(failure->code, "device_fault") == 0)
+        add_versions(failure);
+    return opened;
 }

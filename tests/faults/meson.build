@@ -15,5 +15,5 @@ if nvcc.found()
         command: [nvcc, nvcc_args, '-c', '@INPUT@', '-o', '@OUTPUT@']),
       dependencies: parts[1], build_by_default: false)
   endforeach
-  alias_target('gpu-faults', card_programs)
+  alias_target('gpu-faults', card_programs, mock_driver)
 endif

@@ -40,12 +40,14 @@ bool daemon_hear(const char *bytes, size_t size) {
 
 // The linker puts these in the place of the calls that start, kill and reap a worker.
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-bool __wrap_worker_spawn(struct worker *worker, const char *const *arguments, struct error *error);
+bool __wrap_worker_spawn(struct worker *worker, const char *const *arguments,
+                         const char *const *variables, struct error *error);
 int __wrap_kill(pid_t pid, int signal);
 pid_t __wrap_waitpid(pid_t pid, int *status, int options);
 
-bool __wrap_worker_spawn(struct worker *worker, const char *const *arguments, struct error *error) {
-    (void)arguments, (void)error;
+bool __wrap_worker_spawn(struct worker *worker, const char *const *arguments,
+                         const char *const *variables, struct error *error) {
+    (void)arguments, (void)variables, (void)error;
     int output[2];
     const int input = open("/dev/null", O_WRONLY | O_CLOEXEC);
     require(input >= 0 && pipe2(output, O_CLOEXEC | O_NONBLOCK) == 0);

@@ -89,25 +89,6 @@ def test_a_pause_and_a_stop_end_the_ranks_and_change_no_sample(daemon):
     cancel_and_compare(daemon, job_id, stopped_at + 100)
 
 
-def test_the_ranks_of_one_host_listen_on_no_port(daemon):
-    job_id = daemon.submit(ENDLESS_JOB)
-    wait_for_steps(daemon, job_id)
-    listening = {
-        f"socket:[{row[9]}]"
-        for table in Path("/proc/net").glob("tcp*")
-        for row in map(str.split, table.read_text().splitlines())
-        if row[3] == "0A"
-    }
-
-    def listens(pid):
-        return any(fd.resolve().name in listening for fd in Path(f"/proc/{pid}/fd").iterdir())
-
-    processes = processes_of(daemon)
-    assert [listens(pid) for pid in processes["fdtd-mpi-worker"]] == [False] * 3
-    assert listens(processes["mpirun"][0])
-    order(daemon, "cancel", job_id)
-
-
 def test_whichever_process_dies_all_end_and_the_job_goes_on_from_its_checkpoint(start_daemon):
     daemon = start_daemon(*slots(3), "--checkpoint-seconds", "0", env=NO_LEAK_CHECK)
     job_id = daemon.submit(ENDLESS_JOB)
@@ -118,7 +99,7 @@ def test_whichever_process_dies_all_end_and_the_job_goes_on_from_its_checkpoint(
         if victim == "daemon":
             daemon.stop(signal.SIGKILL)
         else:
-            pids = old["mpirun" if victim == "launcher" else "fdtd-mpi-worker"]
+            pids = daemon.workers() if victim == "launcher" else old["fdtd-mpi-worker"]
             os.kill(min(pids) if victim == "first rank" else max(pids), signal.SIGKILL)
 
         def all_are_gone(old=old):

@@ -60,6 +60,7 @@ interface JobList {
 interface Device {
   id: string;
   name: string;
+  uuid?: string;
   memory_bytes: number;
   slots: number;
   state: string;

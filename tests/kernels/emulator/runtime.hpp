@@ -5,7 +5,18 @@
 #include <cstdlib>
 #include <cstring>
 
-enum cudaError_t { cudaSuccess, cudaErrorMemoryAllocation, cudaErrorDevicesUnavailable };
+enum cudaError_t : int {
+    cudaSuccess,
+    cudaErrorMemoryAllocation = 2,
+    cudaErrorStubLibrary = 34,
+    cudaErrorInsufficientDriver = 35,
+    cudaErrorCallRequiresNewerDriver = 36,
+    cudaErrorDevicesUnavailable = 46,
+    cudaErrorNoDevice = 100,
+    cudaErrorSystemNotReady = 802,
+    cudaErrorSystemDriverMismatch = 803,
+    cudaErrorCompatNotSupportedOnDevice = 804,
+};
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
 enum { cudaEventDefault, cudaStreamNonBlocking, cudaEventDisableTiming, cudaEventBlockingSync };
 enum { cudaFuncAttributeMaxDynamicSharedMemorySize, cudaHostRegisterDefault };
@@ -31,7 +42,6 @@ using cudaEvent_t = CUevent_st *;
         return cudaSuccess;                                                                        \
     }
 SUCCEEDS(cudaSetDevice)
-SUCCEEDS(cudaGetLastError)
 SUCCEEDS(cudaDeviceSynchronize)
 SUCCEEDS(cudaStreamSynchronize)
 SUCCEEDS(cudaStreamWaitEvent)
@@ -43,8 +53,14 @@ SUCCEEDS(cudaFuncSetAttribute)
 SUCCEEDS(cudaHostRegister)
 SUCCEEDS(cudaHostUnregister)
 
-inline const char *cudaGetErrorString(cudaError_t) {
-    return "out of memory";
+inline cudaError_t emulated_launch_status = cudaSuccess;
+
+inline cudaError_t cudaGetLastError() {
+    return emulated_launch_status;
+}
+
+inline const char *cudaGetErrorString(cudaError_t status) {
+    return status == cudaErrorMemoryAllocation ? "out of memory" : "emulated failure";
 }
 
 template <class Handle>

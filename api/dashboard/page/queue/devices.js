@@ -52,6 +52,7 @@ export function deviceCard(device, running) {
     ),
     device.fault && notice("error", device.fault),
     facts({
+      UUID: device.uuid ?? "",
       Memory: memoryOf(device, jobs),
       Slots: `${slots} of ${device.slots} in use`,
       Running: links.length > 0 && h("span", { class: "row" }, links),
