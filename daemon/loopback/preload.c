@@ -1,6 +1,7 @@
 // A library that the daemon preloads into the launcher of a job on one host. Open MPI's mpirun, 4
-// and 5 alike, binds its control port to all interfaces whatever its settings say. With this it
-// gets loopback instead. A network namespace would need privileges that the daemon may not have.
+// and 5 alike, binds its control port to all interfaces whatever its settings say, and 5 binds
+// that of PMIx to the host's own address. With this, each gets loopback instead. A network
+// namespace would need privileges that the daemon may not have.
 #include <netinet/in.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -19,9 +20,10 @@ int bind_to_loopback(int fd, const struct sockaddr *address, socklen_t length) {
     if (!address || length > sizeof copy)
         return (int)syscall(SYS_bind, fd, address, length);
     memcpy(&copy, address, length);
-    if (copy.any.sa_family == AF_INET && copy.v4.sin_addr.s_addr == htonl(INADDR_ANY))
+    if (copy.any.sa_family == AF_INET &&
+        ntohl(copy.v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT != IN_LOOPBACKNET)
         copy.v4.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    if (copy.any.sa_family == AF_INET6 && IN6_IS_ADDR_UNSPECIFIED(&copy.v6.sin6_addr))
+    if (copy.any.sa_family == AF_INET6)
         copy.v6.sin6_addr = in6addr_loopback;
     return (int)syscall(SYS_bind, fd, &copy, length);
 }
