@@ -35,6 +35,7 @@ static bool admit(struct request *request) {
 }
 
 static void order_check(struct request *request, request_step *then) {
+    memcpy(request->job.owner, request->caller.name, sizeof request->job.owner);
     if (request_extra(request, sizeof(struct check), free_check))
         request_defer(request, LANE_PLANS, admit, then);
 }
@@ -62,12 +63,21 @@ void request_take_document(struct request *request) {
     request->input.length = request->body.length;
 }
 
-static void validated(struct request *request) {
+static bool warn_of_room(struct request *request) {
+    return service_warn_of_room(request->hub->service, &request->job, &request->input,
+                                &request->error);
+}
+
+static void send_plan(struct request *request) {
     json_t *const *parts = request->job.parts;
+    respond_json(request, MHD_HTTP_OK,
+                 json_pack("{s:O, s:O, s:O}", "plan", parts[JOB_PLAN], "warnings",
+                           parts[JOB_WARNINGS], "tuning", parts[JOB_TUNING]));
+}
+
+static void validated(struct request *request) {
     if (was_admitted(request))
-        respond_json(request, MHD_HTTP_OK,
-                     json_pack("{s:O, s:O, s:O}", "plan", parts[JOB_PLAN], "warnings",
-                               parts[JOB_WARNINGS], "tuning", parts[JOB_TUNING]));
+        request_defer(request, LANE_STORE, warn_of_room, send_plan);
 }
 
 static void admit_to_validate(struct request *request) {
@@ -93,7 +103,6 @@ static void submitted(void *context, const struct error *failure) {
 static void queue_admitted(struct request *request) {
     if (!was_admitted(request))
         return;
-    memcpy(request->job.owner, request->caller.name, sizeof request->job.owner);
     service_submit(request->hub->service, &request->job, &request->input,
                    (struct reply){submitted, request});
 }

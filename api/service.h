@@ -69,6 +69,10 @@ bool service_admit(const struct service *service, struct admission **admission,
 // Accepts NULL.
 void service_give_up_admission(struct admission *admission);
 
+// For work on LANE_STORE. Warns an admitted record that has its owner, if it could not be saved.
+bool service_warn_of_room(struct service *service, struct job_record *record,
+                          const struct job_input *input, struct error *error);
+
 // Whether the job was submitted before this daemon started, and so perhaps to another version.
 bool service_has_inherited(const struct service *service, const struct job_record *record);
 

@@ -43,6 +43,7 @@
     ROW(LIMIT_JOB_CRASHES, "job_crashes", 3)                                                       \
     ROW(LIMIT_JOB_KILLS, "job_kills", 10)                                                          \
     ROW(LIMIT_JOB_ATTEMPTS, "job_attempts", 30)                                                    \
+    ROW(LIMIT_SHARED_OUTAGES, "shared_outages", 3)                                                 \
     ROW(LIMIT_DISK_RESERVE_BYTES, "disk_reserve_bytes", 64 << 20)                                  \
     ROW(LIMIT_IDLE_SECONDS, "idle_connection_seconds", 300)                                        \
     ROW(LIMIT_CONNECTIONS, "connections", 512)                                                     \

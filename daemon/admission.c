@@ -68,7 +68,7 @@ struct admission {
     struct fit first_fit;
     struct sweep_summary summary;
     struct estimate seconds;
-    int64_t memory_bytes, result_bytes;
+    int64_t memory_bytes, result_bytes, checkpoint_bytes;
     int most_parts;
     bool is_uneven;                // in the points' parts, or in their backends
     const struct device *roomiest; // that of the point with the most memory
@@ -105,6 +105,8 @@ static bool add_point(struct admission *review, int64_t point, const struct plan
     review->result_bytes = size_max(review->result_bytes, result_cost_bytes(&plan->results));
     review->seconds.output += seconds.output;
     review->memory_bytes = size_max(review->memory_bytes, fit->memory_bytes);
+    review->checkpoint_bytes = size_max(
+        review->checkpoint_bytes, fit_checkpoint_bytes(fit, plan, sweep_points(review->sweep)));
     sweep_summary_add(&review->summary, review->sweep, plan);
     sweep_add_warnings(review->sweep, point, &plan->warnings, &review->warnings);
     return true;
@@ -142,13 +144,13 @@ static bool has_points_left(const struct admission *review) {
 
 static json_t *estimates_to_json(const struct admission *review) {
     const struct estimate seconds = review->seconds;
-    return json_pack("{s:i, s:I, s:I, s:f, s:{s:f, s:f, s:f, s:f}}", "devices", review->most_parts,
-                     "memory_bytes", (json_int_t)review->memory_bytes, "results_memory_bytes",
-                     (json_int_t)review->result_bytes, "estimated_seconds",
-                     seconds.setup + seconds.stepping + seconds.results + seconds.output,
-                     "estimate", "setup_seconds", seconds.setup, "stepping_seconds",
-                     seconds.stepping, "results_seconds", seconds.results, "output_seconds",
-                     seconds.output);
+    return json_pack(
+        "{s:i, s:I, s:I, s:I, s:f, s:{s:f, s:f, s:f, s:f}}", "devices", review->most_parts,
+        "memory_bytes", (json_int_t)review->memory_bytes, "results_memory_bytes",
+        (json_int_t)review->result_bytes, "checkpoint_bytes", (json_int_t)review->checkpoint_bytes,
+        "estimated_seconds", seconds.setup + seconds.stepping + seconds.results + seconds.output,
+        "estimate", "setup_seconds", seconds.setup, "stepping_seconds", seconds.stepping,
+        "results_seconds", seconds.results, "output_seconds", seconds.output);
 }
 
 static bool describe(const struct admission *review, struct job_record *record,
@@ -279,6 +281,10 @@ int64_t admission_disk_bytes(const struct job_record *record) {
     return json_integer_value(json_object_get(record->parts[JOB_PLAN], "disk_bytes"));
 }
 
+int64_t admission_checkpoint_bytes(const struct job_record *record) {
+    return json_integer_value(json_object_get(record->parts[JOB_PLAN], "checkpoint_bytes"));
+}
+
 bool admission_check_disk(const struct resources *resources, const char *what, int64_t needed,
                           int64_t promised, struct error *error) {
     struct disk_space space;
@@ -298,7 +304,8 @@ bool admission_check_quota(const char *what, int64_t needed, int64_t held, int64
                            struct error *error) {
     return size_add(held, needed) <= quota ||
            error_set(error, "disk_quota",
-                     "%s needs %s, and your jobs and uploads take %s of your quota of %s; delete "
+                     "%s needs %s, and your jobs, their checkpoints and your uploads take %s of "
+                     "your quota of %s; delete "
                      "some, or make it smaller",
                      what, in_words(needed).text, in_words(held).text, in_words(quota).text);
 }

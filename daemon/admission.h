@@ -39,6 +39,9 @@ int admission_devices(const struct job_record *record);
 // The size of a planned job's output.
 int64_t admission_disk_bytes(const struct job_record *record);
 
+// The most that its checkpoints take together. 0 if an older version planned it.
+int64_t admission_checkpoint_bytes(const struct job_record *record);
+
 // Fails with "disk_full" unless the disk has room now for `what`, beside the bytes that are
 // promised to others.
 bool admission_check_disk(const struct resources *resources, const char *what, int64_t needed,

@@ -73,6 +73,13 @@ static inline bool device_is_local(const struct device *device) {
     return !device->host[0];
 }
 
+static inline int devices_slot_count(const struct devices *devices) {
+    int count = 0;
+    for (int i = 0; i < devices->count; i++)
+        count += devices->items[i].slots;
+    return count;
+}
+
 // The memory for each of this many parts of a grid on the device.
 int64_t device_share_bytes(const struct device *device, int sharers);
 

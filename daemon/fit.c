@@ -1,7 +1,9 @@
 #include "daemon/fit.h"
 
 #include "common/checked.h"
+#include "model/sources/source.h"
 #include "tuning/partition.h"
+#include "tuning/point_share.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -241,4 +243,18 @@ bool fit_plan(const struct resources *resources, const struct device *device, in
         return fit_fewest(resources, plan, fit, error);
     return parts == 1 ? fit_one(resources, device, plan, fit, error)
                       : fit_several(resources, device, parts, plan, fit, error);
+}
+
+int64_t fit_checkpoint_bytes(const struct fit *fit, const struct plan *plan, int64_t points) {
+    enum { SMALL_ITEMS_BYTES = 64 << 10, SMALL_ITEMS_SHARE = 16 };
+    const int64_t state = engine_state_estimate(&fit->decision.tuning.options, &plan->shape);
+    const int64_t earlier_runs = job_run_count(&plan->job) > 1 ? plan->results.kept_bytes : 0;
+    const int64_t one =
+        size_add(size_add(state, earlier_runs), state / SMALL_ITEMS_SHARE + SMALL_ITEMS_BYTES);
+    const bool is_cuda = fit->device->is_cuda;
+    const int threads = fit->decision.request.forced.cpu_threads;
+    const int share =
+        point_share(is_cuda, threads, &plan->shape, result_cost_bytes(&plan->results));
+    const int lanes = fit->parts > 1 ? 1 : point_shares(is_cuda, threads) / share;
+    return size_mul(one, 2 * size_min(lanes, size_max(points, 1)));
 }

@@ -23,6 +23,9 @@ struct fit {
 bool fit_plan(const struct resources *resources, const struct device *device, int parts,
               const struct plan *plan, struct fit *fit, struct error *error);
 
+// What the checkpoints take: a job keeps two, as does each of a sweep's points that run together.
+int64_t fit_checkpoint_bytes(const struct fit *fit, const struct plan *plan, int64_t points);
+
 // A number of bytes for a message.
 struct size_text {
     char text[32];

@@ -17,6 +17,7 @@ enum { RETRY_SECONDS = 2 };
 void entry_free(struct entry *entry) {
     job_record_clear(&entry->record);
     free(entry->deferral);
+    json_decref(entry->room_warning);
     free(entry);
 }
 
@@ -52,6 +53,7 @@ static void leave_share(struct ledger *ledger, struct entry *entry, enum job_sta
 
 void ledger_remember(struct ledger *ledger, struct entry *entry, const struct job_record *record) {
     job_record_copy(&entry->record, record);
+    entry->room_warning = json_incref(record_room_warning(record));
     entry_set_add(&ledger->known, record->id, entry);
     join_share(ledger, entry);
 }
@@ -59,6 +61,7 @@ void ledger_remember(struct ledger *ledger, struct entry *entry, const struct jo
 static void forget(struct ledger *ledger, struct entry *entry) {
     entry_set_remove(&ledger->known, entry->record.id);
     leave_share(ledger, entry, entry->record.state);
+    ledger_clear_suspect(ledger, entry);
     entry_free(entry);
 }
 
@@ -89,8 +92,12 @@ struct turns *ledger_turns(struct ledger *ledger) {
 void ledger_show(struct ledger *ledger, struct entry *entry, const struct job_record *record) {
     const enum job_state before = entry->record.state;
     const bool pause_wanted = entry->record.pause_wanted;
+    if (record->ended || record->saved_steps > entry->record.saved_steps)
+        ledger_clear_suspect(ledger, entry);
     job_record_copy(&entry->record, record);
     entry->record.pause_wanted = pause_wanted; // The record may be older than that wish.
+    if (!record->ended)
+        (void)record_set_room_warning(&entry->record, entry->room_warning);
     if (before != record->state) {
         ledger->counts[before]--;
         ledger->counts[record->state]++;
@@ -190,6 +197,7 @@ static void settle_files(void *context) {
 
 static void store_record(void *context) {
     struct change *change = context;
+    ledger_end_grant(change->ledger, change->record.id);
     change->ok = change->ok && store_set_usage(change->ledger->store, &change->usage,
                                                &change->record, &change->error);
 }
@@ -258,6 +266,7 @@ void ledger_release(struct ledger *ledger, struct entry *entry, const struct job
         ledger_show_released(ledger, entry, &released, false);
         return;
     }
+    (void)record_set_room_warning(&change->record, entry->room_warning);
     entry->claimed = true;
     ledger->returning += is_returning(entry, &released);
     change_defer(change, LANE_ENDS, settle_files, files_settled);
@@ -288,6 +297,17 @@ static void wish_stored(void *context) {
 }
 
 void ledger_set_paused(struct ledger *ledger, int64_t id, bool paused, struct reply reply) {
+    const struct entry *entry = ledger_find(ledger, id);
+    if (paused && entry && entry->record.state == JOB_RUNNING && !entry->record.pause_wanted &&
+        entry->room == ROOM_NOT_IN_QUOTA) {
+        struct error error;
+        error_format(&error, "disk_quota", "",
+                     "job %" PRId64 " runs on, as a pause would lose its work: its owner's quota "
+                     "has no room for its checkpoints. Delete old jobs or uploads, or cancel it",
+                     id);
+        reply.send(reply.context, &error);
+        return;
+    }
     struct change *change =
         change_create(ledger, &(struct job_record){.id = id, .pause_wanted = paused});
     if (!change) {

@@ -20,6 +20,9 @@ struct deferral {
     int tries[SETTING_LIST_ITEMS]; // in vain, of which each slot was a part
 };
 
+// For a job's checkpoints.
+enum room { ROOM_ENOUGH, ROOM_NOT_ON_DISK, ROOM_NOT_IN_QUOTA };
+
 struct entry {
     struct turn turn;         // while it is queued; first, for entry_of
     struct share *share;      // its owner's
@@ -31,6 +34,10 @@ struct entry {
     int kills;                 // of its workers in a row, none further than the one before
     double killed_at_fraction; // of the last of those
     struct deferral *deferral; // or NULL
+    enum room room;            // at its last review
+    json_t *room_warning;      // NULL unless it cannot be saved for want of room
+    double room_review_due;
+    double trial_seconds; // 0 unless it is a suspect; see scheduler/suspects.c
 };
 
 static inline struct entry *entry_of(struct turn *turn) {
@@ -58,10 +65,26 @@ struct turns *ledger_turns(struct ledger *ledger);
 // Stores a claimed job's record as it is shown, if that is running, and its owner's device time.
 void ledger_store_progress(struct ledger *ledger, const struct entry *entry);
 
-// The one call for LANE_STORE. Fails with "disk_quota" unless the owner may keep this many bytes
-// more: of the upload with that id, or with a NULL id of a job's output.
+// The two calls for LANE_STORE. This one fails with "disk_quota" unless the owner may keep this
+// many bytes more: of the upload with that id, or with a NULL id of a job's output.
 bool ledger_check_disk_quota(const struct ledger *ledger, const char *owner, const char *upload,
                              int64_t bytes, struct error *error);
+
+// Warns an admitted record that has its owner, if its checkpoints would have no room.
+bool ledger_warn_of_room(struct ledger *ledger, struct job_record *record,
+                         const struct job_input *input, struct error *error);
+
+// Has the room for a job's checkpoints judged, unless that was done lately. One that is starting
+// has the verdict before its start is stored. `promised` is the disk that other jobs will fill.
+enum job_stage { STAGE_QUEUED, STAGE_STARTING, STAGE_RUNNING };
+void ledger_review_room(struct ledger *ledger, struct entry *entry, enum job_stage stage,
+                        int64_t promised);
+
+// A suspect is a job under which the daemon has often gone down since its last checkpoint.
+bool entry_is_suspect(const struct entry *entry);
+bool ledger_has_suspects(const struct ledger *ledger);
+// Its attempts that were not ended by a crash of its worker.
+int64_t record_outages(const struct job_record *record);
 
 // As api/service.h describes them.
 void ledger_submit(struct ledger *ledger, struct job_record *record, const struct job_input *input,

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 static bool recover(struct ledger *ledger, struct job_record *record, struct error *error) {
+    ledger_apportion_blame(ledger, record);
     if (record->attempts < LIMIT_JOB_ATTEMPTS) {
         record->state = record->pause_wanted ? JOB_PAUSED : JOB_QUEUED;
         progress_rewind(record);
@@ -42,9 +43,11 @@ static bool load_waiting(struct ledger *ledger, struct job_record *record, struc
     if (!follow_wish(ledger, record, error))
         return false;
     struct entry *entry = entry_create(ledger, record->owner);
-    if (entry)
-        ledger_remember(ledger, entry, record);
-    return entry || error_no_memory(error);
+    if (!entry)
+        return error_no_memory(error);
+    ledger_remember(ledger, entry, record);
+    ledger_note_suspect(ledger, entry);
+    return true;
 }
 
 static bool load_usage(void *context, const struct usage *usage, struct error *error) {
@@ -86,6 +89,7 @@ struct ledger *ledger_open(struct store *store, const struct resources *resource
         (struct ledger){.store = store, .resources = resources, .helpers = helpers, .api = api};
     ledger_tick(ledger);
     if (store_visit_usage(store, load_usage, ledger, error) &&
+        store_count(store, ledger->counts, error) &&
         visit_all(ledger, JOB_RUNNING, recover, error) &&
         visit_all(ledger, JOB_QUEUED, load_waiting, error) &&
         visit_all(ledger, JOB_PAUSED, load_waiting, error) &&

@@ -26,6 +26,10 @@ struct ledger {
     int64_t ended_count;
     int returning;   // see ledger_has_returning
     double retry_at; // for unsaved records; 0 if there are none
+
+    struct grant *grants; // LANE_STORE's; see ledger_room.c
+    int64_t suspects;
+    bool has_culprit; // a job has failed at this start for the daemon's going down
 };
 
 // A change on its way to the store. It finds its entry again by the id, as that may be gone.
@@ -58,6 +62,22 @@ void ledger_close_files(const struct ledger *ledger, struct job_record *record);
 // Gives up the claim on a job. If its record is not stored, ledger_tick releases it again.
 void ledger_show_released(struct ledger *ledger, struct entry *entry,
                           const struct job_record *record, bool stored);
+
+// For LANE_STORE. What an owner's running jobs count for beyond their stored size, but for one job.
+int64_t ledger_granted_bytes(const struct ledger *ledger, const char *owner, int64_t except);
+void ledger_end_grant(struct ledger *ledger, int64_t job);
+
+// The ledger's own warning that a job cannot be saved, or NULL. Plans and workers know nothing of
+// it, so it is put into each list that comes from them. That fails only if memory is short.
+json_t *record_room_warning(const struct job_record *record);
+bool record_set_room_warning(struct job_record *record, json_t *warning);
+
+// For a job that ran as the daemon went down, while `counts` still has all such as running. Unless
+// it ran alone, it gets its attempt back once it has lost enough to be a suspect.
+void ledger_apportion_blame(struct ledger *ledger, struct job_record *record);
+// The first follows that, for each job that is loaded.
+void ledger_note_suspect(struct ledger *ledger, struct entry *entry);
+void ledger_clear_suspect(struct ledger *ledger, struct entry *entry);
 
 // Whether it has ended as "solver_changed", and its error has yet to name a successor, or none.
 bool awaits_successor(const struct job_record *record);

@@ -15,7 +15,9 @@ bool ledger_check_disk_quota(const struct ledger *ledger, const char *owner, con
     int64_t held;
     return quota == 0 ||
            (store_owner_bytes(ledger->store, owner, upload, &held, error) &&
-            admission_check_quota(upload ? "the upload" : "the job", bytes, held, quota, error));
+            admission_check_quota(upload ? "the upload" : "the job", bytes,
+                                  size_add(held, ledger_granted_bytes(ledger, owner, 0)), quota,
+                                  error));
 }
 
 // An owner may hold fewer places than are free, which leaves others as many. The last tenth is kept
@@ -49,7 +51,7 @@ static bool check_queue(const struct ledger *ledger, const struct share *share,
 
 static void store_submission(void *context) {
     struct change *change = context;
-    const struct ledger *ledger = change->ledger;
+    struct ledger *ledger = change->ledger;
     struct job_record *record = &change->record;
     struct error *error = &change->error;
     change->ok =
@@ -62,6 +64,7 @@ static void store_submission(void *context) {
     change->ok = change->has_room &&
                  ledger_check_disk_quota(ledger, record->owner, NULL, record->disk_bytes, error) &&
                  admission_check_disk(ledger->resources, "the job's output", output, 0, error) &&
+                 ledger_warn_of_room(ledger, record, change->input, error) &&
                  store_add(ledger->store, record, change->input, error);
 }
 

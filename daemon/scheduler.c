@@ -10,9 +10,7 @@
 
 struct scheduler *scheduler_create(struct service *service, struct error *error) {
     const struct devices *devices = &service->resources.devices;
-    size_t count = 0;
-    for (int i = 0; i < devices->count; i++)
-        count += (size_t)devices->items[i].slots;
+    const size_t count = (size_t)devices_slot_count(devices);
     struct scheduler *scheduler = calloc(1, sizeof *scheduler);
     if (!scheduler) {
         (void)error_no_memory(error);
@@ -58,11 +56,30 @@ void scheduler_destroy(struct scheduler *scheduler) {
     free(scheduler);
 }
 
+// Of the running jobs, and of those whose turn is near enough to matter to a forecast.
+static void review_room(struct scheduler *scheduler) {
+    enum { QUEUED_JOBS = 8 };
+    for (struct slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->count; slot++)
+        if (slot->stage == SLOT_RUNNING)
+            ledger_review_room(scheduler->ledger, slot->attempt.entry, STAGE_RUNNING,
+                               slot->attempt.claim.promised);
+    for (struct turn *turn = arrange_queue(scheduler); turn && turn->position <= QUEUED_JOBS;
+         turn = turn->behind)
+        if (!entry_of(turn)->claimed)
+            ledger_review_room(scheduler->ledger, entry_of(turn), STAGE_QUEUED, 0);
+}
+
 static void give_out_slots(struct scheduler *scheduler, double now) {
+    scheduler->on_trial = suspect_on_trial(scheduler);
     fill_free_slots(scheduler);
     if (now < scheduler->yield_check_due)
         return;
     scheduler->yield_check_due = now + YIELD_CHECK_SECONDS;
+    review_room(scheduler);
+    if (scheduler->on_trial) {
+        call_for_trial(scheduler, now);
+        return;
+    }
     call_for_yields(scheduler, now);
     call_for_gathered_slots(scheduler, now);
 }

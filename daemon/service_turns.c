@@ -17,6 +17,11 @@ bool service_check_upload_quota(struct service *service, const char *owner, cons
     return ledger_check_disk_quota(service->ledger, owner, id, bytes, error);
 }
 
+bool service_warn_of_room(struct service *service, struct job_record *record,
+                          const struct job_input *input, struct error *error) {
+    return ledger_warn_of_room(service->ledger, record, input, error);
+}
+
 const struct device *service_find_device(const struct service *service, const char *name) {
     const struct devices *devices = &service->resources.devices;
     for (const struct device *device = devices->items; device < devices->items + devices->count;

@@ -256,13 +256,15 @@ static void hand_over(struct slot *slot) {
     slot->cancelled_at = slot->paused_at = slot->stopped_at = slot->grace = 0;
     slot->attempt.handed_over = true;
     slot->work = -1;
+    slot->over_quota = slot->attempt.entry->room == ROOM_NOT_IN_QUOTA;
     const json_int_t id = slot->attempt.record.id;
     char folder[PATH_MAX];
     service_job_folder(slot->service, id, folder);
     const json_int_t spare = size_add(LIMIT_DISK_RESERVE_BYTES, slot->attempt.claim.promised);
-    tell(slot, json_pack("{s:s, s:i, s:I, s:s, s:i, s:I}", "type", "run", "version",
+    tell(slot, json_pack("{s:s, s:i, s:I, s:s, s:i, s:I, s:b}", "type", "run", "version",
                          WORKER_PROTOCOL_VERSION, "job", id, "folder", folder, "checkpoint_seconds",
-                         settings_of(slot)->checkpoint_seconds, "spare_bytes", spare));
+                         settings_of(slot)->checkpoint_seconds, "spare_bytes", spare, "over_quota",
+                         slot->over_quota));
 }
 
 static void on_prepared(void *context, const struct error *failure) {
@@ -352,7 +354,16 @@ static void call_off_slow_start(struct slot *slot) {
     worker_terminate(&slot->worker);
 }
 
+static void pass_on_quota(struct slot *slot) {
+    if (slot->over_quota == (slot->attempt.entry->room == ROOM_NOT_IN_QUOTA))
+        return;
+    slot->over_quota = !slot->over_quota;
+    tell(slot, json_pack("{s:s, s:I, s:b}", "type", "quota", "job",
+                         (json_int_t)slot->attempt.record.id, "over_quota", slot->over_quota));
+}
+
 static void supervise_job(struct slot *slot) {
+    pass_on_quota(slot);
     if (slot->attempt.entry->cancel_wanted && slot->cancelled_at == 0) {
         slot->cancelled_at = clock_seconds();
         order(slot, "cancel");

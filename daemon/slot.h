@@ -29,8 +29,9 @@ struct slot {
 
     enum slot_stage stage;
     struct attempt attempt;
-    bool unproven; // the worker was there before this job, and has said nothing of it yet
-    bool fills_in; // its job began while it was held for a split one
+    bool unproven;   // the worker was there before this job, and has said nothing of it yet
+    bool over_quota; // as its worker was last told
+    bool fills_in;   // its job began while it was held for a split one
     double heard_at, worked_at, cancelled_at, paused_at, stopped_at, grace;
     int64_t work;
     enum { YIELD_NONE, YIELD_ASKED, YIELD_FAILING } yield; // failing: it cannot save a checkpoint

@@ -79,8 +79,8 @@ static void contend(struct share **rivals, struct share *share) {
         *rivals = meld(*rivals, share);
 }
 
-double turns_commitment(const struct turns *turns, double seconds_left) {
-    return fmin(seconds_left, turns->stint);
+double turns_commitment(const struct turns *turns, double seconds_left, bool keeps_slot) {
+    return keeps_slot ? seconds_left : fmin(seconds_left, turns->stint);
 }
 
 bool turns_worth_yielding(const struct turns *turns, double seconds_left) {
@@ -114,15 +114,18 @@ static double book(const struct turns *turns, struct opening *openings, int slot
     }
     struct opening *opening = &openings[first];
     const double seconds = share->head->seconds;
-    const bool is_long = turns_worth_yielding(turns, seconds - turns->stint);
+    const bool keeps_slot = share->head->keeps_slot;
+    const bool is_long = !keeps_slot && turns_worth_yielding(turns, seconds - turns->stint);
     const bool has_gap =
         opening->holder && turns_worth_yielding(turns, opening->free_in - opening->stint_ends_in);
     if (start < opening->free_in) {
         opening->stint_ends_in = start + (is_long ? turns->stint : seconds);
-        opening->load -= turns_commitment(turns, seconds); // It stands still meanwhile.
+        opening->load -= turns_commitment(turns, seconds, keeps_slot); // It stands still meanwhile.
     } else if (is_long && !has_gap) {
         *opening = (struct opening){
             start, share, start + turns->stint, share->load - start, false, opening->only_joins};
+    } else if (keeps_slot && !has_gap) {
+        opening->holder = NULL;
     }
     if (is_long)
         share->long_on |= UINT64_C(1) << (unsigned)first;
@@ -175,8 +178,9 @@ void turns_arrange(struct turns *turns, struct opening *openings, int slots) {
         place = &turn->behind;
 
         rivals = meld(share->left, share->right);
-        share->load +=
-            turn->stalled ? 0 : turns_commitment(turns, turn->seconds) * fmax(turn->width, 1);
+        share->load += turn->stalled ? 0
+                                     : turns_commitment(turns, turn->seconds, turn->keeps_slot) *
+                                           fmax(turn->width, 1);
         share->head = turn->next;
         contend(&rivals, share);
     }

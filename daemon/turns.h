@@ -5,7 +5,8 @@
 // take. Each job put in order adds its own estimate to that load, so the lines interleave.
 //
 // Where jobs yield, each has its slot for a stint. After that it makes way for a job of an owner
-// with less load, if that has waited for as long. So a job adds no more than a stint to a load.
+// with less load, if that has waited for as long. So a job adds no more than a stint to a load,
+// unless it cannot be saved.
 #ifndef FDTD_DAEMON_TURNS_H
 #define FDTD_DAEMON_TURNS_H
 
@@ -14,10 +15,11 @@
 // A queued job.
 struct turn {
     int64_t id, priority;
-    double seconds; // its estimate
-    int width;      // the slots that it takes at once
-    double waited;  // seconds in the queue
-    bool stalled;   // it lacks something other than a free device, so it delays no other job
+    double seconds;  // its estimate
+    int width;       // the slots that it takes at once
+    double waited;   // seconds in the queue
+    bool stalled;    // it lacks something other than a free device, so it delays no other job
+    bool keeps_slot; // to its end, as it cannot be saved
 
     // Set by turns_arrange.
     int64_t position;    // from 1
@@ -64,7 +66,7 @@ void turns_leave(struct turns *turns, struct share *share, struct turn *turn);
 double turns_fade(double used, double age, double half_life);
 
 // What a job with this much time left adds to its owner's load.
-double turns_commitment(const struct turns *turns, double seconds_left);
+double turns_commitment(const struct turns *turns, double seconds_left, bool keeps_slot);
 
 // Whether a job has so much time left that yielding is worth its cost. Never if jobs do not yield.
 bool turns_worth_yielding(const struct turns *turns, double seconds_left);

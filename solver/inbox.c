@@ -20,6 +20,11 @@ static struct {
     struct order order;
 } inbox = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 
+static void take_quota(const json_t *message) {
+    if (json_integer_value(json_object_get(message, "job")) == inbox.order.job)
+        atomic_store(&inbox.order.over_quota, json_is_true(json_object_get(message, "over_quota")));
+}
+
 static bool take_run(json_t *message, struct error *error) {
     json_int_t version = 0, job = 0;
     const char *folder = NULL;
@@ -46,6 +51,7 @@ static bool take_run(json_t *message, struct error *error) {
     atomic_store(&inbox.order.cancel, false);
     atomic_store(&inbox.order.pause, false);
     atomic_store(&inbox.order.yield, false);
+    take_quota(message);
     inbox.has_order = true;
     pthread_cond_signal(&inbox.changed);
     return true;
@@ -105,6 +111,8 @@ static bool take_line(const char *line, struct error *error) {
         ok = take_resume(message, error);
     else if (strcmp(type, "yield") == 0)
         ok = take_yield(message, error);
+    else if (strcmp(type, "quota") == 0)
+        take_quota(message);
     pthread_mutex_unlock(&inbox.lock);
     json_decref(message);
     return ok;

@@ -16,6 +16,7 @@ struct order {
     char folder[PATH_MAX];
     double checkpoint_seconds;
     _Atomic int64_t spare_bytes;
+    atomic_bool over_quota; // only a pause may save the job
     atomic_bool cancel, pause, yield;
     _Atomic double patient_until; // in clock_seconds: before that, a yield waits for a point's end
 };

@@ -46,7 +46,9 @@
 // "checkpoint_seconds" of stepping, or as much later as keeps its cost under 2%, if that
 // leaves the disk "spare_bytes" and room for the job's own output.
 //     {"type": "run", "version": 1, "job": 7, "folder": "/absolute/path",
-//      "checkpoint_seconds": 300, "spare_bytes": 0}
+//      "checkpoint_seconds": 300, "spare_bytes": 0, "over_quota": false}
+// While a job is "over_quota", only a pause saves it. This tells of a change:
+//     {"type": "quota", "job": 7, "over_quota": true}
 // These are ignored for any job but the running one, and "cancel" beats the others.
 //     {"type": "cancel", "job": 7}
 //     {"type": "pause", "job": 7, "stopping": false}

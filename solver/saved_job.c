@@ -215,7 +215,7 @@ void saved_job_reserve(struct runner *runner) {
     const int64_t slack = (int64_t)fmin(output, MOST_RESERVED_OUTPUT_BYTES) + SMALL_ITEMS_BYTES +
                           state / SMALL_ITEMS_SHARE;
     struct error ignored;
-    if (runner->reserve.bytes > 0 ||
+    if (runner->reserve.bytes > 0 || atomic_load(&runner->job.order->over_quota) ||
         steps * (double)runner->status.stats.cells < RESERVE_FROM_UPDATES ||
         !checkpoint_check_room(folder, size_add(room_to_go_on(runner), slack), 0, &ignored))
         return;
@@ -227,6 +227,8 @@ void saved_job_reserve(struct runner *runner) {
 
 static bool write_checkpoint(struct runner *runner, struct error *error) {
     const struct assignment *job = &runner->job;
+    if (atomic_load(&job->order->over_quota) && !atomic_load(&job->order->pause))
+        return error_set(error, "disk_full", "its owner's quota has no room for one");
     if (!checkpoint_check_room(job->folder, room_needed(runner), runner->reserve.bytes, error))
         return false;
     (void)reserve_release(&runner->reserve);
@@ -251,6 +253,10 @@ static bool bear_failure(struct runner *runner, const struct error *error) {
     if (!runner->last_save_failed) // A job that is to yield tries every few seconds.
         log_warning("job %" PRId64 " has no new checkpoint: %s", runner->job.order->job,
                     error->message);
+    if (atomic_load(&runner->job.order->over_quota)) { // The daemon warns of that.
+        runner->last_save_failed = true;
+        return true;
+    }
     if (!runner->warned_of_checkpoint)
         warn(
             &runner->warnings, "no_checkpoint", "",

@@ -59,6 +59,7 @@ PLAN = titled(
         "points?": integer("Of a sweep: its points."),
         "swept?": names("Of a sweep: the JSON Pointers that it sets."),
         "disk_bytes": size("An estimate of the output."),
+        "checkpoint_bytes?": size("An estimate of all its checkpoints. Older jobs lack it."),
         "devices?": integer("How many devices it takes. Older jobs lack it."),
         "memory_bytes": size("An estimate of the memory on its device, or the most on any."),
         "results_memory_bytes?": size("The host's memory for its results. Older jobs lack it."),

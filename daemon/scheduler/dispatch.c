@@ -18,7 +18,7 @@ static void reserve_if_overtaken(struct scheduler *scheduler, const struct devic
 static struct entry *review_reservation(struct scheduler *scheduler, const struct device *device) {
     struct reservation *reservation = &gate_of(scheduler, device)->reservation;
     struct entry *entry = ledger_find(scheduler->ledger, reservation->job);
-    if (entry && entry->record.state == JOB_QUEUED && entry->deferral) {
+    if (entry && entry->record.state == JOB_QUEUED && entry->deferral && !scheduler->on_trial) {
         if (!reservation->tried || entry->claimed)
             return entry;
         // It is another program that holds the memory, so others may go by again.
@@ -28,6 +28,14 @@ static struct entry *review_reservation(struct scheduler *scheduler, const struc
     return NULL;
 }
 
+static void launch(struct scheduler *scheduler, struct slot *const *slots, int count,
+                   struct entry *entry) {
+    if (scheduler->count > 1 && entry_is_suspect(entry))
+        scheduler->on_trial = entry;
+    ledger_review_room(scheduler->ledger, entry, STAGE_STARTING, 0);
+    slot_start(slots, count, entry);
+}
+
 // Starts a job if it may have these slots, some of which may be held for another.
 static bool start(struct scheduler *scheduler, struct slot *const *slots, int count, uint64_t bits,
                   struct entry *entry, const struct gathering *held) {
@@ -35,7 +43,7 @@ static bool start(struct scheduler *scheduler, struct slot *const *slots, int co
     if (fills_in && !may_fill_in(scheduler, held, entry))
         return false;
     slots[0]->fills_in = fills_in;
-    slot_start(slots, count, entry);
+    launch(scheduler, slots, count, entry);
     return true;
 }
 
@@ -66,6 +74,8 @@ static bool start_next_job(struct scheduler *scheduler, struct slot *slot) {
     struct gathering held = {0};
     for (struct turn *turn = arrange_queue(scheduler); turn; turn = turn->behind) {
         struct entry *entry = entry_of(turn);
+        if (trial_keeps_out(scheduler, entry))
+            continue;
         reserve_if_overtaken(scheduler, slot->device, entry, now);
         if (turn->width > 1 ? start_split(scheduler, entry, &held, now)
                             : can_take(scheduler, slot, entry, now) &&
@@ -81,11 +91,11 @@ static void fill(struct scheduler *scheduler, struct slot *slot) {
     const struct occupancy occupancy = occupancy_of(scheduler, slot->device);
     if (gate->drained) {
         slot_free_device(slot);
-    } else if (reserver && occupancy.jobs == 0) {
+    } else if (reserver && occupancy.jobs == 0 && !trial_keeps_out(scheduler, reserver)) {
         slot_free_device(slot); // Even an idle worker holds some of a card's memory.
         if (occupancy.workers == 0 && !reserver->claimed) {
             gate->reservation.tried = true;
-            slot_start(&slot, 1, reserver);
+            launch(scheduler, &slot, 1, reserver);
         }
     } else {
         while (slot_is_free(slot) && start_next_job(scheduler, slot))

@@ -27,7 +27,7 @@ static int64_t part_bytes(const struct entry *entry) {
 // Whether a running job would leave its slots: it only fills in, or its owner has had their turn.
 static bool gives_way(const struct scheduler *scheduler, const struct slot *holder,
                       const struct entry *entry, double now) {
-    if (holder->yield == YIELD_FAILING)
+    if (!can_leave(holder))
         return false;
     if (holder->fills_in || holder->yields_to == entry->record.id)
         return true;
@@ -126,14 +126,15 @@ bool wants_slots(const struct entry *entry, double now) {
 bool may_fill_in(const struct scheduler *scheduler, const struct gathering *gathering,
                  const struct entry *entry) {
     return entry->turn.seconds <= gathering->wait_seconds ||
-           (gathering->wait_seconds > IDLE_SECONDS &&
+           (gathering->wait_seconds > IDLE_SECONDS && !keeps_slot(entry) &&
             isfinite(ledger_turns(scheduler->ledger)->stint));
 }
 
 struct entry *first_gatherer(struct scheduler *scheduler, double now) {
     for (struct turn *turn = arrange_queue(scheduler); turn; turn = turn->behind) {
         struct entry *entry = entry_of(turn);
-        if (turn->width > 1 && wants_slots(entry, now) && has_devices_enough(scheduler, entry))
+        if (turn->width > 1 && !entry_is_suspect(entry) && wants_slots(entry, now) &&
+            has_devices_enough(scheduler, entry))
             return entry;
     }
     return NULL;

@@ -1,5 +1,6 @@
 // The order of the queue, when each job should start, and why it waits.
 #include "common/clock.h"
+#include "daemon/progress.h"
 #include "daemon/scheduler/parts.h"
 
 #include <inttypes.h>
@@ -35,17 +36,54 @@ static double running_seconds(const struct slot *slot) {
     return entry && entry->record.state == JOB_RUNNING ? attempt_seconds_left(&slot->attempt) : 0;
 }
 
+static double points_of(const struct entry *entry) {
+    return json_number_value(json_object_get(entry->record.parts[JOB_PLAN], "points"));
+}
+
 static bool yields_between_points(const struct turns *turns, const struct slot *slot) {
     const struct entry *entry = slot->attempt.entry;
-    return entry && isfinite(turns->stint) &&
-           json_number_value(json_object_get(entry->record.parts[JOB_PLAN], "points")) > 1;
+    return entry && isfinite(turns->stint) && points_of(entry) > 1;
+}
+
+// Until a running sweep has finished the point in hand.
+static double point_seconds_left(const struct slot *slot) {
+    const struct entry *entry = slot->attempt.entry;
+    const double points_left = points_of(entry) * (1 - progress_fraction(&entry->record));
+    return points_left > 0 ? running_seconds(slot) * (1 - (ceil(points_left) - 1) / points_left)
+                           : 0;
+}
+
+// A sweep needs no checkpoint to leave between its points.
+bool keeps_slot(const struct entry *entry) {
+    return entry->room_warning && points_of(entry) <= 1;
+}
+
+static bool can_be_saved(const struct slot *slot) {
+    return slot->yield != YIELD_FAILING && !slot->attempt.entry->room_warning;
+}
+
+bool can_leave(const struct slot *slot) {
+    return slot->yield != YIELD_FAILING && !keeps_slot(slot->attempt.entry);
 }
 
 bool is_worth_yielding(const struct turns *turns, const struct slot *slot) {
-    if (slot->yield == YIELD_FAILING)
-        return false;
-    return yields_between_points(turns, slot) ? running_seconds(slot) > 0
-                                              : turns_worth_yielding(turns, running_seconds(slot));
+    return yields_between_points(turns, slot)
+               ? running_seconds(slot) > 0
+               : can_be_saved(slot) && turns_worth_yielding(turns, running_seconds(slot));
+}
+
+// What a slot's job adds to its owner's load.
+static double commitment_of(const struct turns *turns, const struct slot *slot) {
+    const bool stays = !can_be_saved(slot) && !yields_between_points(turns, slot);
+    return turns_commitment(turns, running_seconds(slot), stays) * slot->member_count;
+}
+
+// A sweep is asked to yield once its stint ends, but one that cannot be saved does so only later.
+static struct opening forecast_of(const struct turns *turns, const struct slot *slot, double now) {
+    struct opening opening = opening_of(turns, slot, now);
+    if (opening.sweeps && !can_be_saved(slot))
+        opening.stint_ends_in = fmax(opening.stint_ends_in, point_seconds_left(slot));
+    return opening;
 }
 
 struct opening opening_of(const struct turns *turns, const struct slot *slot, double now) {
@@ -54,8 +92,7 @@ struct opening opening_of(const struct turns *turns, const struct slot *slot, do
         return (struct opening){.free_in = left};
     struct share *holder = slot->attempt.entry->share;
     const double since = slot->attempt.engine_at > 0 ? slot->attempt.engine_at : now;
-    const double others =
-        fmax(holder->running_seconds - turns_commitment(turns, left) * slot->member_count, 0);
+    const double others = fmax(holder->running_seconds - commitment_of(turns, slot), 0);
     const bool sweeps = yields_between_points(turns, slot);
     const double repaid =
         fmax(SWEEP_STINT_SECONDS, SWEEP_STINT_STARTS * (since - slot->attempt.began_at));
@@ -73,21 +110,21 @@ struct turn *arrange_queue(struct scheduler *scheduler) {
         share->running_seconds = 0;
         for (struct turn *turn = share->first; turn; turn = turn->next) {
             turn->stalled = is_stalled(scheduler, entry_of(turn));
+            turn->keeps_slot = keeps_slot(entry_of(turn));
             turn->waited = now - entry_of(turn)->queued_at;
         }
     }
     const struct slot *const end = scheduler->slots + scheduler->count;
     for (const struct slot *slot = scheduler->slots; slot < end; slot++)
         if (slot->attempt.entry)
-            slot->attempt.entry->share->running_seconds +=
-                turns_commitment(turns, running_seconds(slot)) * slot->member_count;
+            slot->attempt.entry->share->running_seconds += commitment_of(turns, slot);
     struct opening openings[SETTING_LIST_ITEMS];
     int open = 0;
     for (const struct slot *slot = scheduler->slots; slot < end; slot++) {
         if (scheduler_is_drained(scheduler, slot->device) || slot_is_out_of_order(slot) ||
             slot->device->relieved_by)
             continue;
-        openings[open] = opening_of(turns, slot_holder(slot), now);
+        openings[open] = forecast_of(turns, slot_holder(slot), now);
         openings[open++].only_joins = !device_is_local(slot->device);
     }
     turns_arrange(turns, openings, open);
@@ -138,6 +175,7 @@ static void explain(struct scheduler *scheduler, const struct entry *entry, stru
             vacant++;
     }
     const struct entry *gatherer = vacant > 0 ? first_gatherer(scheduler, clock_seconds()) : NULL;
+    const struct entry *suspect = suspect_on_trial(scheduler);
     if (scheduler->stopping)
         error_format(reason, "stopping", "",
                      "the daemon is stopping; the job runs after it starts");
@@ -162,6 +200,15 @@ static void explain(struct scheduler *scheduler, const struct entry *entry, stru
                      entry->turn.width);
     else if (entry->deferral)
         *reason = entry->deferral->reason;
+    else if (suspect && suspect != entry)
+        error_format(reason, "device_reserved", "",
+                     "the daemon has gone down several times under job %" PRId64 ", which now runs "
+                     "alone until it is saved or ends",
+                     suspect->record.id);
+    else if (entry_is_suspect(entry) && vacant < open)
+        error_format(
+            reason, "devices_busy", "",
+            "the daemon has gone down several times under this job, so it waits to run alone");
     else if (gatherer == entry)
         error_format(reason, "gathering_devices", "",
                      "the job needs %d devices at once; those that are free are held for it",
@@ -185,6 +232,7 @@ void scheduler_place(struct scheduler *scheduler, const struct entry *entry,
                      struct queue_place *place) {
     (void)arrange_queue(scheduler);
     place->position = entry->turn.position;
-    place->wait_seconds = scheduler->stopping ? INFINITY : entry->turn.wait_seconds;
+    const bool can_tell = !scheduler->stopping && !suspect_on_trial(scheduler);
+    place->wait_seconds = can_tell ? entry->turn.wait_seconds : INFINITY;
     explain(scheduler, entry, &place->reason);
 }

@@ -29,6 +29,7 @@ struct scheduler {
     struct disk_claims *disk_claims;
     struct retention retention;
     struct gate gates[SETTING_LIST_ITEMS]; // one for each device
+    struct entry *on_trial;                // valid only while slots are given out
     double arranged_at, yield_check_due;
     bool stopping;
     double stop_due;
@@ -64,6 +65,10 @@ bool keeps_out(const struct reservation *reservation, const struct entry *entry,
 bool can_take(struct scheduler *scheduler, const struct slot *slot, const struct entry *entry,
               double now);
 bool is_worth_yielding(const struct turns *turns, const struct slot *slot);
+
+// Whether a job cannot yield for want of room, and whether a slot's job would if it were asked.
+bool keeps_slot(const struct entry *entry);
+bool can_leave(const struct slot *slot);
 
 // When a slot could be free. Needs an arranged queue.
 struct opening opening_of(const struct turns *turns, const struct slot *slot, double now);
@@ -103,6 +108,15 @@ void call_for_gathered_slots(struct scheduler *scheduler, double now);
 // dispatch.c
 
 void fill_free_slots(struct scheduler *scheduler);
+
+// suspects.c
+
+// The suspect that runs alone, or that all jobs are to make way for. NULL if there is none.
+struct entry *suspect_on_trial(struct scheduler *scheduler);
+
+// These need `on_trial` to be that, and the second needs it not to be NULL.
+bool trial_keeps_out(const struct scheduler *scheduler, const struct entry *entry);
+void call_for_trial(struct scheduler *scheduler, double now);
 
 // yields.c
 

@@ -26,7 +26,7 @@ static const struct entry *rival_for(struct scheduler *scheduler, const struct s
          turn = turn->behind) {
         const struct entry *entry = entry_of(turn);
         if (entry->share != opening->holder && can_take(scheduler, slot, entry, now) &&
-            !needs_no_yield(scheduler, entry, now))
+            !trial_keeps_out(scheduler, entry) && !needs_no_yield(scheduler, entry, now))
             return opening->sweeps || now - entry->queued_at >= turns->stint ? entry : NULL;
     }
     return NULL;
