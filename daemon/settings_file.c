@@ -139,7 +139,7 @@ bool settings_file_read(const char *path,
         return file_error(error, "read", path);
     bool ok = true;
     for (int number = 1; ok && !feof(file) && !ferror(file); number++) {
-        char text[LINE_BYTES];
+        char text[LINE_BYTES] = "";
         size_t length;
         struct settings_line line = {.number = number};
         ok = next_line(file, text, &length, error) && split_line(text, length, &line, error) &&
