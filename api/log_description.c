@@ -33,6 +33,8 @@ static bool load_planned(struct request *request) {
 static bool parse_planned(struct request *request) {
     request->description = record_description_take_json(
         json_loadb(request->stored_input, request->input.length, 0, NULL), &request->error);
+    free(request->stored_input);
+    request->stored_input = NULL;
     return request->description != NULL;
 }
 

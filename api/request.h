@@ -9,7 +9,7 @@
 
 #include "api/caller.h"
 #include "api/embedded/file.h"
-#include "api/formats/producer.h"
+#include "api/formats/stream.h"
 #include "api/service.h"
 #include "common/buffer.h"
 
@@ -47,6 +47,13 @@ struct pump {
     char *piece;
     size_t capacity, length, sent;
     bool ends_by_close; // nothing but the connection's end tells where the body ends
+};
+
+// A stream's part in stream_budget.h.
+struct stream_share {
+    request_step *open;
+    bool opening;
+    struct stream_memory memory; // zeros until it is admitted
 };
 
 struct request {
@@ -88,6 +95,7 @@ struct request {
     json_t *answer;
     struct buffer text; // of a JSON response
     struct pump pump;
+    struct stream_share share;
     double deadline;
     void *extra;
     void (*free_extra)(void *extra);

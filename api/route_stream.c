@@ -3,9 +3,11 @@
 #include "api/job_json.h"
 #include "api/query.h"
 #include "api/routes.h"
+#include "api/stream_budget.h"
 #include "common/clock.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // Progress records come at most this often, unless the job's state changes.
 #define PROGRESS_SECONDS 0.25
@@ -53,11 +55,23 @@ static bool open_producer(struct request *request) {
     request->pump = (struct pump){.producer = stream_open(&options, &request->error),
                                   .lane = LANE_STREAMS,
                                   .before_piece = report_job};
-    return request->pump.producer != NULL;
+    free(request->description);
+    request->description = NULL;
+    stream_budget_tidy(request);
+    return request->pump.producer || strcmp(request->error.code, STREAM_NO_LOG) == 0;
+}
+
+static request_step open_stream;
+
+static void stream_opened(struct request *request) {
+    if (!request->pump.producer)
+        request_describe_log(request, open_stream);
+    else if (stream_budget_admit(request))
+        respond_pumped(request);
 }
 
 static void open_stream(struct request *request) {
-    request_defer(request, LANE_STREAMS, open_producer, respond_pumped);
+    request_defer(request, LANE_STREAMS, open_producer, stream_opened);
 }
 
 void get_stream(struct request *request) {
@@ -76,5 +90,5 @@ void get_stream(struct request *request) {
         .monitors = stream->monitors,
         .monitor_count = query_texts(request, "monitor", stream->monitors, count),
     };
-    request_describe_log(request, open_stream);
+    stream_budget_take_turn(request, open_stream);
 }

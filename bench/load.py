@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the daemon under load and over many jobs, and prints two Markdown tables.
+"""Measures the daemon under load and over many jobs, and prints three Markdown tables.
 
 It exits with 1 if a figure misses its target.
 """
@@ -23,15 +23,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from connection import DaemonError, Server, private_daemon
-from documents import box
+from documents import Document, box, snapshot
 from markdown import digits, print_head, print_row
 from run import positive
 
 MOST_STATUS_MS = 20
 MOST_MEGABYTES = 100
+MOST_STREAMING_MEGABYTES = 200
 MOST_GROWTH_MEGABYTES = 2
 MOST_CARD_GROWTH_MEGABYTES = 5  # the driver takes memory in pieces of 2 MiB
 PAUSE_SECONDS = 0.002  # between requests, so that they sample the whole of the time
+SETTLE_SECONDS = 0.2
 BATCH = 20
 
 SMALL_JOB = json.dumps(box([24, 24, 1], 20)).encode()
@@ -209,16 +211,93 @@ def measure_growth(options: argparse.Namespace, flags: list[str]) -> bool:
     )
 
 
+def probed(count: int, variant: int, name_bytes: int = 0) -> Document:
+    """No two variants have their probes in the same places."""
+    probes = [
+        {
+            "name": f"p{n}".ljust(name_bytes, "_"),
+            "type": "probe",
+            "at": [1 + n % 100 * 0.2, 1 + n // 100 * 0.2 + variant / 1000, 0],
+        }
+        for n in range(count)
+    ]
+    return box([44, 44, 1], 20) | {"monitors": probes}
+
+
+def stream_cases(limits: dict[str, int], options: argparse.Namespace) -> dict[str, list[Document]]:
+    frames = snapshot([0, 0, 0], [300, 300, 0]) | {"components": ["Ez", "Hx", "Hy"]}
+    probes, jobs = options.probes or limits["monitors"], range(options.probed_jobs)
+    longest = limits["name_bytes"]
+    return {
+        "one job": [probed(probes, 0)],
+        "one job, with the longest names": [probed(probes, 0, longest)],
+        "one sweep": [probed(probes, 0) | {"sweep": {"/sources/0/at/0": [10, 11]}}],
+        "many jobs": [probed(probes, variant) for variant in jobs],
+        "many jobs, with the longest names": [probed(probes, n, longest) for n in jobs],
+        "a snapshot": [box([320, 320, 1], 20) | {"monitors": [frames]}],
+    }
+
+
+def prepare_jobs(server: Server, documents: list[Document]) -> list[int]:
+    """The first is run. The others stay queued, as each would take seconds."""
+    first = server.json("POST", "/v1/jobs", json.dumps(documents[0]).encode())["id"]
+    ended = server.json("GET", f"/v1/jobs/{first}?wait=600")
+    if ended["state"] != "succeeded":
+        raise DaemonError(f"a job to be streamed is {ended['state']}: {ended['error']}")
+    for device in server.json("GET", "/v1/system")["devices"]:
+        server.request("POST", f"/v1/devices/{device['id']}/drain")
+    rest = [server.json("POST", "/v1/jobs", json.dumps(d).encode())["id"] for d in documents[1:]]
+    return [first, *rest]
+
+
+def hold_streams(server: Server, jobs: list[int], query: str, count: int) -> int:
+    """Asks for all at once, in every format, and reads none. Gives how many opened."""
+    with ExitStack() as stack:
+        streams = [stack.enter_context(connect(server)) for _ in range(count)]
+        for n, stream in enumerate(streams):
+            form = ("ndjson", "csv", "binary")[n % 3]
+            path = f"/v1/jobs/{jobs[n % len(jobs)]}/stream?format={form}{query}"
+            stream.sendall(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+        statuses = [stream.recv(12, socket.MSG_WAITALL)[-3:] for stream in streams]
+        if set(statuses) - {b"200", b"429"}:
+            raise DaemonError(f"streams were answered with {set(statuses)}")
+        # Until the daemon has filled every socket.
+        before = None
+        while (now := [len(s.recv(1 << 20, socket.MSG_PEEK)) >> 14 for s in streams]) != before:
+            before = now
+            time.sleep(SETTLE_SECONDS)
+        return statuses.count(b"200")
+
+
+def measure_streams(options: argparse.Namespace, flags: list[str]) -> bool:
+    with private_daemon(options.programs, flags) as server:
+        limits = server.json("GET", "/v1/system")["limits"]
+    print_head("streams of", "asked for", "opened", "daemon's peak, MB")
+    peaks = []
+    for what, documents in stream_cases(limits, options).items():
+        with private_daemon(options.programs, flags) as server:
+            jobs = prepare_jobs(server, documents)
+            query = "&monitor=field" if what == "a snapshot" else ""
+            count = options.slow_streams or limits["streams"]
+            opened = hold_streams(server, jobs, query, count)
+            peaks.append(usage_of(pid_of(server)).peak_megabytes)
+            print_row(what, count, opened, digits(peaks[-1]))
+    return max(peaks) < MOST_STREAMING_MEGABYTES
+
+
 def main() -> int:
-    tables = {"status": measure_status, "growth": measure_growth}
+    tables = {"status": measure_status, "growth": measure_growth, "streams": measure_streams}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", type=Path, default=Path("build"), help="fdtdd's folder")
     parser.add_argument("--backend", default="auto", choices=("auto", "cuda", "cpu"))
-    parser.add_argument("--only", choices=tables, help="one table, and not both")
+    parser.add_argument("--only", choices=tables, help="one table, and not all")
     parser.add_argument("--stored", type=positive, default=100_000, help="jobs in the store")
     parser.add_argument("--streams", type=positive, default=200, help="of the running job")
     parser.add_argument("--requests", type=positive, default=3000, help="for each row")
     parser.add_argument("--jobs", type=positive, default=5000, help="small jobs to run")
+    parser.add_argument("--slow-streams", type=positive, help="by default, the daemon's limit")
+    parser.add_argument("--probes", type=positive, help="in their jobs; by default, the limit")
+    parser.add_argument("--probed-jobs", type=positive, default=100, help="where there are many")
     options = parser.parse_args()
     flags = ["--backend", options.backend, "--worker-idle-seconds", "3600"]
     try:

@@ -56,6 +56,7 @@ MEANINGS = {
     "connections": "The connections to one listening socket.",
     "requests": "The requests under way on one listening socket.",
     "streams": "The streams and waits under way.",
+    "stream_memory_bytes": "The memory that all streams share.",
     "owner_reserve": "The streams and requests that each owner still gets past those limits.",
     "wait_seconds": "The longest `wait`.",
     "list_jobs": "The jobs on one page.",

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-// The largest piece is the header of a stream with the most monitors and the longest names.
+// The largest piece is the entry of a snapshot with the most coordinates, in a stream's header.
 enum { PIECE_CEILING = 64 << 20 };
 
 void producer_start(struct producer *producer) {

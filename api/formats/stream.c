@@ -2,13 +2,12 @@
 
 #include "api/formats/body.h"
 #include "api/formats/query.h"
-#include "api/formats/stream_format.h"
+#include "api/formats/stream_monitors.h"
 #include "api/formats/stream_points.h"
 #include "common/checked.h"
 #include "common/error_json.h"
 #include "storage/records/reader.h"
 #include "storage/results/snapshot_tail.h"
-#include "storage/results/source.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,10 +24,7 @@ struct stream {
     const struct stream_format *format;
     struct stream_view view;
     int64_t job, from;
-    struct record_description *description;
-    bool *wanted;          // for each probe, and after them for each snapshot
-    int64_t *header_index; // for each monitor that is wanted
-    bool reads_probes;
+    struct stream_monitors monitors;
 
     enum record_log_state job_state;
     bool abandoned; // it failed or was cancelled, so no point will grow again
@@ -37,35 +33,21 @@ struct stream {
     // Of the current point.
     struct record_reader *reader;
     enum record_log_state state;
-    bool described;              // the log has been found, and `description` is its own
+    bool described;              // the log has been found, and the description is its own
     struct stream_cursor cursor; // after all that has been written
     bool placed;                 // the reader has found the cursor in the log
     struct record record; // waits for the pieces before it; there is none unless it has samples
     struct snapshot_tail *snapshots;
 
-    json_t *header, *point, *progress, *end; // records that are yet to be written
+    // Records that are yet to be written, or to be finished. There is no piece without values.
+    bool started;
+    struct stream_listing header, point;
+    struct stream_piece piece;
+    json_t *progress, *end;
 };
 
-// The wanted monitors, as a header or a point's record shows them. NULL if memory is short.
-static json_t *list_monitors(const struct stream *stream) {
-    const struct record_description *description = stream->description;
-    const int64_t probes = description->monitor_count;
-    json_t *list = json_array();
-    for (int64_t m = 0; m < probes + description->snapshot_count; m++) {
-        if (stream->wanted[m] &&
-            json_array_append_new(
-                list, m < probes
-                          ? record_monitor_to_json(&description->monitors[m])
-                          : record_snapshot_to_json(&description->snapshots[m - probes])) != 0) {
-            json_decref(list);
-            return NULL;
-        }
-    }
-    return list;
-}
-
 static bool follow_snapshots(struct stream *stream, struct error *error) {
-    const struct record_description *description = stream->description;
+    const struct record_description *description = stream->monitors.description;
     const struct snapshot_place *after = stream->cursor.has_piece ? &stream->cursor.piece : NULL;
     char folder[PATH_MAX];
     if (!stream_points_folder(&stream->points, folder, error))
@@ -73,39 +55,36 @@ static bool follow_snapshots(struct stream *stream, struct error *error) {
     stream->snapshots = snapshot_tail_open(folder, description, error);
     bool ok = stream->snapshots != NULL;
     for (int64_t s = 0; ok && s < description->snapshot_count; s++)
-        if (stream->wanted[description->monitor_count + s])
+        if (stream->monitors.wanted[description->monitor_count + s])
             ok = snapshot_tail_add(stream->snapshots, s, stream->from, after, error);
     return ok;
 }
 
-static bool announce_point(struct stream *stream, const struct record_description *logged,
-                           struct error *error) {
-    struct record_description *own = record_description_copy(logged, error);
-    if (!own)
-        return false;
-    free(stream->description);
-    stream->description = own;
-    stream->view.dt = own->dt;
+static bool announce_point(struct stream *stream, struct error *error) {
+    stream->view.dt = stream->monitors.description->dt;
     stream->view.point = stream->points.current;
     json_t *values = stream_points_values(&stream->points, error);
     if (!values)
         return false;
-    stream->point =
-        json_pack("{ss sI so sf so}", "type", "point", "point", (json_int_t)stream->view.point,
-                  "values", values, "dt", own->dt, "monitors", list_monitors(stream));
-    return stream->point || error_no_memory(error);
+    stream->point.fields =
+        json_pack("{ss sI so sf}", "type", "point", "point", (json_int_t)stream->view.point,
+                  "values", values, "dt", stream->view.dt);
+    return stream->point.fields || error_no_memory(error);
 }
 
 static bool take_description(struct stream *stream, const struct record_description *logged,
                              struct error *error) {
     const bool is_sweep = stream->view.is_sweep;
-    if (!(is_sweep ? record_description_alike : record_description_equal)(logged,
-                                                                          stream->description))
+    if (!(is_sweep ? record_description_alike
+                   : record_description_equal)(logged, stream->monitors.description))
         return error_set(
             error, "log_mismatch",
             "the job runs with other monitors than this header named: open a new stream");
+    if (!stream_monitors_describe(&stream->monitors, logged, error))
+        return false;
+    record_reader_borrow_description(stream->reader, stream->monitors.description);
     stream->described =
-        (!is_sweep || announce_point(stream, logged, error)) && follow_snapshots(stream, error);
+        (!is_sweep || announce_point(stream, error)) && follow_snapshots(stream, error);
     return stream->described;
 }
 
@@ -128,8 +107,8 @@ static void write_record(struct stream *stream, struct buffer *out) {
     const struct record *record = &stream->record;
     int64_t skipped = size_max(stream->from - record->first_step, 0);
     struct stream_data data = {
-        .monitor = &stream->description->monitors[record->monitor],
-        .header_index = stream->header_index[record->monitor],
+        .monitor = &stream->monitors.description->monitors[record->monitor],
+        .header_index = stream_monitors_index(&stream->monitors, record->monitor),
         .run = stream_points_first_run(&stream->points) + record->run,
         .first_step = record->first_step + skipped,
         .steps = record->steps - skipped,
@@ -142,13 +121,14 @@ static void write_record(struct stream *stream, struct buffer *out) {
     stream->record.samples = NULL;
 }
 
-static void write_piece(struct stream *stream, const struct snapshot_piece *read,
-                        struct buffer *out) {
+static void begin_piece(struct stream *stream, const struct snapshot_piece *read) {
+    const struct record_description *description = stream->monitors.description;
     const struct snapshot_place place = read->place;
-    const struct record_snapshot *snapshot = &stream->description->snapshots[place.snapshot];
-    struct stream_piece piece = {
+    const struct record_snapshot *snapshot = &description->snapshots[place.snapshot];
+    stream->piece = (struct stream_piece){
         .snapshot = snapshot,
-        .header_index = stream->header_index[stream->description->monitor_count + place.snapshot],
+        .header_index =
+            stream_monitors_index(&stream->monitors, description->monitor_count + place.snapshot),
         .run = stream_points_first_run(&stream->points) + snapshot->run,
         .step = place.frame * snapshot->every,
         .first_point = place.piece * SNAPSHOT_PIECE_POINTS,
@@ -157,8 +137,20 @@ static void write_piece(struct stream *stream, const struct snapshot_piece *read
     };
     stream->cursor.has_piece = true;
     stream->cursor.piece = place;
-    stream_cursor_format(&stream->cursor, stream->job, piece.cursor);
-    stream->format->piece(&stream->view, &piece, out);
+    stream_cursor_format(&stream->cursor, stream->job, stream->piece.cursor);
+}
+
+static bool is_within_record(const struct stream *stream) {
+    return stream->header.fields || stream->point.fields || stream->piece.values;
+}
+
+// Goes on with the records that may be too long for one call. True if none is left.
+static bool write_long_records(struct stream *stream, struct buffer *out) {
+    if (stream_listing_write(&stream->header, &stream->monitors, stream->format, out) &&
+        stream_listing_write(&stream->point, &stream->monitors, stream->format, out) &&
+        stream->piece.values && stream->format->piece(&stream->view, &stream->piece, out))
+        stream->piece.values = NULL;
+    return !is_within_record(stream);
 }
 
 // Writes the probes' next record or the snapshots' next piece, or passes over a record. If both are
@@ -166,9 +158,9 @@ static void write_piece(struct stream *stream, const struct snapshot_piece *read
 static enum record_status write_next(struct stream *stream, struct buffer *out,
                                      struct error *error) {
     struct record *record = &stream->record;
-    if (stream->reads_probes && !record->samples) {
-        const enum record_status status =
-            record_reader_next(stream->reader, stream->state, stream->wanted, record, error);
+    if (stream->monitors.has_probe && !record->samples) {
+        const enum record_status status = record_reader_next(
+            stream->reader, stream->state, stream->monitors.wanted, record, error);
         if (status == RECORD_FOUND && record->first_step + record->steps <= stream->from)
             record->samples = NULL;
         if (status != RECORD_NONE && !record->samples)
@@ -178,7 +170,7 @@ static enum record_status write_next(struct stream *stream, struct buffer *out,
     const enum record_status status = snapshot_tail_next(
         stream->snapshots, stream->state, record->samples ? record : NULL, &piece, error);
     if (status == RECORD_FOUND)
-        write_piece(stream, &piece, out);
+        begin_piece(stream, &piece);
     if (status != RECORD_NONE || !record->samples)
         return status;
     write_record(stream, out);
@@ -219,13 +211,14 @@ static enum record_status write_records(struct stream *stream, struct buffer *ou
                                         struct error *error) {
     stream->state = stream_points_state(&stream->points, stream->job_state);
     enum record_status status = place_reader(stream, error);
-    if (stream->point && stream->format->point)
-        stream->format->point(&stream->view, stream->point, out);
-    drop(&stream->point);
-    int64_t limit = record_reader_place(stream->reader).offset + PIECE_LOG_BYTES;
-    while (status == RECORD_FOUND && out->length < BODY_PIECE_BYTES && out->failure == BUFFER_OK &&
+    if (status == RECORD_FAILED)
+        drop(&stream->point.fields);
+    const int64_t limit = record_reader_place(stream->reader).offset + PIECE_LOG_BYTES;
+    while (write_long_records(stream, out) && status == RECORD_FOUND && stream_has_room(out) &&
            record_reader_place(stream->reader).offset < limit)
         status = write_next(stream, out, error);
+    if (is_within_record(stream))
+        return RECORD_FOUND;
     if (status == RECORD_NONE && may_pass_point(stream))
         return pass_point(stream, error) ? RECORD_FOUND : RECORD_FAILED;
     return status;
@@ -254,16 +247,26 @@ static void write_deleted(const struct stream *stream, struct buffer *out) {
     json_decref(end);
 }
 
+static void write_progress(struct stream *stream, struct buffer *out) {
+    if (!stream->progress || is_within_record(stream))
+        return;
+    stream->format->progress(&stream->view, stream->progress, out);
+    drop(&stream->progress);
+}
+
 static enum producer_status fill(struct producer *producer, struct buffer *out,
                                  struct error *error) {
     struct stream *stream = (struct stream *)producer;
-    if (stream->header)
-        stream->format->header(&stream->view, stream->header, out);
-    drop(&stream->header);
-    enum record_status status = write_records(stream, out, error);
-    if (stream->progress)
-        stream->format->progress(&stream->view, stream->progress, out);
-    drop(&stream->progress);
+    if (!stream->started && stream->format->start)
+        stream->format->start(&stream->view, out);
+    stream->started = true;
+    const bool within_piece = stream->piece.values != NULL;
+    if (!write_long_records(stream, out))
+        return PRODUCER_MORE;
+    if (within_piece) // Or a run of long pieces would leave no place for it.
+        write_progress(stream, out);
+    const enum record_status status = write_records(stream, out, error);
+    write_progress(stream, out);
     if (status == RECORD_FOUND)
         return PRODUCER_MORE;
     if (was_deleted(stream)) {
@@ -282,16 +285,14 @@ static enum producer_status fill(struct producer *producer, struct buffer *out,
 
 static void destroy(struct producer *producer) {
     struct stream *stream = (struct stream *)producer;
-    json_decref(stream->header);
-    json_decref(stream->point);
+    json_decref(stream->header.fields);
+    json_decref(stream->point.fields);
     json_decref(stream->progress);
     json_decref(stream->end);
     record_reader_close(stream->reader);
     snapshot_tail_close(stream->snapshots);
     stream_points_close(&stream->points);
-    free(stream->header_index);
-    free(stream->wanted);
-    free(stream->description);
+    stream_monitors_close(&stream->monitors);
     free(stream);
 }
 
@@ -320,71 +321,19 @@ static bool describe(struct stream *stream, const struct stream_request *request
     if (!open_reader(stream, error) ||
         record_reader_describe(stream->reader, stream->state, &logged, error) == RECORD_FAILED)
         return false;
-    stream->description = record_description_copy(logged ? logged : request->description, error);
-    return stream->description != NULL;
-}
-
-static bool want_monitor(const char *name, void *context, struct error *error) {
-    struct stream *stream = context;
-    const int64_t probe = record_description_find(stream->description, name);
-    const int64_t snapshot = record_description_find_snapshot(stream->description, name);
-    if (probe < 0 && snapshot < 0) {
-        result_unknown_monitor(error, name);
-        return false;
-    }
-    stream->wanted[probe >= 0 ? probe : stream->description->monitor_count + snapshot] = true;
-    stream->reads_probes |= probe >= 0;
-    return true;
-}
-
-static bool choose_monitors(struct stream *stream, const struct stream_request *request,
-                            struct error *error) {
-    const size_t probes = (size_t)stream->description->monitor_count;
-    const size_t count = probes + (size_t)stream->description->snapshot_count;
-    stream->wanted = calloc(count + 1, sizeof *stream->wanted);
-    stream->header_index = calloc(count + 1, sizeof *stream->header_index);
-    if (!stream->wanted || !stream->header_index)
-        return error_no_memory(error);
-    stream->reads_probes = request->monitor_count == 0;
-    memset(stream->wanted, stream->reads_probes, probes);
-    for (size_t i = 0; i < request->monitor_count; i++)
-        if (!query_each_item(request->monitors[i], want_monitor, stream, error))
-            return false;
-    return true;
-}
-
-static void show_components(struct stream_view *view, const uint8_t *components, int count) {
-    for (int c = 0; c < count; c++)
-        view->has_component[components[c]] = true;
-}
-
-// Numbers the wanted monitors, whose components join the view.
-static void show_monitors(struct stream *stream) {
-    const struct record_description *description = stream->description;
-    const int64_t probes = description->monitor_count;
-    for (int64_t m = 0, shown = 0; m < probes + description->snapshot_count; m++) {
-        if (!stream->wanted[m])
-            continue;
-        stream->header_index[m] = shown++;
-        if (m < probes) {
-            const struct record_monitor *probe = &description->monitors[m];
-            show_components(&stream->view, probe->components, probe->component_count);
-        } else {
-            const struct record_snapshot *snapshot = &description->snapshots[m - probes];
-            show_components(&stream->view, snapshot->components, snapshot->component_count);
-            stream->view.has_snapshot = true;
-        }
-    }
+    if (!logged && !request->description)
+        return error_set(error, STREAM_NO_LOG, "the job has no log yet");
+    return stream_monitors_describe(&stream->monitors, logged ? logged : request->description,
+                                    error);
 }
 
 static bool make_header(struct stream *stream, const json_t *plan, struct error *error) {
-    show_monitors(stream);
-    stream->view.dt = stream->description->dt;
-    stream->header =
-        json_pack("{ss sI sf so sO* sO*}", "type", "header", "job", (json_int_t)stream->job, "dt",
-                  stream->view.dt, "monitors", list_monitors(stream), "points",
-                  json_object_get(plan, "points"), "swept", json_object_get(plan, "swept"));
-    return stream->header || error_no_memory(error);
+    stream->view.dt = stream->monitors.description->dt;
+    stream->header.fields =
+        json_pack("{ss sI sf sO* sO*}", "type", "header", "job", (json_int_t)stream->job, "dt",
+                  stream->view.dt, "points", json_object_get(plan, "points"), "swept",
+                  json_object_get(plan, "swept"));
+    return stream->header.fields || error_no_memory(error);
 }
 
 struct producer *stream_open(const struct stream_request *request, struct error *error) {
@@ -403,11 +352,21 @@ struct producer *stream_open(const struct stream_request *request, struct error 
         (!request->cursor ||
          stream_cursor_parse(request->cursor, request->job, &stream->cursor, error)) &&
         choose_point(stream, request, error) && describe(stream, request, error) &&
-        choose_monitors(stream, request, error) && place_reader(stream, error) != RECORD_FAILED &&
-        make_header(stream, request->plan, error))
+        stream_monitors_choose(&stream->monitors, request, &stream->view, error) &&
+        place_reader(stream, error) != RECORD_FAILED && make_header(stream, request->plan, error))
         return &stream->producer;
     producer_free(&stream->producer);
     return NULL;
+}
+
+// The points of a sweep have descriptions of their own, so their streams may come to share none.
+struct stream_memory stream_memory(const struct producer *producer) {
+    const struct stream *stream = (const struct stream *)producer;
+    const int64_t own = stream_monitors_bytes(&stream->monitors);
+    const int64_t described = (int64_t)record_description_bytes(stream->monitors.description);
+    if (stream->view.is_sweep)
+        return (struct stream_memory){.own_bytes = own + described + STREAM_VALUES_BYTES};
+    return (struct stream_memory){own, described, stream->monitors.description};
 }
 
 static bool queue_record(json_t **slot, const char *type, const json_t *fields) {

@@ -11,7 +11,7 @@
 struct stream_request {
     int64_t job;
     const char *folder;                           // the job's; it need not exist yet
-    const struct record_description *description; // as the worker gives it to the log
+    const struct record_description *description; // as the worker gives it to the log, or NULL
     const json_t *plan;                           // it tells of a sweep; may be NULL
 
     // The query's values as they came, or NULL. They are checked here.
@@ -20,8 +20,19 @@ struct stream_request {
     size_t monitor_count;
 };
 
+// The error's code if there is neither a log nor a description in the request.
+#define STREAM_NO_LOG "no_log"
+
 // Keeps no pointer into the request.
 struct producer *stream_open(const struct stream_request *request, struct error *error);
+
+// The most that a stream holds, beside buffers that all streams have alike. Streams with the same
+// `shared` hold those bytes together.
+struct stream_memory {
+    int64_t own_bytes, shared_bytes;
+    const void *shared;
+};
+struct stream_memory stream_memory(const struct producer *producer);
 
 // Both take a producer from stream_open, and an object that they copy, adding "type". They fail
 // only if memory is short.

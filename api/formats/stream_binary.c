@@ -37,23 +37,31 @@ struct piece_head {
 _Static_assert(sizeof(struct data_head) == 96 && sizeof(struct piece_head) == 104,
                "these layouts are published");
 
-static void write_json(const struct stream_view *view, const json_t *record, struct buffer *out) {
-    (void)view;
-    struct frame_head head = {.kind = KIND_JSON};
-    size_t start = out->length;
-    buffer_append(out, &head, sizeof head);
-    text_json(out, record);
-    buffer_append(out, "        ", (ALIGNMENT - (out->length - start) % ALIGNMENT) % ALIGNMENT);
-    if (out->failure != BUFFER_OK)
-        return;
-    head.size = (uint32_t)(out->length - start - sizeof head);
-    memcpy(out->data + start, &head, sizeof head);
+static size_t padding_of(size_t bytes) {
+    return (ALIGNMENT - bytes % ALIGNMENT) % ALIGNMENT;
 }
 
-static void write_header(const struct stream_view *view, const json_t *record, struct buffer *out) {
+static void begin_json(size_t bytes, struct buffer *out) {
+    const struct frame_head head = {KIND_JSON, (uint32_t)(bytes + padding_of(bytes))};
+    buffer_append(out, &head, sizeof head);
+}
+
+static void end_json(size_t bytes, struct buffer *out) {
+    buffer_append(out, "        ", padding_of(bytes));
+}
+
+static void write_json(const struct stream_view *view, const json_t *record, struct buffer *out) {
+    (void)view;
+    const size_t bytes = json_dumpb(record, NULL, 0, 0);
+    begin_json(bytes, out);
+    text_json(out, record);
+    end_json(bytes, out);
+}
+
+static void write_preamble(const struct stream_view *view, struct buffer *out) {
+    (void)view;
     const struct preamble preamble = {{'F', 'D', 'T', 'S'}, BINARY_VERSION};
     buffer_append(out, &preamble, sizeof preamble);
-    write_json(view, record, out);
 }
 
 static void write_data(const struct stream_view *view, const struct stream_data *data,
@@ -75,9 +83,7 @@ static void write_data(const struct stream_view *view, const struct stream_data 
         buffer_append(out, data->samples[c], row_bytes);
 }
 
-static void write_piece(const struct stream_view *view, const struct stream_piece *piece,
-                        struct buffer *out) {
-    (void)view;
+static void begin_piece(const struct stream_piece *piece, size_t bytes, struct buffer *out) {
     struct piece_head body = {
         .monitor = (uint32_t)piece->header_index,
         .run = (uint32_t)piece->run,
@@ -88,20 +94,34 @@ static void write_piece(const struct stream_view *view, const struct stream_piec
         .value_bytes = (uint16_t)piece->snapshot->value_bytes,
     };
     memcpy(body.cursor, piece->cursor, strlen(piece->cursor) + 1);
-    const size_t bytes = (size_t)body.points * body.components * body.value_bytes;
-    const size_t padding = (ALIGNMENT - bytes % ALIGNMENT) % ALIGNMENT;
-    const struct frame_head head = {KIND_PIECE, (uint32_t)(sizeof body + bytes + padding)};
+    const struct frame_head head = {KIND_PIECE,
+                                    (uint32_t)(sizeof body + bytes + padding_of(bytes))};
     buffer_append(out, &head, sizeof head);
     buffer_append(out, &body, sizeof body);
-    buffer_append(out, piece->values, bytes);
-    buffer_append(out, (const char[ALIGNMENT]){0}, padding);
+}
+
+static bool write_piece(const struct stream_view *view, struct stream_piece *piece,
+                        struct buffer *out) {
+    (void)view;
+    const int64_t bytes =
+        piece->points * piece->snapshot->component_count * piece->snapshot->value_bytes;
+    if (piece->written == 0)
+        begin_piece(piece, (size_t)bytes, out);
+    const int64_t room = size_max(STREAM_PART_BYTES - (int64_t)out->length, 1);
+    const int64_t count = size_min(bytes - piece->written, room);
+    buffer_append(out, (const char *)piece->values + piece->written, (size_t)count);
+    piece->written += count;
+    if (piece->written == bytes)
+        buffer_append(out, (const char[ALIGNMENT]){0}, padding_of((size_t)bytes));
+    return piece->written == bytes;
 }
 
 const struct stream_format stream_binary = {
     .name = "binary",
     .content_type = "application/octet-stream",
-    .header = write_header,
-    .point = write_json,
+    .start = write_preamble,
+    .begin_listing = begin_json,
+    .end_listing = end_json,
     .data = write_data,
     .piece = write_piece,
     .progress = write_json,

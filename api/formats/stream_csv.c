@@ -4,8 +4,7 @@
 
 #include <inttypes.h>
 
-static void write_header(const struct stream_view *view, const json_t *record, struct buffer *out) {
-    (void)record;
+static void write_header(const struct stream_view *view, struct buffer *out) {
     buffer_append_text(out, view->is_sweep ? "monitor,point,run,step,t," : "monitor,run,step,t,");
     buffer_append_text(out, view->has_snapshot ? "z,y,x," : "");
     for (int component = 0; component < RECORD_COMPONENTS; component++)
@@ -54,13 +53,14 @@ static void write_point(const struct record_snapshot *snapshot, int64_t point, s
     }
 }
 
-static void write_piece(const struct stream_view *view, const struct stream_piece *piece,
+static bool write_piece(const struct stream_view *view, struct stream_piece *piece,
                         struct buffer *out) {
     const struct record_snapshot *snapshot = piece->snapshot;
     int columns[RECORD_COMPONENTS] = {-1, -1, -1, -1, -1, -1};
     for (int c = 0; c < snapshot->component_count; c++)
         columns[snapshot->components[c]] = c;
-    for (int64_t n = 0; n < piece->points; n++) {
+    do {
+        const int64_t n = piece->written++;
         begin_row(view, snapshot->name, piece->run, piece->step, out);
         write_point(snapshot, piece->first_point + n, out);
         for (int component = 0; component < RECORD_COMPONENTS; component++) {
@@ -69,7 +69,8 @@ static void write_piece(const struct stream_view *view, const struct stream_piec
                 text_csv_number(out, stream_piece_value(piece, columns[component], n));
         }
         buffer_printf(out, ",%s,,\n", n == piece->points - 1 ? piece->cursor : "");
-    }
+    } while (piece->written < piece->points && stream_has_room(out));
+    return piece->written == piece->points;
 }
 
 // The heartbeat is an empty line, which CSV readers skip.
@@ -99,7 +100,7 @@ static void write_end(const struct stream_view *view, const json_t *record, stru
 const struct stream_format stream_csv = {
     .name = "csv",
     .content_type = CSV_CONTENT_TYPE,
-    .header = write_header,
+    .start = write_header,
     .data = write_data,
     .piece = write_piece,
     .progress = write_progress,

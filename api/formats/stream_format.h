@@ -31,7 +31,15 @@ struct stream_piece {
     int64_t run, step, first_point, points;
     const void *values; // [component][point], in the snapshot's precision
     char cursor[STREAM_CURSOR_BYTES];
+    int64_t written; // how far the format has got with it, in its own terms; 0 at first
 };
+
+// A stream stops adding to a part of its body once that is this long, also within a record.
+enum { STREAM_PART_BYTES = 30 << 10 };
+
+static inline bool stream_has_room(const struct buffer *out) {
+    return out->length < STREAM_PART_BYTES && out->failure == BUFFER_OK;
+}
 
 static inline double stream_piece_value(const struct stream_piece *piece, int component,
                                         int64_t point) {
@@ -40,16 +48,18 @@ static inline double stream_piece_value(const struct stream_piece *piece, int co
                                                          : ((const double *)piece->values)[n];
 }
 
-// Header, point, progress and end records come as the objects that NDJSON shows.
+// Progress and end records come as the objects that NDJSON shows.
 struct stream_format {
     const char *name, *content_type;
-    void (*header)(const struct stream_view *view, const json_t *record, struct buffer *out);
-    // NULL if the format has no place for it.
-    void (*point)(const struct stream_view *view, const json_t *record, struct buffer *out);
+    void (*start)(const struct stream_view *view, struct buffer *out); // or NULL
+    // These go around the JSON text of a header or a point's record. Without the first, its size is
+    // not worked out. Without the second, the format has no place for it.
+    void (*begin_listing)(size_t bytes, struct buffer *out);
+    void (*end_listing)(size_t bytes, struct buffer *out);
     void (*data)(const struct stream_view *view, const struct stream_data *data,
                  struct buffer *out);
-    void (*piece)(const struct stream_view *view, const struct stream_piece *piece,
-                  struct buffer *out);
+    // Goes on with it while `out` has room, and at least a little. True once all of it is written.
+    bool (*piece)(const struct stream_view *view, struct stream_piece *piece, struct buffer *out);
     void (*progress)(const struct stream_view *view, const json_t *record, struct buffer *out);
     void (*end)(const struct stream_view *view, const json_t *record, struct buffer *out);
 };

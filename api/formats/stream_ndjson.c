@@ -36,27 +36,38 @@ static void write_data(const struct stream_view *view, const struct stream_data 
     buffer_append_text(out, "]}\n");
 }
 
-static void write_piece(const struct stream_view *view, const struct stream_piece *piece,
+static void end_line(size_t bytes, struct buffer *out) {
+    (void)bytes;
+    buffer_append_text(out, "\n");
+}
+
+static bool write_piece(const struct stream_view *view, struct stream_piece *piece,
                         struct buffer *out) {
     const struct record_snapshot *snapshot = piece->snapshot;
-    begin_data(view, piece->cursor, snapshot->name, piece->run, piece->step, out);
-    buffer_printf(out, ", \"first_point\": %" PRId64 ", \"t\": [", piece->first_point);
-    text_json_number(out, (double)piece->step * view->dt);
-    for (int c = 0; c < snapshot->component_count; c++) {
-        buffer_printf(out, "], \"%s\": [", record_component_name(snapshot->components[c]));
-        for (int64_t n = 0; n < piece->points; n++) {
-            buffer_append(out, ",", n > 0);
-            text_json_number(out, stream_piece_value(piece, c, n));
-        }
+    if (piece->written == 0) {
+        begin_data(view, piece->cursor, snapshot->name, piece->run, piece->step, out);
+        buffer_printf(out, ", \"first_point\": %" PRId64 ", \"t\": [", piece->first_point);
+        text_json_number(out, (double)piece->step * view->dt);
     }
-    buffer_append_text(out, "]}\n");
+    do {
+        const int c = (int)(piece->written / piece->points);
+        const int64_t n = piece->written % piece->points;
+        if (n == 0)
+            buffer_printf(out, "], \"%s\": [", record_component_name(snapshot->components[c]));
+        buffer_append(out, ",", n > 0);
+        text_json_number(out, stream_piece_value(piece, c, n));
+        if (++piece->written == snapshot->component_count * piece->points) {
+            buffer_append_text(out, "]}\n");
+            return true;
+        }
+    } while (stream_has_room(out));
+    return false;
 }
 
 const struct stream_format stream_ndjson = {
     .name = "ndjson",
     .content_type = "application/x-ndjson",
-    .header = write_line,
-    .point = write_line,
+    .end_listing = end_line,
     .data = write_data,
     .piece = write_piece,
     .progress = write_line,

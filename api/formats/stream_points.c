@@ -1,10 +1,40 @@
 #include "api/formats/stream_points.h"
 
+#include "api/formats/text.h"
 #include "common/checked.h"
+#include "common/limit_table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+static void keep_values(struct stream_points *points, json_t *lists, int64_t point) {
+    json_t *values = json_object(), *list;
+    const char *pointer;
+    bool ok = true;
+    json_object_foreach (lists, pointer, list)
+        ok = ok && json_object_set(values, pointer, json_array_get(list, (size_t)point)) == 0;
+    text_json(&points->values, ok ? values : NULL);
+    buffer_append(&points->values, "", 1);
+    json_decref(values);
+}
+
+// Keeps no values unless the index is there, and is this job's.
+static bool read_index(struct stream_points *points, struct error *error) {
+    json_t *index;
+    if (!point_index_read(points->job_folder, &index, error))
+        return false;
+    points->has_index |= index != NULL;
+    points->runs = json_integer_value(json_object_get(index, "runs"));
+    points->values_point = points->current;
+    buffer_free(&points->values);
+    const bool is_ours = json_integer_value(json_object_get(index, "points")) == points->count;
+    for (int64_t point = points->current;
+         is_ours && point <= points->last && points->values.length < STREAM_VALUES_BYTES; point++)
+        keep_values(points, json_object_get(index, "values"), point);
+    json_decref(index);
+    return buffer_check(&points->values, error);
+}
 
 bool stream_points_open(struct stream_points *points, const struct stream_request *request,
                         int64_t cursor_point, struct error *error) {
@@ -22,12 +52,13 @@ bool stream_points_open(struct stream_points *points, const struct stream_reques
     points->job_folder = strdup(request->folder);
     if (!points->job_folder)
         return error_no_memory(error);
-    return points->count == 0 || point_index_read(points->job_folder, &points->index, error);
+    points->values = buffer_create(LIMIT_SWEEP_BYTES);
+    return points->count == 0 || read_index(points, error);
 }
 
 void stream_points_close(struct stream_points *points) {
     free(points->job_folder);
-    json_decref(points->index);
+    buffer_free(&points->values);
 }
 
 bool stream_points_folder(const struct stream_points *points, char folder[PATH_MAX],
@@ -45,30 +76,27 @@ enum record_log_state stream_points_state(const struct stream_points *points,
 }
 
 json_t *stream_points_values(struct stream_points *points, struct error *error) {
-    if (!points->index && !point_index_read(points->job_folder, &points->index, error))
+    struct buffer *kept = &points->values;
+    for (; points->values_point < points->current && kept->length > 0; points->values_point++)
+        buffer_consume(kept, strlen(kept->data) + 1);
+    if (kept->length == 0 && !read_index(points, error))
         return NULL;
-    if (json_integer_value(json_object_get(points->index, "points")) != points->count) {
+    if (kept->length == 0) {
         error_format(error, "damaged_log", "",
                      "%s/%s is missing, or not this job's: restore it, or submit the job again",
                      points->job_folder, POINT_INDEX_NAME);
         return NULL;
     }
-    json_t *values = json_object(), *list;
-    const char *pointer;
-    json_object_foreach (json_object_get(points->index, "values"), pointer, list) {
-        if (json_object_set(values, pointer, json_array_get(list, (size_t)points->current)) != 0) {
-            json_decref(values);
-            (void)error_no_memory(error);
-            return NULL;
-        }
-    }
+    json_t *values = json_loads(kept->data, 0, NULL);
+    if (!values)
+        (void)error_no_memory(error);
     return values;
 }
 
 int64_t stream_points_first_run(const struct stream_points *points) {
-    return size_mul(points->current, json_integer_value(json_object_get(points->index, "runs")));
+    return size_mul(points->current, points->runs);
 }
 
 bool stream_points_are_gone(const struct stream_points *points) {
-    return points->index && point_index_is_gone(points->job_folder);
+    return points->has_index && point_index_is_gone(points->job_folder);
 }

@@ -5,12 +5,20 @@
 
 #include "api/formats/stream.h"
 #include "api/formats/sweep.h"
+#include "common/buffer.h"
+
+// Values are kept for the coming points until they take this much.
+enum { STREAM_VALUES_BYTES = 32 << 10 };
 
 struct stream_points {
     int64_t count; // of the job's; 0 without a sweep
     int64_t current, last;
     char *job_folder;
-    json_t *index; // NULL until the sweep has begun
+    // Of the sweep's index, which may take megabytes, only a part is kept.
+    bool has_index;
+    int64_t runs;         // of each point
+    struct buffer values; // as JSON, each with a NUL after it
+    int64_t values_point; // the first of those
 };
 
 // Starts at the cursor's point, if the request has a cursor. The walk is zeroed before, and closed

@@ -194,7 +194,7 @@ struct record_description *record_description_take_json(json_t *json, struct err
     return description;
 }
 
-static size_t block_bytes(const struct record_description *description) {
+size_t record_description_bytes(const struct record_description *description) {
     size_t size = sizeof *description;
     for (int64_t m = 0; m < description->monitor_count; m++)
         size += sizeof *description->monitors + strlen(description->monitors[m].name) + 1;
@@ -217,7 +217,7 @@ static void *put(char **end, const void *bytes, size_t size) {
 
 struct record_description *record_description_copy(const struct record_description *description,
                                                    struct error *error) {
-    struct record_description *copy = malloc(block_bytes(description));
+    struct record_description *copy = malloc(record_description_bytes(description));
     if (!copy) {
         (void)error_no_memory(error);
         return NULL;

@@ -48,6 +48,9 @@ struct record_description *record_description_from_json(const json_t *json, stru
 struct record_description *record_description_copy(const struct record_description *description,
                                                    struct error *error);
 
+// What a copy takes.
+size_t record_description_bytes(const struct record_description *description);
+
 bool record_description_equal(const struct record_description *a,
                               const struct record_description *b);
 

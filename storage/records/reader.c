@@ -19,7 +19,8 @@ struct record_reader {
     int fd;               // -1 until the log exists
     struct buffer window; // the log's bytes from window_offset on
     int64_t window_offset;
-    struct record_description *description;
+    const struct record_description *description;
+    struct record_description *own_description; // NULL if that is borrowed
     struct record_place first, next;
 };
 
@@ -46,7 +47,7 @@ void record_reader_close(struct record_reader *reader) {
     if (reader->fd >= 0)
         close(reader->fd);
     buffer_free(&reader->window);
-    free(reader->description);
+    free(reader->own_description);
     free(reader);
 }
 
@@ -138,12 +139,12 @@ static enum record_status load_description(struct record_reader *reader,
     if (finding == WHOLE && (frame.kind != FRAME_DESCRIPTION || frame.sequence != 0 ||
                              frame.payload_checksum != frame_payload_checksum(&frame, payload)))
         finding = CORRUPT;
+    json_t *json = finding == WHOLE ? json_loadb(payload, frame.payload_bytes, 0, NULL) : NULL;
+    buffer_free(&reader->window); // it may have grown to megabytes
     if (finding != WHOLE)
         return judge(reader, finding, state, error);
-    json_t *json = json_loadb(payload, frame.payload_bytes, 0, NULL);
-    reader->description = record_description_from_json(json, error);
+    reader->description = reader->own_description = record_description_from_json(json, error);
     json_decref(json);
-    buffer_free(&reader->window); // it may have grown to megabytes
     reader->first = reader->next = place_after(0, &frame);
     return reader->description ? RECORD_FOUND : RECORD_FAILED;
 }
@@ -155,6 +156,13 @@ enum record_status record_reader_describe(struct record_reader *reader, enum rec
         reader->description ? RECORD_FOUND : load_description(reader, state, error);
     *description = reader->description;
     return status;
+}
+
+void record_reader_borrow_description(struct record_reader *reader,
+                                      const struct record_description *equal) {
+    free(reader->own_description);
+    reader->own_description = NULL;
+    reader->description = equal;
 }
 
 static bool holds_samples(const struct record_description *description, const struct frame *frame) {

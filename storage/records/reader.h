@@ -40,6 +40,10 @@ enum record_status record_reader_describe(struct record_reader *reader, enum rec
                                           const struct record_description **description,
                                           struct error *error);
 
+// Frees that description, and goes on with an equal one, which must outlive the reader.
+void record_reader_borrow_description(struct record_reader *reader,
+                                      const struct record_description *equal);
+
 // The next record of any monitor. Its samples are checked and given only if wanted[monitor].
 enum record_status record_reader_next(struct record_reader *reader, enum record_log_state state,
                                       const bool *wanted, struct record *record,

@@ -82,8 +82,9 @@ def test_the_load_tables_can_be_made():
     """Whether the figures meet their targets, which is status 1, depends on the machine."""
     command = [sys.executable, RUN.with_name("load.py"), "--programs", program("fdtdd").parent]
     sizes = ["--stored", "50", "--streams", "3", "--requests", "10", "--jobs", "5"]
+    sizes += ["--slow-streams", "3", "--probes", "5", "--probed-jobs", "2"]
     done = subprocess.run(
         [*command, "--backend", "cpu", *sizes], capture_output=True, text=True, check=False
     )
     assert done.returncode == (1 if "misses its target" in done.stderr else 0), done.stderr
-    assert data_rows(done.stdout) == 7
+    assert data_rows(done.stdout) == 13

@@ -1,6 +1,7 @@
 """No number of stalled, slow or vanished clients keeps others from a job's status or its cancel."""
 
 import json
+import os
 import resource
 import select
 import socket
@@ -9,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from support.callers import holder
+from support.callers import holder, request_as
 from support.daemon import PATIENCE, wait_until
 from support.jobs import cavity, endless_job
 
@@ -89,6 +90,8 @@ def check_reserve(daemon, limits, connect):
     stalled = [begin_body(connect, b"/v1/jobs", 99, ada) for _ in range(limits["owner_reserve"])]
     daemon.get("/v1/jobs", **holder(daemon, "ada")).error(429)
     daemon.get("/v1/jobs", **holder(daemon, "grace")).expect()
+    if os.geteuid() == 0:
+        request_as(daemon, 60123, "GET", "/v1/jobs", unix=False).expect()
     daemon.get("/v1/jobs", headers={"Authorization": "Bearer unknown"}).error(429)
     for client in stalled:
         vanish(client)

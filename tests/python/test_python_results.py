@@ -168,11 +168,11 @@ def test_a_download_replaces_a_file_only_when_it_is_whole(client, daemon, tmp_pa
 
 def test_the_manuals_calls_of_xarray_give_complex_numbers(client, tmp_path):
     job = client.run(two_port_box())
-    path = job.download(tmp_path / "results.h5")
+    names = {"xarray": xarray, "path": job.download(tmp_path / "results.h5")}
     manual = "".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
     calls = re.findall(r'xarray\.open_dataset\("results\.h5"(.*), group=', manual)
     assert len(calls) == manual.count("open_dataset(") > 0
     for options in set(calls):
-        with eval(f"xarray.open_dataset(path{options}, group='monitors/field')") as field:
+        with eval(f"xarray.open_dataset(path{options}, group='monitors/field')", names) as field:
             assert field.Ez.dtype == complex
             assert np.array_equal(field.Ez, job.result("field").Ez)
