@@ -151,10 +151,12 @@ static void settle_file(const char *job, const char *name) {
     char path[PATH_MAX];
     struct error error;
     bool ok = file_path(path, job, name, &error);
-    if (ok && fnmatch("*.draft", name, 0) == 0)
+    if (ok && fnmatch("*.draft", name, 0) == 0) {
+        log_info("removing %s, which its job's worker never finished", path);
         ok = unlink(path) == 0 || file_error(&error, "remove", path);
-    else if (ok && fnmatch("*.log", name, 0) == 0)
+    } else if (ok && fnmatch("*.log", name, 0) == 0) {
         ok = file_sync(path, &error);
+    }
     if (!ok)
         log_warning("%s", error.message);
 }

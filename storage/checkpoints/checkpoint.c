@@ -234,10 +234,10 @@ static bool read_head(struct checkpoint *checkpoint, struct error *error) {
                      checkpoint->path, head.version, CHECKPOINT_VERSION);
 }
 
-bool checkpoint_open(const char *folder, const void *input, size_t input_size,
-                     struct checkpoint **checkpoint, struct error *error) {
+static bool open_named(const char *folder, const char *name, const void *input, size_t input_size,
+                       struct checkpoint **checkpoint, struct error *error) {
     *checkpoint = NULL;
-    struct checkpoint *opened = allocate(folder, newest_name(folder), input, input_size, error);
+    struct checkpoint *opened = allocate(folder, name, input, input_size, error);
     if (!opened)
         return false;
     opened->archive = (struct archive){.restoring = true, .exchange = restore_item};
@@ -251,6 +251,11 @@ bool checkpoint_open(const char *folder, const void *input, size_t input_size,
     else
         checkpoint_close(opened);
     return ok;
+}
+
+bool checkpoint_open(const char *folder, const void *input, size_t input_size,
+                     struct checkpoint **checkpoint, struct error *error) {
+    return open_named(folder, newest_name(folder), input, input_size, checkpoint, error);
 }
 
 bool checkpoint_finish(struct checkpoint *checkpoint, struct error *error) {
@@ -279,17 +284,44 @@ static int64_t pass_item(struct checkpoint *checkpoint) {
 }
 
 // An item may be empty, so only the file's length tells which one marks the end.
+static bool pass_all_items(struct checkpoint *checkpoint) {
+    const int64_t length = lseek(checkpoint->fd, 0, SEEK_END);
+    int64_t size = 1;
+    while (size >= 0 && checkpoint->offset < length)
+        size = pass_item(checkpoint);
+    return size == 0;
+}
+
 bool checkpoint_is_sound_but_older(const char *folder, const void *input, size_t input_size) {
     struct checkpoint *checkpoint;
     struct error ignored;
     if (!checkpoint_open(folder, input, input_size, &checkpoint, &ignored) || !checkpoint)
         return false;
-    const int64_t length = lseek(checkpoint->fd, 0, SEEK_END);
-    int64_t size = checkpoint->archive.version < CHECKPOINT_VERSION ? 1 : -1;
-    while (size >= 0 && checkpoint->offset < length)
-        size = pass_item(checkpoint);
+    const bool is_so =
+        checkpoint->archive.version < CHECKPOINT_VERSION && pass_all_items(checkpoint);
     checkpoint_close(checkpoint);
-    return size == 0;
+    return is_so;
+}
+
+static bool trust_first_item(struct checkpoint *checkpoint, struct error *error) {
+    struct item_head head;
+    if (!take(checkpoint, &head, sizeof head, error))
+        return false;
+    checkpoint->offset = size_add(checkpoint->offset, size_min(size_max(head.size, 0), INT32_MAX));
+    checkpoint->checksum = head.checksum;
+    return true;
+}
+
+bool checkpoint_check(const char *folder, const char *name, const void *input, size_t input_size,
+                      struct error *error) {
+    struct checkpoint *checkpoint;
+    if (!open_named(folder, name, input, input_size, &checkpoint, error))
+        return false;
+    const bool sound =
+        !checkpoint || ((input || trust_first_item(checkpoint, error)) &&
+                        (pass_all_items(checkpoint) || unsound(checkpoint, "is damaged", error)));
+    checkpoint_close(checkpoint);
+    return sound;
 }
 
 struct archive *checkpoint_archive(struct checkpoint *checkpoint) {

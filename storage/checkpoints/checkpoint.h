@@ -49,6 +49,11 @@ bool checkpoint_finish(struct checkpoint *checkpoint, struct error *error);
 // Whether the newest is of an earlier version of the format, and sound from end to end.
 bool checkpoint_is_sound_but_older(const char *folder, const void *input, size_t input_size);
 
+// Reads one of the two from end to end, if it is there. With a NULL input, the first item goes
+// unchecked.
+bool checkpoint_check(const char *folder, const char *name, const void *input, size_t input_size,
+                      struct error *error);
+
 struct archive *checkpoint_archive(struct checkpoint *checkpoint);
 
 // Removes a draft that was not published. Accepts NULL.

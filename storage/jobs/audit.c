@@ -1,15 +1,17 @@
 // The store is asked for one row at a time, as a reader that stayed would make a daemon's log grow.
-// A fault counts only if its row is still the same afterwards.
+// A fault counts only if its row is still there afterwards.
 #include "storage/jobs/audit.h"
 
 #include "common/files.h"
 #include "common/upload_check.h"
+#include "storage/checkpoints/checkpoint.h"
 #include "storage/jobs/examination.h"
 #include "storage/jobs/row_checksums.h"
 #include "storage/jobs/schema.h"
 #include "storage/jobs/statement.h"
 #include "storage/jobs/upload_table.h"
 #include "storage/points/check.h"
+#include "storage/points/points.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -35,6 +37,38 @@ static void report_for_job(const struct error *fault, void *context) {
         return;
     error_format(&line, fault->code, "", "job %" PRId64 ": %s", auditor->job, fault->message);
     report(auditor, &line);
+}
+
+static void audit_checkpoints(struct auditor *auditor, const char *folder, const char *input,
+                              size_t size) {
+    struct error fault;
+    if (!checkpoint_check(folder, CHECKPOINT_LATEST_NAME, input, size, &fault))
+        report_for_job(&fault, auditor);
+    if (!checkpoint_check(folder, CHECKPOINT_EARLIER_NAME, input, size, &fault))
+        report_for_job(&fault, auditor);
+}
+
+// A point's input is not stored.
+static bool audit_point(int64_t point, const char *folder, void *auditor, struct error *error) {
+    (void)point, (void)error;
+    audit_checkpoints(auditor, folder, NULL, 0);
+    return true;
+}
+
+static void audit_unfinished(struct auditor *auditor, const char *folder) {
+    struct error fault;
+    struct statement query =
+        statement_begin(&auditor->store, "SELECT bytes FROM inputs WHERE job = ?1", &fault);
+    statement_bind_number(&query, 1, auditor->job);
+    sqlite3_value *input = statement_next_row(&query)
+                               ? sqlite3_value_dup(sqlite3_column_value(query.handle, 0))
+                               : NULL;
+    if (!statement_end(&query) || !point_visit_all(folder, audit_point, auditor, &fault))
+        report_for_job(&fault, auditor);
+    if (input)
+        audit_checkpoints(auditor, folder, sqlite3_value_blob(input),
+                          (size_t)sqlite3_value_bytes(input));
+    sqlite3_value_free(input);
 }
 
 #define NEXT_JOB(input_is_sound)                                                                   \
@@ -65,7 +99,8 @@ static bool audit_next_job(struct auditor *auditor, struct error *error) {
     if (!has_input)
         report_for_job(&(struct error){.message = "its input in " DATABASE_NAME " is damaged"},
                        auditor);
-    (void)check; // JCF
+    if (has_input && check.state == RECORD_LOG_GROWING)
+        audit_unfinished(auditor, path);
     auditor->audit->jobs++;
     return true;
 }

@@ -171,12 +171,19 @@ static bool expect_no_row(struct store *store, const char *sql, struct error *er
     return statement_end(&query);
 }
 
+static bool check_pages(struct store *store, struct error *error) {
+    struct statement query = statement_begin(store, "PRAGMA integrity_check(1)", error);
+    if (statement_next_row(&query) && strcmp(statement_text(&query, 0), "ok") != 0) {
+        // A heading may come before the finding.
+        const char *finding = statement_text(&query, 0), *line = strrchr(finding, '\n');
+        query.ok = harm(error, "%.200s", line ? line + 1 : finding);
+    }
+    return statement_end(&query);
+}
+
 // Inputs are checked as they are read.
 static bool check_rows(struct store *store, int version, struct error *error) {
-    return expect_no_row(store,
-                         "SELECT replace(integrity_check, char(10), ' ') "
-                         "FROM pragma_integrity_check(1) WHERE integrity_check != 'ok'",
-                         error) &&
+    return check_pages(store, error) &&
            (version < SCHEMA_WITNESSED ||
             expect_no_row(store,
                           "SELECT 'the record of job ' || id || ' has changed' FROM jobs "
@@ -226,7 +233,9 @@ static bool refuse_harmed(const char *folder, struct examination *found, struct 
                 error->message, folder);
 }
 
-static bool is_damage(sqlite3 *db, const struct error *error) {
+static bool is_damage(sqlite3 *db, const struct witness *witness, const struct error *error) {
+    if (strcmp(error->code, "newer_format") == 0)
+        return witness->writes > 0 && witness->store_version <= SCHEMA_VERSION;
     const int code = sqlite3_errcode(db);
     return strcmp(error->code, "store_failed") == 0 && code != SQLITE_CANTOPEN &&
            code != SQLITE_NOMEM && code != SQLITE_BUSY && code != SQLITE_PERM;
@@ -238,7 +247,7 @@ static bool examine_store(const char *folder, bool in_use, bool is_ours, struct 
     if (!store.db)
         return false;
     const bool ok = read_store(&store, found, &is_ours, error);
-    const bool damaged = !ok && is_damage(store.db, error);
+    const bool damaged = !ok && is_damage(store.db, &found->witness, error);
     sqlite3_close(store.db);
     if (ok)
         return true;

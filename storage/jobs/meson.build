@@ -8,4 +8,4 @@ job_store_dep = declare_dependency(
 
 backup_dep = declare_dependency(sources: files('audit.c', 'backup.c', 'copying.c', 'repair.c',
     'salvage.c'),
-  dependencies: [job_store_dep, points_dep, upload_id_dep])
+  dependencies: [checkpoint_dep, job_store_dep, points_dep, upload_id_dep])

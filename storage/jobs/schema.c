@@ -3,6 +3,7 @@
 #include "common/checked.h"
 #include "storage/jobs/row_checksums.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 // Row n takes a database from version n to n + 1. Add rows; never edit one that was released.
@@ -82,10 +83,21 @@ static const char *const migrations[] = {
 
 _Static_assert(COUNT_OF(migrations) == SCHEMA_VERSION, "each version has its migration");
 
+// Some file systems report a lack of room only at the sync.
+static bool log_had_no_room(sqlite3 *db) {
+    sqlite3_file *log = NULL;
+    int cause = 0;
+    if (sqlite3_file_control(db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log) == SQLITE_OK && log &&
+        log->pMethods)
+        (void)log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &cause);
+    return cause == ENOSPC || cause == EDQUOT;
+}
+
 void database_error(sqlite3 *db, struct error *error) {
     const int code = sqlite3_extended_errcode(db);
     // A quota or a limit on file sizes shows as a failed write.
-    if (code == SQLITE_FULL || code == SQLITE_IOERR_WRITE)
+    if (code == SQLITE_FULL || code == SQLITE_IOERR_WRITE ||
+        (code == SQLITE_IOERR_FSYNC && log_had_no_room(db)))
         error_format(error, "disk_full", "",
                      "the job store cannot be written (%s); free space on the daemon's disk",
                      sqlite3_errmsg(db));

@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/log.h"
+#include "storage/jobs/schema.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +19,8 @@ enum { WITNESS_VERSION = 1, SLOTS = 2, SLOT_BYTES = 4096 };
 
 _Static_assert(sizeof(struct witness) == SLOT_BYTES, "a slot is one page, with no padding");
 
-static const struct witness blank = {.magic = {'F', 'D', 'T', 'W'}, .version = WITNESS_VERSION};
+static const struct witness blank = {
+    .magic = {'F', 'D', 'T', 'W'}, .version = WITNESS_VERSION, .store_version = SCHEMA_VERSION};
 
 struct witness_file {
     int fd;

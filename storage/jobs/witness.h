@@ -32,10 +32,11 @@ struct witness {
     uint32_t version;
     uint64_t writes; // the slot with more is the newer
     struct history history;
-    uint64_t stopped;    // 1 once the store was closed in order
-    int64_t inode, born; // of this file, which a copy of it does not share
-    char folder[1024];   // where it lay, cut if need be
-    uint64_t checksum;   // XXH3 of all before it
+    uint32_t store_version; // that its writer had
+    uint32_t stopped;       // 1 once the store was closed in order
+    int64_t inode, born;    // of this file, which a copy of it does not share
+    char folder[1024];      // where it lay, cut if need be
+    uint64_t checksum;      // XXH3 of all before it
 };
 
 enum witness_finding {

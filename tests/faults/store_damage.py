@@ -63,13 +63,13 @@ def make_past(folder: Path, how: signal.Signals) -> Past:
 Harm = Callable[[Past, Path], None]
 
 
-def flip(name: str, place: float | bytes, bit: int = 0) -> Harm:
-    """At a share of the file's length, or in the last of such bytes."""
+def flip(name: str, place: int | float | bytes, bit: int = 0) -> Harm:
+    """At an offset, at a share of the file's length, or in the last of such bytes."""
 
     def harm(_: Past, state: Path) -> None:
         data = bytearray((state / name).read_bytes())
-        at = data.rindex(place) if isinstance(place, bytes) else int(place * len(data))
-        data[at] ^= 1 << bit
+        at = int(place * len(data)) if isinstance(place, float) else place
+        data[data.rindex(at) if isinstance(at, bytes) else at] ^= 1 << bit
         (state / name).write_bytes(data)
 
     return harm
@@ -136,8 +136,8 @@ def check_answers(daemon: Daemon, past: Past, repaired: bool) -> bool:
     return refused
 
 
-def try_harm(past: Past, harm: Harm) -> str:
-    """What came of it, if that keeps the promise."""
+def try_harm(past: Past, harm: Harm, most_lost: int | None = None) -> str:
+    """What came of it, if that keeps the promise and costs no more jobs than `most_lost`."""
     daemon = Daemon(*FLAGS)
     try:
         shutil.copytree(past.state, daemon.state, symlinks=True)
@@ -146,6 +146,8 @@ def try_harm(past: Past, harm: Harm) -> str:
         repaired = start_or_repair(daemon)
         assert files.items() <= stored_files(daemon.state).items()
         refused = check_answers(daemon, past, repaired)
+        left = len(daemon.get("/v1/jobs").expect().json()["jobs"])
+        assert most_lost is None or past.last_job - left <= most_lost
         if refused:
             assert backup_tool("--check", daemon.state).returncode == 1
         daemon.get("/v1/system", headers=bearer(past.revoked_token["token"])).expect(401)

@@ -1,9 +1,11 @@
 """Each kind of damage to the job store, and faults that must not be taken for any."""
 
+import random
 import signal
 
 import pytest
 from faults.rig import Fault, Rig
+from faults.starts import try_start
 from faults.store_damage import cut, flip, lose, make_past, put_older_back, try_harm
 from support.jobs import cavity
 
@@ -33,6 +35,7 @@ AFTER_A_KILL = {
 
 AFTER_A_STOP = {
     "header": (flip("jobs.db", 0), "repaired"),
+    "version": (flip("jobs.db", 63, 6), "repaired"),
     "schema": (flip("jobs.db", b"stop_reason TEXT"), "repaired"),
     "a job's plan": (flip("jobs.db", b'"steps":20'), "repaired"),
     "an input": (flip("jobs.db", b"xxxx"), "refused in use"),
@@ -50,7 +53,7 @@ def test_damage_after_a_kill(killed, kind):
 @pytest.mark.parametrize("kind", AFTER_A_STOP)
 def test_damage_after_a_stop(stopped, kind):
     harm, outcome = AFTER_A_STOP[kind]
-    assert try_harm(stopped, harm) == outcome
+    assert try_harm(stopped, harm, most_lost=6 if "cut off" in kind else 1) == outcome
 
 
 @pytest.mark.parametrize(
@@ -75,3 +78,9 @@ def test_a_fault_in_a_commit_and_then_a_power_cut_raise_no_alarm(fault, call):
         rig.start().job(1)
         rig.cut_power_and_start()
         assert rig.submit(cavity()) == 2
+
+
+@pytest.mark.parametrize("released", [False, True], ids=["new", "released"])
+def test_a_power_cut_in_the_first_start_raises_no_alarm(released):
+    draw = random.Random(1)
+    assert all(try_start(Fault.POWER, number, released, draw) for number in (4, 30))
