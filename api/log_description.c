@@ -49,12 +49,6 @@ static void fall_back_on_store(struct request *request) {
         request_defer(request, LANE_STORE, load_planned, planned_loaded);
 }
 
-static bool load_input(struct request *request) {
-    request->stored_input = store_input(service_store(request->hub->service), request->job_id,
-                                        &request->input.length, &request->error);
-    return request->stored_input != NULL;
-}
-
 // If this version refuses the input, the job will say so.
 static bool plan_anew(struct request *request) {
     struct error ignored;
@@ -79,7 +73,7 @@ static void log_read(struct request *request) {
     const struct job_record *job = &request->job;
     if (!request->description && !job->ended && job->saved_steps == 0 &&
         service_has_inherited(request->hub->service, job))
-        request_defer(request, LANE_STORE, load_input, input_loaded);
+        request_defer(request, LANE_STORE, request_load_input, input_loaded);
     else
         fall_back_on_store(request);
 }

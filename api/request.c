@@ -120,6 +120,12 @@ void request_defer(struct request *request, enum lane lane, request_work *work,
     service_defer(request->hub->service, lane, &request->task);
 }
 
+bool request_load_input(struct request *request) {
+    request->stored_input = store_input(service_store(request->hub->service), request->job_id,
+                                        &request->input.length, &request->error);
+    return request->stored_input != NULL;
+}
+
 void request_take_news(struct request *request) {
     if (request->news.id)
         job_record_copy(&request->job, &request->news);

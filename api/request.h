@@ -14,6 +14,7 @@
 #include "common/buffer.h"
 
 #include <microhttpd.h>
+#include <stdatomic.h>
 
 struct request;
 
@@ -33,7 +34,7 @@ struct request_hub {
     int long_lived;        // streams and waits
     int64_t held_bytes;    // of all requests
     bool resumed;          // libmicrohttpd must run again before the loop sleeps
-    bool stopping;
+    atomic_bool stopping;
 };
 
 // A body that a producer makes, a piece at a time.
@@ -120,6 +121,9 @@ void request_suspend(struct request *request);
 void request_resume(struct request *request);
 
 void request_defer(struct request *request, enum lane lane, request_work *work, request_step *then);
+
+// Work for LANE_STORE: fills in request->stored_input, and request->input.length.
+request_work request_load_input;
 
 // Brings request->job up to date.
 void request_take_news(struct request *request);

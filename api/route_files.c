@@ -7,7 +7,7 @@
 #include "common/clock.h"
 #include "common/files.h"
 #include "common/log.h"
-#include "common/upload_id.h"
+#include "common/upload_check.h"
 #include "storage/jobs/leftover_table.h"
 #include "storage/jobs/upload_table.h"
 
@@ -17,7 +17,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct upload {
@@ -25,8 +24,9 @@ struct upload {
     struct upload_id id;
     int fd; // -1 unless it is ours to close
     int64_t bytes;
-    struct sha256_ctx hash;
-    char draft[PATH_MAX]; // empty unless it is ours to remove
+    struct sha256_ctx hash;    // of one that comes
+    struct upload_check check; // of one that is to be sent
+    char draft[PATH_MAX];      // empty unless it is ours to remove
     struct task disposal;
 };
 
@@ -172,30 +172,41 @@ static bool find_upload(struct request *request) {
 
 static bool open_upload(struct request *request) {
     struct upload *upload = request->extra;
-    char path[PATH_MAX];
-    if (!find_upload(request) || !path_of(upload, path, &request->error))
+    if (!find_upload(request))
         return false;
-    struct stat status;
-    upload->fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (upload->fd < 0 || fstat(upload->fd, &status) != 0)
-        return file_error(&request->error, "read", path);
-    upload->bytes = status.st_size;
-    return true;
+    upload->fd = upload_file_open(service_uploads_folder(request->hub->service), &upload->id,
+                                  &request->error);
+    upload->check = upload_check_begin(upload->fd, &upload->id);
+    return upload->fd >= 0;
+}
+
+static bool check_step(struct request *request) {
+    struct upload *upload = request->extra;
+    return upload_check_step(&upload->check, &request->error);
 }
 
 static void send_content(struct request *request) {
     struct upload *upload = request->extra;
     struct MHD_Response *response =
-        MHD_create_response_from_fd64((uint64_t)upload->bytes, upload->fd);
+        MHD_create_response_from_fd64((uint64_t)upload->check.bytes, upload->fd);
     if (response)
         upload->fd = -1;
     respond(request, MHD_HTTP_OK, response, "application/octet-stream");
     respond_header(request, MHD_HTTP_HEADER_ETAG, "\"%s\"", upload->id.text);
 }
 
+// Also for a HEAD, by which clients decide whether to send a file again.
+static void check_content(struct request *request) {
+    const struct upload *upload = request->extra;
+    if (upload->check.done)
+        send_content(request);
+    else
+        request_defer(request, LANE_UPLOADS, check_step, check_content);
+}
+
 void get_upload(struct request *request) {
     if (attach_upload(request))
-        request_defer(request, LANE_STORE, open_upload, send_content);
+        request_defer(request, LANE_STORE, open_upload, check_content);
 }
 
 static bool check_unused(struct store *store, const char *id, struct uploaders uploaders,

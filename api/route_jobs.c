@@ -194,12 +194,6 @@ void delete_job(struct request *request) {
     service_delete(request->hub->service, &request->job, (struct reply){deleted, request});
 }
 
-static bool load_input(struct request *request) {
-    request->stored_input = store_input(service_store(request->hub->service), request->job_id,
-                                        &request->input.length, &request->error);
-    return request->stored_input != NULL;
-}
-
 static void send_input(struct request *request) {
     respond(request, MHD_HTTP_OK,
             MHD_create_response_from_buffer(request->input.length, request->stored_input,
@@ -208,5 +202,5 @@ static void send_input(struct request *request) {
 }
 
 void get_input(struct request *request) {
-    request_defer(request, LANE_STORE, load_input, send_input);
+    request_defer(request, LANE_STORE, request_load_input, send_input);
 }

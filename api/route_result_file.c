@@ -1,28 +1,33 @@
-// GET /v1/jobs/ID/results.h5, whole or one range of it.
+// GET /v1/jobs/ID/results.h5, whole or one range of it. Damage near the start of what is asked for
+// gets an error status. Any later damage cuts the body short of its announced length.
+#include "api/formats/result_bytes.h"
 #include "api/formats/sweep.h"
 #include "api/query.h"
 #include "api/routes.h"
 #include "common/checked.h"
-#include "common/files.h"
-#include "storage/results/result.h"
+#include "common/limit_table.h"
+#include "storage/results/source.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-struct result_file {
-    int fd; // -1 unless it is ours to close
-    struct stat status;
-    int64_t point; // or NO_POINT
-};
+// Other requests get their turn after this much has been checked.
+enum { CHECK_STEP_BYTES = 8 << 20 };
 
 struct range {
     int64_t first, end; // `end` is the first byte left out
+};
+
+struct download {
+    int64_t point;             // or NO_POINT
+    struct checked_file *file; // until the body takes it over
+    int64_t size;
+    char suffix[32], tag[112]; // of its name, and its ETag
+    bool is_partial;
+    struct range range, unchecked; // the second is what is yet to be checked ahead
 };
 
 // "bytes=A-B", "bytes=A-" or "bytes=-N". False for anything else, such as several ranges: HTTP
@@ -48,11 +53,10 @@ static bool read_range(const char *text, int64_t size, struct range *range) {
     return true;
 }
 
-static void free_file(void *extra) {
-    struct result_file *file = extra;
-    if (file->fd >= 0)
-        close(file->fd);
-    free(file);
+static void free_download(void *extra) {
+    struct download *download = extra;
+    checked_file_close(download->file);
+    free(download);
 }
 
 static bool find_folder(struct request *request, int64_t point, char folder[PATH_MAX]) {
@@ -69,49 +73,113 @@ static bool find_folder(struct request *request, int64_t point, char folder[PATH
 }
 
 static bool open_file(struct request *request) {
-    struct result_file *file = request->extra;
+    struct download *download = request->extra;
     char folder[PATH_MAX];
-    char path[PATH_MAX];
-    if (!find_folder(request, file->point, folder) ||
-        !file_path(path, folder, RESULT_FILE_NAME, &request->error))
-        return false;
-    file->fd = open(path, O_RDONLY | O_CLOEXEC);
-    return (file->fd >= 0 && fstat(file->fd, &file->status) == 0) ||
-           file_error(&request->error, "read", path);
+    if (find_folder(request, download->point, folder))
+        download->file = result_file_open_bytes(folder, &request->error);
+    return download->file != NULL;
 }
 
-static void send_file(struct request *request) {
-    struct result_file *file = request->extra;
-    const int64_t size = file->status.st_size;
-    char point[32] = "", tag[112];
-    if (file->point != NO_POINT)
-        (void)snprintf(point, sizeof point, "-point-%" PRId64, file->point);
-    // A point's file is there before its job ends, and stays the same.
-    (void)snprintf(tag, sizeof tag, "\"%" PRId64 "%s-%" PRId64 "-%" PRId64 "\"", request->job_id,
-                   point, *point ? (int64_t)file->status.st_mtime : request->job.ended, size);
+static void send_range(struct request *request) {
+    struct download *download = request->extra;
+    const struct range range = download->range;
+    request->pump =
+        (struct pump){.producer = result_bytes_open(download->file, range.first, range.end),
+                      .lane = LANE_FILES,
+                      .body_bytes = range.end - range.first,
+                      .http_status = download->is_partial ? MHD_HTTP_PARTIAL_CONTENT : MHD_HTTP_OK};
+    if (!request->pump.producer) {
+        (void)error_no_memory(&request->error);
+        respond_error(request, &request->error);
+        return;
+    }
+    download->file = NULL;
+    respond_pumped(request);
+    respond_header(request, MHD_HTTP_HEADER_ACCEPT_RANGES, "bytes");
+    respond_header(request, MHD_HTTP_HEADER_ETAG, "%s", download->tag);
+    respond_header(request, MHD_HTTP_HEADER_CONTENT_DISPOSITION,
+                   "attachment; filename=\"job-%" PRId64 "%s.h5\"", request->job_id,
+                   download->suffix);
+    if (download->is_partial)
+        respond_header(request, MHD_HTTP_HEADER_CONTENT_RANGE,
+                       "bytes %" PRId64 "-%" PRId64 "/%" PRId64, range.first, range.end - 1,
+                       download->size);
+}
+
+// Whoever asks again after a cut is told why it was cut, however far in the damage lies.
+static bool check_step(struct request *request) {
+    struct download *download = request->extra;
+    const struct range range = download->range;
+    const int64_t first = download->unchecked.first;
+    const int64_t size = size_min(download->unchecked.end - first, CHECK_STEP_BYTES);
+    download->unchecked.first += size;
+    return (first > range.first ||
+            checked_file_recheck(download->file, range.first, range.end - range.first,
+                                 &request->error)) &&
+           checked_file_check(download->file, first, size, &request->error);
+}
+
+static void check_ahead(struct request *request) {
+    const struct download *download = request->extra;
+    if (download->unchecked.first < download->unchecked.end)
+        request_defer(request, LANE_FILES, check_step, check_ahead);
+    else
+        send_range(request);
+}
+
+// Only the file of a job that has succeeded is sure to be made just once, and by the job's end.
+static void name_download(const struct request *request, struct download *download) {
+    const bool is_final = download->point == NO_POINT && request->job.state == JOB_SUCCEEDED;
+    const struct timespec made = checked_file_status(download->file)->st_mtim;
+    if (download->point != NO_POINT)
+        (void)snprintf(download->suffix, sizeof download->suffix, "-point-%" PRId64,
+                       download->point);
+    (void)snprintf(download->tag, sizeof download->tag, "\"%" PRId64 "%s-%" PRId64 "-%" PRId64 "\"",
+                   request->job_id, download->suffix,
+                   is_final ? request->job.ended : made.tv_sec * 1000 + made.tv_nsec / 1000000,
+                   download->size);
+}
+
+static void choose_range(struct request *request) {
+    struct download *download = request->extra;
+    const int64_t size = download->size = checked_file_status(download->file)->st_size;
+    name_download(request, download);
     const char *condition = request_header(request, MHD_HTTP_HEADER_IF_RANGE);
     struct range range = {0, size};
-    const bool partial = (!condition || strcmp(condition, tag) == 0) &&
-                         read_range(request_header(request, MHD_HTTP_HEADER_RANGE), size, &range);
-    if (partial && range.first >= range.end) {
+    download->is_partial = (!condition || strcmp(condition, download->tag) == 0) &&
+                           read_range(request_header(request, MHD_HTTP_HEADER_RANGE), size, &range);
+    if (range.first >= range.end) {
         respond_failure(request, "bad_range", "the range lies outside the file's %" PRId64 " bytes",
                         size);
         respond_header(request, MHD_HTTP_HEADER_CONTENT_RANGE, "bytes */%" PRId64, size);
         return;
     }
-    struct MHD_Response *response = MHD_create_response_from_fd_at_offset64(
-        (uint64_t)(range.end - range.first), file->fd, (uint64_t)range.first);
-    if (response)
-        file->fd = -1;
-    respond(request, partial ? MHD_HTTP_PARTIAL_CONTENT : MHD_HTTP_OK, response,
-            "application/x-hdf5");
-    respond_header(request, MHD_HTTP_HEADER_ACCEPT_RANGES, "bytes");
-    respond_header(request, MHD_HTTP_HEADER_ETAG, "%s", tag);
-    respond_header(request, MHD_HTTP_HEADER_CONTENT_DISPOSITION,
-                   "attachment; filename=\"job-%" PRId64 "%s.h5\"", request->job_id, point);
-    if (partial)
-        respond_header(request, MHD_HTTP_HEADER_CONTENT_RANGE,
-                       "bytes %" PRId64 "-%" PRId64 "/%" PRId64, range.first, range.end - 1, size);
+    download->range = range;
+    download->unchecked =
+        (struct range){range.first, size_min(range.end, range.first + LIMIT_CHECKED_AHEAD_BYTES)};
+    check_ahead(request);
+}
+
+static void order_file(struct request *request) {
+    request_defer(request, LANE_FILES, open_file, choose_range);
+}
+
+static bool open_if_joined(struct request *request) {
+    char folder[PATH_MAX];
+    service_job_folder(request->hub->service, request->job_id, folder);
+    return !result_file_exists(folder) || open_file(request);
+}
+
+static void order_join(struct request *request) {
+    request_join_points(request, order_file);
+}
+
+static void join_if_need_be(struct request *request) {
+    const struct download *download = request->extra;
+    if (download->file)
+        choose_range(request);
+    else
+        request_defer(request, LANE_STORE, request_load_input, order_join);
 }
 
 void get_result_file(struct request *request) {
@@ -121,18 +189,21 @@ void get_result_file(struct request *request) {
         respond_error(request, &request->error);
         return;
     }
-    if (point == NO_POINT && request->job.state != JOB_SUCCEEDED) {
+    const bool is_unfinished = point == NO_POINT && request->job.state != JOB_SUCCEEDED;
+    if (is_unfinished && !(request->job.ended && planned_points(request->job.parts[JOB_PLAN]))) {
         respond_failure(request, "no_result_file",
-                        "only a job that has succeeded has a result file, and the state of job "
-                        "%" PRId64 " is %s; its samples so far are under /v1/jobs/%" PRId64
-                        "/results",
+                        "only a job that has succeeded, or a sweep that has ended, has a result "
+                        "file, and the state of job %" PRId64 " is %s; its samples so far are "
+                        "under /v1/jobs/%" PRId64 "/results",
                         request->job_id, job_state_name(request->job.state), request->job_id);
         return;
     }
-    struct result_file *file = request_extra(request, sizeof *file, free_file);
-    if (!file)
+    struct download *download = request_extra(request, sizeof *download, free_download);
+    if (!download)
         return;
-    file->fd = -1;
-    file->point = point;
-    request_defer(request, LANE_FILES, open_file, send_file);
+    download->point = point;
+    if (is_unfinished)
+        request_defer(request, LANE_FILES, open_if_joined, join_if_need_be);
+    else
+        order_file(request);
 }

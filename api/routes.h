@@ -39,4 +39,7 @@ request_step get_metrics;                                            // route_me
 request_step get_dashboard, get_dashboard_file;                      // route_dashboard.c
 request_step get_description;                                        // route_descriptions.c
 
+// Gives a sweep that has failed or was cancelled its result file. Needs request_load_input.
+void request_join_points(struct request *request, request_step *then); // sweep_join.c
+
 #endif

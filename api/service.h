@@ -19,6 +19,7 @@ enum lane {
     LANE_STARTS,   // readying a job for its worker
     LANE_ENDS,     // syncing and measuring the folder of a job that has left its worker
     LANE_FILES,    // converting results, deleting folders
+    LANE_JOINS,    // one thread, so that no two write the same sweep's result file
     LANE_STREAMS,  // short reads of record logs
     LANE_UPLOADS,  // hashing, writing and syncing uploads
     LANE_NAMES,    // looking up users, on which a status or a cancel may wait

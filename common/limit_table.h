@@ -53,6 +53,7 @@
     ROW(LIMIT_OWNER_RESERVE, "owner_reserve", 8)                                                   \
     ROW(LIMIT_WAIT_SECONDS, "wait_seconds", 3600)                                                  \
     ROW(LIMIT_LIST_JOBS, "list_jobs", 1000)                                                        \
+    ROW(LIMIT_CHECKED_AHEAD_BYTES, "checked_ahead_bytes", 256 << 20)                               \
     ROW(LIMIT_PICTURE_PIXELS, "picture_pixels", 2400)                                              \
     ROW(LIMIT_PICTURE_VALUES, "picture_values", 200000000)                                         \
     ROW(LIMIT_PREVIEW_MESH_BYTES, "preview_mesh_bytes", 256 << 20)                                 \

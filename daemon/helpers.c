@@ -22,6 +22,7 @@ static const struct {
     [LANE_FILES] = {2, 6, 0.05},    [LANE_STREAMS] = {2, 2, 0.05},
     [LANE_UPLOADS] = {2, 6, 0.05},  [LANE_NAMES] = {1, 1, 0},
     [LANE_PREVIEWS] = {1, 8, 0.25}, [LANE_PICTURES] = {1, 3, 0.25},
+    [LANE_JOINS] = {1, 1, 0},
 };
 
 // The threads of one lane.

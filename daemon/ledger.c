@@ -5,6 +5,7 @@
 #include "common/error_json.h"
 #include "common/log.h"
 #include "daemon/progress.h"
+#include "storage/points/join.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -180,7 +181,10 @@ void ledger_close_files(const struct ledger *ledger, struct job_record *record) 
     if (!record->ended && !record->started)
         return;
     const struct job_bytes bytes = state_folder_job_bytes(folder, record->id);
-    const int64_t to_come = record->ended ? 0 : admission_disk_bytes(record);
+    char path[PATH_MAX];
+    state_folder_job_path(folder, record->id, path);
+    const int64_t to_come = record->ended ? size_add(bytes.output, sweep_join_bytes(path))
+                                          : admission_disk_bytes(record);
     record->disk_bytes = size_add(bytes.input + bytes.checkpoints, size_max(bytes.output, to_come));
 }
 

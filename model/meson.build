@@ -16,8 +16,8 @@ subdir('shapes')
 subdir('sources')
 
 model_dep = declare_dependency(
-  link_with: static_library('model', model_sources, dependencies: sizes_dep),
-  dependencies: sizes_dep)
+  link_with: static_library('model', model_sources, dependencies: [sizes_dep, upload_id_dep]),
+  dependencies: [sizes_dep, upload_id_dep])
 setup_dep = declare_dependency(
   link_with: static_library('setup', setup_sources, dependencies: [model_dep, openmp_dep]),
   dependencies: [model_dep, openmp_dep])

@@ -95,8 +95,9 @@ static bool recall_status(struct runner *runner, json_t *attributes, json_t *pla
 bool export_was_done(struct runner *runner) {
     const char *folder = runner->job.folder;
     struct error ignored; // Whatever is amiss, running the job again mends it.
-    json_t *attributes =
-        record_log_is_sealed(folder) ? result_file_attributes(folder, &ignored) : NULL;
+    json_t *attributes = record_log_is_sealed(folder) && result_file_check(folder, &ignored)
+                             ? result_file_attributes(folder, &ignored)
+                             : NULL;
     if (!attributes)
         return false;
     json_t *plan = parse_attribute(attributes, "plan");

@@ -8,14 +8,19 @@
 #include "solver/export.h"
 #include "solver/lanes.h"
 #include "solver/solve.h"
+#include "storage/points/check.h"
 #include "storage/points/export.h"
 #include "storage/points/points.h"
 #include "tuning/point_share.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+// How often a sweep goes back for damaged points, before it takes the disk to be failing.
+enum { MOST_REPAIRS = 3 };
 
 struct sweep_run {
     const struct assignment *job;
@@ -152,6 +157,40 @@ static struct job_end run_points(struct sweep_run *run, struct error *error) {
                : end;
 }
 
+// Gives how many points are to be run again, or -1 on failure. A tally spares a sweep this check
+// each time that it goes on, so it is made once all are finished.
+static int64_t reopen_damaged_points(struct sweep_run *run, struct error *error) {
+    const struct assignment *job = run->job;
+    const int64_t points = sweep_points(job->sweep);
+    int64_t count = 0;
+    for (int64_t point = 0; point < points && !atomic_load(&job->order->cancel); point++) {
+        expect_work(run, disk_grace_seconds(run->summary.disk_bytes));
+        char folder[PATH_MAX];
+        if (!point_folder(folder, job->folder, point, error))
+            return -1;
+        if (finished_folder_check(folder, error))
+            continue;
+        const struct error fault = *error;
+        log_warning("point %" PRId64 " is run again: %s", point, fault.message);
+        if (!finished_folder_reopen(folder, &fault, error))
+            return -1;
+        count++;
+    }
+    return count;
+}
+
+static struct job_end run_points_until_sound(struct sweep_run *run, struct error *error) {
+    for (int repairs = 0;; repairs++) {
+        const struct job_end end = run_points(run, error);
+        const int64_t damaged =
+            strcmp(end.state, "succeeded") == 0 ? reopen_damaged_points(run, error) : 0;
+        if (damaged == 0)
+            return end;
+        if (damaged < 0 || repairs == MOST_REPAIRS)
+            return job_end_of(error);
+    }
+}
+
 // Each point has synced its own folder, but not that folder's name.
 static bool sync_points(const struct sweep_run *run, struct error *error) {
     char path[PATH_MAX];
@@ -169,9 +208,15 @@ static bool publish(struct sweep_run *run, struct error *error) {
     json_t *attributes =
         export_attributes(sweep_summary_to_json(&run->summary, job->sweep, run->first), status,
                           &run->totals.warnings, run->totals.ran_to_last_step);
-    const bool ok = attributes ? sweep_export(job->folder, job->input, job->input_size, attributes,
-                                              &job->order->cancel, error)
-                               : error_no_memory(error);
+    const struct sweep_export sweep = {.job_folder = job->folder,
+                                       .input = job->input,
+                                       .input_size = job->input_size,
+                                       .values = sweep_values(job->sweep),
+                                       .attributes = attributes,
+                                       .cancel = &job->order->cancel};
+    const bool ok =
+        attributes && sweep.values ? sweep_export(&sweep, error) : error_no_memory(error);
+    json_decref(sweep.values);
     json_decref(attributes);
     status->stats.export_seconds = clock_seconds() - start;
     return ok;
@@ -182,7 +227,7 @@ static struct job_end complete(struct sweep_run *run, struct error *error) {
     if (!survey(run, error) || !write_index(run, error))
         return job_end_of(error);
     const double setup_seconds = clock_seconds() - start;
-    struct job_end end = run_points(run, error);
+    struct job_end end = run_points_until_sound(run, error);
     run->totals.status.stats.setup_seconds = setup_seconds;
     if (strcmp(end.state, "succeeded") != 0) {
         struct error unsynced;

@@ -1,6 +1,7 @@
 #include "solver/tally.h"
 
 #include "common/log.h"
+#include "storage/points/checked_json.h"
 #include "storage/points/points.h"
 
 #include <math.h>
@@ -15,15 +16,14 @@ void tally_write(const char *job_folder, int64_t points, const struct sweep_tota
         (json_int_t)points, "stats", job_stats_to_json(&totals->status.stats), "cell_updates",
         totals->cell_updates, "warnings", warnings_to_json(&totals->warnings), "ran_to_last_step",
         totals->ran_to_last_step, "worst_decay", json_real(totals->worst_decay));
-    char path[PATH_MAX];
-    struct error ignored;
-    if (!tally || !file_path(path, job_folder, TALLY_NAME, &ignored) ||
-        json_dump_file(tally, path, JSON_COMPACT) != 0)
-        log_warning("cannot write %s in %s", TALLY_NAME, job_folder);
+    struct error error;
+    if (!checked_json_write(job_folder, TALLY_NAME, tally, &error))
+        log_warning("%s", error.message);
     json_decref(tally);
 }
 
-// A power cut may have taken a point's folder, whose name is synced only later.
+// A power cut may have taken a point's folder, whose name is synced only later, and a damaged
+// point has lost its result file.
 static bool are_finished(const char *job_folder, int64_t points) {
     for (int64_t point = 0; point < points; point++)
         if (!point_is_finished(job_folder, point))
@@ -32,10 +32,9 @@ static bool are_finished(const char *job_folder, int64_t points) {
 }
 
 int64_t tally_read(const char *job_folder, int64_t all_points, struct sweep_totals *totals) {
-    char path[PATH_MAX];
     struct error ignored;
-    json_t *tally =
-        file_path(path, job_folder, TALLY_NAME, &ignored) ? json_load_file(path, 0, NULL) : NULL;
+    json_t *tally;
+    (void)checked_json_read(job_folder, TALLY_NAME, &tally, &ignored);
     json_int_t version, points;
     json_t *stats, *warnings, *decay;
     double updates;

@@ -4,7 +4,8 @@
 //     tally.json    {"format_version": 1, "points": N, "stats": STATS, "cell_updates": R,
 //                    "warnings": [ERROR, ...], "ran_to_last_step": false, "worst_decay": R or null}
 //
-// It only saves time. So it is not synced, and one that cannot be used is ignored.
+// It is stored as storage/points/checked_json.h says, and only saves time. So it is not
+// synced, and one that cannot be used is ignored.
 #ifndef FDTD_SOLVER_TALLY_H
 #define FDTD_SOLVER_TALLY_H
 

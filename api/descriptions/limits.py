@@ -60,6 +60,7 @@ MEANINGS = {
     "owner_reserve": "The streams and requests that each owner still gets past those limits.",
     "wait_seconds": "The longest `wait`.",
     "list_jobs": "The jobs on one page.",
+    "checked_ahead_bytes": "How much of a result is checked for damage before its answer begins.",
     "picture_pixels": "A picture's width or height.",
     "picture_values": "The values that are read to draw one result.",
     "preview_mesh_bytes": "The meshes that one preview reads.",

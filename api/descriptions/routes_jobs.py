@@ -180,12 +180,13 @@ FILE = {"application/x-hdf5": BYTES}
 FILE_HEADERS = {"ETag": "For `If-Range`.", "Content_Disposition": "A name for the file."}
 RESULT_FILE = on_job(
     "getResultFile",
-    "Get all results as HDF5. The job, or the chosen point, must have succeeded.",
+    "Get all results as HDF5. The job, or the chosen point, must have succeeded. A sweep that "
+    "failed or was cancelled gives its finished points.",
     {
         200: answer("The whole file.", FILE, **FILE_HEADERS),
         206: answer("A part of it.", FILE, **FILE_HEADERS, Content_Range="Which part."),
     },
-    (409, 416),
+    (409, 416, 507),
     [
         *query(POINT),
         header("Range", "One range of bytes, such as `bytes=1000-`."),

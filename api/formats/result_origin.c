@@ -4,6 +4,7 @@
 #include "storage/points/stack.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 // A job without a sweep, or one point.
@@ -112,16 +113,21 @@ static struct result_source *stack_points(const struct results_job *job, const c
     json_t *index;
     if (!point_index_read(job->folder, &index, error))
         return NULL;
-    const struct stack_request request = {
+    struct stack_request request = {
         .job_folder = job->folder,
         .values = index ? json_incref(json_object_get(index, "values")) : no_values(job->plan),
         .planned = job->description,
     };
+    // A sweep that has succeeded must have all its points.
+    const bool is_whole = job->state == RECORD_LOG_SEALED;
+    bool *all = is_whole ? stack_choose_all(request.values, error) : NULL;
+    request.chosen = all;
     struct result_source *source = NULL;
-    if (request.values)
+    if (request.values && (all || !is_whole))
         source = point_stack_open(&request, monitor, error);
     else
         (void)error_no_memory(error);
+    free(all);
     json_decref(request.values);
     json_decref(index);
     return source;

@@ -150,8 +150,11 @@ static bool start(struct result_body *body, const struct results_job *job, const
                          "format=%s holds one point of a sweep: choose it with ?point=N",
                          body->format->name);
     struct result_source *source = result_origin_open(job, monitor, error);
+    // A picture reads only what it shows, and does so before its first byte is sent.
     return source && slice_open(&body->slice, source, query, error) && check_type(body, error) &&
-           check_size(body, error) && prepare(body, (struct result_request){job, query}, error);
+           check_size(body, error) &&
+           (results_is_picture(query) || slice_check_ahead(&body->slice, error)) &&
+           prepare(body, (struct result_request){job, query}, error);
 }
 
 struct producer *results_open(const struct results_job *job, const char *monitor,

@@ -5,7 +5,6 @@
 //
 // These calls, and producer_read on a result, may wait for the disk or scan the log: make them on
 // helper threads, any number at once. A result's producer is never PRODUCER_WAITING.
-// The file for /results.h5 is RESULT_FILE_NAME in the job's folder.
 #ifndef FDTD_API_FORMATS_RESULTS_H
 #define FDTD_API_FORMATS_RESULTS_H
 

@@ -3,6 +3,7 @@
 #include "api/formats/query.h"
 #include "common/buffer.h"
 #include "common/checked.h"
+#include "common/limit_table.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -155,14 +156,46 @@ const char *slice_label(const struct slice *slice, const struct column *column) 
     return column->labels[flat_index(slice, column)];
 }
 
+// How many of the column's elements come before this place of the first dimension. A column that
+// lacks that dimension is needed whole, and then the answer is `otherwise`.
+static int64_t elements_before(const struct slice *slice, const struct column *column,
+                               int64_t place, int64_t otherwise) {
+    if (!result_array_spans(&column->array, 0))
+        return otherwise;
+    return result_array_length(slice->result, &column->array) /
+           size_max(slice->result->dimensions[0].length, 1) * place;
+}
+
+static int64_t column_end(const struct slice *slice, const struct column *column) {
+    return elements_before(slice, column, slice->first[0] + slice->count[0],
+                           result_array_length(slice->result, &column->array));
+}
+
+// It ends with the slice, so that damage beyond that does not matter.
 static void move_window(struct slice *slice, struct column *column, int64_t first) {
     struct result_source *source = slice->source;
     column->window_first = first;
     column->window_count =
-        size_min(WINDOW_ELEMENTS, result_array_length(slice->result, &column->array) - first);
+        size_min(WINDOW_ELEMENTS, size_max(column_end(slice, column) - first, 1));
     if (!slice->failed)
         slice->failed = !(column->is_coordinate ? source->read_coordinate : source->read_array)(
             source, column->number, first, column->window_count, column->window, &slice->error);
+}
+
+bool slice_check_ahead(struct slice *slice, struct error *error) {
+    int64_t left = LIMIT_CHECKED_AHEAD_BYTES;
+    for (int c = 0; c < slice->column_count; c++) {
+        struct column *column = &slice->columns[c];
+        const int64_t end = column->labels ? 0 : column_end(slice, column);
+        for (int64_t at = elements_before(slice, column, slice->first[0], 0);
+             at < end && left > 0 && !slice->failed; at += WINDOW_ELEMENTS) {
+            move_window(slice, column, at);
+            left -= column->window_count * result_element_bytes(column->array.element);
+        }
+    }
+    if (slice->failed)
+        *error = slice->error;
+    return !slice->failed;
 }
 
 const void *slice_element(struct slice *slice, struct column *column) {

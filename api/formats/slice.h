@@ -35,6 +35,9 @@ bool slice_open(struct slice *slice, struct result_source *source,
                 const struct results_query *query, struct error *error);
 void slice_close(struct slice *slice);
 
+// Reads its numbers, up to LIMIT_CHECKED_AHEAD_BYTES, so that damage shows before any is sent.
+bool slice_check_ahead(struct slice *slice, struct error *error);
+
 // Whether its first dimension is a sweep's points.
 bool slice_has_points(const struct slice *slice);
 

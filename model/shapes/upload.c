@@ -1,7 +1,9 @@
 #include "model/shapes/upload.h"
 
 #include "common/checked.h"
+#include "common/clock.h"
 #include "common/files.h"
+#include "common/upload_check.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -54,7 +56,8 @@ void upload_report(const struct upload *upload, const char *code, const char *fo
     error_format(upload->error, code, path, "\"file\" %s", text);
 }
 
-bool upload_open(struct upload *upload, const struct object *object, struct error *error) {
+static bool open_unchecked(struct upload *upload, const struct object *object,
+                           struct error *error) {
     *upload = (struct upload){.object = object, .error = error};
     const char *folder = object->job->files_folder;
     char path[PATH_MAX];
@@ -73,8 +76,57 @@ bool upload_open(struct upload *upload, const struct object *object, struct erro
         return false;
     }
     upload->size = status.st_size;
-    upload->changed = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+    upload->changed = status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec;
     return true;
+}
+
+// The files that were last found sound, so that a job's objects and points share one check. Decay
+// leaves no mark on a file, so a finding does not hold for long.
+static const double FINDING_SECONDS = 60;
+static struct finding {
+    struct upload_id id;
+    int64_t size, changed;
+    double time;
+} findings[LIMIT_JOB_FILES];
+static size_t oldest_finding;
+static pthread_mutex_t memory_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool was_found_sound(const struct finding *wanted) {
+    bool found = false;
+    pthread_mutex_lock(&memory_lock);
+    for (const struct finding *old = findings; !found && old < findings + COUNT_OF(findings); old++)
+        found = old->changed == wanted->changed && old->size == wanted->size &&
+                wanted->time < old->time + FINDING_SECONDS &&
+                strcmp(old->id.text, wanted->id.text) == 0;
+    pthread_mutex_unlock(&memory_lock);
+    return found;
+}
+
+static bool check_content(const struct upload *upload) {
+    struct finding finding = {
+        .size = upload->size, .changed = upload->changed, .time = clock_seconds()};
+    (void)upload_id_parse(upload->object->file, &finding.id); // read_file_id has checked it
+    if (was_found_sound(&finding))
+        return true;
+    struct error *error = upload->error;
+    if (!upload_check_open_file(fileno(upload->stream), &finding.id, error)) {
+        upload_report(upload, error->code, "cannot be used: %s", error->message);
+        return false;
+    }
+    finding.time = clock_seconds();
+    pthread_mutex_lock(&memory_lock);
+    findings[oldest_finding++ % COUNT_OF(findings)] = finding;
+    pthread_mutex_unlock(&memory_lock);
+    return true;
+}
+
+bool upload_open(struct upload *upload, const struct object *object, struct error *error) {
+    if (!open_unchecked(upload, object, error))
+        return false;
+    if (check_content(upload))
+        return true;
+    upload_close(upload);
+    return false;
 }
 
 void upload_close(struct upload *upload) {
@@ -97,7 +149,6 @@ static struct memory {
     char summary[MOST_SUMMARY_BYTES];
 } memories[LIMIT_JOB_FILES];
 static size_t oldest_memory;
-static pthread_mutex_t memory_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static bool recall(struct memory *wanted) {
     bool found = false;
@@ -124,11 +175,12 @@ static void remember(const struct memory *memory) {
 bool upload_summarise(const struct object *object, bool (*survey)(struct upload *, void *summary),
                       void *summary, size_t size, struct error *error) {
     struct upload upload;
-    if (!upload_open(&upload, object, error))
+    if (!open_unchecked(&upload, object, error))
         return false;
     struct memory memory = {.survey = survey, .size = upload.size, .changed = upload.changed};
     memcpy(memory.digits, object->file + PREFIX_LENGTH, ID_DIGITS);
-    const bool known = recall(&memory), ok = known || survey(&upload, summary);
+    const bool known = recall(&memory);
+    const bool ok = known || (check_content(&upload) && survey(&upload, summary));
     upload_close(&upload);
     if (known) {
         memcpy(summary, memory.summary, size);

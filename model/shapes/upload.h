@@ -20,7 +20,8 @@ bool read_file_id(const struct node *node, struct object *object);
 // The sizes of the uploads that a job's text names, added up without reading it or them.
 int64_t upload_bytes_named(const char *text, size_t length, const char *folder);
 
-// It needs upload_close only after a success.
+// Holds the content against its id, and fails with "damaged_upload" if they differ. It needs
+// upload_close only after a success.
 bool upload_open(struct upload *upload, const struct object *object, struct error *error);
 void upload_close(struct upload *upload);
 

@@ -1,5 +1,5 @@
 // Reads all that a job has stored, and holds it against its checksums. A result file of version
-// 0.1.0 has none, so only its length and its list of monitors are checked.
+// 0.1.0 has none, so only its length and its head are checked.
 #ifndef FDTD_STORAGE_POINTS_CHECK_H
 #define FDTD_STORAGE_POINTS_CHECK_H
 
@@ -20,5 +20,8 @@ bool job_check_files(const struct job_check *check);
 
 // The result file and the log in the folder of a job that has succeeded, or of a finished point.
 bool finished_folder_check(const char *folder, struct error *error);
+
+// Makes a point unfinished, given the fault that the check has found. Its next run mends it.
+bool finished_folder_reopen(const char *folder, const struct error *fault, struct error *error);
 
 #endif

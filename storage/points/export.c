@@ -5,7 +5,10 @@
 #include "storage/points/survey.h"
 #include "storage/results/writer.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#define HELD_POINTS_ATTRIBUTE "finished_points"
 
 struct copy {
     struct stack_request sweep;
@@ -26,9 +29,10 @@ static bool copy_source(const struct copy *copy, struct result_source *source,
 static bool copy_apart(const struct copy *copy, const char *monitor, struct error *error) {
     char folder[PATH_MAX];
     for (int64_t point = 0; point < copy->points; point++)
-        if (!point_folder(folder, copy->sweep.job_folder, point, error) ||
-            !result_writer_choose_point(copy->writer, point, error) ||
-            !copy_source(copy, result_file_open(folder, monitor, error), error))
+        if (copy->sweep.chosen[point] &&
+            (!point_folder(folder, copy->sweep.job_folder, point, error) ||
+             !result_writer_choose_point(copy->writer, point, error) ||
+             !copy_source(copy, result_file_open(folder, monitor, error), error)))
             return false;
     return result_writer_choose_point(copy->writer, -1, error);
 }
@@ -42,7 +46,10 @@ static bool copy_monitor(const struct copy *copy, const char *monitor, struct er
 
 static bool copy_monitors(const struct copy *copy, struct error *error) {
     char folder[PATH_MAX];
-    json_t *monitors = point_folder(folder, copy->sweep.job_folder, 0, error)
+    int64_t first = 0;
+    while (first + 1 < copy->points && !copy->sweep.chosen[first])
+        first++;
+    json_t *monitors = point_folder(folder, copy->sweep.job_folder, first, error)
                            ? result_file_list(folder, error)
                            : NULL;
     bool ok = monitors != NULL;
@@ -73,15 +80,35 @@ static bool add_outcome(const struct copy *copy, int64_t point, json_t *lists,
     return ok;
 }
 
+static bool add_place(const struct copy *copy, int64_t point, json_t *attributes,
+                      struct error *error) {
+    json_t *swept = json_object(), *list;
+    const char *pointer;
+    bool ok = json_array_append_new(json_object_get(attributes, HELD_POINTS_ATTRIBUTE),
+                                    json_integer(point)) == 0;
+    json_object_foreach (copy->sweep.values, pointer, list)
+        ok = ok && json_object_set(swept, pointer, json_array_get(list, (size_t)point)) == 0;
+    ok = ok ? survey_add_attributes(json_object_get(attributes, RESULT_SWEEP_ATTRIBUTE), swept,
+                                    error)
+            : error_no_memory(error);
+    json_decref(swept);
+    return ok;
+}
+
 static json_t *describe(const struct copy *copy, const json_t *given, struct error *error) {
-    json_t *attributes = json_pack("{s:O, s:{}}", RESULT_SWEEP_ATTRIBUTE, copy->sweep.values,
-                                   RESULT_PER_POINT_ATTRIBUTE);
+    json_t *attributes = json_pack("{s:{}, s:{}, s:[]}", RESULT_SWEEP_ATTRIBUTE,
+                                   RESULT_PER_POINT_ATTRIBUTE, HELD_POINTS_ATTRIBUTE);
     json_t *lists = json_object_get(attributes, RESULT_PER_POINT_ATTRIBUTE);
     bool ok =
         json_object_update_missing(attributes, (json_t *)given) == 0 || error_no_memory(error);
     for (int64_t point = 0; ok && point < copy->points; point++)
-        ok = add_outcome(copy, point, lists, error);
-    if (!survey_all_equal(json_object_get(lists, "dt")))
+        ok = !copy->sweep.chosen[point] ||
+             (add_outcome(copy, point, lists, error) && add_place(copy, point, attributes, error));
+    const json_t *steps = json_object_get(lists, "dt");
+    if (ok && survey_all_equal(steps))
+        ok = json_object_set(attributes, "dt", json_array_get(steps, 0)) == 0 ||
+             error_no_memory(error);
+    else
         (void)json_object_del(attributes, "dt");
     if (ok)
         return attributes;
@@ -89,24 +116,28 @@ static json_t *describe(const struct copy *copy, const json_t *given, struct err
     return NULL;
 }
 
-bool sweep_export(const char *job_folder, const char *input, size_t input_size,
-                  const json_t *attributes, const atomic_bool *cancel, struct error *error) {
-    json_t *index;
-    if (!point_index_read(job_folder, &index, error))
-        return false;
-    if (!index)
-        return error_set(error, "damaged_results", "%s has no %s: submit the job again", job_folder,
-                         POINT_INDEX_NAME);
-    struct copy copy = {
-        .sweep = {job_folder, json_object_get(index, "values"), NULL, cancel},
-        .points = json_integer_value(json_object_get(index, "points")),
-    };
-    json_t *described = describe(&copy, attributes, error);
-    copy.writer = described ? result_writer_open(job_folder, input, input_size, error) : NULL;
-    const bool ok = copy.writer && copy_monitors(&copy, error) &&
-                    result_writer_publish(copy.writer, described, error);
-    result_writer_close(copy.writer);
+static bool write_file(struct copy *copy, const struct sweep_export *sweep, struct error *error) {
+    json_t *described = describe(copy, sweep->attributes, error);
+    copy->writer =
+        described ? result_writer_open(sweep->job_folder, sweep->input, sweep->input_size, error)
+                  : NULL;
+    const bool ok = copy->writer && copy_monitors(copy, error) &&
+                    result_writer_publish(copy->writer, described, error);
+    result_writer_close(copy->writer);
     json_decref(described);
-    json_decref(index);
+    return ok;
+}
+
+bool sweep_export(const struct sweep_export *sweep, struct error *error) {
+    struct copy copy = {.sweep = {.job_folder = sweep->job_folder,
+                                  .values = sweep->values,
+                                  .chosen = sweep->chosen,
+                                  .cancel = sweep->cancel},
+                        .points = stack_point_count(sweep->values)};
+    bool *all = sweep->chosen ? NULL : stack_choose_all(sweep->values, error);
+    if (all)
+        copy.sweep.chosen = all;
+    const bool ok = copy.sweep.chosen && write_file(&copy, sweep, error);
+    free(all);
     return ok;
 }

@@ -7,14 +7,23 @@
 #include <jansson.h>
 #include <stdatomic.h>
 
-// The folder must have its index, and every point must be finished. Each monitor is stored as
-// stack.h says, or for each point if its shapes differ. So the file is about as large as the
-// points' together.
+struct sweep_export {
+    const char *job_folder;
+    const char *input;
+    size_t input_size;
+    json_t *values;     // as in the index
+    const bool *chosen; // for each point, whether the file is to hold it; NULL for all
+    // As for result_writer_publish. They gain "finished_points", with the numbers of those that it
+    // holds, and along these "sweep", and "per_point" with each one's dt, stop_reason and decay.
+    // "dt" is left out unless they share it.
+    const json_t *attributes;
+    const atomic_bool *cancel;
+};
+
+// The chosen points must be finished. Each monitor is stored as stack.h says, or for each point if
+// its shapes differ. So the file is about as large as the points' together.
 //
-// `attributes` are as for result_writer_publish. They gain "sweep", and "per_point" with each
-// point's dt, stop_reason and decay; "dt" is left out unless all points share it. Fails with
-// "cancelled" once *cancel is set, or as the result writer and a result source do.
-bool sweep_export(const char *job_folder, const char *input, size_t input_size,
-                  const json_t *attributes, const atomic_bool *cancel, struct error *error);
+// Fails with "cancelled" once *cancel is set, or as the result writer and a result source do.
+bool sweep_export(const struct sweep_export *sweep, struct error *error);
 
 #endif

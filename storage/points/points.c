@@ -1,6 +1,7 @@
 #include "storage/points/points.h"
 
-#include "storage/results/result.h"
+#include "storage/points/checked_json.h"
+#include "storage/results/source.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -21,10 +22,9 @@ bool point_folder(char path[PATH_MAX], const char *job_folder, int64_t point, st
 }
 
 bool point_is_finished(const char *job_folder, int64_t point) {
-    char folder[PATH_MAX], path[PATH_MAX];
+    char folder[PATH_MAX];
     struct error ignored;
-    return point_folder(folder, job_folder, point, &ignored) &&
-           file_path(path, folder, RESULT_FILE_NAME, &ignored) && access(path, F_OK) == 0;
+    return point_folder(folder, job_folder, point, &ignored) && result_file_exists(folder);
 }
 
 bool point_visit_all(const char *job_folder,
@@ -50,22 +50,18 @@ bool point_visit_all(const char *job_folder,
     return ok;
 }
 
-static bool write_draft(const char *path, const json_t *index, struct error *error) {
+static bool write_draft(const char *job_folder, const json_t *index, struct error *error) {
     json_t *stored = json_pack("{s:i, s:O}", "format_version", INDEX_VERSION, "index", index);
-    if (!stored)
-        return error_no_memory(error);
-    const bool written = json_dump_file(stored, path, JSON_COMPACT) == 0;
-    if (!written)
-        file_error_format(error, "write", path);
+    const bool written = checked_json_write(job_folder, DRAFT_NAME, stored, error);
     json_decref(stored);
     return written;
 }
 
 bool point_index_write(const char *job_folder, const json_t *index, struct error *error) {
-    char points[PATH_MAX], draft[PATH_MAX];
+    char points[PATH_MAX];
     return file_path(points, job_folder, POINTS_FOLDER_NAME, error) &&
            (mkdir(points, 0777) == 0 || errno == EEXIST || file_error(error, "create", points)) &&
-           file_path(draft, job_folder, DRAFT_NAME, error) && write_draft(draft, index, error) &&
+           write_draft(job_folder, index, error) &&
            file_publish(job_folder, DRAFT_NAME, POINT_INDEX_NAME, error);
 }
 
@@ -81,16 +77,24 @@ static bool is_whole(json_t *index) {
     return points > 0 && runs > 0 && json_object_size(values) > 0;
 }
 
+static bool note_point(int64_t point, const char *folder, void *found, struct error *error) {
+    (void)point, (void)folder, (void)error;
+    *(bool *)found = true;
+    return true;
+}
+
 bool point_index_read(const char *job_folder, json_t **index, struct error *error) {
     char path[PATH_MAX];
     *index = NULL;
-    if (!file_path(path, job_folder, POINT_INDEX_NAME, error))
+    json_t *stored;
+    bool has_points = false; // They come after the index, so they are looked for before it.
+    if (!file_path(path, job_folder, POINT_INDEX_NAME, error) ||
+        (point_index_is_gone(job_folder) &&
+         !point_visit_all(job_folder, note_point, &has_points, error)) ||
+        !checked_json_read(job_folder, POINT_INDEX_NAME, &stored, error))
         return false;
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return errno == ENOENT || file_error(error, "open", path);
-    json_t *stored = json_loadf(file, 0, NULL);
-    (void)fclose(file);
+    if (!stored)
+        return !has_points || stored_file_is(path, "missing", error);
     const json_int_t version = json_integer_value(json_object_get(stored, "format_version"));
     if (version > INDEX_VERSION)
         error_format(error, "newer_format", "",
@@ -99,8 +103,7 @@ bool point_index_read(const char *job_folder, json_t **index, struct error *erro
     else if (is_whole(json_object_get(stored, "index")))
         *index = json_incref(json_object_get(stored, "index"));
     else
-        error_format(error, "damaged_results", "",
-                     "%s cannot be read: restore it, or submit the job again", path);
+        (void)stored_file_is(path, "damaged", error);
     json_decref(stored);
     return *index != NULL;
 }

@@ -4,12 +4,10 @@
 #include "storage/points/points.h"
 #include "storage/points/survey.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     NAME_BYTES = 128,
@@ -33,8 +31,7 @@ struct stack {
 
     // The file that was read last.
     const struct surveyed_point *open_point;
-    char path[PATH_MAX];
-    int fd;
+    struct checked_file *file;
 };
 
 static bool read_coordinate(struct result_source *source, int dimension, int64_t first,
@@ -53,18 +50,13 @@ static bool open_point(struct stack *stack, const struct surveyed_point *point,
                        struct error *error) {
     if (point == stack->open_point)
         return true;
-    if (stack->open_point)
-        close(stack->fd);
-    stack->open_point = NULL;
+    checked_file_close(stack->file);
     char folder[PATH_MAX];
-    if (!point_folder(folder, stack->job_folder, point->number, error) ||
-        !file_path(stack->path, folder, RESULT_FILE_NAME, error))
-        return false;
-    stack->fd = open(stack->path, O_RDONLY | O_CLOEXEC);
-    if (stack->fd < 0)
-        return file_error(error, "open", stack->path);
-    stack->open_point = point;
-    return true;
+    stack->file = point_folder(folder, stack->job_folder, point->number, error)
+                      ? checked_file_open(folder, error)
+                      : NULL;
+    stack->open_point = stack->file ? point : NULL;
+    return stack->file != NULL;
 }
 
 static void fill_unknown(enum result_element element, void *values, int64_t bytes) {
@@ -101,9 +93,9 @@ static bool read_point(struct stack *stack, int a, const struct surveyed_point *
         (origin->is_dimension ? point->layout.coordinates : point->layout.arrays)[origin->number];
     return known == 0 ||
            (open_point(stack, point, error) &&
-            result_file_read(stack->fd, stack->path,
-                             offset < 0 ? offset : size_add(offset, size_mul(first, bytes)),
-                             known * bytes, values, error));
+            checked_file_read(stack->file,
+                              offset < 0 ? offset : size_add(offset, size_mul(first, bytes)),
+                              known * bytes, values, error));
 }
 
 static bool read_array(struct result_source *source, int a, int64_t first, int64_t count,
@@ -129,8 +121,7 @@ static bool read_array(struct result_source *source, int a, int64_t first, int64
 
 static void close_stack(struct result_source *source) {
     struct stack *stack = (struct stack *)source;
-    if (stack->open_point)
-        close(stack->fd);
+    checked_file_close(stack->file);
     for (int a = 0; a < source->result.array_count; a++)
         json_decref(stack->origins[a].swept);
     json_decref(source->result.attributes);
@@ -256,6 +247,20 @@ static bool take_attributes(struct stack *stack, struct error *error) {
     return ok || error_no_memory(error);
 }
 
+int64_t stack_point_count(json_t *values) {
+    return (int64_t)json_array_size(json_object_iter_value(json_object_iter(values)));
+}
+
+bool *stack_choose_all(json_t *values, struct error *error) {
+    const size_t points = (size_t)stack_point_count(values);
+    bool *chosen = malloc(points + 1);
+    if (!chosen) {
+        (void)error_no_memory(error);
+        return NULL;
+    }
+    return memset(chosen, true, points);
+}
+
 static bool start(struct stack *stack, const struct stack_request *request, const char *monitor,
                   struct error *error) {
     char first[PATH_MAX];
@@ -263,9 +268,7 @@ static bool start(struct stack *stack, const struct stack_request *request, cons
         return false;
     memcpy(stack->job_folder, request->job_folder, strlen(request->job_folder) + 1);
     struct survey *survey = &stack->survey;
-    const size_t points =
-        json_array_size(json_object_iter_value(json_object_iter(request->values)));
-    if (!survey_take(survey, request->job_folder, (int64_t)points, monitor, request->cancel, error))
+    if (!survey_take(survey, request, stack_point_count(request->values), monitor, error))
         return false;
     if (!survey->model)
         survey->model =

@@ -19,10 +19,17 @@
 struct stack_request {
     const char *job_folder;
     json_t *values; // {POINTER: [VALUE, ...]} of all points, as in the index
+    // For each point, whether it belongs to the result. If NULL, those do that have a file.
+    const bool *chosen;
     // Optional. While no point is finished, it lets a probe or a snapshot have an empty result.
     const struct record_description *planned;
     const atomic_bool *cancel; // optional
 };
+
+int64_t stack_point_count(json_t *values);
+
+// A `chosen` that takes every point, for the caller to free. NULL on failure.
+bool *stack_choose_all(json_t *values, struct error *error);
 
 // Keeps no pointer to its arguments, and at most two files open.
 struct result_source *point_stack_open(const struct stack_request *request, const char *monitor,

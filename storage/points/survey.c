@@ -120,16 +120,17 @@ static bool add_point(struct survey *survey, const char *job_folder, int64_t poi
     return ok;
 }
 
-bool survey_take(struct survey *survey, const char *job_folder, int64_t points, const char *monitor,
-                 const atomic_bool *cancel, struct error *error) {
+bool survey_take(struct survey *survey, const struct stack_request *request, int64_t points,
+                 const char *monitor, struct error *error) {
+    const char *job_folder = request->job_folder;
     survey->points = calloc((size_t)points + 1, sizeof *survey->points);
     survey->attributes = json_object();
     if (!survey->points || !survey->attributes)
         return error_no_memory(error);
     for (int64_t point = 0; point < points; point++) {
-        if (cancel && atomic_load(cancel))
+        if (request->cancel && atomic_load(request->cancel))
             return error_set(error, "cancelled", "the job was cancelled");
-        if (point_is_finished(job_folder, point) &&
+        if ((request->chosen ? request->chosen[point] : point_is_finished(job_folder, point)) &&
             !add_point(survey, job_folder, point, monitor, error))
             return false;
     }

@@ -3,9 +3,7 @@
 #ifndef FDTD_STORAGE_POINTS_SURVEY_H
 #define FDTD_STORAGE_POINTS_SURVEY_H
 
-#include "storage/results/source.h"
-
-#include <stdatomic.h>
+#include "storage/points/stack.h"
 
 struct surveyed_point {
     int64_t number;
@@ -21,11 +19,10 @@ struct survey {
     json_t *attributes;                 // {NAME: [VALUE, ...]}
 };
 
-// Looks at those of the first `points` that are finished. Fails with "shapes_differ", or with
-// "cancelled" once *cancel, which may be NULL, is set. The survey is zeroed before, and closed
-// after, whether or not this fails.
-bool survey_take(struct survey *survey, const char *job_folder, int64_t points, const char *monitor,
-                 const atomic_bool *cancel, struct error *error);
+// Looks at those of the first `points` that the request takes. Fails with "shapes_differ", or with
+// "cancelled". The survey is zeroed before, and closed after, whether or not this fails.
+bool survey_take(struct survey *survey, const struct stack_request *request, int64_t points,
+                 const char *monitor, struct error *error);
 void survey_close(struct survey *survey);
 
 // Adds one point's attributes to {NAME: [VALUE, ...]}.

@@ -1,11 +1,11 @@
 // HDF5 is asked only where a monitor's numbers lie; after that the file is read as plain bytes.
+#include "storage/results/hdf5_driver.h"
 #include "storage/results/hdf5_support.h"
 #include "storage/results/snapshot.h"
 
 #include "common/checked.h"
 #include "common/files.h"
 
-#include <fcntl.h>
 #include <hdf5_hl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,37 +15,52 @@ enum { MAX_LABELS = 1 << 20 };
 
 struct file_source {
     struct result_source source;
-    char path[PATH_MAX];
-    int fd;
+    struct checked_file *stored;
     struct result_layout layout;
     hobj_ref_t coordinates[RESULT_MAX_DIMENSIONS];
     char **labels[RESULT_MAX_DIMENSIONS];
     json_t *texts; // owns the result's names and units
 };
 
-static bool damaged(const char *path, struct error *error) {
-    return error_set(error, "damaged_results",
-                     "%s cannot be read: restore it, or submit the job again", path);
+static bool damaged(const struct checked_file *file, struct error *error) {
+    return stored_file_is(checked_file_path(file), "damaged", error);
 }
 
-// Returns the group /monitors, which keeps the file open.
-static hid_t open_monitors(const char *path, struct error *error) {
-    hid_t access = hdf5_file_access();
-    hid_t file = H5Fopen(path, H5F_ACC_RDONLY, access);
-    json_t *version = hdf5_get_attribute(file, "format_version");
-    json_int_t number = json_integer_value(version);
-    hid_t monitors =
-        number == RESULT_FORMAT_VERSION ? H5Gopen2(file, "monitors", H5P_DEFAULT) : H5I_INVALID_HID;
-    if (number > RESULT_FORMAT_VERSION)
-        error_format(error, "newer_format", "",
-                     "%s has format version %lld, and this program knows only %d: upgrade it", path,
-                     (long long)number, RESULT_FORMAT_VERSION);
-    else if (monitors < 0)
-        damaged(path, error);
+// HDF5's view of a result file. It holds the library's lock.
+struct contents {
+    struct hdf5_storage storage;
+    hid_t file, monitors;
+};
+
+// Close the contents whatever the outcome.
+static bool open_contents(struct contents *contents, struct checked_file *stored,
+                          struct error *error) {
+    hdf5_lock();
+    *contents = (struct contents){.storage.published = stored, .monitors = H5I_INVALID_HID};
+    contents->file = hdf5_open(&contents->storage);
+    json_t *version = hdf5_get_attribute(contents->file, "format_version");
+    const json_int_t number = json_integer_value(version);
     json_decref(version);
-    hdf5_close(file);
-    hdf5_close(access);
-    return monitors;
+    if (number > RESULT_FORMAT_VERSION)
+        return error_set(error, "newer_format",
+                         "%s has format version %lld, and this program knows only %d: upgrade it",
+                         checked_file_path(stored), (long long)number, RESULT_FORMAT_VERSION);
+    if (number != RESULT_FORMAT_VERSION)
+        return damaged(stored, error);
+    if (!checked_file_has_checksums(stored) && H5Aexists(contents->file, CHECKSUMS_ATTRIBUTE) != 0)
+        return stored_file_is(checked_file_path(stored), "cut short", error);
+    contents->monitors = H5Gopen2(contents->file, "monitors", H5P_DEFAULT);
+    return contents->monitors >= 0 || damaged(stored, error);
+}
+
+// A read that failed counts even where it only made an attribute seem absent.
+static bool close_contents(struct contents *contents, bool succeeded, struct error *error) {
+    hdf5_close(contents->monitors);
+    hdf5_close(contents->file);
+    hdf5_unlock();
+    if (contents->storage.failed)
+        *error = contents->storage.error;
+    return succeeded && !contents->storage.failed;
 }
 
 // Takes over a JSON string, or NULL.
@@ -183,37 +198,25 @@ static bool read_group(struct file_source *file, const char *name, hid_t group) 
            parse_attribute(result->attributes, RESULT_PER_POINT_ATTRIBUTE);
 }
 
-static bool read_monitor(struct file_source *file, const char *name, struct error *error) {
-    hid_t monitors = open_monitors(file->path, error);
-    if (monitors < 0)
-        return false;
-    bool read = false;
+static bool read_monitor(struct file_source *file, hid_t monitors, const char *name,
+                         struct error *error) {
     bool is_path = !name[0] || strcmp(name, ".") == 0 || strchr(name, '/');
     if (is_path || H5Lexists(monitors, name, H5P_DEFAULT) == 0) {
         result_unknown_monitor(error, name);
-    } else {
-        hid_t group = H5Gopen2(monitors, name, H5P_DEFAULT);
-        read = (group >= 0 && read_group(file, name, group)) || damaged(file->path, error);
-        hdf5_close(group);
+        return false;
     }
-    hdf5_close(monitors);
-    return read;
-}
-
-bool result_file_read(int fd, const char *path, int64_t offset, int64_t size, void *bytes,
-                      struct error *error) {
-    if (offset < 0)
-        return damaged(path, error);
-    int64_t got = file_read_at(fd, bytes, (size_t)size, offset, path, error);
-    return got == size || (got >= 0 && damaged(path, error));
+    hid_t group = H5Gopen2(monitors, name, H5P_DEFAULT);
+    const bool read = group >= 0 && read_group(file, name, group);
+    hdf5_close(group);
+    return read || damaged(file->stored, error);
 }
 
 static bool read_elements(const struct file_source *file, int64_t offset, int64_t element_bytes,
                           int64_t first, int64_t count, void *values, struct error *error) {
     if (offset < 0)
-        return damaged(file->path, error);
-    return result_file_read(file->fd, file->path, size_add(offset, size_mul(first, element_bytes)),
-                            size_mul(count, element_bytes), values, error);
+        return damaged(file->stored, error);
+    return checked_file_read(file->stored, size_add(offset, size_mul(first, element_bytes)),
+                             size_mul(count, element_bytes), values, error);
 }
 
 static bool read_coordinate(struct result_source *source, int dimension, int64_t first,
@@ -239,8 +242,7 @@ static void close_file(struct result_source *source) {
             free(file->labels[d][i]);
         free(file->labels[d]);
     }
-    if (file->fd >= 0)
-        close(file->fd);
+    checked_file_close(file->stored);
     json_decref(source->result.attributes);
     json_decref(file->texts);
     free(file);
@@ -248,16 +250,16 @@ static void close_file(struct result_source *source) {
 
 static bool start(struct file_source *file, const char *folder, const char *monitor,
                   struct error *error) {
-    if (!file_path(file->path, folder, RESULT_FILE_NAME, error))
-        return false;
-    file->fd = open(file->path, O_RDONLY | O_CLOEXEC);
-    if (file->fd < 0)
-        return file_error(error, "open", file->path);
     file->texts = json_array();
-    hdf5_lock();
-    bool read = file->texts ? read_monitor(file, monitor, error) : error_no_memory(error);
-    hdf5_unlock();
-    return read;
+    if (!file->texts)
+        return error_no_memory(error);
+    file->stored = checked_file_open(folder, error);
+    if (!file->stored)
+        return false;
+    struct contents contents;
+    const bool read = open_contents(&contents, file->stored, error) &&
+                      read_monitor(file, contents.monitors, monitor, error);
+    return close_contents(&contents, read, error);
 }
 
 struct result_source *result_file_open(const char *folder, const char *monitor,
@@ -269,7 +271,6 @@ struct result_source *result_file_open(const char *folder, const char *monitor,
     }
     file->source = (struct result_source){
         .read_coordinate = read_coordinate, .read_array = read_array, .close = close_file};
-    file->fd = -1;
     if (start(file, folder, monitor, error))
         return &file->source;
     close_file(&file->source);
@@ -296,7 +297,7 @@ bool result_file_locate(const char *folder, const struct record_snapshot *snapsh
                  result_array_length(result, array) == size_mul(*frames, snapshot_points(snapshot));
     }
     if (!agrees)
-        damaged(file->path, error);
+        damaged(file->stored, error);
     close_file(&file->source);
     return agrees;
 }
@@ -315,40 +316,58 @@ static herr_t list_monitor(hid_t monitors, const char *name, const H5L_info_t *i
     return json_array_append_new(list, entry);
 }
 
-json_t *result_file_list(const char *folder, struct error *error) {
-    char path[PATH_MAX];
-    if (!file_path(path, folder, RESULT_FILE_NAME, error))
-        return NULL;
+static json_t *list_monitors(const struct contents *contents) {
     json_t *list = json_array();
-    if (!list) {
-        (void)error_no_memory(error);
-        return NULL;
-    }
-    hdf5_lock();
-    hid_t monitors = open_monitors(path, error);
-    bool listed = monitors >= 0 && (H5Literate(monitors, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL,
-                                               list_monitor, list) >= 0 ||
-                                    damaged(path, error));
-    hdf5_close(monitors);
-    hdf5_unlock();
-    if (listed)
+    if (H5Literate(contents->monitors, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, list_monitor, list) >=
+        0)
         return list;
     json_decref(list);
     return NULL;
 }
 
-json_t *result_file_attributes(const char *folder, struct error *error) {
-    char path[PATH_MAX];
-    if (!file_path(path, folder, RESULT_FILE_NAME, error))
+static json_t *list_attributes(const struct contents *contents) {
+    return hdf5_get_attributes(contents->file);
+}
+
+static json_t *ask_contents(const char *folder, json_t *(*ask)(const struct contents *contents),
+                            struct error *error) {
+    struct checked_file *stored = checked_file_open(folder, error);
+    if (!stored)
         return NULL;
-    hdf5_lock();
-    hid_t monitors = open_monitors(path, error);
-    hid_t root = H5Gopen2(monitors, "/", H5P_DEFAULT);
-    json_t *attributes = hdf5_get_attributes(root);
-    if (monitors >= 0 && !attributes)
-        damaged(path, error);
-    hdf5_close(root);
-    hdf5_close(monitors);
-    hdf5_unlock();
-    return attributes;
+    struct contents contents;
+    const bool opened = open_contents(&contents, stored, error);
+    json_t *answer = opened ? ask(&contents) : NULL;
+    const bool ok = close_contents(&contents, opened && (answer || damaged(stored, error)), error);
+    checked_file_close(stored);
+    if (ok)
+        return answer;
+    json_decref(answer);
+    return NULL;
+}
+
+json_t *result_file_list(const char *folder, struct error *error) {
+    return ask_contents(folder, list_monitors, error);
+}
+
+json_t *result_file_attributes(const char *folder, struct error *error) {
+    return ask_contents(folder, list_attributes, error);
+}
+
+struct checked_file *result_file_open_bytes(const char *folder, struct error *error) {
+    struct checked_file *stored = checked_file_open(folder, error);
+    if (!stored || checked_file_has_checksums(stored))
+        return stored;
+    struct contents contents;
+    if (close_contents(&contents, open_contents(&contents, stored, error), error))
+        return stored;
+    checked_file_close(stored);
+    return NULL;
+}
+
+bool result_file_check(const char *folder, struct error *error) {
+    struct checked_file *stored = result_file_open_bytes(folder, error);
+    const bool sound =
+        stored && checked_file_check(stored, 0, checked_file_status(stored)->st_size, error);
+    checked_file_close(stored);
+    return sound;
 }

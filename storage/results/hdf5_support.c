@@ -1,6 +1,5 @@
 #include "storage/results/hdf5_support.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -15,7 +14,6 @@ void hdf5_lock(void) {
         H5dont_atexit(); // its clean-up crashes on a file whose closing failed
     started = true;
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL); // a setting of each thread
-    errno = 0;
 }
 
 void hdf5_unlock(void) {
@@ -32,14 +30,6 @@ static hid_t checked(hid_t id, bool ready) {
         return id;
     hdf5_close(id);
     return H5I_INVALID_HID;
-}
-
-hid_t hdf5_file_access(void) {
-    // The layout of HDF5 1.8 is compact, and every reader knows it. A published file never
-    // changes, so it needs no lock.
-    hid_t list = H5Pcreate(H5P_FILE_ACCESS);
-    return checked(list, H5Pset_libver_bounds(list, H5F_LIBVER_V18, H5F_LIBVER_V18) >= 0 &&
-                             H5Pset_file_locking(list, false, true) >= 0);
 }
 
 hid_t hdf5_element_type(enum result_element element) {

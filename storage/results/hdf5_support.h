@@ -9,6 +9,9 @@
 
 enum { RESULT_FORMAT_VERSION = 1 };
 
+// The root has this attribute if the file was written with checksums.
+#define CHECKSUMS_ATTRIBUTE "checksums"
+
 // A monitor's attribute that lists, with spaces, the arrays that xarray is to take for coordinates.
 #define COORDINATES_ATTRIBUTE "coordinates"
 
@@ -19,8 +22,7 @@ void hdf5_unlock(void);
 // Closes an identifier of any kind. False if that fails, or if it is that of a failed call.
 bool hdf5_close(hid_t id);
 
-// The caller closes each of these three.
-hid_t hdf5_file_access(void);
+// The caller closes each of these two.
 hid_t hdf5_element_type(enum result_element element);
 hid_t hdf5_text_type(void);
 

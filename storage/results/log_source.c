@@ -124,7 +124,7 @@ struct result_source *result_log_open(const char *folder, enum record_log_state 
     if (log->reader && describe(log->reader, state, planned, &description, &logged, error)) {
         const int64_t snapshot = record_description_find_snapshot(description, monitor);
         if (snapshot >= 0)
-            source = snapshot_source_open(folder, description, snapshot, error);
+            source = snapshot_source_open(folder, state, description, snapshot, error);
         else if (find_probe(log, state, description, logged, monitor, error))
             return &log->source;
     }

@@ -10,7 +10,7 @@ bool snapshot_describe(const struct record_snapshot *snapshot, int64_t frames,
                        struct result *result, struct error *error);
 
 // Holds the frames that the snapshot has now. Keeps no pointer to its arguments.
-struct result_source *snapshot_source_open(const char *folder,
+struct result_source *snapshot_source_open(const char *folder, enum record_log_state state,
                                            const struct record_description *description,
                                            int64_t snapshot, struct error *error);
 
@@ -18,9 +18,9 @@ struct result_source *snapshot_source_open(const char *folder,
 bool result_file_locate(const char *folder, const struct record_snapshot *snapshot,
                         int64_t offsets[RECORD_COMPONENTS], int64_t *frames, struct error *error);
 
-// Whether the folder has a result file. If so it has all the frames, and a log may not: the logs go
-// before the job counts as succeeded, and begin anew if a crash in between makes it run again. Ask
-// after opening the log, so that one of the two is found.
-bool result_file_exists(const char *folder);
+// Whether to look for the frames in the result file, given what came of opening their log. That
+// file has them all, and a log may not: the logs go before the job counts as succeeded, and begin
+// anew if a crash in between makes it run again. A finished run with neither has lost the file.
+bool snapshot_is_exported(const char *folder, enum record_log_state state, enum record_status log);
 
 #endif

@@ -1,6 +1,7 @@
 #include "storage/results/snapshot.h"
 
 #include "storage/records/snapshot_reader.h"
+#include "storage/records/writer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -100,7 +101,14 @@ static void close_source(struct result_source *base) {
     free(source);
 }
 
-struct result_source *snapshot_source_open(const char *folder,
+bool snapshot_is_exported(const char *folder, enum record_log_state state, enum record_status log) {
+    if (log == RECORD_FAILED)
+        return false;
+    return result_file_exists(folder) ||
+           (log == RECORD_NONE && state != RECORD_LOG_GROWING && record_log_is_sealed(folder));
+}
+
+struct result_source *snapshot_source_open(const char *folder, enum record_log_state state,
                                            const struct record_description *description,
                                            int64_t snapshot, struct error *error) {
     struct snapshot_source *source = calloc(1, sizeof *source);
@@ -116,7 +124,7 @@ struct result_source *snapshot_source_open(const char *folder,
         source->description
             ? snapshot_reader_open(&source->reader, folder, source->description, snapshot, error)
             : RECORD_FAILED;
-    const bool exported = status != RECORD_FAILED && result_file_exists(folder);
+    const bool exported = snapshot_is_exported(folder, state, status);
     if (status != RECORD_FAILED && !exported &&
         snapshot_describe(source->reader.snapshot, source->reader.frames, &source->source.result,
                           error))

@@ -1,13 +1,10 @@
 #include "storage/results/snapshot_tail.h"
 
-#include "common/files.h"
 #include "storage/records/snapshot_reader.h"
 #include "storage/results/snapshot.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct track {
     struct snapshot_place next;
@@ -113,19 +110,15 @@ static enum record_status read_exported(const struct snapshot_tail *tail, struct
     if (!track->active)
         return RECORD_NONE;
 
-    char path[PATH_MAX];
-    if (!file_path(path, tail->folder, RESULT_FILE_NAME, error))
-        return RECORD_FAILED;
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool ok = fd >= 0 || file_error(error, "open", path);
+    struct checked_file *file = checked_file_open(tail->folder, error);
+    bool ok = file != NULL;
     const int64_t size = snapshot_piece_points(snapshot, track->next.piece) * snapshot->value_bytes;
     const int64_t first =
         track->next.frame * snapshot_points(snapshot) + track->next.piece * SNAPSHOT_PIECE_POINTS;
     for (int c = 0; ok && c < snapshot->component_count; c++)
-        ok = result_file_read(fd, path, size_add(track->offsets[c], first * snapshot->value_bytes),
-                              size, tail->values + c * size, error);
-    if (fd >= 0)
-        close(fd);
+        ok = checked_file_read(file, size_add(track->offsets[c], first * snapshot->value_bytes),
+                               size, tail->values + c * size, error);
+    checked_file_close(file);
     return ok ? RECORD_FOUND : RECORD_FAILED;
 }
 
@@ -154,7 +147,7 @@ static enum record_status read_piece(const struct snapshot_tail *tail, enum reco
     struct snapshot_reader reader;
     enum record_status status =
         snapshot_reader_open(&reader, tail->folder, tail->description, track->next.snapshot, error);
-    if (status != RECORD_FAILED && result_file_exists(tail->folder))
+    if (snapshot_is_exported(tail->folder, state, status))
         status = read_exported(tail, track, error);
     else if (status != RECORD_FAILED)
         status = read_logged(tail, &reader, state, track, error);

@@ -6,6 +6,7 @@
 #define FDTD_STORAGE_RESULTS_SOURCE_H
 
 #include "storage/records/reader.h"
+#include "storage/results/checked_file.h"
 #include "storage/results/result.h"
 
 struct result_source {
@@ -26,9 +27,14 @@ struct result_source *result_file_open(const char *folder, const char *monitor,
 // Of a source from result_file_open. With it, the file can be read again without HDF5.
 const struct result_layout *result_file_layout(const struct result_source *source);
 
-// Reads all of these bytes from the open result file, or fails.
-bool result_file_read(int fd, const char *path, int64_t offset, int64_t size, void *bytes,
-                      struct error *error);
+// For the file's bytes as they are. Unlike checked_file_open, it tells a file that has lost its
+// checksums from one that never had any.
+struct checked_file *result_file_open_bytes(const char *folder, struct error *error);
+
+bool result_file_exists(const char *folder);
+
+// Reads all of the file, and holds it against its checksums.
+bool result_file_check(const char *folder, struct error *error);
 
 // Holds the samples that the log has now. `planned` may be NULL; it stands in for the description
 // of a log that does not exist yet.

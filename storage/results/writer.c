@@ -4,33 +4,33 @@
 #include "common/checked.h"
 #include "common/files.h"
 #include "storage/results/draft.h"
+#include "storage/results/hdf5_driver.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <hdf5_hl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { COORDINATE_NAMES_BYTES = 1 << 16 };
 
 struct result_writer {
-    char folder[PATH_MAX], path[PATH_MAX];
-    int fd; // for the numbers
+    char folder[PATH_MAX];
+    struct draft_file draft;
+    struct hdf5_storage storage;
     hid_t file, monitors;
     hid_t link_list, group_list, dataset_list;
 };
 
 // Ends a stretch of HDF5 calls.
 static bool unlock(const struct result_writer *writer, bool succeeded, struct error *error) {
-    if (!succeeded && errno != 0)
-        file_error_format(error, "write", writer->path);
-    else if (!succeeded)
-        error_format(error, "io_error", "", "HDF5 cannot write %s", writer->path);
     hdf5_unlock();
-    return succeeded;
+    if (writer->storage.failed) {
+        *error = writer->storage.error;
+        return false;
+    }
+    return succeeded || error_set(error, "io_error", "HDF5 cannot write %s", writer->draft.path);
 }
 
 static bool create_property_lists(struct result_writer *writer) {
@@ -61,9 +61,7 @@ static hid_t create_texts(hid_t group, const char *name, int rank, hsize_t lengt
 }
 
 static bool create_file(struct result_writer *writer, const char *input) {
-    hid_t access = hdf5_file_access();
-    writer->file = H5Fcreate(writer->path, H5F_ACC_EXCL, H5P_DEFAULT, access);
-    hdf5_close(access);
+    writer->file = hdf5_open(&writer->storage);
     if (writer->file < 0 || !create_property_lists(writer))
         return false;
     writer->monitors =
@@ -72,21 +70,18 @@ static bool create_file(struct result_writer *writer, const char *input) {
            hdf5_set_attribute(writer->file, "format_version", H5T_NATIVE_INT64, 0, 0,
                               &(int64_t){RESULT_FORMAT_VERSION}) &&
            hdf5_set_text(writer->file, "program_version", FDTD_VERSION) &&
+           hdf5_set_text(writer->file, CHECKSUMS_ATTRIBUTE, "XXH3") &&
            hdf5_close(create_texts(writer->file, "input", 0, 0, &input));
 }
 
 static bool start(struct result_writer *writer, const char *folder, const char *input,
                   struct error *error) {
-    if (!file_path(writer->path, folder, RESULT_DRAFT_NAME, error))
+    if (!draft_file_create(&writer->draft, folder, error))
         return false;
     memcpy(writer->folder, folder, strlen(folder) + 1);
-    if (unlink(writer->path) != 0 && errno != ENOENT)
-        return file_error(error, "remove", writer->path);
+    writer->storage.draft = &writer->draft;
     hdf5_lock();
-    if (!unlock(writer, create_file(writer, input), error))
-        return false;
-    writer->fd = open(writer->path, O_WRONLY | O_CLOEXEC);
-    return writer->fd >= 0 || file_error(error, "open", writer->path);
+    return unlock(writer, create_file(writer, input), error);
 }
 
 struct result_writer *result_writer_open(const char *folder, const char *input, size_t input_size,
@@ -96,7 +91,7 @@ struct result_writer *result_writer_open(const char *folder, const char *input, 
         (void)error_no_memory(error);
         return NULL;
     }
-    writer->fd = -1;
+    writer->draft.fd = -1;
     writer->file = writer->monitors = H5I_INVALID_HID;
     writer->link_list = writer->group_list = writer->dataset_list = H5I_INVALID_HID;
     char *text = strndup(input, input_size);
@@ -230,12 +225,12 @@ bool result_writer_declare(struct result_writer *writer, const struct result *re
 
 bool result_writer_put(struct result_writer *writer, int64_t offset, const void *bytes,
                        int64_t size, struct error *error) {
-    return file_write_at(writer->fd, bytes, (size_t)size, offset, writer->path, error);
+    return draft_file_write(&writer->draft, offset, bytes, size, error);
 }
 
 void result_writer_send(struct result_writer *writer, int64_t offset, int64_t size) {
     // Only a hint: the sync reports whatever went wrong.
-    (void)sync_file_range(writer->fd, offset, size, SYNC_FILE_RANGE_WRITE);
+    (void)sync_file_range(writer->draft.fd, offset, size, SYNC_FILE_RANGE_WRITE);
 }
 
 bool result_writer_add(struct result_writer *writer, const struct result *result,
@@ -276,33 +271,18 @@ bool result_writer_publish(struct result_writer *writer, const json_t *attribute
     bool closed = hdf5_set_attributes(writer->file, attributes) &&
                   H5Fflush(writer->file, H5F_SCOPE_LOCAL) >= 0 && close_file(writer);
     return unlock(writer, closed, error) &&
-           file_publish(writer->folder, RESULT_DRAFT_NAME, RESULT_FILE_NAME, error);
-}
-
-// HDF5 cannot close a file without writing it, and leaks its whole cache if the disk is full. So
-// the last writes of an abandoned draft go nowhere.
-static void abandon_file(struct result_writer *writer) {
-    int *file_fd;
-    int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
-    if (nowhere >= 0) {
-        if (H5Fget_vfd_handle(writer->file, H5P_DEFAULT, (void **)&file_fd) >= 0)
-            dup2(nowhere, *file_fd);
-        close(nowhere);
-    }
-    close_file(writer);
+           draft_file_publish(&writer->draft, writer->folder, writer->storage.bytes, error);
 }
 
 void result_writer_close(struct result_writer *writer) {
     if (!writer)
         return;
     if (writer->file >= 0) {
+        writer->storage.failed = true; // so that closing it writes nothing
         hdf5_lock();
-        abandon_file(writer);
+        close_file(writer);
         hdf5_unlock();
     }
-    if (writer->fd >= 0)
-        close(writer->fd);
-    if (writer->folder[0])
-        unlink(writer->path);
+    draft_file_remove(&writer->draft);
     free(writer);
 }

@@ -1,14 +1,15 @@
 // Writes results.h5, format version 1:
 //
 //     /                     attributes format = "fdtdd-results", format_version, program_version,
-//                           and the caller's (dt, plan, stats, warnings, stop_reason)
+//                           checksums, and the caller's (dt, plan, stats, warnings, stop_reason)
 //     /input                the job document as submitted, a string
 //     /monitors/NAME        attributes type, and the monitor's own
 //     /monitors/NAME/KEY    a coordinate (a dimension scale) or an array, with attribute units
 //     /points/N/monitors/NAME   of a sweep, a monitor whose shape differs between points
 //
-// Numbers are contiguous and little-endian; a complex one is a compound of r and i. The file is
-// built under another name, so a crash leaves only a draft, which the next writer replaces.
+// Numbers are contiguous and little-endian; a complex one is a compound of r and i. Checksums
+// follow the data, as checksums.h says. The file is built under another name, so a crash leaves
+// only a draft, which the next writer replaces.
 //
 // The caller holds the folder's lock: its record_writer is still open. Error codes: "disk_full",
 // "io_error", "out_of_memory", and the record reader's. After an error, only close the writer.

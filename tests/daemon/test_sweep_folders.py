@@ -29,13 +29,15 @@ def pause_in_point_1(daemon, job_id):
     wait_until(lambda: daemon.job(job_id)["state"] == "paused", "the pause")
 
 
-def finish_point_2(daemon, job_id):
+def finish_point_2(daemon, other, job_id):
     """As if it had overtaken point 1, which only a device with room for both lets it do."""
-    alone = daemon.run(point_of(stuck_sweep(), 2))["id"]
-    folder = daemon.state / f"jobs/{job_id}/points/2"
-    shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(daemon.state / f"jobs/{alone}", folder, symlinks=True)
-    return alone
+    document = stuck_sweep()
+    document["sweep"]["/run/steps"][1] = 1
+    assert other.run(document)["id"] == job_id
+    folder = f"jobs/{job_id}/points/2"
+    shutil.rmtree(daemon.state / folder, ignore_errors=True)
+    shutil.copytree(other.state / folder, daemon.state / folder)
+    return daemon.run(point_of(stuck_sweep(), 2))["id"]
 
 
 def test_a_queued_sweep_has_empty_results_and_a_stream_that_waits(daemon):
@@ -60,7 +62,7 @@ def test_finished_points_stay_readable_through_a_restart_and_a_cancel(start_daem
     job_id = daemon.submit(stuck_sweep())
     job = f"/v1/jobs/{job_id}"
     pause_in_point_1(daemon, job_id)
-    alone = finish_point_2(daemon, job_id)
+    alone = finish_point_2(daemon, start_daemon(), job_id)
     assert [listed(daemon, job_id, f"?point={n}")["complete"] for n in (0, 1)] == [True, False]
     daemon.get(f"{job}/results.h5?point=0").expect()
     error = daemon.get(f"{job}/results/field?point=1").error(404)

@@ -5,18 +5,22 @@ import os
 import random
 import subprocess
 import sys
+import tempfile
 import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from itertools import repeat
 from pathlib import Path
 
+from faults.damage import harm_stored_files
 from faults.filling import Filling, all_fillings, try_filling
 from faults.kills import strike_under_load
 from faults.life import Case, all_cases, try_case
+from faults.store_damage import strike_store
 
 TESTS = Path(__file__).resolve().parents[1]
 BROKEN = "BROKEN"
+DAMAGE_ROUNDS, STORE_STRIKES = 40, 100
 
 
 def show(title: str, counts: Counter[str]) -> None:
@@ -71,6 +75,17 @@ def check_blows(options: argparse.Namespace, power_cuts: bool) -> bool:
     return True
 
 
+def check_damage(options: argparse.Namespace) -> bool:
+    try:
+        show("answers from damaged files", harm_stored_files(options.seed, DAMAGE_ROUNDS))
+        with tempfile.TemporaryDirectory() as folder:
+            show("a damaged job store", strike_store(Path(folder), options.seed, STORE_STRIKES))
+    except AssertionError:
+        traceback.print_exc()
+        return False
+    return True
+
+
 def check_full_disk(_: argparse.Namespace) -> bool:
     command = [sys.executable, "-m", "pytest", "-q", TESTS / "daemon/test_full_disk.py"]
     return subprocess.run(command, check=False).returncode == 0
@@ -81,6 +96,7 @@ PARTS = {
     "kills": lambda options: check_blows(options, power_cuts=False),
     "power-cuts": lambda options: check_blows(options, power_cuts=True),
     "filling": check_fillings,
+    "damage": check_damage,
     "full-disk": check_full_disk,
 }
 

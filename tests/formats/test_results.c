@@ -232,13 +232,37 @@ START_TEST(a_cut_or_newer_file_is_refused) {
                     "damaged_results");
 }
 
+START_TEST(no_flipped_bit_reaches_a_reader) {
+    sample_write_log(3000, 96, true);
+    ck_assert_succeeds(export_all(&network));
+    const struct results_query query = {.format = "npy"};
+    struct buffer file = sample_load(RESULT_FILE_NAME);
+    struct buffer truth = drain_body(open_result(RECORD_LOG_SEALED, "all", query));
+    // From the end, and closely there, as the checksums are but a few bytes.
+    for (size_t back = 1; back <= file.length; back += back < 400 ? 7 : 4001) {
+        file.data[file.length - back] ^= 16;
+        sample_store(RESULT_FILE_NAME, file.data, file.length);
+        file.data[file.length - back] ^= 16;
+        ck_assert_fails(result_file_check(sample_folder, &sample_error), "damaged_results");
+        struct producer *producer = open_result(RECORD_LOG_SEALED, "all", query);
+        if (!producer) {
+            ck_assert_str_eq(sample_error.code, "damaged_results");
+            continue;
+        }
+        struct buffer npy = drain_body(producer);
+        ck_assert(npy.length == truth.length && memcmp(npy.data, truth.data, npy.length) == 0);
+        buffer_free(&npy);
+    }
+    buffer_free(&truth);
+    buffer_free(&file);
+}
+
 START_TEST(a_full_disk_at_any_size_publishes_nothing_and_the_next_export_works) {
     sample_write_log(100, 96, true);
     ck_assert_succeeds(export_all(&network));
     struct buffer whole = sample_load(RESULT_FILE_NAME);
     ck_assert_int_eq(unlink(sample_path(RESULT_FILE_NAME)), 0);
-    // With no room for even its first 48 bytes, H5Fcreate fails too, but leaks a small block.
-    for (size_t size = 48; size < whole.length; size += 499) {
+    for (size_t size = 0; size < whole.length; size += 499) {
         sample_limit_files((int64_t)size);
         bool exported = export_all(&network);
         sample_limit_files(-1);
@@ -266,6 +290,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_wrong_query_is_refused);
     tcase_add_test(tests, a_damaged_log_is_neither_exported_nor_served);
     tcase_add_test(tests, a_cut_or_newer_file_is_refused);
+    tcase_add_test(tests, no_flipped_bit_reaches_a_reader);
     tcase_add_test(tests, a_full_disk_at_any_size_publishes_nothing_and_the_next_export_works);
     return suite;
 }

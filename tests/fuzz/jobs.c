@@ -21,6 +21,16 @@
 // Larger jobs are only planned, as setting them up is fairly slow.
 enum { TINY_CELLS = 1500, TINY_COUNT = 20000, FIRST_STEPS = 4, FIRST_POINTS = 3 };
 
+// The linker puts this in the place of upload_check_open_file, so that an input reaches the parsers
+// under a fixed id.
+bool any_upload_is_sound(int fd, const void *id,
+                         struct error *error) __asm__("__wrap_upload_check_open_file");
+
+bool any_upload_is_sound(int fd, const void *id, struct error *error) {
+    (void)fd, (void)id, (void)error;
+    return true;
+}
+
 static void estimate_on(const struct plan *plan, const struct card *card) {
     const struct tuner_request request = {
         .shape = plan->shape, .steps = plan->steps, .card = card, .forced.cpu_threads = 4};

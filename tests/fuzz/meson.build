@@ -6,7 +6,8 @@ fuzz_dep = declare_dependency(dependencies: fuzz_needs,
   link_whole: static_library('fuzz_targets', 'checkpoints.c', 'daemon.c', 'harness.c', 'jobs.c',
     'logs.c', 'messages.c', 'queries.c', dependencies: fuzz_needs,
     c_args: '-DTESTS="@0@/.."'.format(meson.current_source_dir())),
-  link_args: '-Wl,--wrap=worker_spawn,--wrap=kill,--wrap=waitpid,--wrap=pacing_is_due')
+  link_args: '-Wl,--wrap=worker_spawn,--wrap=kill,--wrap=waitpid,--wrap=pacing_is_due,' +
+    '--wrap=upload_check_open_file')
 
 fuzz_seeds = custom_target('fuzz_seeds', input: 'seeds.py', output: 'seeds',
   command: [find_program('python3'), '@INPUT@', '@OUTPUT@'], build_by_default: true,

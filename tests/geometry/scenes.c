@@ -1,6 +1,7 @@
 #include "tests/geometry/scenes.h"
 
 #include "common/files.h"
+#include "common/upload_id.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,11 +35,15 @@ TCase *scene_tcase(const char *name) {
 }
 
 void upload_bytes(const void *bytes, size_t size) {
-    static unsigned serial;
     char path[PATH_MAX];
     struct error error;
     remove_upload();
-    (void)snprintf(digits, sizeof digits, "%064x", ++serial);
+    struct sha256_ctx hash;
+    sha256_init(&hash);
+    if (size > 0)
+        sha256_update(&hash, size, bytes);
+    const struct upload_id id = upload_id_of(&hash);
+    memcpy(digits, upload_id_digits(&id), sizeof digits);
     ck_assert(file_path(path, folder, digits, &error));
     FILE *file = fopen(path, "wb");
     ck_assert(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);

@@ -77,6 +77,21 @@ def test_a_sweep_that_yields_between_points_ends_as_if_it_had_not(worker):
     assert outcome(worker.run(2, None)) == whole
 
 
+@pytest.mark.parametrize("name", ["points/0/results.h5", "points/0/probes.log", "tally.json"])
+def test_a_sweep_mends_a_flipped_bit_whatever_its_tally_says(worker, name):
+    worker.start(1, job(sweep={"/run/steps": [50] + [2000] * 11}))
+    worker.send(type="yield", job=1, patience_seconds=600)
+    assert worker.end()["state"] == "paused" and "tally.json" in worker.files(1)
+    log, path = worker.folder(1) / "points/0/probes.log", worker.folder(1) / name
+    samples, content = log.read_bytes(), bytearray(path.read_bytes())
+    content[content.index(b'"steps":') + 8 if name == "tally.json" else -100] ^= 1
+    path.write_bytes(content)
+    end = worker.run(1, None)
+    assert (end["state"], end["stats"]["steps"]) == ("succeeded", 22050)
+    assert log.read_bytes() == samples
+    assert name == "tally.json" or path.read_bytes() != content
+
+
 def test_a_finished_point_that_a_power_cut_took_is_run_again(worker):
     pause_in_point_3(worker)
     shutil.rmtree(worker.folder(1) / "points/1")

@@ -104,7 +104,7 @@ export async function* streamRecords({ id, point, signal }, query) {
       for await (const record of decode(await overNetwork(opened, SILENCE_MILLISECONDS), signal)) {
         signal.throwIfAborted();
         if (record.type === "end") {
-          if (record.error?.code === "damaged_log") throw new Error(record.error.message);
+          if (record.error?.code.startsWith("damaged_")) throw new Error(record.error.message);
           if (record.state === "queued" || record.state === "paused") break; // The daemon stops.
           return;
         }

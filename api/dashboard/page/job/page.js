@@ -66,7 +66,7 @@ function jobFiles(id) {
     element,
     /** @param {Job} job */
     update(job) {
-      all.hidden = job.state !== "succeeded";
+      all.hidden = job.state !== "succeeded" && !(job.plan?.points && job.started && job.ended);
       element.hidden = !job.plan;
     },
   };

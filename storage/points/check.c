@@ -1,0 +1,124 @@
+#include "storage/points/check.h"
+
+#include "storage/points/points.h"
+#include "storage/records/writer.h"
+#include "storage/results/snapshot_tail.h"
+#include "storage/results/source.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool check_samples(struct record_reader *reader, enum record_log_state state,
+                          const struct record_description *description, struct error *error) {
+    bool *wanted = malloc((size_t)description->monitor_count + 1);
+    if (!wanted)
+        return error_no_memory(error);
+    memset(wanted, true, (size_t)description->monitor_count);
+    struct record record;
+    enum record_status status = RECORD_FOUND;
+    while (status == RECORD_FOUND)
+        status = record_reader_next(reader, state, wanted, &record, error);
+    free(wanted);
+    return status == RECORD_NONE;
+}
+
+static bool check_frames(const char *folder, const struct record_description *description,
+                         struct error *error) {
+    struct snapshot_tail *tail = snapshot_tail_open(folder, description, error);
+    bool ok = tail != NULL;
+    for (int64_t s = 0; ok && s < description->snapshot_count; s++)
+        ok = snapshot_tail_add(tail, s, 0, NULL, error);
+    struct snapshot_piece piece;
+    enum record_status status = ok ? RECORD_FOUND : RECORD_FAILED;
+    while (status == RECORD_FOUND)
+        status = snapshot_tail_next(tail, RECORD_LOG_STOPPED, NULL, &piece, error);
+    snapshot_tail_close(tail);
+    return status == RECORD_NONE;
+}
+
+// The frames of a sealed job are in its result file.
+static bool check_logs(const char *folder, enum record_log_state state, struct error *error) {
+    struct record_reader *reader = record_reader_open(folder, error);
+    if (!reader)
+        return false;
+    const struct record_description *description;
+    const enum record_status status = record_reader_describe(reader, state, &description, error);
+    const bool sound =
+        status == RECORD_NONE ||
+        (status == RECORD_FOUND && check_samples(reader, state, description, error) &&
+         (state == RECORD_LOG_SEALED || check_frames(folder, description, error)));
+    record_reader_close(reader);
+    return sound;
+}
+
+bool finished_folder_check(const char *folder, struct error *error) {
+    return result_file_check(folder, error) && check_logs(folder, RECORD_LOG_SEALED, error);
+}
+
+bool finished_folder_reopen(const char *folder, const struct error *fault, struct error *error) {
+    char path[PATH_MAX];
+    struct error ignored;
+    // A writer leaves a newer log alone. Beside a sound result file, that one is only damaged.
+    if (strcmp(fault->code, "newer_format") == 0) {
+        if (!result_file_check(folder, &ignored)) {
+            *error = *fault;
+            return false;
+        }
+        if (!record_log_remove(folder, error))
+            return false;
+    }
+    return file_path(path, folder, RESULT_FILE_NAME, error) &&
+           (unlink(path) == 0 || errno == ENOENT || file_error(error, "remove", path));
+}
+
+static bool judge(const struct job_check *check, bool sound, const struct error *error) {
+    if (!sound)
+        check->report(error, check->context);
+    return sound;
+}
+
+static bool check_folder(const struct job_check *check, const char *folder) {
+    const enum record_log_state state =
+        result_file_exists(folder) ? RECORD_LOG_SEALED : check->state;
+    if (state == RECORD_LOG_GROWING)
+        return true;
+    struct error error;
+    const bool sound =
+        state != RECORD_LOG_SEALED || judge(check, result_file_check(folder, &error), &error);
+    // A log that is not sealed may lie beside a result file, if the job was being run again.
+    const enum record_log_state logs =
+        check->state == RECORD_LOG_SEALED || record_log_is_sealed(folder) ? state : check->state;
+    return (logs == RECORD_LOG_GROWING || judge(check, check_logs(folder, logs, &error), &error)) &&
+           sound;
+}
+
+static bool check_index(const struct job_check *check, struct error *error) {
+    json_t *index;
+    char path[PATH_MAX];
+    const bool read = point_index_read(check->folder, &index, error);
+    const bool missing = read && !index && check->state == RECORD_LOG_SEALED;
+    json_decref(index);
+    return missing ? file_path(path, check->folder, POINT_INDEX_NAME, error) &&
+                         stored_file_is(path, "missing", error)
+                   : read;
+}
+
+static bool check_sweep(const struct job_check *check) {
+    struct error error;
+    bool sound =
+        check->state == RECORD_LOG_GROWING || judge(check, check_index(check, &error), &error);
+    if (check->state == RECORD_LOG_SEALED || result_file_exists(check->folder))
+        sound &= judge(check, result_file_check(check->folder, &error), &error);
+    for (int64_t point = 0; point < check->points; point++) {
+        char folder[PATH_MAX];
+        sound &= judge(check, point_folder(folder, check->folder, point, &error), &error) &&
+                 check_folder(check, folder);
+    }
+    return sound;
+}
+
+bool job_check_files(const struct job_check *check) {
+    return check->points > 0 ? check_sweep(check) : check_folder(check, check->folder);
+}
