@@ -83,12 +83,18 @@ static void explain_no_cards(cudaError_t status, error *why) {
     add_versions(why);
 }
 
+// One that does not answer must not hide the others.
 static std::vector<Found> cards_by_bus(int count) {
-    std::vector<Found> cards(count);
-    for (int ordinal = 0; ordinal < count; ordinal++) {
-        cards[ordinal].ordinal = ordinal;
-        check(cudaGetDeviceProperties(&cards[ordinal].properties, ordinal), "describe a card");
+    std::vector<Found> cards;
+    cudaError_t status = cudaSuccess;
+    for (Found card = {}; card.ordinal < count; card.ordinal++) {
+        status = cudaGetDeviceProperties(&card.properties, card.ordinal);
+        if (status == cudaSuccess)
+            cards.push_back(card);
     }
+    if (cards.empty())
+        check(status, "describe a card");
+    (void)cudaGetLastError();
     std::sort(cards.begin(), cards.end(),
               [](const Found &a, const Found &b) { return a.place() < b.place(); });
     return cards;
@@ -105,7 +111,7 @@ int engine_list_cuda_devices(cuda_device *devices, int capacity, error *why_none
                  OLDEST_ARCHITECTURE / 10, OLDEST_ARCHITECTURE % 10);
     const bool described = guarded(why_none, [&] {
         const std::vector<Found> cards = cards_by_bus(count);
-        for (int number = 0; number < count && listed < capacity; number++) {
+        for (int number = 0; number < (int)cards.size() && listed < capacity; number++) {
             const cudaDeviceProp &properties = cards[number].properties;
             if (properties.major * 10 + properties.minor >= OLDEST_ARCHITECTURE)
                 describe(cards[number], number, &devices[listed++]);

@@ -49,6 +49,8 @@ static cudaError_t cudaGetDeviceCount(int *count) {
 
 static cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int ordinal) {
     const ScriptedCard card = scripted_cards().at(ordinal);
+    if (card.capability == 0) // It has left the bus.
+        return cudaErrorNoDevice;
     *properties = {
         0, card.bus, 0, card.capability / 10, card.capability % 10, MEMORY_BYTES, "Emulated", {}};
     memset(properties->uuid.bytes, card.bus, sizeof properties->uuid.bytes);

@@ -74,7 +74,7 @@ def test_cards_are_numbered_by_bus_and_opened_by_uuid(start, driver):
     assert uuid(0x41).encode() in shown
 
     # One leaves the bus, and the other takes its number.
-    driver(CUDA_13, 0, card(0x41), card(0x01, capability=61))
+    driver(CUDA_13, 0, card(0x21, capability=0), card(0x41), card(0x01, capability=61))
     assert daemon.run(SMALL_JOB)["stats"]["devices"] == ["cuda2"]
     assert uuid(0x21) in devices(daemon)["cuda1"]["fault"]["message"]
 
