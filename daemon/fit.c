@@ -1,7 +1,6 @@
 #include "daemon/fit.h"
 
 #include "common/checked.h"
-#include "model/sources/source.h"
 #include "tuning/partition.h"
 #include "tuning/point_share.h"
 
@@ -248,9 +247,8 @@ bool fit_plan(const struct resources *resources, const struct device *device, in
 int64_t fit_checkpoint_bytes(const struct fit *fit, const struct plan *plan, int64_t points) {
     enum { SMALL_ITEMS_BYTES = 64 << 10, SMALL_ITEMS_SHARE = 16 };
     const int64_t state = engine_state_estimate(&fit->decision.tuning.options, &plan->shape);
-    const int64_t earlier_runs = job_run_count(&plan->job) > 1 ? plan->results.kept_bytes : 0;
-    const int64_t one =
-        size_add(size_add(state, earlier_runs), state / SMALL_ITEMS_SHARE + SMALL_ITEMS_BYTES);
+    const int64_t one = size_add(size_add(state, plan->results.kept_bytes),
+                                 state / SMALL_ITEMS_SHARE + SMALL_ITEMS_BYTES);
     const bool is_cuda = fit->device->is_cuda;
     const int threads = fit->decision.request.forced.cpu_threads;
     const int share =

@@ -41,7 +41,9 @@ def test_the_plan_has_the_size_of_two_checkpoints(start_daemon, changes):
     job_id = daemon.submit(box(32, **changes))
     wait_for_steps(daemon, job_id)
     plan = daemon.post(f"/v1/jobs/{job_id}/pause").expect().json()["plan"]
-    assert 1 <= plan["checkpoint_bytes"] / (2 * checkpoint_bytes(daemon, job_id)) < 1.3
+    size = checkpoint_bytes(daemon, job_id)
+    # One that is saved after the last step holds results too.
+    assert size <= plan["checkpoint_bytes"] / 2 < 1.3 * size + plan["results_memory_bytes"]
 
 
 def test_a_running_job_counts_with_its_checkpoints(start_scripted):
@@ -107,3 +109,12 @@ def test_a_rivals_forecast_counts_on_no_yield_of_such_a_job(start_scripted, tmp_
     assert rival["queue"]["estimated_wait_seconds"] == pytest.approx(left, abs=1)
     daemon.get(f"/v1/jobs/{rival['id']}?wait=1.5", proxied=True).expect()
     assert "yield" not in (tmp_path / "orders").read_text()
+
+
+def test_such_a_sweep_is_forecast_to_leave_after_the_point_in_hand(start_scripted):
+    daemon = start_scripted(*ONE_CARD, "--quota-disk-megabytes", "1")
+    job_id = daemon.submit(box(100, name="cannot save", sweep={"/sources/0/at/0": [7, 8, 9, 10]}))
+    wait_for_steps(daemon, job_id)
+    left = daemon.job(job_id)["progress"]["eta_seconds"]
+    rival = daemon.post("/v1/jobs", cavity(), proxied=True).expect(201).json()
+    assert rival["queue"]["estimated_wait_seconds"] == pytest.approx(left / 4, rel=0.01)
