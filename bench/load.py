@@ -17,7 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -224,7 +224,9 @@ def probed(count: int, variant: int, name_bytes: int = 0) -> Document:
     return box([44, 44, 1], 20) | {"monitors": probes}
 
 
-def stream_cases(limits: dict[str, int], options: argparse.Namespace) -> dict[str, list[Document]]:
+def stream_cases(
+    limits: dict[str, int], options: argparse.Namespace
+) -> dict[str, Iterable[Document]]:
     frames = snapshot([0, 0, 0], [300, 300, 0]) | {"components": ["Ez", "Hx", "Hy"]}
     probes, jobs = options.probes or limits["monitors"], range(options.probed_jobs)
     longest = limits["name_bytes"]
@@ -232,22 +234,21 @@ def stream_cases(limits: dict[str, int], options: argparse.Namespace) -> dict[st
         "one job": [probed(probes, 0)],
         "one job, with the longest names": [probed(probes, 0, longest)],
         "one sweep": [probed(probes, 0) | {"sweep": {"/sources/0/at/0": [10, 11]}}],
-        "many jobs": [probed(probes, variant) for variant in jobs],
-        "many jobs, with the longest names": [probed(probes, n, longest) for n in jobs],
+        "many jobs": (probed(probes, variant) for variant in jobs),
+        "many jobs, with the longest names": (probed(probes, n, longest) for n in jobs),
         "a snapshot": [box([320, 320, 1], 20) | {"monitors": [frames]}],
     }
 
 
-def prepare_jobs(server: Server, documents: list[Document]) -> list[int]:
+def prepare_jobs(server: Server, documents: Iterable[Document]) -> list[int]:
     """The first is run. The others stay queued, as each would take seconds."""
-    first = server.json("POST", "/v1/jobs", json.dumps(documents[0]).encode())["id"]
-    ended = server.json("GET", f"/v1/jobs/{first}?wait=600")
-    if ended["state"] != "succeeded":
-        raise DaemonError(f"a job to be streamed is {ended['state']}: {ended['error']}")
+    ids = (server.json("POST", "/v1/jobs", json.dumps(d).encode())["id"] for d in documents)
+    first = server.json("GET", f"/v1/jobs/{next(ids)}?wait=600")
+    if first["state"] != "succeeded":
+        raise DaemonError(f"a job to be streamed is {first['state']}: {first['error']}")
     for device in server.json("GET", "/v1/system")["devices"]:
         server.request("POST", f"/v1/devices/{device['id']}/drain")
-    rest = [server.json("POST", "/v1/jobs", json.dumps(d).encode())["id"] for d in documents[1:]]
-    return [first, *rest]
+    return [first["id"], *ids]
 
 
 def hold_streams(server: Server, jobs: list[int], query: str, count: int) -> int:
