@@ -1,5 +1,7 @@
 #include "model/shapes/polygon.h"
 
+#include "common/checked.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -33,11 +35,54 @@ static int64_t node_after(int64_t node) {
     return node;
 }
 
+// The stretch is kept in lengths times the direction's.
+void polygon_search_between(const struct polygon *polygon, struct side_search *search, double from,
+                            double to) {
+    const struct rectangle *bounds = &polygon->tree[1];
+    const double *direction = search->direction;
+    double margin = 0; // far more than rounding can move a crossing
+    for (int i = 0; i < 2; i++)
+        margin += 1e-12 * fabs(direction[i]) *
+                  (fabs(bounds->low[i]) + fabs(bounds->high[i]) + fabs(search->point[i]));
+    const double scale = direction[0] * direction[0] + direction[1] * direction[1];
+    search->stretch[0] = from * scale - margin;
+    search->stretch[1] = to * scale + margin;
+    search->has_stretch = true;
+}
+
+// A node's sides are joined end to end, so the two ends tell.
+static bool crosses_oddly(const struct polygon *polygon, int64_t node,
+                          const struct side_search *search) {
+    const int64_t count = polygon->leaves >> (63 - __builtin_clzll((uint64_t)node));
+    const int64_t first = node * count - polygon->leaves;
+    const double *start = polygon->points[first];
+    const double *end = polygon->points[size_min(first + count, polygon->count)];
+    return (to_left(search->point, search->direction, start) > 0) !=
+           (to_left(search->point, search->direction, end) > 0);
+}
+
+static bool passes_over(const struct polygon *polygon, int64_t node, struct side_search *search) {
+    const struct rectangle *rectangle = &polygon->tree[node];
+    double first = 0, last = 0;
+    for (int i = 0; i < 2; i++) {
+        const double low = search->direction[i] * (rectangle->low[i] - search->point[i]);
+        const double high = search->direction[i] * (rectangle->high[i] - search->point[i]);
+        first += lesser(low, high);
+        last += greater(low, high);
+    }
+    const bool is_beyond = first > search->stretch[1];
+    if (!is_beyond && last >= search->stretch[0])
+        return false;
+    search->odd_outside[is_beyond] ^= crosses_oddly(polygon, node, search);
+    return true;
+}
+
 int64_t polygon_next_side(const struct polygon *polygon, struct side_search *search) {
     int64_t node = search->node ? node_after(search->node) : 1;
     for (bool first = !search->node; first || node > 1; first = false) {
         search->visits++;
-        if (!may_meet(&polygon->tree[node], search)) {
+        if (!may_meet(&polygon->tree[node], search) ||
+            (search->has_stretch && passes_over(polygon, node, search))) {
             node = node_after(node);
         } else if (node < polygon->leaves) {
             node *= 2;
@@ -68,11 +113,12 @@ bool polygon_holds(const struct polygon *polygon, const double point[2]) {
     struct side_search search = {
         .within = polygon->tree[1], .point = {point[0], point[1]}, .direction = {1, 0}};
     search.within.low[0] = point[0];
+    polygon_search_between(polygon, &search, 0, 0);
     bool inside = false;
     double t;
     for (int64_t side; (side = polygon_next_side(polygon, &search)) >= 0;)
         inside ^= polygon_side_crosses(polygon, side, &search, &t) && t > 0;
-    return inside;
+    return inside ^ search.odd_outside[1];
 }
 
 static struct side_search search_along(const struct polygon *polygon, int64_t side) {

@@ -28,7 +28,16 @@ struct side_search {
     struct rectangle within;
     double point[2], direction[2];
     int64_t node, visits; // 0 at first
+    // Set by polygon_search_between, for before the stretch and beyond it.
+    bool has_stretch, odd_outside[2];
+    double stretch[2];
 };
+
+// Has a search pass over the sides that lie well outside point + [from, to] direction. It notes
+// only whether an odd number of those cross the line, which costs little however many they are.
+void polygon_search_between(const struct polygon *polygon, struct side_search *search, double from,
+                            double to);
+
 int64_t polygon_next_side(const struct polygon *polygon, struct side_search *search); // or -1
 
 // Whether a side crosses the search's line, and if so at point + t direction. A corner that is on

@@ -93,14 +93,14 @@ static int32_t cover_prism(const struct object *object, const struct box *region
     (void)trace;
     const struct prism *prism = object->details;
     const struct box own = frame_bounds(&prism->frame, region);
-    const struct rectangle shadow = {{own.low[0], own.low[1]}, {own.high[0], own.high[1]}};
+    const struct rectangle outline = {{own.low[0], own.low[1]}, {own.high[0], own.high[1]}};
     double ends[2];
     find_ends(object, ends);
     if (own.low[2] > ends[1] || own.high[2] < ends[0])
         return COVER_NONE;
-    if (polygon_outline_meets(&prism->polygon, &shadow))
+    if (polygon_outline_meets(&prism->polygon, &outline))
         return COVER_PART;
-    if (!polygon_holds(&prism->polygon, shadow.low))
+    if (!polygon_holds(&prism->polygon, outline.low))
         return COVER_NONE;
     return own.low[2] >= ends[0] && own.high[2] <= ends[1] ? object->material : COVER_PART;
 }
@@ -114,29 +114,99 @@ static void side_normal(const struct prism *prism, int64_t side, double normal[3
             length > 0 ? (v * prism->frame.axes[0][a] - u * prism->frame.axes[1][a]) / length : 0;
 }
 
-// Notes where the ray crosses the sides, and returns how many it has crossed before its start.
-static int32_t cross_sides(const struct prism *prism, const struct ray *ray, const double start[2],
-                           struct trace *trace) {
+// A ray's shadow on a prism's plane.
+struct shadow {
+    int64_t object, axis;
+    double start[2], from, to;
+};
+
+// What a shadow meets of the outline. Rays that differ only in height have the same.
+enum { MOST_KEPT_CROSSINGS = 2, KEPT_PASSAGES = 1 << 12, MEMO_FROM_SIDES = 16 };
+struct passage {
+    struct shadow shadow;
+    bool is_known, starts_inside;
+    int64_t count;
+    struct crossing crossings[MOST_KEPT_CROSSINGS];
+};
+
+static bool is_same_shadow(const struct shadow *a, const struct shadow *b) {
+    return a->object == b->object && a->axis == b->axis && a->start[0] == b->start[0] &&
+           a->start[1] == b->start[1] && a->from == b->from && a->to == b->to;
+}
+
+// Also notes the crossings in the trace.
+static void find_passage(const struct prism *prism, struct passage *passage, struct trace *trace) {
     const struct polygon *polygon = &prism->polygon;
+    const struct shadow *shadow = &passage->shadow;
     struct side_search search = {
         .within = polygon->tree[1],
-        .point = {start[0], start[1]},
-        .direction = {prism->frame.axes[0][ray->axis], prism->frame.axes[1][ray->axis]}};
-    if (fabs(search.direction[0]) + fabs(search.direction[1]) < 1e-12)
-        return polygon_holds(polygon, start);
-    int32_t before = 0;
+        .point = {shadow->start[0], shadow->start[1]},
+        .direction = {prism->frame.axes[0][shadow->axis], prism->frame.axes[1][shadow->axis]}};
+    if (fabs(search.direction[0]) + fabs(search.direction[1]) < 1e-12) {
+        passage->starts_inside = polygon_holds(polygon, shadow->start);
+        return;
+    }
+    polygon_search_between(polygon, &search, shadow->from, shadow->to);
     for (int64_t side; (side = polygon_next_side(polygon, &search)) >= 0;) {
         struct crossing crossing;
-        if (!polygon_side_crosses(polygon, side, &search, &crossing.at) || crossing.at >= ray->to)
+        if (!polygon_side_crosses(polygon, side, &search, &crossing.at) ||
+            crossing.at >= shadow->to)
             continue;
-        if (crossing.at <= ray->from) {
-            before++;
-        } else {
-            side_normal(prism, side, crossing.normal);
-            trace_note(trace, &crossing, 1);
+        if (crossing.at <= shadow->from) {
+            passage->starts_inside ^= true;
+            continue;
         }
+        side_normal(prism, side, crossing.normal);
+        trace_note(trace, &crossing, 1);
+        if (passage->count++ < MOST_KEPT_CROSSINGS)
+            passage->crossings[passage->count - 1] = crossing;
     }
-    return before;
+    passage->starts_inside ^= search.odd_outside[0];
+}
+
+static uint64_t hash_of(const struct shadow *shadow) {
+    const double mixed = shadow->start[0] + M_PI * shadow->start[1] + M_E * shadow->from;
+    uint64_t bits;
+    memcpy(&bits, &mixed, sizeof bits);
+    return (bits + (uint64_t)shadow->axis) * UINT64_C(0x9e3779b97f4a7c15) >> 40U;
+}
+
+// All prisms share the memo that follows the last object's, so that many cost no more memory.
+static struct passage *passage_for(const struct object *object, const struct shadow *shadow,
+                                   struct trace *trace) {
+    void **memo = trace_memo(trace, object->job->object_count);
+    if (memo && !*memo)
+        *memo = calloc(KEPT_PASSAGES, sizeof(struct passage));
+    if (!memo || !*memo)
+        return NULL;
+    return (struct passage *)*memo + hash_of(shadow) % KEPT_PASSAGES;
+}
+
+// Notes where the ray crosses the sides, and returns whether it starts inside the outline.
+static bool cross_sides(const struct object *object, const double start[2], struct trace *trace) {
+    const struct prism *prism = object->details;
+    const struct ray *ray = &trace->brush.ray;
+    const bool is_upright =
+        prism->frame.axes[0][ray->axis] == 0 && prism->frame.axes[1][ray->axis] == 0;
+    const struct shadow shadow = {object->index,
+                                  ray->axis,
+                                  {start[0], start[1]},
+                                  is_upright ? 0 : ray->from,
+                                  is_upright ? 0 : ray->to};
+    struct passage own;
+    own.is_known = false;
+    struct passage *passage =
+        prism->polygon.count >= MEMO_FROM_SIDES ? passage_for(object, &shadow, trace) : NULL;
+    passage = passage ? passage : &own;
+    if (passage->is_known && is_same_shadow(&passage->shadow, &shadow)) {
+        for (int64_t i = 0; i < passage->count; i++)
+            trace_note(trace, &passage->crossings[i], 1);
+    } else {
+        *passage = (struct passage){.shadow = shadow};
+        find_passage(prism, passage, trace);
+        passage->is_known = passage->count <= MOST_KEPT_CROSSINGS;
+    }
+    return passage->starts_inside;
 }
 
 static void trace_prism(const struct object *object, struct trace *trace) {
@@ -149,7 +219,7 @@ static void trace_prism(const struct object *object, struct trace *trace) {
     find_ends(object, ends);
     if (!narrow_to_slab(filling.ends, start[2], along[ray->axis], ends, along))
         return;
-    filling.winding = cross_sides(prism, ray, start, trace);
+    filling.winding = cross_sides(object, start, trace);
     trace_fill(trace, &filling);
 }
 
