@@ -1,5 +1,6 @@
 #include "model/key_table.h"
 
+#include "common/pulse.h"
 #include "model/array.h"
 
 #include <stdlib.h>
@@ -30,6 +31,7 @@ bool key_table_reserve(struct key_table *table, int64_t count) {
         return false;
     const uint32_t mask = (uint32_t)(slot_count - 1);
     for (int64_t i = 0; i < table->slot_count; i++) {
+        pulse();
         if (!table->slots[i].ordinal)
             continue;
         uint32_t at = table->slots[i].hash & mask;

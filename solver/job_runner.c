@@ -2,7 +2,6 @@
 
 #include "common/files.h"
 #include "common/log.h"
-#include "model/shapes/upload.h"
 #include "solver/messenger.h"
 #include "solver/protocol.h"
 #include "solver/solve.h"
@@ -11,9 +10,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-// At the slowest. A triangle has 50 bytes or more.
-static const double SETUP_SECONDS_PER_UPLOAD_BYTE = 1e-6;
 
 struct input {
     char *text, files[PATH_MAX];
@@ -43,9 +39,6 @@ static bool read_input(struct input *input, struct assignment *job, struct error
         !file_path(input->files, job->folder, WORKER_FILES_FOLDER, error))
         return false;
     job->files = input->files;
-    // Planning reads the uploads too, so their triangles and voxels cannot be counted yet.
-    job->upload_seconds = SETUP_SECONDS_PER_UPLOAD_BYTE *
-                          (double)upload_bytes_named(job->input, job->input_size, job->files);
     job->sweep = input->sweep = sweep_create(job->input, job->input_size, error);
     return job->sweep != NULL;
 }

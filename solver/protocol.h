@@ -74,11 +74,12 @@
 // are numbered on through its points, and it stands where its first unfinished point does.
 // "decay" is
 // the energy as a share of its peak; after the last run, the highest that any ended with. "work"
-// rises whenever a piece of work is finished, and never with mere time. "grace_seconds" is how long
-// the piece in hand may fairly take, when it cannot be divided (one step of a huge grid, a sync).
-// So a worker is hung if it is silent for a timeout, or if "work" stands still, or a cancel goes
-// unanswered, for that timeout plus the latest "grace_seconds". "waiting" has the code "disk_full"
-// while a write is being tried again for want of room. That counts as work, and holds a pause up.
+// rises whenever a piece of work is finished (common/pulse.h), and never with mere time.
+// "grace_seconds" is how long the piece in hand may fairly take, when it cannot be divided (one
+// step of a huge grid, a sync). So a worker is hung if it is silent for a timeout, or if "work"
+// stands still, or a cancel goes unanswered, for that timeout plus the latest "grace_seconds".
+// "waiting" has the code "disk_full" while a write is being tried again for want of room. That
+// counts as work, and holds a pause up.
 //
 //     {"type": "warnings", "job": 7, "warnings": [ERROR, ...]}
 // is the job's whole list so far, the plan's included. It replaces any earlier list.

@@ -7,6 +7,9 @@
 #include "solver/status.h"
 #include "tuning/decision.h"
 
+// The longest that a card's driver may take to load or compile kernels, of which it tells nothing.
+enum { DRIVER_SECONDS = 600 };
+
 struct reporter {
     void (*progress)(struct reporter *reporter, const struct job_status *status,
                      double grace_seconds);

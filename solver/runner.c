@@ -9,9 +9,6 @@
 #include <unistd.h>
 
 // The slowest that work which cannot be divided may go.
-static const double SETUP_SECONDS_PER_CELL = 1e-6, SETUP_SECONDS_PER_CELL_AND_OBJECT = 2e-8;
-// For each cell at a surface, and each point or drive whose weights may depend on one.
-static const double SETUP_SECONDS_PER_SURFACE_ITEM = 2e-5;
 static const double DISK_BYTES_PER_SECOND = 1e6;
 
 static bool goes_on(const struct order *order, struct error *error) {
@@ -36,16 +33,8 @@ double disk_grace_seconds(int64_t bytes) {
     return DISK_STALL_SECONDS + (double)bytes / DISK_BYTES_PER_SECOND;
 }
 
-void runner_expect_setup_work(const struct runner *runner) {
-    const double seconds_per_cell =
-        SETUP_SECONDS_PER_CELL +
-        SETUP_SECONDS_PER_CELL_AND_OBJECT * (double)runner->plan->job.object_count;
-    const struct problem_shape *shape = &runner->plan->shape;
-    const double surface_items = (double)shape->interface_cells + (double)shape->special_points +
-                                 (double)size_min(shape->drive_count, shape->interface_cells);
-    reporter_progress(runner->job.reporter, &runner->status,
-                      runner->job.upload_seconds + SETUP_SECONDS_PER_SURFACE_ITEM * surface_items +
-                          seconds_per_cell * (double)runner->status.stats.cells);
+void runner_report(const struct runner *runner) {
+    reporter_progress(runner->job.reporter, &runner->status, 0);
 }
 
 void runner_expect_disk_work(const struct runner *runner, int64_t bytes) {

@@ -22,7 +22,6 @@ struct assignment {
     size_t input_size;
     const struct sweep *sweep;
     int64_t point;
-    double upload_seconds; // allowed for one reading of its meshes and voxels
 };
 
 // Calls `lock` until it no longer fails with "locked": the worker of a daemon that was killed may
@@ -72,8 +71,10 @@ enum { DISK_STALL_SECONDS = 60 };
 // How long writing this much may take.
 double disk_grace_seconds(int64_t bytes);
 
-// Each reports progress, with the time that such work may take before the daemon calls it a hang.
-void runner_expect_setup_work(const struct runner *runner);
+// Reports progress before work that gives pulses, as all set-up does.
+void runner_report(const struct runner *runner);
+
+// Reports progress, with the time that a write may take before the daemon calls it a hang.
 void runner_expect_disk_work(const struct runner *runner, int64_t bytes);
 
 // Moves its setup on to the next run.

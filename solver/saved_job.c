@@ -127,7 +127,7 @@ bool saved_job_find_run(struct runner *runner, struct error *error) {
     if (run < 0 || run >= job_run_count(&runner->plan->job))
         return error_set(error, "bad_checkpoint", "it is of a run that the job does not have");
     while (runner->setup->run < run) {
-        runner_expect_setup_work(runner);
+        runner_report(runner);
         if (!runner_next_run(runner, error))
             return false;
     }

@@ -28,13 +28,12 @@ static void take_setup_warnings(struct runner *runner) {
 
 static bool build_first_run(struct runner *runner, struct error *error) {
     const struct assignment *job = &runner->job;
-    reporter_progress(job->reporter, &runner->status, job->upload_seconds);
+    runner_report(runner);
     runner->plan = sweep_plan(job->sweep, job->point, job->files, error);
     if (!runner->plan)
         return false;
     const int64_t *cells = runner->plan->cells;
     runner->status.stats.cells = cells[0] * cells[1] * cells[2];
-    runner_expect_setup_work(runner);
     const struct crew *crew = job->device->crew;
     runner->setup = crew ? crew->set_up(job, runner->plan, runner->saved_row_axis, error)
                          : setup_create(runner->plan, error);
@@ -89,7 +88,7 @@ static bool open_logs(struct runner *runner, struct error *error) {
 
 static struct engine *engine_on(const struct device *device, const struct runner *runner,
                                 struct decision *decision, struct error *error) {
-    runner_expect_setup_work(runner);
+    reporter_progress(runner->job.reporter, &runner->status, device->is_cuda ? DRIVER_SECONDS : 0);
     if (device->crew)
         return device->crew->create_engine(device, &runner->setup->problem, decision, error);
     return device_create_engine(device, &runner->plan->shape, runner->plan->steps,
@@ -131,7 +130,7 @@ static bool set_up(struct runner *runner, struct error *error) {
 
 static bool set_up_next_run(struct runner *runner, struct error *error) {
     const double start = clock_seconds();
-    runner_expect_setup_work(runner);
+    runner_report(runner);
     engine_destroy(runner->engine);
     runner->engine = NULL;
     const bool ok = runner_goes_on(runner, error) && runner_next_run(runner, error) &&
@@ -178,7 +177,7 @@ static bool collect_results(struct runner *runner, enum watch_verdict verdict,
         .rest = saved_job_rest(runner),
     };
     stepper_describe(runner->stepper, &run);
-    runner_expect_setup_work(runner);
+    runner_report(runner);
     return results_collect(runner->results, &run, error);
 }
 
@@ -309,6 +308,6 @@ struct job_end solve(struct runner *runner, const struct assignment *assignment,
     remove_checkpoints(runner, end);
     record_writer_close(runner->log);
     runner->log = NULL;
-    reporter_progress(runner->job.reporter, &runner->status, 0);
+    runner_report(runner);
     return end;
 }

@@ -54,7 +54,9 @@ static int64_t batch_steps(const struct stepper *stepper) {
 static void report(const struct stepper *stepper) {
     const double batch_seconds =
         (double)batch_steps(stepper) * fmax(stepper->step_seconds, stepper->assumed_step_seconds);
-    reporter_progress(stepper->run.reporter, stepper->run.status, GRACE_FACTOR * batch_seconds);
+    const bool loads_kernels = stepper->run.is_cuda && stepper->finished == 0;
+    reporter_progress(stepper->run.reporter, stepper->run.status,
+                      loads_kernels ? DRIVER_SECONDS : GRACE_FACTOR * batch_seconds);
 }
 
 static int64_t next_halt(const struct stepper *stepper) {

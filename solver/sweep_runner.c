@@ -37,7 +37,7 @@ static void expect_work(const struct sweep_run *run, double grace_seconds) {
 
 static bool survey_point(struct sweep_run *run, int64_t point, struct error *error) {
     const struct assignment *job = run->job;
-    expect_work(run, job->upload_seconds);
+    expect_work(run, 0);
     struct plan *plan = sweep_plan(job->sweep, point, job->files, error);
     if (!plan) {
         sweep_name_point(job->sweep, point, error);

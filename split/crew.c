@@ -2,6 +2,7 @@
 
 #include "model/sources/source.h"
 #include "solver/crew.h"
+#include "split/apart.h"
 #include "split/ranks.h"
 #include "split/whole_engine.h"
 #include "tuning/card.h"
@@ -33,14 +34,16 @@ static struct {
 // Set-ups pool their findings as they go, and a failed one has left off. So it meets the others at
 // their next pooling or at their end, and they all agree once.
 static bool pool(double *values, int64_t count, struct error *error) {
-    crew.has_given_up = crew.has_given_up || !ranks_agree(true, error);
-    if (!crew.has_given_up)
-        ranks_greatest(values, count);
-    return !crew.has_given_up;
+    crew.has_given_up = crew.has_given_up || !apart_end(true, error);
+    if (crew.has_given_up)
+        return false;
+    ranks_greatest(values, count);
+    apart_begin();
+    return true;
 }
 
 static bool conclude(bool ok, struct error *error) {
-    const bool agreed = !crew.has_given_up && ranks_agree(ok, error);
+    const bool agreed = !crew.has_given_up && apart_end(ok, error);
     crew.has_given_up = false;
     return agreed;
 }
@@ -65,6 +68,11 @@ static struct setup *set_up_part(const struct plan *plan, const struct partition
         return setup;
     setup_destroy(setup);
     return NULL;
+}
+
+static bool next_run_of_part(struct setup *setup, struct error *error) {
+    apart_begin();
+    return conclude(setup_next_run(setup, error), error);
 }
 
 // The lead
@@ -99,12 +107,13 @@ static struct setup *lead_set_up(const struct assignment *job, const struct plan
     (void)snprintf(call.files, sizeof call.files, "%s", job->files);
     call_out(&call);
     ranks_broadcast(LEAD_RANK, (char *)job->input, call.text_size);
+    apart_begin();
     return set_up_part(plan, &call.partition, error);
 }
 
 static bool lead_next_run(struct setup *setup, struct error *error) {
     call_out(&(struct call){.kind = NEXT_RUN});
-    return conclude(setup_next_run(setup, error), error);
+    return next_run_of_part(setup, error);
 }
 
 static struct engine *create_whole(const struct device *device, const struct problem *problem,
@@ -194,6 +203,7 @@ static void follow_set_up(struct follower *follower, const struct call *call) {
         ranks_abandon(&error);
     }
     ranks_broadcast(LEAD_RANK, text, call->text_size);
+    apart_begin();
     follower->plan = plan_create(text, (size_t)call->text_size, call->files, &error);
     free(text);
     follower->setup = set_up_part(follower->plan, &call->partition, &error);
@@ -219,7 +229,7 @@ void crew_follow(const struct device *device) {
         if (call.kind == SET_UP)
             follow_set_up(&follower, &call);
         else if (call.kind == NEXT_RUN)
-            (void)conclude(setup_next_run(follower.setup, &error), &error);
+            (void)next_run_of_part(follower.setup, &error);
         else if (follower.setup)
             follow_engine(&follower, &call);
     }

@@ -2,6 +2,7 @@
 
 #include "kernels/sampling.h"
 #include "split/answers.h"
+#include "split/apart.h"
 #include "split/link.h"
 #include "split/part_problem.h"
 #include "split/ranks.h"
@@ -230,14 +231,15 @@ static bool connect_engine(struct part *part, struct engine_options *options, st
 
 struct part *part_create(const struct problem *whole, const struct partition *partition,
                          struct engine_options *options, struct error *error) {
+    apart_begin();
     struct part *part = calloc(1, sizeof *part);
     if (!part) {
-        (void)ranks_agree(error_no_memory(error), error);
+        (void)apart_end(error_no_memory(error), error);
         return NULL;
     }
     part->partition = *partition;
     options->row_axis = partition_row_axis(partition);
-    if (!ranks_agree(create_engine(part, whole, options, error), error) ||
+    if (!apart_end(create_engine(part, whole, options, error), error) ||
         !connect_engine(part, options, error)) {
         destroy(part);
         return NULL;

@@ -16,6 +16,7 @@
 enum { MESSAGE_BYTES = 1 << 30 };
 
 static enum card_reach reach;
+static int own_rank, rank_count; // kept, so that any thread may ask at any time
 
 #ifdef OMPI_HAVE_MPI_EXT_CUDA
 // Open MPI 4 says what it was built with, even where its settings switch that off.
@@ -49,6 +50,8 @@ void ranks_start(bool spans_hosts) {
     (void)prctl(PR_SET_TIMERSLACK, 1000); // in ns, or each nap in a wait would be 50 us longer
     int provided = MPI_THREAD_SINGLE;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &own_rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
     if (provided < MPI_THREAD_SERIALIZED)
         ranks_abandon(&(struct error){.message = "this MPI was built without threads"});
 #ifdef OMPI_HAVE_MPI_EXT_CUDA
@@ -67,15 +70,11 @@ void ranks_abandon(const struct error *error) {
 }
 
 int ranks_own(void) {
-    int rank = 0;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    return rank;
+    return own_rank;
 }
 
 int ranks_count(void) {
-    int count = 0;
-    MPI_Comm_size(MPI_COMM_WORLD, &count);
-    return count;
+    return rank_count;
 }
 
 enum card_reach ranks_reach(void) {

@@ -1,5 +1,6 @@
 // The CPU engine: batches, the rings and Fourier sums. It does each batch as it is submitted.
 #include "common/checked.h"
+#include "common/pulse.h"
 #include "kernels/backend.h"
 #include "kernels/cpu/denormals.h"
 #include "kernels/cpu/passes.h"
@@ -272,8 +273,10 @@ static bool allocate(struct cpu_engine *engine, const struct engine_options *opt
 static void claim_pages(const struct array *array, int threads) {
     enum { PAGE_BYTES = 4096 };
 #pragma omp parallel for num_threads(threads) schedule(static)
-    for (int64_t byte = 0; byte < array->bytes; byte += PAGE_BYTES)
+    for (int64_t byte = 0; byte < array->bytes; byte += PAGE_BYTES) {
+        pulse();
         ((char *)array->data)[byte] = 0;
+    }
 }
 
 static bool set_up(struct cpu_engine *engine, const struct problem *problem,

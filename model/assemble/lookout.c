@@ -1,5 +1,6 @@
 #include "model/assemble/lookout.h"
 
+#include "common/pulse.h"
 #include "model/array.h"
 #include "model/material.h"
 
@@ -231,6 +232,7 @@ static double into_domain(const struct grid_axis *axis, double x) {
 
 void lookout_trace(struct lookout *lookout, int axis, const double point[3], double from,
                    double to) {
+    pulse();
     const struct grid_axis *along = axis_of(lookout, axis);
     const int turns = grid_is_periodic(along);
     struct ray ray = {.axis = axis};
@@ -301,6 +303,7 @@ bool lookout_visit(struct lookout *lookout, const struct point_block *block,
     } pending[MOST_HALVINGS + 1];
     pending[0] = (struct pending){*block, lookout->all};
     for (int count = 1; count > 0;) {
+        pulse();
         const struct pending next = pending[--count];
         if (!focus_on_block(lookout, &next.block, &next.wider, component))
             continue;

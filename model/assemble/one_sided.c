@@ -1,5 +1,7 @@
 #include "model/assemble/one_sided.h"
 
+#include "common/pulse.h"
+
 #include <complex.h>
 #include <math.h>
 
@@ -379,6 +381,7 @@ static int add_sides(struct lookout *lookout, const struct field_point *point,
 
 bool weigh_one_sided(struct lookout *lookout, const struct field_point *point,
                      double weights[POINT_SAMPLES]) {
+    pulse();
     if (!lookout_sees_jumps(lookout, point->component))
         return false;
     double own[POINT_SAMPLES] = {0};

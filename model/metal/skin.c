@@ -1,5 +1,6 @@
 #include "model/metal/skin.h"
 
+#include "common/pulse.h"
 #include "model/array.h"
 #include "model/constants.h"
 #include "model/metal/imbalance.h"
@@ -30,6 +31,7 @@ static double complex term_at(const struct skins *skins, int term, double omega)
 // from going negative.
 static struct skin fit_skin(const struct skins *skins, const struct material *material,
                             double thickness, double imbalance) {
+    pulse();
     const int terms = skins->pole_count + 1;
     double products[MOST_TERMS][MOST_TERMS] = {0}, targets[MOST_TERMS] = {0};
     for (int i = 0; i < FIT_POINTS; i++) {

@@ -2,6 +2,8 @@
 // one cell. Along an axis on which the metal does not change, one cell stands for all.
 #include "model/metal/survey.h"
 
+#include "common/pulse.h"
+
 #include <stdlib.h>
 
 enum { TILE_ROWS = 2 * BRICK_CELLS, MOST_HALVINGS = 63 };
@@ -30,6 +32,7 @@ static void note_joined(const struct surveyor *surveyor, const int32_t sheets[2]
 
 static bool keep_cut(struct surveyor *surveyor, const int64_t cell[3], const struct cut *cut,
                      const struct ridges *ridges) {
+    pulse();
     for (const struct ridge *ridge = ridges->items; ridge < ridges->items + ridges->count;
          ridge++) {
         int64_t at[3];
@@ -90,6 +93,7 @@ static bool survey_tile(struct surveyor *surveyor, const struct pending *tile) {
     pending[0] = *tile;
     bool ok = true;
     for (int count = 1; ok && count > 0;) {
+        pulse();
         struct pending block = pending[--count];
         int64_t last[3];
         for (int a = 0; a < 3; a++)
@@ -119,6 +123,7 @@ static bool survey_tile(struct surveyor *surveyor, const struct pending *tile) {
 
 static bool apply_gauges(struct cut_map *map, const struct sample_values *gauges) {
     for (int64_t i = 0; i < gauges->count; i++) {
+        pulse();
         const struct sample_value *gauge = &gauges->items[i];
         const int64_t cell[3] = {gauge->cell[0], gauge->cell[1], gauge->cell[2]};
         if (!cut_map_gauge(map, cell, gauge->component, gauge->value))

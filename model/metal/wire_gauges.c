@@ -1,5 +1,7 @@
 #include "model/metal/wire_gauges.h"
 
+#include "common/pulse.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -200,6 +202,7 @@ static double link_reluctance(const struct gauged_chain *gauged, int64_t n) {
 
 // A gauge g on faces of the reluctance R adds (g - 1) / R to the link's own inductance.
 double link_gauge(const struct gauged_chain *gauged, int64_t n) {
+    pulse();
     const struct chain *chain = gauged->chain;
     const int axis = chain->nodes[n].axis;
     const int64_t *at = chain_link_start(chain, n);

@@ -1,5 +1,6 @@
 #include "model/metal/wires.h"
 
+#include "common/pulse.h"
 #include "model/array.h"
 #include "model/metal/wire_gauges.h"
 
@@ -99,6 +100,7 @@ static bool is_core(const struct wiring *wires, const struct chain_node *node) {
 // The charge on other metal is not the wire's. A port's edges are gauged too, or its gap would have
 // the capacitance of two plates a cell wide.
 static bool gauge_node(struct wiring *wires, const struct gauged_chain *gauged, int64_t n) {
+    pulse();
     const struct chain *chain = gauged->chain;
     const struct chain_node *node = &chain->nodes[n];
     int64_t cell[3];
@@ -178,10 +180,12 @@ static bool lay_chain(const struct chain *chain, void *context) {
     const struct scene *scene = wires->map->scene;
     const struct gauged_chain gauged = {chain, &scene->job->grid, &wires->green};
     const bool is_endless = chain->corner_count == 1;
-    for (int64_t n = 0; n < chain->node_count; n++)
+    for (int64_t n = 0; n < chain->node_count; n++) {
+        pulse();
         if ((!is_endless && !gauge_node(wires, &gauged, n)) ||
             (n > 0 && !lay_link(wires, &gauged, n)))
             return false;
+    }
     return !wires->green.out_of_memory &&
            (is_endless || (make_contact(wires, chain, 0) && make_contact(wires, chain, 1)));
 }

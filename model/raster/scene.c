@@ -1,5 +1,6 @@
 #include "model/raster/scene.h"
 
+#include "common/pulse.h"
 #include "model/array.h"
 #include "model/conductor.h"
 
@@ -123,6 +124,7 @@ static void place_sheet(const struct scene *scene, struct layer *layer) {
 }
 
 static bool append_layer(struct scene *scene, const struct layer *layer) {
+    pulse();
     if (!ARRAY_RESERVE(scene->layers, scene->layer_capacity, scene->layer_count + 1))
         return false;
     scene->layers[scene->layer_count++] = *layer;

@@ -1,5 +1,6 @@
 #include "model/shapes/faces.h"
 
+#include "common/pulse.h"
 #include "model/constants.h"
 
 #include <math.h>
@@ -61,6 +62,7 @@ static bool is_askew(const struct object *object, int axis, const struct trace *
 
 // Sends rays along one axis, just inside a face, and looks at the surfaces that they cross.
 static bool rays_find_slant(const struct object *object, int face, int along, struct trace *trace) {
+    pulse();
     const struct grid_axis *axes = object->job->grid.axes;
     const int normal = face / 2, across = 3 - normal - along;
     const double low = greater(axes[across].low, object->bounds.low[across]);

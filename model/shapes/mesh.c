@@ -1,4 +1,5 @@
 // The solid within an STL's triangles, or the triangles themselves as a sheet of metal.
+#include "common/pulse.h"
 #include "model/array.h"
 #include "model/material.h"
 #include "model/shapes/facets.h"
@@ -40,6 +41,7 @@ static void place(const struct mesh *mesh, const float corner[3], double point[3
 }
 
 static bool measure_triangle(void *context, const struct triangle *triangle) {
+    pulse();
     struct summary *summary = context;
     double corners[3][3], sides[2][3], normal[3];
     for (int i = 0; i < 9; i++)
@@ -257,9 +259,11 @@ static bool build_facets(struct object *object, const struct surface *surface) {
     const struct grid *grid = &object->job->grid;
     const struct box *own = &mesh->summary.bounds;
     double rounding = 0;
-    for (int a = 0; a < 3; a++)
+    for (int a = 0; a < 3; a++) {
+        pulse();
         rounding =
             greater(rounding, 1e-6 * fabs(mesh->scale[a]) * greater(-own->low[a], own->high[a]));
+    }
     struct box room = object->bounds;
     for (int a = 0; a < 3; a++) {
         room.low[a] -= rounding;

@@ -1,5 +1,6 @@
 #include "model/shapes/seal.h"
 
+#include "common/pulse.h"
 #include "model/array.h"
 #include "model/shapes/sealer.h"
 
@@ -32,6 +33,7 @@ static bool number_vertices(struct sealer *sealer, const struct surface *surface
     if (!ARRAY_RESERVE(sealer->corners, sealer->capacity, 3 * surface->count))
         return false;
     for (int64_t side = 0; side < 3 * surface->count; side++) {
+        pulse();
         const float *corner = surface->triangles[side / 3].corners[side % 3];
         uint32_t key[3], vertex;
         memcpy(key, corner, sizeof key);
@@ -66,8 +68,10 @@ static int32_t *sort_sides(const struct sealer *sealer, const int32_t *order, bo
             starts[end_of(sealer, side, higher) + 1]++;
         for (int64_t vertex = 0; vertex < sealer->vertices.count; vertex++)
             starts[vertex + 1] += starts[vertex];
-        for (int32_t i = 0; i < sealer->side_count; i++)
+        for (int32_t i = 0; i < sealer->side_count; i++) {
+            pulse();
             sorted[starts[end_of(sealer, order ? order[i] : i, higher)]++] = order ? order[i] : i;
+        }
     }
     free(starts);
     return sorted;
@@ -82,6 +86,7 @@ static bool pair_sides(struct sealer *sealer) {
     sealer->links = order ? calloc((size_t)sealer->side_count + 1, sizeof *sealer->links) : NULL;
     sealer->loose_count = 0;
     for (int64_t first = 0, end = 0; sealer->links && first < sealer->side_count; first = end) {
+        pulse();
         while (end < sealer->side_count &&
                end_of(sealer, order[end], false) == end_of(sealer, order[first], false) &&
                end_of(sealer, order[end], true) == end_of(sealer, order[first], true))
@@ -113,6 +118,7 @@ static bool drop_repeats(struct sealer *sealer, bool everywhere) {
     struct key_table seen = {0};
     bool ok = true;
     for (int64_t side = 0; ok && side < sealer->side_count; side += 3) {
+        pulse();
         const struct link *links = &sealer->links[side];
         int32_t *corners = &sealer->corners[side];
         if (links[0].mate != NONE && links[1].mate != NONE && links[2].mate != NONE)
@@ -179,6 +185,7 @@ static bool weld_rims(struct sealer *sealer) {
     const bool ok = twins && ranks;
     const int64_t count = ok ? rank_rim(sealer, twins, ranks) : 0;
     for (int64_t i = 0; i < count; i++) {
+        pulse();
         for (int64_t j = i - 1; j >= size_max(0, i - MOST_NEIGHBOURS) &&
                                 ranks[i].height - ranks[j].height <= sealer->tolerance;
              j--) {
@@ -254,6 +261,7 @@ static bool is_sliver(const struct sealer *sealer, int32_t apex, int32_t one, in
 
 // Puts a triangle of no width between this arc and another from the same vertex, if one fits.
 static void fill_beside(struct sealer *sealer, struct rim *rim, int32_t arc) {
+    pulse();
     const int32_t apex = rim->arcs[arc % 2 ? arc - 1 : arc + 1].to, one = rim->arcs[arc].to;
     int32_t arcs[MOST_NEIGHBOURS];
     for (int i = list_arcs(rim, apex, arcs) - 1; i >= 0; i--) {
@@ -315,6 +323,7 @@ static bool add_shell(const struct sealer *sealer, struct shells *shells, int32_
     shells->members[end++] = seed;
     facings[seed] = 1;
     for (int64_t done = start; done < end; done++) {
+        pulse();
         const int64_t triangle = shells->members[done];
         vote += facings[triangle];
         for (int64_t side = 3 * triangle; side < 3 * triangle + 3; side++) {
@@ -396,6 +405,7 @@ static bool write_surface(const struct sealer *sealer, struct surface *surface) 
     reconcile_shells(sealer, &shells);
     uint64_t imbalance = 0;
     for (int64_t t = 0; ok && t < count; t++) {
+        pulse();
         for (int i = 0; i < 3; i++)
             vertex_at(sealer, sealer->corners[3 * t + (shells.facings[t] > 0 ? i : 2 - i)],
                       surface->triangles[t].corners[i]);

@@ -3,6 +3,7 @@
 #include "model/shapes/stl.h"
 
 #include "common/files.h"
+#include "common/pulse.h"
 #include "model/shapes/file_format.h"
 
 #include <endian.h>
@@ -30,6 +31,7 @@ static bool refuse_count(const struct stl *stl) {
 }
 
 static bool deliver(struct stl *stl, struct triangle *triangle) {
+    pulse();
     for (int i = 0; i < 9; i++) {
         float *x = &triangle->corners[i / 3][i % 3];
         if (!isfinite(*x))

@@ -1,4 +1,5 @@
 // A current moment at a point, or spread evenly over a line, a sheet or a box.
+#include "common/pulse.h"
 #include "model/sources/source.h"
 #include "model/sources/spread.h"
 
@@ -50,6 +51,7 @@ static bool add_drives(const struct source *source, struct assembly *assembly,
         return false;
     double radiates = moment == 0;
     for (int64_t n = 0; n < spread_samples(spread); n++) {
+        pulse();
         const int64_t cell = spread->densities[n] != 0 ? spread_cell(spread, assembly, n) : -1;
         if (cell < 0 || assembly_is_shorted(assembly, cell, component))
             continue;

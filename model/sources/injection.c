@@ -1,6 +1,7 @@
 // The faces between total and scattered field. Tangential E on a face is total, and the H half a
 // cell outside is scattered, so each one's update is off by the other's incident field. The drives
 // make that good.
+#include "common/pulse.h"
 #include "model/assemble/assembly.h"
 #include "model/material.h"
 #include "model/shapes/object.h"
@@ -94,6 +95,7 @@ static bool refuse_site(const struct injection *injection, const struct site *si
 // fields gain o s gain (the other's incident field) / spacing.
 static bool drive_site(const struct injection *injection, const struct site *driven,
                        const struct site *incident, double sign) {
+    pulse();
     const struct setup *setup = injection->assembly->setup;
     const struct source *source = injection->incidence->source;
     const enum component component = driven->component;

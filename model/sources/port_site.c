@@ -1,5 +1,6 @@
 #include "model/sources/port_site.h"
 
+#include "common/pulse.h"
 #include "model/material.h"
 #include "model/shapes/form.h"
 
@@ -69,6 +70,7 @@ static enum contact find_contact(const struct port_site *site, const struct colu
 }
 
 static void survey_column(struct port_site *site, const struct column *column) {
+    pulse();
     const int along = site->footprint.axis;
     double *open = &site->open[column->number * site->column_edges];
     for (int64_t e = 0; column->edges > 0 && e < site->column_edges; e++) {

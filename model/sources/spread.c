@@ -2,6 +2,7 @@
 // then taken out again, and put back with their own weights.
 #include "model/sources/spread.h"
 
+#include "common/pulse.h"
 #include "model/assemble/one_sided.h"
 
 #include <stdlib.h>
@@ -115,6 +116,7 @@ static bool find_open_shares(struct spreader *spreader) {
     if (!spreader->open)
         return false;
     for (int64_t n = 0; n < samples; n++) {
+        pulse();
         const int64_t cell = spread_cell(spreader->spread, spreader->assembly, n);
         spreader->open[n] = open_share(cell < 0 ? NULL : assembly_class(spreader->assembly, cell),
                                        spreader->component);
@@ -188,6 +190,7 @@ static int find_cuts(const struct spreader *spreader, const struct box *piece, i
 // NOLINTNEXTLINE(misc-no-recursion): three deep
 static bool add_piece(const struct spreader *spreader, const struct box *piece, int a,
                       bool is_cut) {
+    pulse();
     if (a == 3) {
         struct dipole dipole = dipole_of(spreader, piece);
         is_cut |= weigh_one_sided(spreader->assembly->lookout, &dipole.point, dipole.weights);
@@ -230,6 +233,7 @@ static bool fill_densities(struct spreader *spreader) {
         return false;
     struct point_block block = {0};
     for (int a = 0; a < 3; a++) {
+        pulse();
         block.at[a] = spreader->pieces[a].middles;
         block.last[a] = spreader->pieces[a].count - 1;
     }

@@ -119,19 +119,6 @@ def test_a_cancel_or_a_pause_ends_a_set_up_that_does_not_return(worker, wish, st
     assert worker.process.wait(PATIENCE) == 1
 
 
-def test_large_uploads_get_time_before_they_are_read(worker):
-    files = worker.folder(1) / "files"
-    files.mkdir()
-    endless, large = "a" * 64, "b" * 64
-    os.mkfifo(files / endless)
-    (files / large).touch()
-    os.truncate(files / large, 10**9)
-    mesh = {"shape": "mesh", "material": "pec"}
-    worker.start(1, job(objects=[mesh | {"file": f"sha256:{name}"} for name in (endless, large)]))
-    progress = worker.until(lambda message: message.get("work"))
-    assert progress["phase"] == "setup" and progress["grace_seconds"] > 600
-
-
 def test_exits_in_mid_job_when_its_input_closes(worker):
     worker.start(1, job(ENDLESS))
     worker.until(lambda message: message.get("step"))
