@@ -305,7 +305,6 @@ bool admission_check_quota(const char *what, int64_t needed, int64_t held, int64
     return size_add(held, needed) <= quota ||
            error_set(error, "disk_quota",
                      "%s needs %s, and your jobs, their checkpoints and your uploads take %s of "
-                     "your quota of %s; delete "
-                     "some, or make it smaller",
+                     "your quota of %s; delete some, or make it smaller",
                      what, in_words(needed).text, in_words(held).text, in_words(quota).text);
 }

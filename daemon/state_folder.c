@@ -106,8 +106,7 @@ struct store *state_folder_open_store(const struct state_folder *folder, struct 
     return NULL;
 }
 
-// So that what is put in a deleted job's place while the daemon is stopped is not taken for its
-// own.
+// What is put in a deleted job's place while the daemon is stopped must not pass for a leftover.
 void state_folder_close_store(const struct state_folder *folder, struct store *store) {
     struct error error;
     if (store && !leftovers_remove(folder, store, false, &error))

@@ -2,7 +2,8 @@
 //
 //     lock       held by the one daemon that uses the folder
 //     jobs.db    the job store, which alone says what jobs there are
-//     jobs.witness  how far that store has come; see storage/jobs/witness.h
+//     jobs.witness
+//                how far that store has come; see storage/jobs/witness.h
 //     jobs/ID/   a job's input, record log, checkpoints and results, once it has begun;
 //                storage/points/points.h says how a sweep keeps them
 //     files/     the uploads, each under the digits of its id; every job's folder has a link to it

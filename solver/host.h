@@ -14,8 +14,7 @@ struct host {
 // `root` is put before the paths in /proc and /sys: "" for the real ones.
 struct host host_describe(const char *root);
 
-// Whether a display or 3D controller of NVIDIA's is on the PCI bus, whatever its driver makes of
-// it.
+// Whether an NVIDIA display or 3D controller is on the PCI bus, whatever its driver makes of it.
 bool host_has_nvidia_card(const char *root);
 
 // The release of NVIDIA's kernel module, such as "550.163.01". False if that is not loaded.

@@ -20,8 +20,12 @@ static struct {
     struct order order;
 } inbox = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 
+static bool is_for_order(const json_t *message) {
+    return json_integer_value(json_object_get(message, "job")) == inbox.order.job;
+}
+
 static void take_quota(const json_t *message) {
-    if (json_integer_value(json_object_get(message, "job")) == inbox.order.job)
+    if (is_for_order(message))
         atomic_store(&inbox.order.over_quota, json_is_true(json_object_get(message, "over_quota")));
 }
 
@@ -64,10 +68,6 @@ static bool take_wish(json_t *message, atomic_bool *wish, struct error *error) {
     if (inbox.has_order && inbox.order.job == job)
         atomic_store(wish, true);
     return true;
-}
-
-static bool is_for_order(const json_t *message) {
-    return json_integer_value(json_object_get(message, "job")) == inbox.order.job;
 }
 
 static bool take_pause(json_t *message, struct error *error) {

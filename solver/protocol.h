@@ -56,12 +56,11 @@
 //     {"type": "yield", "job": 7, "patience_seconds": 0}
 // A pause saves a checkpoint at once, or as soon as the disk has room, and ends the job even if
 // that fails for another reason. With "stopping" it may take the spare bytes. A resume makes a
-// yield of it. A yield brings the next
-// checkpoint forward as far as the 2% allow, and ends the job only once one is saved; each try
-// in vain sends the warnings again, with "no_checkpoint". Both also stop the work on results,
-// but a job that has next to none of that left finishes instead.
-// A sweep starts no further point after either, and its points have
-// "patience_seconds" to finish before a yield applies to them.
+// yield of it. A yield brings the next checkpoint forward as far as the 2% allow, and ends the job
+// only once one is saved; each try in vain sends the warnings again, with "no_checkpoint". Both
+// also stop the work on results, but a job that has next to none of that left finishes instead. A
+// sweep starts no further point after either, and its points have "patience_seconds" to finish
+// before a yield applies to them.
 //
 // From the worker, from "run" until "end":
 //     {"type": "progress", "job": 7, "results_fraction": 0,

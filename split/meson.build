@@ -6,8 +6,8 @@ endif
 # It leaves the engines to whoever links it, as the tests have emulated ones.
 parts_needs = [mpi_dep, sizes_dep, threads_dep]
 parts_dep = declare_dependency(
-  link_with: static_library('parts', 'answers.c', 'apart.c', 'link.c', 'part.c', 'part_problem.c', 'ranks.c',
-    'stash.c', 'weave.c', 'whole_engine.c', 'whole_frames.c', 'whole_state.c',
+  link_with: static_library('parts', 'answers.c', 'apart.c', 'link.c', 'part.c', 'part_problem.c',
+    'ranks.c', 'stash.c', 'weave.c', 'whole_engine.c', 'whole_frames.c', 'whole_state.c',
     dependencies: parts_needs),
   dependencies: parts_needs)
 

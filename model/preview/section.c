@@ -349,8 +349,7 @@ int64_t section_mesh_bytes(const struct job *job) {
     for (const struct object *object = job->objects; object < job->objects + job->object_count;
          object++)
         if (object->shape == &mesh_shape)
-            bytes = size_add(
-                bytes, upload_bytes_named(object->file, strlen(object->file), job->files_folder));
+            bytes = size_add(bytes, upload_size(object));
     return bytes;
 }
 

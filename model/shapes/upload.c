@@ -30,20 +30,14 @@ bool read_file_id(const struct node *node, struct object *object) {
     return true;
 }
 
-int64_t upload_bytes_named(const char *text, size_t length, const char *folder) {
-    const char *end = text + length;
-    int64_t bytes = 0;
-    while ((text = memmem(text, (size_t)(end - text), FILE_ID_PREFIX, PREFIX_LENGTH))) {
-        text += PREFIX_LENGTH;
-        char digits[ID_DIGITS + 1] = "", path[PATH_MAX];
-        memcpy(digits, text, (size_t)size_min(ID_DIGITS, end - text));
-        struct error ignored; // reading the job will tell what is wrong
-        struct stat status;
-        if (strspn(digits, HEX_DIGITS) == ID_DIGITS && file_path(path, folder, digits, &ignored) &&
-            stat(path, &status) == 0)
-            bytes = size_add(bytes, status.st_size);
-    }
-    return bytes;
+int64_t upload_size(const struct object *object) {
+    const char *folder = object->job->files_folder;
+    char path[PATH_MAX];
+    struct error ignored; // opening it will tell what is wrong
+    struct stat status;
+    const bool found = folder && file_path(path, folder, object->file + PREFIX_LENGTH, &ignored) &&
+                       stat(path, &status) == 0;
+    return found ? status.st_size : 0;
 }
 
 void upload_report(const struct upload *upload, const char *code, const char *format, ...) {

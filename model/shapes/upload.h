@@ -17,8 +17,8 @@ struct upload {
 // Reads the object's "file".
 bool read_file_id(const struct node *node, struct object *object);
 
-// The sizes of the uploads that a job's text names, added up without reading it or them.
-int64_t upload_bytes_named(const char *text, size_t length, const char *folder);
+// Its size, without reading it. 0 if it is not there.
+int64_t upload_size(const struct object *object);
 
 // Holds the content against its id, and fails with "damaged_upload" if they differ. It needs
 // upload_close only after a success.

@@ -101,6 +101,7 @@ static bool audit_next_job(struct auditor *auditor, struct error *error) {
                        auditor);
     if (has_input && check.state == RECORD_LOG_GROWING)
         audit_unfinished(auditor, path);
+    (void)job_check_files(&check); // Its faults are counted as they are reported.
     auditor->audit->jobs++;
     return true;
 }

@@ -38,8 +38,7 @@ bool change_begin(struct store *store, struct error *error) {
     return true;
 }
 
-// The change is stored and cannot be taken back, so a failure is only logged. The next one mends
-// it.
+// The change cannot be taken back, so a failure is only logged. The next change mends it.
 static void tell_witness(struct store *store) {
     struct history history;
     struct error error;

@@ -277,8 +277,7 @@ static bool check_not_behind(const struct examination *found, struct error *erro
     return true;
 }
 
-// The witness and the folders are read before the store, which a running daemon keeps ahead of
-// both.
+// The store is read last, as a running daemon keeps it ahead of the witness and the folders.
 bool examine_folder(const char *folder, bool in_use, struct examination *found,
                     struct error *error) {
     *found = (struct examination){0};

@@ -1,10 +1,9 @@
 // The folder of a job that sweeps. Version 1.
 //
-//     sweep.json    the index below, as checked_json.h stores it; it comes before any point's
-//     folder points/N/     point N, from 0: logs, checkpoints and a result file, as in a job's own
-//     folder tally.json    the worker's note (solver/tally.h), if the sweep has ever left its
-//     device results.h5    all points together, once the job has succeeded. A sweep that ended
-//     otherwise
+//     sweep.json    the index below, as checked_json.h stores it; it precedes any point's folder
+//     points/N/     point N, from 0: logs, checkpoints and a result file, as in a job's own folder
+//     tally.json    the worker's note (solver/tally.h), if the sweep has ever left its device
+//     results.h5    all points together, once the job has succeeded. A sweep that ended otherwise
 //                   gets one of its finished points when that is first asked for
 //
 // A point is finished once it has its result file. Several may run at once, so they need not finish

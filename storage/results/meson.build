@@ -1,7 +1,6 @@
 hdf5_dep = dependency('hdf5', language: 'c', include_type: 'system')
-result_file_lib = static_library('result_file',
-  'checked_file.c', 'draft_file.c', 'hdf5_driver.c',
-  'file_source.c', 'hdf5_support.c', 'log_source.c', 'probe.c', 'probe_export.c', 'result.c',
+result_file_lib = static_library('result_file', 'checked_file.c', 'draft_file.c', 'file_source.c',
+  'hdf5_driver.c', 'hdf5_support.c', 'log_source.c', 'probe.c', 'probe_export.c', 'result.c',
   'snapshot_export.c', 'snapshot_source.c', 'snapshot_tail.c', 'source.c', 'source_export.c',
   'writer.c',
   dependencies: [record_log_dep, hdf5_dep, xxhash_dep])

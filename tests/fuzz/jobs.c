@@ -120,7 +120,6 @@ static bool try_later_points(const struct sweep *sweep, const struct plan *first
 }
 
 static bool try_job(const char *text, size_t length) {
-    require(upload_bytes_named(text, length, scratch_folder()) >= 0);
     struct error error;
     struct sweep *sweep = sweep_create(text, length, &error);
     struct plan *first = sweep ? sweep_plan(sweep, 0, scratch_folder(), &error) : NULL;
