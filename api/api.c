@@ -182,6 +182,7 @@ struct api *api_create(struct service *service, struct access_rules rules, struc
     }
     api->hub.service = service;
     api->hub.rules = rules;
+    user_names_find_web_servers(&api->hub.user_names);
     api->hub.urls = json_array();
     if ((api->hub.urls || error_no_memory(error)) &&
         tokens_load(&api->hub.tokens, service_store(service), error))

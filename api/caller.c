@@ -29,6 +29,23 @@ static void take_user(struct caller *caller, const struct user_names *names) {
         memcpy(caller->name, known->name, sizeof caller->name);
 }
 
+void user_names_find_web_servers(struct user_names *names) {
+    static const char *const accounts[] = {"www-data", "nginx",   "apache",  "http",
+                                           "caddy",    "haproxy", "traefik", "wwwrun"};
+    _Static_assert(COUNT_OF(accounts) == COUNT_OF(names->web_servers), "each has its place");
+    for (size_t i = 0; i < COUNT_OF(accounts); i++) {
+        const struct passwd *account = getpwnam(accounts[i]);
+        names->web_servers[i] = account ? account->pw_uid : NO_UID;
+    }
+}
+
+static bool is_web_server(uid_t uid, const struct user_names *names) {
+    for (size_t i = 0; uid != NO_UID && i < COUNT_OF(names->web_servers); i++)
+        if (names->web_servers[i] == uid)
+            return true;
+    return false;
+}
+
 static bool identify_bearer(struct caller *caller, const char *text, const struct tokens *tokens,
                             struct error *error) {
     text += strspn(text, BLANKS);
@@ -67,6 +84,10 @@ bool caller_identify(struct caller *caller, int socket, const char *authorizatio
     if (!caller->forwarded && (caller->on_unix_socket || caller->on_loopback) &&
         !(caller->on_unix_socket ? unix_peer_owner : tcp_peer_owner)(socket, &caller->uid))
         caller->lookup_errno = errno;
+    if (is_web_server(caller->uid, names)) {
+        caller->forwarded = true;
+        caller->uid = NO_UID;
+    }
     if (caller->uid == NO_UID)
         memcpy(caller->name, ANONYMOUS, sizeof ANONYMOUS);
     else

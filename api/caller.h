@@ -45,7 +45,11 @@ struct user_names {
         double expires;
         char name[JOB_OWNER_SIZE];
     } items[64];
+    uid_t web_servers[8]; // their accounts, or NO_UID: they forward, even if they mark nothing
 };
+
+// Once, before any caller is identified. It may block.
+void user_names_find_web_servers(struct user_names *names);
 
 // The first step, which tells only where the connection comes from.
 bool caller_locate(struct caller *caller, int socket, struct error *error);

@@ -1,8 +1,10 @@
-// request_describe_log of routes.h. A log describes itself; until there is one, the store has
+// What routes.h tells of a job's log. A log describes itself; until there is one, the store has
 // what was planned at submission. A sweep has no log of its own, and gets that of point 0 as
 // planned. A job that another version may have planned, and that is yet to run, is planned anew.
 #include "api/routes.h"
 #include "model/sweep.h"
+#include "storage/points/check.h"
+#include "storage/points/points.h"
 #include "storage/records/reader.h"
 
 #include <stdlib.h>
@@ -81,4 +83,12 @@ static void log_read(struct request *request) {
 void request_describe_log(struct request *request, request_step *then) {
     request->described = then;
     request_defer(request, LANE_STREAMS, describe_from_log, log_read);
+}
+
+bool request_check_kept(struct request *request, const char *point) {
+    char folder[PATH_MAX];
+    service_job_folder(request->hub->service, request->job_id, folder);
+    return request->job.kept_bytes == 0 ||
+           (point && point_is_finished(folder, strtoll(point, NULL, 10))) ||
+           job_check_kept(folder, request->job.kept_bytes, &request->error);
 }

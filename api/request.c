@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-// A client that closes its sending side looks like one that is gone. It still gets a quick answer.
+// A client that closes its sending side looks like one that is gone. Quick work is still done.
 #define HALF_CLOSE_SECONDS 0.25
 
 enum { LARGE_DOCUMENT_BYTES = 512 << 10 };

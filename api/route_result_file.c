@@ -26,6 +26,7 @@ struct download {
     struct checked_file *file; // until the body takes it over
     int64_t size;
     char suffix[32], tag[112]; // of its name, and its ETag
+    bool may_join;             // it is of a sweep's finished points, and can be made again
     bool is_partial;
     struct range range, unchecked; // the second is what is yet to be checked ahead
 };
@@ -72,12 +73,23 @@ static bool find_folder(struct request *request, int64_t point, char folder[PATH
     return point_folder(folder, job, point, &request->error);
 }
 
+// Whether a failure is mended by joining the points anew, which a request tries once.
+static bool is_to_be_joined(struct request *request) {
+    struct download *download = request->extra;
+    if (!download->may_join || strcmp(request->error.code, "damaged_results") != 0)
+        return false;
+    checked_file_close(download->file);
+    download->file = NULL;
+    download->may_join = false;
+    return true;
+}
+
 static bool open_file(struct request *request) {
     struct download *download = request->extra;
     char folder[PATH_MAX];
     if (find_folder(request, download->point, folder))
         download->file = result_file_open_bytes(folder, &request->error);
-    return download->file != NULL;
+    return download->file || is_to_be_joined(request);
 }
 
 static void send_range(struct request *request) {
@@ -113,15 +125,24 @@ static bool check_step(struct request *request) {
     const int64_t first = download->unchecked.first;
     const int64_t size = size_min(download->unchecked.end - first, CHECK_STEP_BYTES);
     download->unchecked.first += size;
-    return (first > range.first ||
-            checked_file_recheck(download->file, range.first, range.end - range.first,
-                                 &request->error)) &&
-           checked_file_check(download->file, first, size, &request->error);
+    const bool is_sound =
+        (first > range.first || checked_file_recheck(download->file, range.first,
+                                                     range.end - range.first, &request->error)) &&
+        checked_file_check(download->file, first, size, &request->error);
+    return is_sound || is_to_be_joined(request);
+}
+
+static request_step order_file;
+
+static void order_join(struct request *request) {
+    request_join_points(request, order_file);
 }
 
 static void check_ahead(struct request *request) {
     const struct download *download = request->extra;
-    if (download->unchecked.first < download->unchecked.end)
+    if (!download->file)
+        request_defer(request, LANE_STORE, request_load_input, order_join);
+    else if (download->unchecked.first < download->unchecked.end)
         request_defer(request, LANE_FILES, check_step, check_ahead);
     else
         send_range(request);
@@ -160,26 +181,13 @@ static void choose_range(struct request *request) {
     check_ahead(request);
 }
 
-static void order_file(struct request *request) {
-    request_defer(request, LANE_FILES, open_file, choose_range);
-}
-
-static bool open_if_joined(struct request *request) {
-    char folder[PATH_MAX];
-    service_job_folder(request->hub->service, request->job_id, folder);
-    return !result_file_exists(folder) || open_file(request);
-}
-
-static void order_join(struct request *request) {
-    request_join_points(request, order_file);
-}
-
-static void join_if_need_be(struct request *request) {
+static void file_opened(struct request *request) {
     const struct download *download = request->extra;
-    if (download->file)
-        choose_range(request);
-    else
-        request_defer(request, LANE_STORE, request_load_input, order_join);
+    (download->file ? choose_range : check_ahead)(request);
+}
+
+static void order_file(struct request *request) {
+    request_defer(request, LANE_FILES, open_file, file_opened);
 }
 
 void get_result_file(struct request *request) {
@@ -202,8 +210,6 @@ void get_result_file(struct request *request) {
     if (!download)
         return;
     download->point = point;
-    if (is_unfinished)
-        request_defer(request, LANE_FILES, open_if_joined, join_if_need_be);
-    else
-        order_file(request);
+    download->may_join = is_unfinished;
+    order_file(request);
 }

@@ -59,7 +59,8 @@ static void prepare(struct request *request, request_step *then) {
 static bool make_list(struct request *request) {
     char folder[PATH_MAX];
     const struct results_job job = results_job_of(request, folder);
-    request->answer = results_list(&job, &request->error);
+    if (request_check_kept(request, job.point))
+        request->answer = results_list(&job, &request->error);
     return request->answer != NULL;
 }
 
@@ -75,6 +76,8 @@ static bool open_producer(struct request *request) {
     const struct options *options = request->extra;
     char folder[PATH_MAX];
     const struct results_job job = results_job_of(request, folder);
+    if (!request_check_kept(request, job.point))
+        return false;
     request->pump = (struct pump){
         .producer = results_open(&job, request->tail, &options->query, &request->error),
         .lane = LANE_FILES};

@@ -49,6 +49,8 @@ static bool open_producer(struct request *request) {
     char folder[PATH_MAX];
     service_job_folder(request->hub->service, request->job_id, folder);
     struct stream_request options = stream->options;
+    if (!request_check_kept(request, options.point))
+        return false;
     options.folder = folder;
     options.plan = request->job.parts[JOB_PLAN];
     options.description = request->description;

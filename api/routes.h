@@ -39,6 +39,10 @@ request_step get_metrics;                                            // route_me
 request_step get_dashboard, get_dashboard_file;                      // route_dashboard.c
 request_step get_description;                                        // route_descriptions.c
 
+// For a helper thread: whether a job that failed or was cancelled still has all its samples.
+// `point` is that parameter, or NULL. A finished point answers for itself.
+bool request_check_kept(struct request *request, const char *point); // log_description.c
+
 // Gives a sweep that has failed or was cancelled its result file. Needs request_load_input.
 void request_join_points(struct request *request, request_step *then); // sweep_join.c
 

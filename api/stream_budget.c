@@ -8,6 +8,7 @@
 enum {
     OPENING = 4,
     OWNER_OPENING = 2,
+    MOST_OPENING = 16, // with the first of each further owner, who must not wait for the others'
     // The buffers of a stream's connection, its pump, its producer and its log's reader.
     BUFFER_BYTES = 240 << 10,
     // The last part of the budget is for owners who hold little.
@@ -26,7 +27,7 @@ static bool is_turn_of(const struct request *request) {
         all++;
         own += caller_is_same(&other->caller, &request->caller);
     }
-    return all < OPENING && own < OWNER_OPENING;
+    return all < (own == 0 ? MOST_OPENING : OPENING) && own < OWNER_OPENING;
 }
 
 static void try_to_open(struct request *request) {

@@ -18,8 +18,10 @@ static bool join(struct request *request) {
     struct error *error = &request->error;
     char folder[PATH_MAX];
     service_job_folder(request->hub->service, request->job_id, folder);
-    if (result_file_exists(folder)) // Another request came first.
+    if (result_file_check(folder, error)) // Another request came first.
         return true;
+    if (!request_check_kept(request, NULL) || !result_file_remove(folder, error))
+        return false;
     const int64_t bytes = sweep_join_bytes(folder);
     if (bytes > 0 && !service_check_room(request->hub->service, bytes, error)) {
         if (strcmp(error->code, "disk_full") == 0)

@@ -4,6 +4,7 @@
 #include "storage/jobs/backup.h"
 #include "storage/jobs/examination.h"
 #include "storage/jobs/repair.h"
+#include "storage/results/trial_read.h"
 
 #include <grp.h>
 #include <inttypes.h>
@@ -96,6 +97,7 @@ int main(int argc, char **argv) {
     if (argc == 2 && strcmp(argv[1], "--version") == 0)
         return puts("fdtdd-backup " FDTD_VERSION) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
     umask(077);
+    trial_reads_enable();
     struct error error;
     const int status = run(argc, argv, &error);
     if (status == EXIT_USAGE)

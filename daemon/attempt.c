@@ -295,9 +295,11 @@ void attempt_lose_worker(struct attempt *attempt, const struct error *cause, boo
     }
 }
 
-static bool will_pass(const struct error *cause) {
+// A job with saved work is not given up for a file that its owner can send again.
+static bool will_pass(const struct attempt *attempt, const struct error *cause) {
     return strcmp(cause->code, "device_memory") == 0 || strcmp(cause->code, "disk_full") == 0 ||
-           strcmp(cause->code, "device_unavailable") == 0;
+           strcmp(cause->code, "device_unavailable") == 0 ||
+           (strcmp(cause->code, "damaged_upload") == 0 && attempt->record.saved_steps > 0);
 }
 
 // A pause after which an owner's tries in vain fill at most half the time, however many of their
@@ -314,7 +316,8 @@ static void note_shortage(const struct attempt *attempt, const struct error *cau
     struct deferral *deferral = attempt->entry->deferral;
     const ptrdiff_t device = attempt->device - attempt->service->resources.devices.items;
     deferral->reason = *cause;
-    if (strcmp(cause->code, "device_unavailable") == 0)
+    if (strcmp(cause->code, "device_unavailable") == 0 ||
+        strcmp(cause->code, "damaged_upload") == 0)
         return;
     if (strcmp(cause->code, "disk_full") == 0) {
         if (deferral->disk_short_since == 0)
@@ -328,12 +331,12 @@ static void note_shortage(const struct attempt *attempt, const struct error *cau
 
 void attempt_refuse(struct attempt *attempt, const struct error *cause) {
     struct entry *entry = attempt->entry;
-    if (will_pass(cause) && !entry->deferral) {
+    if (will_pass(attempt, cause) && !entry->deferral) {
         log_info("job %" PRId64 " waits: %s", entry->record.id, cause->message);
         entry->deferral = calloc(1, sizeof *entry->deferral);
     }
     struct deferral *deferral = entry->deferral;
-    if (!will_pass(cause) || !deferral) {
+    if (!will_pass(attempt, cause) || !deferral) {
         attempt_fail(attempt, cause);
         return;
     }

@@ -144,13 +144,6 @@ static bool is_of_listed_host(const char *name, const struct settings *settings)
     return false;
 }
 
-static int slot_count(const struct devices *devices) {
-    int count = 0;
-    for (int i = 0; i < devices->count; i++)
-        count += devices->items[i].slots;
-    return count;
-}
-
 // Those that the settings name, or else all of this host's backend.
 static void take_remote(struct devices *devices, const json_t *listed,
                         const struct settings *settings) {
@@ -159,7 +152,7 @@ static void take_remote(struct devices *devices, const json_t *listed,
         int slots = !settings->devices[0] && strcmp(device.backend, devices->items[0].backend) == 0;
         for (char *const *name = settings->devices; *name; name++)
             slots += strcasecmp(*name, device.id) == 0;
-        for (; slots > 0 && slot_count(devices) < SETTING_LIST_ITEMS; slots--)
+        for (; slots > 0 && devices_slot_count(devices) < SETTING_LIST_ITEMS; slots--)
             add_slot(devices, &device);
     }
     for (char *const *name = settings->devices; *name; name++) {
@@ -196,14 +189,29 @@ static void take_cards(struct devices *devices, const json_t *listed) {
     }
 }
 
+// Jobs that began on the CPU can end only there, so it stays for them, as after cards that came
+// late.
+static bool keep_cpu_beside_cards(struct devices *devices, const json_t *answer,
+                                  const struct settings *settings, struct error *error) {
+    add_slot(devices, &devices->host);
+    devices->items[0].stands_in = true;
+    take_remote(devices, devices->remote, settings);
+    struct devices cards = {0};
+    if (!devices_find_cards(devices, answer, settings, &cards, error))
+        return false;
+    devices_add_cards(devices, &cards);
+    return true;
+}
+
 static bool choose(struct devices *devices, const json_t *answer, const struct settings *settings,
-                   struct error *error) {
+                   bool cpu_has_jobs, struct error *error) {
     const json_t *listed = json_object_get(answer, "devices");
     const char *why_no_cuda = message_text(json_object_get(answer, "why_no_cuda"), "message");
     if (json_array_size(listed) == 0)
         return error_set(error, "no_device", WORKER_PROGRAM " lists no devices");
     const size_t cards = json_array_size(listed) - 1;
     devices->host = read_device(json_array_get(listed, cards));
+    devices->remote = json_incref(json_object_get(answer, "remote"));
 
     const bool automatic = strcmp(settings->backend, "auto") == 0;
     const char *reason = automatic ? "a CUDA device works" : "the backend setting asks for it";
@@ -218,6 +226,8 @@ static bool choose(struct devices *devices, const json_t *answer, const struct s
             return error_set(error, "bad_setting", "device must name one of this host's too");
     } else if (strcmp(settings->backend, "cpu") == 0) {
         add_slot(devices, &devices->host);
+    } else if (cards > 0 && automatic && cpu_has_jobs) {
+        return keep_cpu_beside_cards(devices, answer, settings, error);
     } else if (cards > 0) {
         take_cards(devices, listed);
     } else if (automatic) {
@@ -234,7 +244,6 @@ static bool choose(struct devices *devices, const json_t *answer, const struct s
                          why_no_cuda);
     }
     (void)snprintf(devices->reason, sizeof devices->reason, "%s%s", reason, detail);
-    devices->remote = json_incref(json_object_get(answer, "remote"));
     take_remote(devices, devices->remote, settings);
     return true;
 }
@@ -265,13 +274,14 @@ static bool check_cards(const struct devices *devices, const struct settings *se
     return true;
 }
 
-bool devices_choose(struct devices *devices, const struct settings *settings, struct error *error) {
+bool devices_choose(struct devices *devices, const struct settings *settings, bool cpu_has_jobs,
+                    struct error *error) {
     devices->can_split = launch_can_split();
     if (settings->hosts[0] && !devices->can_split)
         return error_set(error, "bad_setting",
                          "host needs " MPI_WORKER_PROGRAM ", which only a build with MPI has");
     json_t *answer = ask_workers(settings, error);
-    const bool ok = answer && choose(devices, answer, settings, error);
+    const bool ok = answer && choose(devices, answer, settings, cpu_has_jobs, error);
     json_decref(answer);
     return ok && check_cards(devices, settings, error);
 }
@@ -355,9 +365,10 @@ bool devices_warn(const struct devices *devices, const struct device *device, js
         return true;
     struct error warning;
     devices_driver_fault(devices, &warning);
-    error_format(&warning, warning.code, "",
+    error_format(&warning, "driver_unusable", "",
                  device->relieved_by
-                     ? "the job stays on the CPU, which it got when the daemon said: %s"
+                     ? "the job stays on the CPU, which it got while no card was in use; submit it "
+                       "again to run it on one. %s"
                      : "the job gets the CPU, which is far slower than a card, because %s",
                  warning.message);
     return json_array_append_new(warnings, error_to_json(&warning)) == 0;

@@ -45,7 +45,9 @@ struct team {
 };
 
 // Blocks until the workers have answered. Another host that does not is left out.
-bool devices_choose(struct devices *devices, const struct settings *settings, struct error *error);
+// `cpu_has_jobs` says that an unfinished job began on the CPU.
+bool devices_choose(struct devices *devices, const struct settings *settings, bool cpu_has_jobs,
+                    struct error *error);
 void devices_free(struct devices *devices);
 
 // That of new jobs.

@@ -235,13 +235,21 @@ static bool fit_fewest(const struct resources *resources, const struct plan *pla
     return false;
 }
 
+// The cards might have held the job.
+static bool mention_driver(const struct devices *devices, struct error *error) {
+    struct error fault;
+    devices_driver_fault(devices, &fault);
+    return devices_await_cards(devices) &&
+           error_at(error, error->code, error->path, "%s. %s", error->message, fault.message);
+}
+
 bool fit_plan(const struct resources *resources, const struct device *device, int parts,
               const struct plan *plan, struct fit *fit, struct error *error) {
     parts = parts > 0 ? parts : (int)plan->job.run.devices;
-    if (parts == 0)
-        return fit_fewest(resources, plan, fit, error);
-    return parts == 1 ? fit_one(resources, device, plan, fit, error)
-                      : fit_several(resources, device, parts, plan, fit, error);
+    const bool ok = parts == 0   ? fit_fewest(resources, plan, fit, error)
+                    : parts == 1 ? fit_one(resources, device, plan, fit, error)
+                                 : fit_several(resources, device, parts, plan, fit, error);
+    return ok || mention_driver(&resources->devices, error);
 }
 
 int64_t fit_checkpoint_bytes(const struct fit *fit, const struct plan *plan, int64_t points) {

@@ -5,6 +5,7 @@
 #include "common/error_json.h"
 #include "common/log.h"
 #include "daemon/progress.h"
+#include "storage/points/check.h"
 #include "storage/points/join.h"
 
 #include <inttypes.h>
@@ -93,7 +94,8 @@ struct turns *ledger_turns(struct ledger *ledger) {
 void ledger_show(struct ledger *ledger, struct entry *entry, const struct job_record *record) {
     const enum job_state before = entry->record.state;
     const bool pause_wanted = entry->record.pause_wanted;
-    if (record->ended || record->saved_steps > entry->record.saved_steps)
+    if (record->ended || record->saved_steps > entry->record.saved_steps ||
+        progress_saved_results(record) > progress_saved_results(&entry->record))
         ledger_clear_suspect(ledger, entry);
     job_record_copy(&entry->record, record);
     entry->record.pause_wanted = pause_wanted; // The record may be older than that wish.
@@ -176,13 +178,15 @@ void ledger_store_progress(struct ledger *ledger, const struct entry *entry) {
 
 void ledger_close_files(const struct ledger *ledger, struct job_record *record) {
     const struct state_folder *folder = &ledger->resources->folder;
-    if (record->ended && record->state != JOB_SUCCEEDED)
+    char path[PATH_MAX];
+    state_folder_job_path(folder, record->id, path);
+    if (record->ended && record->state != JOB_SUCCEEDED) {
         state_folder_settle_job(folder, record->id);
+        record->kept_bytes = job_kept_bytes(path);
+    }
     if (!record->ended && !record->started)
         return;
     const struct job_bytes bytes = state_folder_job_bytes(folder, record->id);
-    char path[PATH_MAX];
-    state_folder_job_path(folder, record->id, path);
     const int64_t to_come = record->ended ? size_add(bytes.output, sweep_join_bytes(path))
                                           : admission_disk_bytes(record);
     record->disk_bytes = size_add(bytes.input + bytes.checkpoints, size_max(bytes.output, to_come));

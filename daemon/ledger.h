@@ -83,6 +83,7 @@ void ledger_review_room(struct ledger *ledger, struct entry *entry, enum job_sta
 // A suspect is a job under which the daemon has often gone down since its last checkpoint.
 bool entry_is_suspect(const struct entry *entry);
 bool ledger_has_suspects(const struct ledger *ledger);
+void ledger_clear_suspect(struct ledger *ledger, struct entry *entry);
 // Its attempts that were not ended by a crash of its worker.
 int64_t record_outages(const struct job_record *record);
 

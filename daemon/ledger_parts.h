@@ -75,9 +75,8 @@ bool record_set_room_warning(struct job_record *record, json_t *warning);
 // For a job that ran as the daemon went down, while `counts` still has all such as running. Unless
 // it ran alone, it gets its attempt back once it has lost enough to be a suspect.
 void ledger_apportion_blame(struct ledger *ledger, struct job_record *record);
-// The first follows that, for each job that is loaded.
+// It follows that, for each job that is loaded.
 void ledger_note_suspect(struct ledger *ledger, struct entry *entry);
-void ledger_clear_suspect(struct ledger *ledger, struct entry *entry);
 
 // Whether it has ended as "solver_changed", and its error has yet to name a successor, or none.
 bool awaits_successor(const struct job_record *record);

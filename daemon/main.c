@@ -5,6 +5,7 @@
 #include "daemon/driver_watch.h"
 #include "daemon/listeners.h"
 #include "daemon/scheduler.h"
+#include "storage/results/trial_read.h"
 
 #include <math.h>
 #include <signal.h>
@@ -39,6 +40,7 @@ struct daemon {
 static bool prepare_process(struct daemon *daemon, struct error *error) {
     umask(077);
     json_object_seed(0);
+    trial_reads_enable();
     sigset_t handled;
     sigemptyset(&handled);
     sigaddset(&handled, SIGTERM);

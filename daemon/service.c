@@ -9,7 +9,9 @@
 static bool open_parts(struct service *service, struct error *error) {
     struct resources *resources = &service->resources;
     service->store = state_folder_open_store(&resources->folder, error);
-    if (!service->store || !devices_choose(&resources->devices, resources->settings, error) ||
+    bool cpu_has_jobs;
+    if (!service->store || !store_has_begun_on(service->store, "cpu", &cpu_has_jobs, error) ||
+        !devices_choose(&resources->devices, resources->settings, cpu_has_jobs, error) ||
         !loop_open(&service->loop, error))
         return false;
     service->helpers = helpers_start(&service->loop, error);

@@ -11,6 +11,7 @@
 
 #include <ctype.h>
 #include <limits.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -277,12 +278,17 @@ static bool check_admin(const char *name, struct error *error) {
     if (odd && !odd->is_quote)
         return bad_setting(error, "admin \"%s\" holds %s: %s", name, odd->name, odd->cure);
     // Lists, patterns and groups, as other programs write them.
-    const bool names_many = strpbrk(name, ",;") || strchr("*%@[{", name[0]);
-    return (caller_name_suits(name) && !names_many) ||
-           bad_setting(error,
-                       "admin must be the name of one user or token's owner, of at most %d bytes, "
-                       "not \"%s\"; repeat it for each",
-                       JOB_OWNER_SIZE - 1, name);
+    const bool names_many = strpbrk(name, ",;|") || strchr("*%@[{($", name[0]);
+    if (!caller_name_suits(name) || names_many)
+        return bad_setting(error,
+                           "admin must be the name of one user or token's owner, of at most %d "
+                           "bytes, not \"%s\"; repeat it for each",
+                           JOB_OWNER_SIZE - 1, name);
+    if (!getpwnam(name))
+        log_warning("admin \"%s\" is no user of this host, so it holds only for tokens of an "
+                    "owner of just that name",
+                    name);
+    return true;
 }
 
 static bool check_hosts_differ(char *const *hosts, struct error *error) {

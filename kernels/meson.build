@@ -75,8 +75,13 @@ if nvcc.found()
     cuda_objects += custom_target(name, input: 'cuda' / source, output: name + '.o', depfile: name + '.d',
       command: [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
   endforeach
-  toolkit = import('fs').parent(nvcc.full_path()) / '..'
-  cuda_deps = [cc.find_library('cudart_static', dirs: [toolkit / 'lib64', toolkit / 'lib']),
+  library_folders = []
+  foreach line : chosen
+    if line.startswith('/') and line != chosen[0]
+      library_folders += line
+    endif
+  endforeach
+  cuda_deps = [cc.find_library('cudart_static', dirs: library_folders),
     cc.find_library('stdc++'), cc.find_library('rt'), cc.find_library('dl')]
 endif
 

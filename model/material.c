@@ -162,7 +162,7 @@ bool read_material_name(const struct node *node, int32_t *material) {
         job->materials[*material].used = true;
         return true;
     }
-    struct spelling spelling = {.given = name};
+    struct spelling spelling = {.given = name, .of_names = true};
     for (int64_t i = 0; i < job->material_count; i++)
         spelling_offer(&spelling, job->materials[i].name);
     return node_fail(node,

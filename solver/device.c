@@ -6,6 +6,7 @@
 #include "solver/protocol.h"
 #include "tuning/card.h"
 
+#include <ctype.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +25,13 @@ static void add_driver_release(struct error *error) {
                      release);
 }
 
+// CUDA sees no card from the first entry on that is no number or UUID, as in "" or "-1".
+static bool hides_all_cards(void) {
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    return visible && !isdigit((unsigned char)visible[0]) && strncmp(visible, "GPU-", 4) != 0 &&
+           strncmp(visible, "MIG-", 4) != 0;
+}
+
 // A driver finds no card while its kernel module is not loaded, too. That is a fault only on a host
 // that has one, and does not hide it on purpose.
 static int list_cards(struct cuda_device cards[MAX_CARDS], struct error *why_none) {
@@ -31,7 +39,7 @@ static int list_cards(struct cuda_device cards[MAX_CARDS], struct error *why_non
     if (count > 0)
         return count;
     if (strcmp(why_none->code, "no_card_found") == 0) {
-        const bool is_missed = !getenv("CUDA_VISIBLE_DEVICES") && host_has_nvidia_card("");
+        const bool is_missed = !hides_all_cards() && host_has_nvidia_card("");
         error_format(why_none, is_missed ? "driver_unusable" : "no_device", "", "%s%s",
                      is_missed ? "a card is on the bus, but " : "", why_none->message);
     }

@@ -100,8 +100,8 @@
 //                  nothing was added to it
 //     "deferred"   the card is short of memory just now, before one of the runs: keep the job
 //                  queued, with "error" (code "device_memory") as the reason. The code is
-//                  "device_unavailable" if a rank cannot read what the lead can, and "disk_full"
-//                  if the disk refused something other than the job's output
+//                  "device_unavailable" if a rank cannot read what the lead can, "disk_full" if
+//                  the disk refused something other than the job's output, and "damaged_upload"
 // With "exiting" the worker takes no further job, and exits 1. That follows "device_fault", and a
 // cancel or a pause in the midst of a long set-up.
 //

@@ -65,6 +65,9 @@ static inline struct disk_waiter runner_waiter(struct runner *runner) {
     return (struct disk_waiter){runner->job.reporter, runner->job.order, &runner->reserve};
 }
 
+// How often a job goes back for damaged files, before it takes the disk to be failing.
+enum { MOST_REPAIRS = 3 };
+
 // The longest that a healthy disk may keep anybody waiting.
 enum { DISK_STALL_SECONDS = 60 };
 

@@ -251,20 +251,26 @@ static void begin(struct runner *runner, struct assignment job) {
     };
 }
 
-// Whether the job can go on from an earlier place after this error.
-static bool goes_back(struct runner *runner, struct error *error) {
-    if (!has_code(error, "lost_writes"))
-        return has_code(error, "bad_checkpoint") && saved_job_discard(runner, error);
-    log_warning("job %" PRId64 " goes back to its checkpoint: %s", runner->job.order->job,
+// Whether the job can go on from an earlier place after this error. A log that is opened anew is
+// cut at its damage, but that must not go round for ever on a failing disk.
+static bool goes_back(struct runner *runner, int *repairs, struct error *error) {
+    if (has_code(error, "bad_checkpoint"))
+        return saved_job_discard(runner, error);
+    if (!has_code(error, "lost_writes") &&
+        !(has_code(error, "damaged_log") && ++*repairs <= MOST_REPAIRS))
+        return false;
+    log_warning("job %" PRId64 " goes back to compute samples again: %s", runner->job.order->job,
                 error->message);
     return true;
 }
 
 // A checkpoint's damage may show when much is overwritten already, so all is set up afresh. Each
-// time round there is one checkpoint less, or the disk has filled and got room again.
+// time round there is one checkpoint less, a repair less, or the disk has filled and got room
+// again.
 static bool run_from_soundest(struct runner *runner, struct error *error) {
+    int repairs = 0;
     while (!set_up(runner, error) || !step(runner, error) || !export_results(runner, error)) {
-        if (!goes_back(runner, error))
+        if (!goes_back(runner, &repairs, error))
             return false;
         runner_release(runner);
         begin(runner, runner->job);

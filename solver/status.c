@@ -73,7 +73,7 @@ struct job_end job_end_of(const struct error *error) {
         return (struct job_end){.state = "cancelled"};
     if (strcmp(error->code, "paused") == 0)
         return (struct job_end){.state = "paused"};
-    if (strcmp(error->code, "disk_full") == 0)
+    if (strcmp(error->code, "disk_full") == 0 || strcmp(error->code, "damaged_upload") == 0)
         return (struct job_end){.state = "deferred", .error = error};
     return (struct job_end){
         .state = "failed", .error = error, .exiting = strcmp(error->code, "device_fault") == 0};

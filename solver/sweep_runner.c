@@ -19,12 +19,10 @@
 #include <string.h>
 #include <unistd.h>
 
-// How often a sweep goes back for damaged points, before it takes the disk to be failing.
-enum { MOST_REPAIRS = 3 };
-
 struct sweep_run {
     const struct assignment *job;
     int lock;
+    char build[BUILD_ID_BYTES];
     struct plan *first;
     uint8_t *shares; // for each point
     struct sweep_summary summary;
@@ -111,17 +109,19 @@ static bool check_points(struct sweep_run *run, const char *build, struct error 
     return checked || point_visit_all(run->job->folder, check_point, run, error);
 }
 
+static bool take_folder(struct sweep_run *run, struct error *error) {
+    expect_work(run, 2.0 * DISK_STALL_SECONDS);
+    (void)build_id_read(run->build);
+    return assignment_await_lock(run->job, lock_folder, run, error) &&
+           check_points(run, run->build, error);
+}
+
 static bool write_index(struct sweep_run *run, struct error *error) {
     const struct assignment *job = run->job;
-    char build[BUILD_ID_BYTES];
-    (void)build_id_read(build);
-    expect_work(run, 2.0 * DISK_STALL_SECONDS);
-    if (!assignment_await_lock(job, lock_folder, run, error) || !check_points(run, build, error))
-        return false;
     expect_work(run, DISK_STALL_SECONDS);
     json_t *index = json_pack(
         "{s:I, s:i, s:o, s:s}", "points", (json_int_t)sweep_points(job->sweep), "runs",
-        job_run_count(&run->first->job), "values", sweep_values(job->sweep), "build", build);
+        job_run_count(&run->first->job), "values", sweep_values(job->sweep), "build", run->build);
     if (!index)
         return error_no_memory(error);
     struct disk_wait wait = disk_wait_begin(assignment_waiter(job));
@@ -129,6 +129,13 @@ static bool write_index(struct sweep_run *run, struct error *error) {
         continue;
     json_decref(index);
     return wait.ok;
+}
+
+static bool mend_index(struct sweep_run *run, struct error *error) {
+    json_t *index;
+    const bool is_sound = point_index_read(run->job->folder, &index, error) && index;
+    json_decref(index);
+    return is_sound || write_index(run, error);
 }
 
 // Why points are left although none has fared badly.
@@ -224,7 +231,7 @@ static bool publish(struct sweep_run *run, struct error *error) {
 
 static struct job_end complete(struct sweep_run *run, struct error *error) {
     const double start = clock_seconds();
-    if (!survey(run, error) || !write_index(run, error))
+    if (!survey(run, error) || !take_folder(run, error) || !write_index(run, error))
         return job_end_of(error);
     const double setup_seconds = clock_seconds() - start;
     struct job_end end = run_points_until_sound(run, error);
@@ -235,6 +242,8 @@ static struct job_end complete(struct sweep_run *run, struct error *error) {
             log_warning("%s", unsynced.message);
         return end;
     }
+    if (!mend_index(run, error))
+        return job_end_of(error);
     struct disk_wait wait = disk_wait_begin(assignment_waiter(run->job));
     while (disk_wait_again(&wait, sync_points(run, error) && publish(run, error), error))
         continue;

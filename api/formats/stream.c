@@ -362,7 +362,7 @@ struct producer *stream_open(const struct stream_request *request, struct error 
 // The points of a sweep have descriptions of their own, so their streams may come to share none.
 struct stream_memory stream_memory(const struct producer *producer) {
     const struct stream *stream = (const struct stream *)producer;
-    const int64_t own = stream_monitors_bytes(&stream->monitors);
+    const int64_t own = stream_monitors_bytes(&stream->monitors, stream->view.is_sweep);
     const int64_t described = (int64_t)record_description_bytes(stream->monitors.description);
     if (stream->view.is_sweep)
         return (struct stream_memory){.own_bytes = own + described + STREAM_VALUES_BYTES};

@@ -93,15 +93,17 @@ int64_t stream_monitors_index(const struct stream_monitors *monitors, int64_t mo
 }
 
 // A piece of a snapshot is read whole, and its entry in a listing is spelt whole.
-int64_t stream_monitors_bytes(const struct stream_monitors *monitors) {
+int64_t stream_monitors_bytes(const struct stream_monitors *monitors, bool is_sweep) {
     const struct record_description *description = monitors->description;
     int64_t values = 0, coordinates = 0;
     for (int64_t s = 0; s < description->snapshot_count; s++) {
         const struct record_snapshot *snapshot = &description->snapshots[s];
         if (!monitors->wanted[description->monitor_count + s])
             continue;
-        values = size_max(values, snapshot_piece_points(snapshot, 0) * snapshot->component_count *
-                                      snapshot->value_bytes);
+        const int64_t row_bytes = is_sweep
+                                      ? SNAPSHOT_PIECE_POINTS * (int64_t)sizeof(double)
+                                      : snapshot_piece_points(snapshot, 0) * snapshot->value_bytes;
+        values = size_max(values, row_bytes * snapshot->component_count);
         coordinates =
             size_max(coordinates, snapshot->count[0] + snapshot->count[1] + snapshot->count[2]);
     }

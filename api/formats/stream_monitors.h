@@ -26,8 +26,9 @@ bool stream_monitors_choose(struct stream_monitors *monitors, const struct strea
 
 int64_t stream_monitors_index(const struct stream_monitors *monitors, int64_t monitor);
 
-// The most memory that a stream needs for its choice, beside the description.
-int64_t stream_monitors_bytes(const struct stream_monitors *monitors);
+// The most memory that a stream needs for its choice, beside the description. A sweep's later
+// points may have larger frames, so its pieces count as the largest that there can be.
+int64_t stream_monitors_bytes(const struct stream_monitors *monitors, bool is_sweep);
 
 // A header or a point's record. With its "monitors" it can be megabytes long, so it is never held
 // whole.

@@ -2,6 +2,7 @@
 #include "common/clock.h"
 #include "daemon/progress.h"
 #include "daemon/scheduler/parts.h"
+#include "daemon/worker.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,12 +12,18 @@
 #define SWEEP_STINT_SECONDS 1.0
 #define SWEEP_STINT_STARTS 4
 
+// The CPU would keep such a job for good, though the driver may be only a second late.
+static bool awaits_cards(const struct device *device, const struct entry *entry) {
+    const char *engine = message_text(entry->record.parts[JOB_TUNING], "engine");
+    return device->stands_in && !device->relieved_by && strncmp(engine, "cuda", 4) == 0;
+}
+
 // Backends order their sums differently, so a job replays into its log only where it began.
 static bool backend_suits(const struct device *device, const struct entry *entry) {
     const uint64_t too_small = entry->deferral ? entry->deferral->too_small : 0;
     if (!entry->record.backend[0] && device->relieved_by && !(device->relieved_by & too_small))
         return false;
-    return device_is_local(device) &&
+    return device_is_local(device) && !awaits_cards(device, entry) &&
            (!entry->record.backend[0] || strcmp(entry->record.backend, device->backend) == 0);
 }
 
@@ -148,6 +155,21 @@ bool can_take(struct scheduler *scheduler, const struct slot *slot, const struct
            !keeps_out(&gate_of(scheduler, slot->device)->reservation, entry, now);
 }
 
+static void explain_backend(const struct devices *devices, const struct entry *entry,
+                            struct error *reason) {
+    if (!devices_await_cards(devices)) {
+        error_format(reason, "backend_unavailable", "",
+                     "the job began on the %s backend and can go on only there; start the daemon "
+                     "with that backend, or submit the job again",
+                     entry->record.backend);
+        return;
+    }
+    devices_driver_fault(devices, reason);
+    error_format(reason, "backend_unavailable", "",
+                 "the job waits for a card; submit it again to run it on the CPU. %s",
+                 reason->message);
+}
+
 static void explain(struct scheduler *scheduler, const struct entry *entry, struct error *reason) {
     int suitable = 0;
     int open = 0;
@@ -180,10 +202,7 @@ static void explain(struct scheduler *scheduler, const struct entry *entry, stru
         error_format(reason, "stopping", "",
                      "the daemon is stopping; the job runs after it starts");
     else if (suitable == 0)
-        error_format(reason, "backend_unavailable", "",
-                     "the job began on the %s backend and can go on only there; start the daemon "
-                     "with that backend, or submit the job again",
-                     entry->record.backend);
+        explain_backend(&scheduler->resources->devices, entry, reason);
     else if (open == 0 && fault)
         *reason = *fault;
     else if (open == 0)

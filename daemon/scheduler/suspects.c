@@ -3,7 +3,8 @@
 // A crash under several jobs does not tell whose doing it was. After a few in a row they are all
 // suspects (ledger_suspects.c), and each runs alone until it reaches a new checkpoint or its end.
 // So further crashes fall on the culprit only. Lest a long job keep the other devices idle, it is
-// asked for that checkpoint once it has outlasted its try that was cut off.
+// asked for that checkpoint once it has outlasted its try that was cut off. One that cannot be
+// saved is cleared then.
 #include "common/log.h"
 #include "daemon/scheduler/parts.h"
 
@@ -56,12 +57,16 @@ bool trial_keeps_out(const struct scheduler *scheduler, const struct entry *entr
 }
 
 void call_for_trial(struct scheduler *scheduler, double now) {
-    const struct entry *suspect = scheduler->on_trial;
+    struct entry *suspect = scheduler->on_trial;
     for (struct slot *slot = scheduler->slots; slot < scheduler->slots + scheduler->count; slot++) {
-        if (!slot_can_yield(slot) || !can_leave(slot))
+        if (!slot_can_yield(slot))
             continue;
-        if (slot->attempt.entry == suspect &&
-            (now < slot->attempt.engine_at + suspect->trial_seconds || !arrange_queue(scheduler)))
+        const bool is_on_trial = slot->attempt.entry == suspect;
+        if (is_on_trial && now < slot->attempt.engine_at + suspect->trial_seconds)
+            continue;
+        if (is_on_trial && !can_leave(slot))
+            ledger_clear_suspect(scheduler->ledger, suspect);
+        if (!can_leave(slot) || (is_on_trial && !arrange_queue(scheduler)))
             continue;
         log_info("job %" PRId64 " is to yield, as job %" PRId64 " runs alone until it is saved",
                  slot->attempt.record.id, suspect->record.id);

@@ -1,13 +1,14 @@
 #!/usr/bin/env python3
 """Chooses the nvcc to build with, among those named or else all that it can find.
 
-It prints its path, and on a second line the compute capabilities that it knows, rising. It prints
-nothing if none will do. Why it passed over one goes to stderr.
+It prints its path, on a second line the compute capabilities that it knows, rising, and then the
+folders of its libraries. It prints nothing if none will do. Why it passed over one goes to stderr.
 """
 
 import ctypes
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -44,14 +45,27 @@ def driver_version() -> Version | None:
     return None if failed else (version.value // 1000, version.value % 1000 // 10)
 
 
+def is_link_to_nvcc(path: Path) -> bool:
+    """nvcc seeks its parts beside the name that it was called by. A link to ccache must stay."""
+    return path.is_symlink() and path.resolve().name == "nvcc"
+
+
+def library_folders(nvcc: Path) -> list[str]:
+    """They need not lie beside it, as it may be a script that calls the real one."""
+    steps = call(nvcc, "--dryrun", "-c", "trial.cu").stderr
+    found = re.findall(r'"?-L(/[^"\n]+?)"?(?= +"?-L| *$)', steps, re.MULTILINE)
+    return [folder for folder in found if not folder.endswith("stubs")]
+
+
 def toolkits(named: list[str]) -> list[tuple[Path, Version]]:
     """In the order of the PATH, and then the usual places, with the newest first."""
 
     def among(paths: list[Path]) -> list[tuple[Path, Version]]:
-        return [(path, version_of(path)) for path in paths if os.access(path, os.X_OK)]
+        found = [path.resolve() if is_link_to_nvcc(path) else path for path in paths]
+        return [(path, version_of(path)) for path in found if shutil.which(path)]
 
     if named:
-        return among([Path(name) for name in named])
+        return among([path / "bin/nvcc" if path.is_dir() else path for path in map(Path, named)])
     preferred = [Path(folder).absolute() / "nvcc" for folder in os.get_exec_path()]
     others = [*Path("/usr/local").glob("cuda*/bin/nvcc"), Path("/opt/cuda/bin/nvcc")]
     found = among(preferred) + sorted(among(others), key=lambda each: each[1], reverse=True)
@@ -93,6 +107,8 @@ def main() -> None:
         print(nvcc)
         known = re.findall(r"sm_(\d+)", call(nvcc, "--list-gpu-code").stdout)
         print(*sorted(set(map(int, known))))
+        for folder in library_folders(nvcc):
+            print(folder)
         return
 
 

@@ -1,4 +1,5 @@
 // Finds and opens the cards, and tells a host without any from one whose driver does not work.
+#include "common/log.h"
 #include "kernels/cuda/resources.cuh"
 #include "kernels/engine.h"
 
@@ -83,17 +84,27 @@ static void explain_no_cards(cudaError_t status, error *why) {
     add_versions(why);
 }
 
-// One that does not answer must not hide the others.
+// One that does not answer must neither hide the others nor change their numbers. It keeps its
+// place in CUDA's order, which the worker has set to that of the bus, and seems too old to be used.
 static std::vector<Found> cards_by_bus(int count) {
     std::vector<Found> cards;
-    cudaError_t status = cudaSuccess;
-    for (Found card = {}; card.ordinal < count; card.ordinal++) {
-        status = cudaGetDeviceProperties(&card.properties, card.ordinal);
-        if (status == cudaSuccess)
-            cards.push_back(card);
+    cudaError_t failure = cudaSuccess;
+    int answers = 0;
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+        Found card = {ordinal, {}};
+        const cudaError_t status = cudaGetDeviceProperties(&card.properties, ordinal);
+        answers += status == cudaSuccess;
+        if (status != cudaSuccess) {
+            failure = status;
+            log_error("card %d is left out, as it does not answer: %s", ordinal,
+                      cudaGetErrorString(status));
+            card.properties = cards.empty() ? cudaDeviceProp{} : cards.back().properties;
+            card.properties.major = 0;
+        }
+        cards.push_back(card);
     }
-    if (cards.empty())
-        check(status, "describe a card");
+    if (answers == 0)
+        check(failure, "describe a card");
     (void)cudaGetLastError();
     std::sort(cards.begin(), cards.end(),
               [](const Found &a, const Found &b) { return a.place() < b.place(); });
@@ -140,7 +151,7 @@ static void run_a_kernel() {
                    "run a kernel (error %d), which takes a driver as new as the toolkit, or a "
                    "build with this card's compute capability in gpu_archs",
                    (int)status);
-    check(status, action);
+    check(status, status == cudaErrorMemoryAllocation ? "run a kernel" : action);
     check(cudaMemcpyAsync(&result, value, sizeof result, cudaMemcpyDeviceToHost, stream.get()),
           "run a kernel");
     check(cudaStreamSynchronize(stream.get()), "run a kernel");

@@ -66,7 +66,9 @@ static bool is_short_for(const struct letters *part, const struct letters *whole
 void spelling_offer(struct spelling *spelling, const char *word) {
     const struct letters given = letters_of(spelling->given), offered = letters_of(word);
     const int distance = edit_distance(given.text, offered.text);
-    const bool is_near = is_slip(&given, &offered, distance) || is_short_for(&given, &offered) ||
+    const bool may_slip = !spelling->of_names || given.count > SHORT_WORD || distance == 0;
+    const bool is_near = (may_slip && is_slip(&given, &offered, distance)) ||
+                         is_short_for(&given, &offered) ||
                          (spelling->of_keys && is_short_for(&offered, &given));
     if (is_near && (!spelling->nearest || distance < spelling->distance)) {
         spelling->nearest = word;

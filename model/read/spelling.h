@@ -9,6 +9,7 @@
 struct spelling {
     const char *given;
     bool of_keys;        // which may be short for what was given, as "eps" is for "epsilon"
+    bool of_names;       // of which there are many short ones: "pvc" is no slip for "pec"
     const char *nearest; // NULL until a near miss is offered
     int distance;        // in edits, whatever the letter case
     char offered[320];   // the first words offered, for a message

@@ -88,6 +88,13 @@ static const struct lookalike *lookalike_before(const char *text, size_t end) {
     return found;
 }
 
+// One within a number, such as an exponent's minus, lies just past where the parser stops.
+static const struct lookalike *lookalike_near(const char *text, size_t length, size_t end) {
+    size_t bytes;
+    const struct lookalike *found = lookalike_before(text, end);
+    return found ? found : lookalike_at(text + end, length - end, &bytes);
+}
+
 static void report_fault(const char *text, size_t length, json_error_t *fault,
                          struct error *error) {
     struct pointer path = {""};
@@ -125,7 +132,7 @@ static void report_fault(const char *text, size_t length, json_error_t *fault,
         else if (strstr(fault->text, "near '''"))
             cure = ". JSON takes double quotes (\")";
         else if (fault->position > 0 && (size_t)fault->position <= length)
-            odd = lookalike_before(text, (size_t)fault->position);
+            odd = lookalike_near(text, length, (size_t)fault->position);
     }
     // The parser quotes the input, and may cut it inside a character.
     for (char *c = fault->text; *c; c++)

@@ -197,6 +197,13 @@ bool stl_recognise(const char *head, int64_t length, int64_t size) {
            size == HEADER_BYTES + (int64_t)little_word(head + HEADER_BYTES - 4) * RECORD_BYTES;
 }
 
+// The start of a short ASCII STL may be all that is left of it.
+static bool is_other_text(const char *head, int64_t length) {
+    const char *start = head + strspn(head, "\xef\xbb\xbf \t\r\n");
+    return length > HEADER_BYTES && (int64_t)strlen(head) == length &&
+           strncasecmp(start, "solid", strlen("solid")) != 0 && !strcasestr(head, "facet");
+}
+
 bool stl_read(struct upload *upload, bool (*take)(void *context, const struct triangle *),
               void *context) {
     struct stl stl = {.upload = upload, .take = take, .context = context, .line = 1};
@@ -207,7 +214,9 @@ bool stl_read(struct upload *upload, bool (*take)(void *context, const struct tr
     if (read_triangles(&stl, head, length))
         return true;
     // Only now, because a binary STL may start with any bytes.
-    const struct file_format format = file_format_of(head, (size_t)length);
+    struct file_format format = file_format_of(head, (size_t)length);
+    if (!format.name && is_other_text(head, length))
+        format.name = "text with no STL's facets";
     if (stl.count > 0 || !format.name)
         return false;
     return upload_fail(upload, "is %s, but a mesh is an STL file. %s", format.name,

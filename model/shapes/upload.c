@@ -58,11 +58,14 @@ static bool open_unchecked(struct upload *upload, const struct object *object,
     if (folder && !file_path(path, folder, object->file + PREFIX_LENGTH, error))
         return false;
     upload->stream = folder ? fopen(path, "rbe") : NULL;
-    if (!upload->stream && (!folder || errno == ENOENT))
-        return upload_fail(upload,
-                           "is %s, which this server does not have: upload it with POST "
-                           "/v1/files, or give its path to fdtdctl",
-                           object->file);
+    // The daemon lets a job name only the uploads that it has taken, so this one was lost.
+    if (!upload->stream && (!folder || errno == ENOENT)) {
+        upload_report(upload, "damaged_upload",
+                      "is %s, which is missing on this server: send it again with POST /v1/files, "
+                      "or give its path to fdtdctl",
+                      object->file);
+        return false;
+    }
     struct stat status;
     if (!upload->stream || fstat(fileno(upload->stream), &status) != 0) {
         file_error_format(error, "open", object->file);
@@ -166,6 +169,13 @@ static void remember(const struct memory *memory) {
     pthread_mutex_unlock(&memory_lock);
 }
 
+// Damage is the better explanation of any fault, but a file that is too large is refused unread.
+static bool survey_and_check(struct upload *upload, bool (*survey)(struct upload *, void *summary),
+                             void *summary) {
+    const bool ok = survey(upload, summary);
+    return (ok || strcmp(upload->error->code, "too_large") != 0) && check_content(upload) && ok;
+}
+
 bool upload_summarise(const struct object *object, bool (*survey)(struct upload *, void *summary),
                       void *summary, size_t size, struct error *error) {
     struct upload upload;
@@ -174,7 +184,7 @@ bool upload_summarise(const struct object *object, bool (*survey)(struct upload 
     struct memory memory = {.survey = survey, .size = upload.size, .changed = upload.changed};
     memcpy(memory.digits, object->file + PREFIX_LENGTH, ID_DIGITS);
     const bool known = recall(&memory);
-    const bool ok = known || (check_content(&upload) && survey(&upload, summary));
+    const bool ok = known || survey_and_check(&upload, survey, summary);
     upload_close(&upload);
     if (known) {
         memcpy(summary, memory.summary, size);

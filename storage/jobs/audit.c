@@ -2,6 +2,7 @@
 // A fault counts only if its row is still there afterwards.
 #include "storage/jobs/audit.h"
 
+#include "common/checked.h"
 #include "common/files.h"
 #include "common/upload_check.h"
 #include "storage/checkpoints/checkpoint.h"
@@ -12,9 +13,11 @@
 #include "storage/jobs/upload_table.h"
 #include "storage/points/check.h"
 #include "storage/points/points.h"
+#include "storage/results/result.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 struct auditor {
     struct audit *audit;
@@ -71,46 +74,74 @@ static void audit_unfinished(struct auditor *auditor, const char *folder) {
     sqlite3_value_free(input);
 }
 
-#define NEXT_JOB(input_is_sound)                                                                   \
+#define NEXT_JOB(kept_bytes, input_is_sound)                                                       \
     "SELECT id, state, iif(json_valid(plan), json_extract(plan, '$.points'), 0), "                 \
-    "job IS NOT NULL AND " input_is_sound                                                          \
+    "saved_steps, " kept_bytes ", job IS NOT NULL AND " input_is_sound                             \
     " FROM jobs LEFT JOIN inputs ON job = id WHERE id > ?1 ORDER BY id LIMIT 1"
 
+struct job_row {
+    enum job_state state;
+    int64_t points, saved_steps, kept_bytes;
+    bool has_input;
+};
+
 // Leaves auditor->job at 0 after the last.
-static bool audit_next_job(struct auditor *auditor, struct error *error) {
-    struct statement query = statement_begin(
-        &auditor->store,
-        auditor->version >= SCHEMA_WITNESSED ? NEXT_JOB(INPUT_IS_SOUND) : NEXT_JOB("1"), error);
+static bool read_next_job(struct auditor *auditor, struct job_row *job, struct error *error) {
+    struct statement query = statement_begin(&auditor->store,
+                                             auditor->version >= SCHEMA_WITNESSED
+                                                 ? NEXT_JOB("kept_bytes", INPUT_IS_SOUND)
+                                                 : NEXT_JOB("0", "1"),
+                                             error);
     statement_bind_number(&query, 1, auditor->job);
     auditor->job = 0;
-    if (!statement_next_row(&query))
-        return statement_end(&query);
+    if (statement_next_row(&query)) {
+        auditor->job = sqlite3_column_int64(query.handle, 0);
+        *job = (struct job_row){.points = sqlite3_column_int64(query.handle, 2),
+                                .saved_steps = sqlite3_column_int64(query.handle, 3),
+                                .kept_bytes = sqlite3_column_int64(query.handle, 4),
+                                .has_input = sqlite3_column_int(query.handle, 5)};
+        (void)job_state_from_name(statement_text(&query, 1), &job->state);
+    }
+    return statement_end(&query);
+}
+
+static bool has_saved_work(const char *folder, const struct job_row *job, struct error *fault) {
+    const char *const names[] = {job->points > 0 ? POINTS_FOLDER_NAME : CHECKPOINT_LATEST_NAME,
+                                 CHECKPOINT_EARLIER_NAME, RESULT_FILE_NAME};
+    char path[PATH_MAX];
+    for (size_t n = 0; n < COUNT_OF(names); n++)
+        if (file_path(path, folder, names[n], fault) && access(path, F_OK) == 0)
+            return true;
+    return error_set(fault, "damaged_log", "its saved work in %s is missing", folder);
+}
+
+static bool audit_job(struct auditor *auditor, const struct job_row *job, struct error *error) {
     char name[32], path[PATH_MAX];
-    struct job_check check = {path, RECORD_LOG_GROWING, sqlite3_column_int64(query.handle, 2),
-                              report_for_job, auditor};
-    enum job_state state;
-    if (job_state_from_name(statement_text(&query, 1), &state) && state >= JOB_SUCCEEDED)
-        check.state = state == JOB_SUCCEEDED ? RECORD_LOG_SEALED : RECORD_LOG_STOPPED;
-    const bool has_input = sqlite3_column_int(query.handle, 3);
-    auditor->job = sqlite3_column_int64(query.handle, 0);
     (void)snprintf(name, sizeof name, JOBS_FOLDER_NAME "/%" PRId64, auditor->job);
-    if (!statement_end(&query) || !file_path(path, auditor->folder, name, error))
+    if (!file_path(path, auditor->folder, name, error))
         return false;
-    if (!has_input)
-        report_for_job(&(struct error){.message = "its input in " DATABASE_NAME " is damaged"},
-                       auditor);
-    if (has_input && check.state == RECORD_LOG_GROWING)
+    const enum record_log_state state = job->state == JOB_SUCCEEDED  ? RECORD_LOG_SEALED
+                                        : job->state > JOB_SUCCEEDED ? RECORD_LOG_STOPPED
+                                                                     : RECORD_LOG_GROWING;
+    struct error fault = {.message = "its input in " DATABASE_NAME " is damaged"};
+    if (!job->has_input)
+        report_for_job(&fault, auditor);
+    else if (state == RECORD_LOG_GROWING)
         audit_unfinished(auditor, path);
-    (void)job_check_files(&check); // Its faults are counted as they are reported.
+    if (!job_check_kept(path, job->kept_bytes, &fault) ||
+        (job->state == JOB_PAUSED && job->saved_steps > 0 && !has_saved_work(path, job, &fault)))
+        report_for_job(&fault, auditor);
+    // Its faults are counted as they are reported.
+    (void)job_check_files(&(struct job_check){path, state, job->points, report_for_job, auditor});
     auditor->audit->jobs++;
     return true;
 }
 
 static bool audit_jobs(struct auditor *auditor, struct error *error) {
-    bool ok;
-    do
-        ok = audit_next_job(auditor, error);
-    while (ok && auditor->job > 0);
+    struct job_row job;
+    bool ok = true;
+    while (ok && (ok = read_next_job(auditor, &job, error)) && auditor->job > 0)
+        ok = audit_job(auditor, &job, error);
     return ok;
 }
 

@@ -8,6 +8,7 @@
 #include "storage/jobs/backup.h"
 
 #include "common/files.h"
+#include "common/log.h"
 #include "common/upload_id.h"
 #include "storage/checkpoints/checkpoint.h"
 #include "storage/jobs/copying.h"
@@ -31,32 +32,48 @@ struct backup {
     const char *state;
     char draft[PATH_MAX];
     struct store live, copy;
+    struct audit *audit;
 };
 
-static bool copy_files(DIR *folder, const char *from, const char *to, const char *pattern,
-                       struct error *error) {
+// One bad sector must not leave all else without a backup.
+static bool copy_if_readable(struct audit *audit, const char *from, const char *to,
+                             const char *name, struct error *error) {
+    if (copy_file(from, to, name, error))
+        return true;
+    if (strcmp(error->code, "disk_full") == 0)
+        return false;
+    audit->faults++;
+    audit->report(error->message);
+    return true;
+}
+
+static bool copy_files(struct audit *audit, DIR *folder, const char *from, const char *to,
+                       const char *pattern, struct error *error) {
     for (const struct dirent *item; (errno = 0, item = readdir(folder));)
         if (fnmatch(pattern, item->d_name, FNM_PERIOD) == 0 &&
             fnmatch("*.draft", item->d_name, 0) != 0 &&
             strcmp(item->d_name, POINTS_FOLDER_NAME) != 0 &&
-            !copy_file(from, to, item->d_name, error))
+            !copy_if_readable(audit, from, to, item->d_name, error))
             return false;
     return errno == 0 || file_error(error, "read", from);
 }
 
-static bool copy_checkpoints(const char *from, const char *to, struct error *error) {
-    return copy_file(from, to, CHECKPOINT_LATEST_NAME, error) &&
-           copy_file(from, to, CHECKPOINT_EARLIER_NAME, error);
+static bool copy_checkpoints(struct audit *audit, const char *from, const char *to,
+                             struct error *error) {
+    return copy_if_readable(audit, from, to, CHECKPOINT_LATEST_NAME, error) &&
+           copy_if_readable(audit, from, to, CHECKPOINT_EARLIER_NAME, error);
 }
 
 // A job's or a point's. One that never started has none.
-static bool copy_folder(const char *from, const char *to, bool ended, struct error *error) {
+static bool copy_folder(struct audit *audit, const char *from, const char *to, bool ended,
+                        struct error *error) {
     DIR *folder = opendir(from);
     if (!folder)
         return errno == ENOENT || file_error(error, "read", from);
     // A checkpoint is of use only with logs that reach as far, so they are copied after it.
-    const bool ok = create_folder(to, error) && (ended || copy_checkpoints(from, to, error)) &&
-                    copy_files(folder, from, to, ended ? "*" : "*.log", error);
+    const bool ok = create_folder(to, error) &&
+                    (ended || copy_checkpoints(audit, from, to, error)) &&
+                    copy_files(audit, folder, from, to, ended ? "*" : "*.log", error);
     closedir(folder);
     return ok;
 }
@@ -64,6 +81,7 @@ static bool copy_folder(const char *from, const char *to, bool ended, struct err
 struct job_copy {
     char from[PATH_MAX], to[PATH_MAX];
     bool ended;
+    struct audit *audit;
 };
 
 // A finished point no longer changes, like a job that has ended.
@@ -71,25 +89,29 @@ static bool copy_point(int64_t point, const char *from, void *context, struct er
     const struct job_copy *job = context;
     char to[PATH_MAX];
     return point_folder(to, job->to, point, error) &&
-           copy_folder(from, to, job->ended || point_is_finished(job->from, point), error);
+           copy_folder(job->audit, from, to, job->ended || point_is_finished(job->from, point),
+                       error);
 }
 
 // The index is there before any point is, and never changes.
 static bool copy_points(struct job_copy *job, struct error *error) {
     char points[PATH_MAX];
-    if (point_index_is_gone(job->from) || access(job->to, F_OK) != 0)
+    if (!file_path(points, job->from, POINTS_FOLDER_NAME, error))
+        return false;
+    if (access(points, F_OK) != 0 || access(job->to, F_OK) != 0)
         return true;
-    return (job->ended || copy_file(job->from, job->to, POINT_INDEX_NAME, error)) &&
+    return (job->ended ||
+            copy_if_readable(job->audit, job->from, job->to, POINT_INDEX_NAME, error)) &&
            file_path(points, job->to, POINTS_FOLDER_NAME, error) && create_folder(points, error) &&
            point_visit_all(job->from, copy_point, job, error);
 }
 
 static bool copy_job(const struct backup *backup, const char *name, bool ended,
                      struct error *error) {
-    struct job_copy job = {.ended = ended};
+    struct job_copy job = {.ended = ended, .audit = backup->audit};
     return file_path(job.from, backup->state, name, error) &&
            file_path(job.to, backup->draft, name, error) &&
-           copy_folder(job.from, job.to, ended, error) && copy_points(&job, error);
+           copy_folder(job.audit, job.from, job.to, ended, error) && copy_points(&job, error);
 }
 
 static bool execute_with(struct store *store, const char *sql, const char *text,
@@ -129,14 +151,16 @@ static bool copy_upload(struct backup *backup, const char *from, const char *to,
     if (!upload_id_parse(id, &parsed))
         return error_set(error, "store_failed", "the job store has a malformed upload");
     const char *name = upload_id_digits(&parsed);
-    if (!copy_file(from, to, name, error) || !file_path(path, to, name, error))
+    if (!copy_if_readable(backup->audit, from, to, name, error) ||
+        !file_path(path, to, name, error))
         return false;
     if (access(path, F_OK) == 0)
         return true;
     // It may have been sent again. If it was deleted, so were the jobs that used it, which go next.
     bool kept;
     return store_has_upload(&backup->live, id, &kept, error) &&
-           (kept ? copy_file(from, to, name, error) : drop_upload(&backup->copy, id, error));
+           (kept ? copy_if_readable(backup->audit, from, to, name, error)
+                 : drop_upload(&backup->copy, id, error));
 }
 
 static bool copy_uploads(struct backup *backup, struct error *error) {
@@ -177,11 +201,29 @@ static bool copy_jobs(struct backup *backup, struct error *error) {
     return statement_end(&jobs);
 }
 
+// Such as the results of jobs whose records a repair could not save.
+static bool warn_of_strangers(struct backup *backup, struct error *error) {
+    char path[PATH_MAX];
+    DIR *jobs = file_path(path, backup->state, JOBS_FOLDER_NAME, error) ? opendir(path) : NULL;
+    bool ok = true;
+    for (const struct dirent *item; jobs && ok && (item = readdir(jobs));) {
+        bool is_known = item->d_name[0] == '.';
+        ok = is_known || store_has(&backup->live, id_of_name(item->d_name), &is_known, error);
+        if (ok && !is_known)
+            log_warning("%s/%s is not copied, as the job store does not know it", path,
+                        item->d_name);
+    }
+    if (jobs)
+        closedir(jobs);
+    return ok;
+}
+
 static bool fill_draft(struct backup *backup, struct error *error) {
-    const bool ok = copy_store(backup, error) &&
-                    database_run(backup->copy.db, "BEGIN IMMEDIATE", error) &&
-                    database_finish(backup->copy.db,
-                                    copy_uploads(backup, error) && copy_jobs(backup, error), error);
+    const bool ok =
+        copy_store(backup, error) && database_run(backup->copy.db, "BEGIN IMMEDIATE", error) &&
+        database_finish(backup->copy.db, copy_uploads(backup, error) && copy_jobs(backup, error),
+                        error) &&
+        warn_of_strangers(backup, error);
     sqlite3_close(backup->copy.db);
     sqlite3_close(backup->live.db);
     return ok;
@@ -203,7 +245,7 @@ bool back_up(const char *state, char *name, struct audit *audit, struct error *e
         name[length - 1] = '\0';
     if (access(name, F_OK) == 0)
         return error_set(error, "io_error", "%s exists already; name a new folder", name);
-    struct backup backup = {.state = state};
+    struct backup backup = {.state = state, .audit = audit};
     if (snprintf(backup.draft, sizeof backup.draft, "%s.partial", name) >= PATH_MAX)
         return error_set(error, "io_error", "the copy's path is too long");
     struct examination found;

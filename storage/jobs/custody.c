@@ -12,6 +12,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+enum { FULL_DISK_BYTES = 1 << 20 };
+
 // Without O_CREAT among the flags, a folder that has no lock stays unlocked.
 static bool lock(struct custody *custody, const char *folder, int flags, struct error *error) {
     char path[PATH_MAX];
@@ -96,9 +98,9 @@ static bool allow_for_restore(struct store *store, const struct examination *fou
         log_warning("%s is an older copy of %s", folder, found->witness.folder);
         return restore_by_witness(store, &original.history, error);
     }
-    log_info("these files were copied or moved from %s. If that folder was in use afterwards, stop "
-             "the daemon and delete " WITNESS_NAME " here, or old ids and tokens come back",
-             found->witness.folder);
+    log_warning("these files were copied or moved from %s. If that folder was in use afterwards, "
+                "stop the daemon and delete " WITNESS_NAME " here, or old ids and tokens come back",
+                found->witness.folder);
     return true;
 }
 
@@ -134,7 +136,10 @@ struct store *custody_open_store(const struct custody *custody, const char *fold
         allow_for_restore(store, &custody->found, folder, error) &&
         attach_witness(store, &custody->found, folder, error))
         return store;
-    error_format(error, error->code, "", "%s: %s", path, error->message);
+    struct error ignored;
+    const bool is_full = folder_free_bytes(folder, &ignored) < FULL_DISK_BYTES;
+    error_format(error, error->code, "", "%s: %s%s", path, error->message,
+                 is_full ? ". Its disk is full: free some space" : "");
     store_close(store);
     return NULL;
 }

@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define JOURNAL_NAME DATABASE_NAME "-journal"
 
@@ -95,6 +96,18 @@ static bool survey(const char *folder, struct contents *contents, struct examina
     closedir(listing);
     return survey_part(folder, UPLOADS_FOLDER_NAME, contents, NULL, error) &&
            survey_part(folder, JOBS_FOLDER_NAME, contents, &found->last_folder, error);
+}
+
+// Others have folders such as jobs/2024 too.
+static bool holds_job(const char *folder, int64_t id) {
+    static const char *const names[] = {"input.json", "probes.log", "sweep.json"};
+    char path[PATH_MAX];
+    for (size_t n = 0; n < COUNT_OF(names); n++)
+        if (snprintf(path, sizeof path, "%s/" JOBS_FOLDER_NAME "/%" PRId64 "/%s", folder, id,
+                     names[n]) < PATH_MAX &&
+            access(path, F_OK) == 0)
+            return true;
+    return false;
 }
 
 // Reading the store
@@ -285,8 +298,9 @@ bool examine_folder(const char *folder, bool in_use, struct examination *found,
     if (!witness_read(folder, &found->witness, &found->witness_finding, error) ||
         !survey(folder, &contents, found, error))
         return false;
-    const bool is_ours = found->witness.writes > 0 || (contents.has_jobs && contents.has_uploads &&
-                                                       (found->has_lock || found->last_folder > 0));
+    const bool is_ours =
+        found->witness.writes > 0 || (contents.has_jobs && contents.has_uploads &&
+                                      (found->has_lock || holds_job(folder, found->last_folder)));
     // A first start that was cut off may leave a torn first page, which its journal undoes.
     if (contents.database_bytes > (contents.has_journal ? PAGE_BYTES : 0) &&
         !examine_store(folder, in_use, is_ours, found, error))
@@ -298,7 +312,7 @@ bool examine_folder(const char *folder, bool in_use, struct examination *found,
     if (!is_ours)
         return !name[0] || refuse_foreign(folder, name, error);
     if (!contents.stored[0] && found->witness.history.changes == 0 && contents.log_bytes == 0)
-        return true;
+        return !name[0] || found->witness.writes > 0 || refuse_foreign(folder, name, error);
     error_format(error, "store_failed", "", "the job store of %s is lost or empty", folder);
     return refuse_harmed(folder, found, error);
 }

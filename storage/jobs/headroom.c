@@ -24,6 +24,13 @@ void headroom_renew(const struct headroom *headroom) {
         (void)fallocate(headroom->database, FALLOC_FL_KEEP_SIZE, status.st_size, HEADROOM_BYTES);
 }
 
+void headroom_keep(const struct headroom *headroom, sqlite3 *db) {
+    if (sqlite3_wal_checkpoint_v2(db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL) != SQLITE_OK)
+        return;
+    headroom_renew(headroom);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+}
+
 void headroom_close(const struct headroom *headroom) {
     if (headroom->database >= 0)
         close(headroom->database);

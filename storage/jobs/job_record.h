@@ -45,6 +45,7 @@ struct job_record {
     char backend[16];                  // the one it began on, or empty
     int64_t priority;                  // among its owner's jobs; higher goes first
     int64_t disk_bytes;                // as planned, plus its checkpoints; once ended, as measured
+    int64_t kept_bytes;                // if it failed or was cancelled; see storage/points/check.h
     json_t *parts[JOB_PARTS];          // NULL where there is nothing yet
 };
 

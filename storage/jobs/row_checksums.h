@@ -10,8 +10,8 @@
 // In the order of enum column in store.c.
 #define JOB_COLUMNS                                                                                \
     "id, owner, state, submitted, started, ended, attempts, backend, priority, disk_bytes, "       \
-    "crashes, saved_steps, name, plan, warnings, progress, stats, stop_reason, error, tuning, "    \
-    "pause_wanted"
+    "crashes, saved_steps, kept_bytes, name, plan, warnings, progress, stats, stop_reason, "       \
+    "error, tuning, pause_wanted"
 
 #define JOB_CHECKSUM "checksum(" JOB_COLUMNS ", idempotency_key)"
 #define INPUT_CHECKSUM "checksum(job, log_description, bytes)"

@@ -68,6 +68,7 @@ static const char *const migrations[] = {
     "  REPLACE INTO leftovers VALUES ('files/' || substr(old.id, 8)); END;"
     "CREATE TRIGGER upload_added AFTER INSERT ON uploaders BEGIN"
     "  DELETE FROM leftovers WHERE place = 'files/' || substr(new.upload, 8); END;"
+    "ALTER TABLE jobs ADD COLUMN kept_bytes INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE jobs ADD COLUMN checksum INTEGER;"
     "ALTER TABLE inputs ADD COLUMN checksum INTEGER;"
     "ALTER TABLE tokens ADD COLUMN suspended INTEGER NOT NULL DEFAULT 0;"

@@ -13,7 +13,7 @@
 // Column n is also parameter n + 1.
 #define SELECT_RECORD "SELECT " JOB_COLUMNS ", " JOB_IS_SOUND
 #define CHANGING_VALUES                                                                            \
-    "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20"
+    "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21"
 
 enum column {
     ID,
@@ -28,6 +28,7 @@ enum column {
     DISK_BYTES,
     CRASHES,
     SAVED_STEPS,
+    KEPT_BYTES,
     FIRST_PART,
     PAUSE_WANTED = FIRST_PART + JOB_PARTS,
     AFTER_RECORD
@@ -54,6 +55,7 @@ static void bind_record(struct statement *query, const struct job_record *record
     statement_bind_number(query, DISK_BYTES + 1, record->disk_bytes);
     statement_bind_number(query, CRASHES + 1, record->crashes);
     statement_bind_number(query, SAVED_STEPS + 1, record->saved_steps);
+    statement_bind_number(query, KEPT_BYTES + 1, record->kept_bytes);
     for (int part = 0; part < JOB_PARTS; part++)
         statement_bind_json(query, FIRST_PART + part + 1, record->parts[part]);
 }
@@ -69,6 +71,7 @@ static void read_record(struct statement *query, struct job_record *record) {
     record->disk_bytes = sqlite3_column_int64(query->handle, DISK_BYTES);
     record->crashes = sqlite3_column_int64(query->handle, CRASHES);
     record->saved_steps = sqlite3_column_int64(query->handle, SAVED_STEPS);
+    record->kept_bytes = sqlite3_column_int64(query->handle, KEPT_BYTES);
     record->pause_wanted = sqlite3_column_int(query->handle, PAUSE_WANTED) != 0;
     (void)snprintf(record->owner, sizeof record->owner, "%s", statement_text(query, OWNER));
     (void)snprintf(record->backend, sizeof record->backend, "%s", statement_text(query, BACKEND));
@@ -107,6 +110,7 @@ struct store *store_open(const char *path, struct error *error) {
 void store_close(struct store *store) {
     if (!store)
         return;
+    headroom_keep(&store->headroom, store->db);
     sqlite3_close(store->db);
     headroom_close(&store->headroom);
     witness_close(store->witness);
@@ -141,7 +145,7 @@ static bool insert_record(struct store *store, const struct job_record *record, 
                           struct error *error) {
     struct statement query = statement_begin(store,
                                              "INSERT INTO jobs (" JOB_COLUMNS ", idempotency_key) "
-                                             "VALUES (NULL, ?2, " CHANGING_VALUES ", 0, ?22)",
+                                             "VALUES (NULL, ?2, " CHANGING_VALUES ", 0, ?23)",
                                              error);
     statement_bind_text(&query, OWNER + 1, record->owner);
     bind_record(&query, record);
@@ -258,9 +262,9 @@ bool store_update(struct store *store, const struct job_record *record, struct e
     struct statement query =
         statement_begin(store,
                         "UPDATE jobs SET (state, submitted, started, ended, attempts, "
-                        "backend, priority, disk_bytes, crashes, saved_steps, name, plan, "
-                        "warnings, progress, stats, stop_reason, error, tuning) = (" CHANGING_VALUES
-                        ") WHERE id = ?1",
+                        "backend, priority, disk_bytes, crashes, saved_steps, kept_bytes, name, "
+                        "plan, warnings, progress, stats, stop_reason, error, tuning) = "
+                        "(" CHANGING_VALUES ") WHERE id = ?1",
                         error);
     statement_bind_number(&query, ID + 1, record->id);
     bind_record(&query, record);
@@ -320,6 +324,16 @@ char *store_log_description(struct store *store, int64_t id, size_t *length, str
 bool store_has(struct store *store, int64_t id, bool *found, struct error *error) {
     struct statement query = statement_begin(store, "SELECT 1 FROM jobs WHERE id = ?1", error);
     statement_bind_number(&query, 1, id);
+    *found = statement_next_row(&query);
+    return statement_end(&query);
+}
+
+bool store_has_begun_on(struct store *store, const char *backend, bool *found,
+                        struct error *error) {
+    struct statement query = statement_begin(
+        store, "SELECT 1 FROM jobs WHERE state IN ('queued', 'running', 'paused') AND backend = ?1",
+        error);
+    statement_bind_text(&query, 1, backend);
     *found = statement_next_row(&query);
     return statement_end(&query);
 }

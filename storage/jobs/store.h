@@ -64,6 +64,9 @@ char *store_input(struct store *store, int64_t id, size_t *length, struct error 
 char *store_log_description(struct store *store, int64_t id, size_t *length, struct error *error);
 
 bool store_has(struct store *store, int64_t id, bool *found, struct error *error);
+
+// Whether any job that has not ended began on this backend.
+bool store_has_begun_on(struct store *store, const char *backend, bool *found, struct error *error);
 // The highest id given out so far, or 0.
 bool store_last_id(struct store *store, int64_t *id, struct error *error);
 bool store_count(struct store *store, int64_t counts[JOB_STATES], struct error *error);

@@ -1,5 +1,6 @@
 #include "storage/jobs/witness.h"
 
+#include "common/clock.h"
 #include "common/files.h"
 #include "common/log.h"
 #include "storage/jobs/schema.h"
@@ -17,6 +18,9 @@
 
 enum { WITNESS_VERSION = 1, SLOTS = 2, SLOT_BYTES = 4096 };
 
+// The longest that a write may take to begin, on a busy host.
+enum { WRITE_MILLISECONDS = 3000 };
+
 _Static_assert(sizeof(struct witness) == SLOT_BYTES, "a slot is one page, with no padding");
 
 static const struct witness blank = {
@@ -32,24 +36,44 @@ static uint64_t checksum_of(const struct witness *witness) {
     return XXH3_64bits(witness, offsetof(struct witness, checksum));
 }
 
+static int64_t in_milliseconds(struct statx_timestamp time) {
+    return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+}
+
 // A freed inode's number is soon used again, so the time of birth counts too where there is one.
-static bool identify(int fd, const char *path, struct witness *witness, struct error *error) {
-    struct statx status;
-    if (statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status) != 0)
+static bool identify(int fd, const char *path, struct witness *witness, struct statx *status,
+                     struct error *error) {
+    if (statx(fd, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, status) != 0)
         return file_error(error, "examine", path);
-    witness->inode = (int64_t)status.stx_ino;
+    const uint32_t standing[] = {status->stx_uid, status->stx_gid, status->stx_mode,
+                                 status->stx_nlink};
+    witness->standing = XXH3_64bits(standing, sizeof standing);
+    witness->inode = (int64_t)status->stx_ino;
     witness->born =
-        status.stx_mask & STATX_BTIME
-            ? (int64_t)((uint64_t)status.stx_btime.tv_sec << 30 | status.stx_btime.tv_nsec)
+        status->stx_mask & STATX_BTIME
+            ? (int64_t)((uint64_t)status->stx_btime.tv_sec << 30 | status->stx_btime.tv_nsec)
             : 0;
     return true;
+}
+
+// A copy over the file itself keeps its inode. But a write leaves both its times equal, and "cp -a"
+// then sets one back, while a plain "cp" leaves them later than the slot. A new owner or mode, or a
+// new link, explains the first too.
+static bool was_overwritten(const struct witness *slot, const struct witness *now,
+                            const struct statx *status) {
+    const bool times_differ = status->stx_ctime.tv_sec != status->stx_mtime.tv_sec ||
+                              status->stx_ctime.tv_nsec != status->stx_mtime.tv_nsec;
+    return slot->stopped &&
+           ((times_differ && slot->standing == now->standing) ||
+            in_milliseconds(status->stx_mtime) > slot->written + WRITE_MILLISECONDS);
 }
 
 static bool read_newest(int fd, const char *path, struct witness *witness,
                         enum witness_finding *finding, struct error *error) {
     struct witness slots[SLOTS] = {0}, now;
+    struct statx status;
     if (file_read_at(fd, slots, sizeof slots, 0, path, error) < 0 ||
-        !identify(fd, path, &now, error))
+        !identify(fd, path, &now, &status, error))
         return false;
     *finding = WITNESS_DAMAGED;
     for (const struct witness *slot = slots; slot < slots + SLOTS; slot++) {
@@ -59,8 +83,9 @@ static bool read_newest(int fd, const char *path, struct witness *witness,
             continue;
         *witness = *slot;
         witness->folder[sizeof witness->folder - 1] = '\0';
-        *finding =
-            slot->inode == now.inode && slot->born == now.born ? WITNESS_ORIGINAL : WITNESS_COPIED;
+        const bool is_same_file = slot->inode == now.inode && slot->born == now.born;
+        *finding = is_same_file && !was_overwritten(slot, &now, &status) ? WITNESS_ORIGINAL
+                                                                         : WITNESS_COPIED;
     }
     return true;
 }
@@ -83,7 +108,11 @@ bool witness_read(const char *folder, struct witness *witness, enum witness_find
 // After a failure the same slot is tried again, so that the other stays sound.
 static bool write_slot(struct witness_file *file, struct error *error) {
     struct witness next = file->latest;
+    struct statx status;
+    if (!identify(file->fd, file->path, &next, &status, error))
+        return false;
     next.writes++;
+    next.written = clock_date();
     next.checksum = checksum_of(&next);
     if (!file_write_at(file->fd, &next, sizeof next, (int64_t)(next.writes % SLOTS) * SLOT_BYTES,
                        file->path, error))
@@ -121,7 +150,6 @@ static struct witness_file *open_as(const char *folder, const char *name, uint64
         return discard(file);
     file->fd = open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     const bool ok = (file->fd >= 0 || file_error(error, "open", file->path)) &&
-                    identify(file->fd, file->path, &file->latest, error) &&
                     witness_write(file, history, error) && write_slot(file, error);
     return ok ? file : discard(file);
 }

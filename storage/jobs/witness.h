@@ -16,7 +16,7 @@
 #define WITNESS_NAME "jobs.witness"
 #define WITNESS_DRAFT_NAME WITNESS_NAME ".draft"
 
-enum { WITNESS_TOKENS = 373 };
+enum { WITNESS_TOKENS = 371 };
 
 // How far a store has come.
 struct history {
@@ -35,6 +35,8 @@ struct witness {
     uint32_t store_version; // that its writer had
     uint32_t stopped;       // 1 once the store was closed in order
     int64_t inode, born;    // of this file, which a copy of it does not share
+    int64_t written;        // milliseconds since 1970
+    uint64_t standing;      // a hash of its owner, group, mode and number of links
     char folder[1024];      // where it lay, cut if need be
     uint64_t checksum;      // XXH3 of all before it
 };
@@ -43,7 +45,7 @@ enum witness_finding {
     WITNESS_ABSENT,
     WITNESS_DAMAGED,
     WITNESS_ORIGINAL, // it is sound, and the file that was written
-    WITNESS_COPIED,   // it is sound, but was copied or moved from another disk
+    WITNESS_COPIED,   // it is sound, but was copied, or moved from another disk
 };
 
 // The witness is all zeros unless it is sound.

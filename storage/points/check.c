@@ -1,14 +1,17 @@
 #include "storage/points/check.h"
 
+#include "common/checked.h"
 #include "storage/points/points.h"
+#include "storage/records/frame.h"
 #include "storage/records/writer.h"
 #include "storage/results/snapshot_tail.h"
 #include "storage/results/source.h"
 
-#include <errno.h>
+#include <dirent.h>
+#include <fnmatch.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool check_samples(struct record_reader *reader, enum record_log_state state,
                           const struct record_description *description, struct error *error) {
@@ -58,7 +61,6 @@ bool finished_folder_check(const char *folder, struct error *error) {
 }
 
 bool finished_folder_reopen(const char *folder, const struct error *fault, struct error *error) {
-    char path[PATH_MAX];
     struct error ignored;
     // A writer leaves a newer log alone. Beside a sound result file, that one is only damaged.
     if (strcmp(fault->code, "newer_format") == 0) {
@@ -69,8 +71,7 @@ bool finished_folder_reopen(const char *folder, const struct error *fault, struc
         if (!record_log_remove(folder, error))
             return false;
     }
-    return file_path(path, folder, RESULT_FILE_NAME, error) &&
-           (unlink(path) == 0 || errno == ENOENT || file_error(error, "remove", path));
+    return result_file_remove(folder, error);
 }
 
 static bool judge(const struct job_check *check, bool sound, const struct error *error) {
@@ -121,4 +122,40 @@ static bool check_sweep(const struct job_check *check) {
 
 bool job_check_files(const struct job_check *check) {
     return check->points > 0 ? check_sweep(check) : check_folder(check, check->folder);
+}
+
+// Beside a result file, a snapshot's log is only a leftover.
+static bool add_kept(int64_t point, const char *folder, void *context, struct error *error) {
+    (void)error;
+    int64_t *bytes = context;
+    const char *logs = result_file_exists(folder) ? RECORD_LOG_NAME : "*.log";
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return true;
+    struct stat status;
+    for (const struct dirent *item; (item = readdir(listing));)
+        if ((fnmatch(logs, item->d_name, 0) == 0 ||
+             (point >= 0 && strcmp(item->d_name, RESULT_FILE_NAME) == 0)) &&
+            fstatat(dirfd(listing), item->d_name, &status, 0) == 0)
+            *bytes = size_add(*bytes, status.st_size);
+    closedir(listing);
+    return true;
+}
+
+int64_t job_kept_bytes(const char *folder) {
+    int64_t bytes = 0;
+    struct error ignored;
+    (void)add_kept(-1, folder, &bytes, &ignored);
+    (void)point_visit_all(folder, add_kept, &bytes, &ignored);
+    return bytes;
+}
+
+bool job_check_kept(const char *folder, int64_t kept_bytes, struct error *error) {
+    const int64_t lost = kept_bytes > 0 ? kept_bytes - job_kept_bytes(folder) : 0;
+    return lost <= 0 ||
+           error_set(error, "damaged_log",
+                     "files in %s are cut short or missing, by %" PRId64 " bytes in all: restore "
+                     "them from a backup, or submit the job again. A sweep's finished points can "
+                     "still be read, with ?point=N",
+                     folder, lost);
 }

@@ -18,6 +18,13 @@ struct job_check {
 // ended are left out, as its next worker mends them.
 bool job_check_files(const struct job_check *check);
 
+// A log that was stopped has no marked end, and nothing in a sweep's folder says how far it came.
+// So a job that fails or is cancelled has the length of its logs and its points' results noted.
+int64_t job_kept_bytes(const char *folder);
+
+// Fails with "damaged_log" if the folder now has less.
+bool job_check_kept(const char *folder, int64_t kept_bytes, struct error *error);
+
 // The result file and the log in the folder of a job that has succeeded, or of a finished point.
 bool finished_folder_check(const char *folder, struct error *error);
 

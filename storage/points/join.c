@@ -1,15 +1,10 @@
 #include "storage/points/join.h"
 
 #include "common/checked.h"
-#include "common/error_json.h"
-#include "common/limit_table.h"
-#include "common/log.h"
 #include "storage/points/points.h"
 #include "storage/points/stack.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static bool add_size(int64_t point, const char *folder, void *context, struct error *error) {
@@ -36,39 +31,14 @@ static bool none_is_finished(struct error *error) {
                      "a point's samples so far are under its results route, with ?point=N");
 }
 
-static bool warn_of_damage(json_t *warnings, int64_t point, const struct error *fault,
-                           struct error *error) {
-    struct error warning;
-    error_format(&warning, fault->code, "", "point %" PRId64 " is left out: %s", point,
-                 fault->message);
-    log_warning("%s", warning.message);
-    return json_array_size(warnings) >= 2 * (size_t)LIMIT_WARNINGS ||
-           json_array_append_new(warnings, error_to_json(&warning)) == 0 || error_no_memory(error);
-}
-
-static bool choose_sound_points(const struct sweep_export *sweep, bool *chosen,
-                                struct error *error) {
-    struct error fault;
-    (void)none_is_finished(&fault);
+static bool choose_finished_points(const struct sweep_export *sweep, bool *chosen,
+                                   struct error *error) {
     bool any = false;
     for (int64_t point = 0; point < stack_point_count(sweep->values); point++) {
-        char folder[PATH_MAX];
-        if (atomic_load(sweep->cancel))
-            return error_set(error, "cancelled", "the job was cancelled");
-        if (!point_folder(folder, sweep->job_folder, point, error))
-            return false;
-        const bool finished = result_file_exists(folder);
-        chosen[point] = finished && result_file_check(folder, &fault);
+        chosen[point] = point_is_finished(sweep->job_folder, point);
         any |= chosen[point];
-        if (!finished || chosen[point])
-            continue;
-        *error = fault;
-        if (strcmp(fault.code, "damaged_results") != 0 ||
-            !warn_of_damage(json_object_get(sweep->attributes, "warnings"), point, &fault, error))
-            return false;
     }
-    *error = fault;
-    return any;
+    return any || none_is_finished(error);
 }
 
 bool sweep_join(struct sweep_export sweep, struct error *error) {
@@ -81,7 +51,7 @@ bool sweep_join(struct sweep_export sweep, struct error *error) {
     bool *chosen = stack_choose_all(sweep.values, error);
     sweep.chosen = chosen;
     const bool ok =
-        chosen && choose_sound_points(&sweep, chosen, error) && sweep_export(&sweep, error);
+        chosen && choose_finished_points(&sweep, chosen, error) && sweep_export(&sweep, error);
     free(chosen);
     json_decref(index);
     // The draft may have kept the job's deletion from removing its folder.

@@ -7,8 +7,8 @@
 // About as much as the file will take. 0 if it is there already, or the job is no sweep.
 int64_t sweep_join_bytes(const char *job_folder);
 
-// The sweep's `values` and `chosen` are found here. A damaged point is left out, with a warning
-// among the attributes. Fails with "no_result_file" if no point is finished, or as sweep_export.
+// The sweep's `values` and `chosen` are found here. Fails with "no_result_file" if no point is
+// finished, or as sweep_export.
 bool sweep_join(struct sweep_export sweep, struct error *error);
 
 #endif

@@ -2,10 +2,12 @@
 #include "storage/results/hdf5_driver.h"
 #include "storage/results/hdf5_support.h"
 #include "storage/results/snapshot.h"
+#include "storage/results/trial_read.h"
 
 #include "common/checked.h"
 #include "common/files.h"
 
+#include <errno.h>
 #include <hdf5_hl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +34,8 @@ struct contents {
     hid_t file, monitors;
 };
 
+static void read_all_texts(void *contents);
+
 // Close the contents whatever the outcome.
 static bool open_contents(struct contents *contents, struct checked_file *stored,
                           struct error *error) {
@@ -50,7 +54,10 @@ static bool open_contents(struct contents *contents, struct checked_file *stored
     if (!checked_file_has_checksums(stored) && H5Aexists(contents->file, CHECKSUMS_ATTRIBUTE) != 0)
         return stored_file_is(checked_file_path(stored), "cut short", error);
     contents->monitors = H5Gopen2(contents->file, "monitors", H5P_DEFAULT);
-    return contents->monitors >= 0 || damaged(stored, error);
+    if (contents->monitors < 0)
+        return damaged(stored, error);
+    return checked_file_has_checksums(stored) ||
+           trial_read(stored, read_all_texts, contents, error);
 }
 
 // A read that failed counts even where it only made an attribute seem absent.
@@ -248,6 +255,30 @@ static void close_file(struct result_source *source) {
     free(file);
 }
 
+static herr_t read_texts_of(hid_t monitors, const char *name, const H5L_info_t *info,
+                            void *unused) {
+    (void)info, (void)unused;
+    struct file_source *file = calloc(1, sizeof *file);
+    if (!file)
+        return -1;
+    file->texts = json_array();
+    const hid_t group = H5Gopen2(monitors, name, H5P_DEFAULT);
+    (void)read_group(file, name, group);
+    hdf5_close(group);
+    close_file(&file->source);
+    return 0;
+}
+
+// All that this file's functions may ask of HDF5. Only a crash counts: they report other faults.
+static void read_all_texts(void *context) {
+    const struct contents *contents = context;
+    json_decref(hdf5_get_attributes(contents->file));
+    (void)H5Literate(contents->monitors, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, read_texts_of,
+                     NULL);
+    hdf5_close(contents->monitors);
+    hdf5_close(contents->file);
+}
+
 static bool start(struct file_source *file, const char *folder, const char *monitor,
                   struct error *error) {
     file->texts = json_array();
@@ -370,4 +401,10 @@ bool result_file_check(const char *folder, struct error *error) {
         stored && checked_file_check(stored, 0, checked_file_status(stored)->st_size, error);
     checked_file_close(stored);
     return sound;
+}
+
+bool result_file_remove(const char *folder, struct error *error) {
+    char path[PATH_MAX];
+    return file_path(path, folder, RESULT_FILE_NAME, error) &&
+           (unlink(path) == 0 || errno == ENOENT || file_error(error, "remove", path));
 }

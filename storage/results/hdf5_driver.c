@@ -94,15 +94,6 @@ static herr_t set_length(H5FD_t *file, hid_t transfer, hbool_t closing) {
     return 0;
 }
 
-#ifdef __SANITIZE_ADDRESS__
-// HDF5 1.10 loses about 100 bytes when it is refused the later part of an object's header.
-const char *leaks_of_libraries(void) __asm__("__lsan_default_suppressions");
-
-const char *leaks_of_libraries(void) {
-    return "leak:libhdf5";
-}
-#endif
-
 static const H5FD_class_t driver_class = {
 #ifdef H5FD_CLASS_VERSION // from HDF5 1.14 on
     .version = H5FD_CLASS_VERSION,

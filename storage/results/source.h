@@ -32,6 +32,7 @@ const struct result_layout *result_file_layout(const struct result_source *sourc
 struct checked_file *result_file_open_bytes(const char *folder, struct error *error);
 
 bool result_file_exists(const char *folder);
+bool result_file_remove(const char *folder, struct error *error); // if it is there
 
 // Reads all of the file, and holds it against its checksums.
 bool result_file_check(const char *folder, struct error *error);

@@ -38,7 +38,7 @@ def env(tmp_path):
     return {
         "MOCK_DRIVER": str(tmp_path / "driver"),
         "LD_LIBRARY_PATH": ":".join(filter(None, libraries)),
-        "CUDA_VISIBLE_DEVICES": "0,1,2",  # so that this host's own cards are not missed
+        "CUDA_VISIBLE_DEVICES": "-1",  # so that this host's own cards are not missed
     }
 
 
@@ -74,9 +74,17 @@ def test_cards_are_numbered_by_bus_and_opened_by_uuid(start, driver):
     assert uuid(0x41).encode() in shown
 
     # One leaves the bus, and the other takes its number.
-    driver(CUDA_13, 0, card(0x21, capability=0), card(0x41), card(0x01, capability=61))
+    driver(CUDA_13, 0, card(0x41), card(0x01, capability=61))
     assert daemon.run(SMALL_JOB)["stats"]["devices"] == ["cuda2"]
     assert uuid(0x21) in devices(daemon)["cuda1"]["fault"]["message"]
+
+
+def test_a_card_that_does_not_answer_keeps_its_number(start, driver):
+    driver(CUDA_13, 0, card(1), card(2, capability=0), card(3))
+    daemon = start()
+    uuids = {name: device["uuid"] for name, device in devices(daemon).items()}
+    assert uuids == {"cuda0": uuid(1), "cuda2": uuid(3)}
+    assert "card 1 is left out" in daemon.log()
 
 
 def test_a_card_that_runs_no_kernel_is_out_of_order_and_fails_no_job(start, driver):
@@ -170,6 +178,37 @@ def test_late_cards_take_new_jobs_while_the_cpu_keeps_its_own(start, driver):
     assert cancelled["stats"]["devices"] == ["cpu"] and len(driver_warnings(cancelled)) == 1
     assert daemon.run(SMALL_JOB)["stats"]["devices"] == ["cuda1"]
     assert list(devices(daemon)) == ["cuda0", "cuda1"]
+
+
+def test_a_job_that_was_accepted_for_a_card_waits_for_a_late_driver(start, driver):
+    driver(CUDA_13, 0, card(1))
+    daemon = start()
+    daemon.post("/v1/devices/cuda0/drain", unix=True).expect()
+    job_id = daemon.submit(SMALL_JOB)
+    daemon.stop()
+    driver(CUDA_13, NOT_READY)
+    assert daemon.start().run(SMALL_JOB)["stats"]["devices"] == ["cpu"]
+    reason = daemon.job(job_id)["queue"]["reason"]
+    assert reason["code"] == "backend_unavailable" and "error 802" in reason["message"]
+    huge = cavity(1, grid={"size": [9000, 9000, 9000], "cell": 1})
+    assert "error 802" in daemon.post("/v1/jobs", huge).error(422)["message"]
+
+    driver(CUDA_13, 0, card(1), card(2))
+    assert daemon.wait(job_id)["stats"]["devices"] == ["cuda1"]
+
+
+def test_a_job_that_began_on_the_cpu_goes_on_there_after_a_restart_with_cards(start, driver):
+    driver(CUDA_13, MISMATCH)
+    daemon = start()
+    begun = daemon.submit(cavity(ENDLESS))
+    wait_for_steps(daemon, begun)
+    daemon.stop()
+    driver(CUDA_13, 0, card(1))
+    wait_for_steps(daemon.start(), begun, daemon.job(begun)["progress"]["step"] + 1000)
+    assert daemon.run(SMALL_JOB)["stats"]["devices"] == ["cuda0"]
+    assert health(daemon) == HEALTHY and len(driver_warnings(daemon.job(begun))) == 1
+    assert daemon.post(f"/v1/jobs/{begun}/cancel").json()["stats"]["devices"] == ["cpu"]
+    assert list(devices(daemon)) == ["cuda0"]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ NVCC = """#!/bin/sh
 case $1 in
 --version) echo "Cuda compilation tools, release {release}, V{release}.1" ;;
 --list-gpu-code) echo sm_75 sm_120 sm_90 ;;
+--dryrun) echo '#$ LIBRARIES=  "-L/a b/lib/stubs" "-L/a b/lib"' >&2 ;;
 *) echo "error: unsupported GNU version" >&2; exit {status} ;;
 esac
 """
@@ -49,12 +50,20 @@ def choose(tmp_path):
     ],
 )
 def test_the_first_on_the_path_that_suits_is_chosen(choose, tmp_path, driver, releases, chosen):
-    assert choose(driver, releases).stdout == f"{tmp_path / chosen}/nvcc\n75 90 120\n"
+    assert choose(driver, releases).stdout == f"{tmp_path / chosen}/nvcc\n75 90 120\n/a b/lib\n"
 
 
 def test_a_toolkit_newer_than_the_driver_is_the_last_resort(choose):
     done = choose(12020, ["13.0", "12.8"], named=True)
     assert "12.8/nvcc" in done.stdout and "driver supports 12.2" in done.stderr
+
+
+def test_a_link_and_a_folder_lead_to_the_toolkit(choose, tmp_path):
+    choose(13000, ["12.4"])
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/nvcc").symlink_to(tmp_path / "12.4/nvcc")
+    chosen = subprocess.check_output([sys.executable, CHOOSER, tmp_path], text=True)
+    assert chosen.startswith(f"{tmp_path}/12.4/nvcc\n")
 
 
 def test_an_old_toolkit_is_none(choose):

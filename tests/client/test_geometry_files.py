@@ -49,7 +49,7 @@ BAD_FILES = {
     "hole": (MESH, binary_stl(BRICK[:-1]), "from (9, 3, 7) to (9, 8, 7)"),
     "binary cut off": (MESH, binary_stl(BRICK)[:-30], "promises 12 triangles, but holds 11"),
     "ascii cut off": (MESH, ascii_stl(BRICK)[:-300], "cut off"),
-    "array as a mesh": (MESH, npy(np.zeros((9, 9, 9), int)), "is no STL"),
+    "array as a mesh": (MESH, npy(np.zeros((9, 9, 9), int)), "is a NumPy .npy file"),
     "array cut off": (VOXELS, npy(np.zeros((9, 9, 9), int))[:-1], "cut off"),
     "floats": (VOXELS, npy(np.zeros((2, 2, 2))), "astype"),
     "mesh as an array": (VOXELS, binary_stl(BRICK), "not a .npy file"),

@@ -115,6 +115,44 @@ def test_the_state_of_a_killed_or_stopped_daemon_is_backed_up_too(start_daemon, 
         assert len(daemon.result(job_id, "rx")["Ez"]) == 300
 
 
+def test_a_backup_names_what_is_missing_or_damaged_and_keeps_the_rest(start_daemon, tmp_path):
+    daemon = start_daemon()
+    cut, gone, sound = (daemon.run(cavity())["id"] for _ in range(3))
+    upload = daemon.post("/v1/files", b"a mesh").json()["id"]
+    os.truncate(daemon.state / f"jobs/{cut}/results.h5", 5000)
+    shutil.rmtree(daemon.state / f"jobs/{gone}")
+    (daemon.state / f"jobs/{sound}/plots").mkdir()
+    (daemon.state / "files" / upload.partition(":")[2]).write_bytes(b"a mess")
+
+    for arguments in ((daemon.state, tmp_path / "copy"), ("--check", tmp_path / "copy")):
+        outcome = backup_tool(*arguments)
+        assert outcome.returncode == 1 and f"job {sound}" not in outcome.stderr
+        assert f"jobs/{cut}/results.h5 is cut short" in outcome.stderr
+        assert f"jobs/{gone}/results.h5 is missing" in outcome.stderr
+        assert f"{upload} is damaged" in outcome.stderr
+    restore(daemon, tmp_path / "copy")
+    assert len(daemon.result(sound, "rx")["Ez"]) == 300
+
+
+def test_what_a_cancelled_or_a_paused_job_has_lost_is_noticed(start_daemon):
+    daemon = start_daemon()
+    with endless_job(daemon) as cancelled:
+        wait_for_steps(daemon, cancelled, 1000)
+    paused = daemon.submit(cavity(ENDLESS))
+    wait_for_steps(daemon, paused)
+    assert daemon.post(f"/v1/jobs/{paused}/pause").json()["state"] == "paused"
+    run_backup_tool("--check", daemon.state)
+    log = daemon.state / f"jobs/{cancelled}/probes.log"
+    os.truncate(log, log.stat().st_size // 2)
+    shutil.rmtree(daemon.state / f"jobs/{paused}")
+
+    for tail in ("results/rx", "stream"):
+        assert daemon.get(f"/v1/jobs/{cancelled}/{tail}").error(500)["code"] == "damaged_log"
+    check = backup_tool("--check", daemon.state)
+    assert check.returncode == 1
+    assert f"job {cancelled}: " in check.stderr and f"job {paused}: " in check.stderr
+
+
 def test_a_check_of_a_released_folder_and_its_backup_changes_neither(tmp_path):
     copy_unfinished(tmp_path / "state")
     run_backup_tool(tmp_path / "state", tmp_path / "copy")

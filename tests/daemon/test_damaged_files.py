@@ -9,8 +9,8 @@ from pathlib import Path
 import h5py
 import pytest
 from faults.documents import filmed_brick, mesh, upload_id
-from support.daemon import Daemon
-from support.jobs import cavity
+from support.daemon import Daemon, wait_until
+from support.jobs import ENDLESS, cavity, wait_for_steps
 from support.movies import snapshot
 
 RELEASED = Path(__file__).parent / "stored/0.1.0/state"
@@ -95,7 +95,7 @@ def test_a_sound_file_in_the_wrong_folder_is_refused(daemon):
     assert "another job" in error["message"]
 
 
-def test_a_released_file_is_served_unless_it_is_cut(start_daemon):
+def test_a_released_file_is_served_unless_it_is_cut_or_unreadable(start_daemon):
     daemon = start_daemon()
     daemon.stop()
     shutil.rmtree(daemon.state)
@@ -104,6 +104,9 @@ def test_a_released_file_is_served_unless_it_is_cut(start_daemon):
     path = file_of(daemon, 1)
     content = path.read_bytes()
     assert daemon.get("/v1/jobs/1/results.h5", unix=True).expect().body == content
+    # This bit is in the heap of strings, and crashes HDF5 1.10.
+    flip(path, 3189)
+    assert code_of(daemon, "/v1/jobs/1/results/movie", unix=True) == "damaged_results"
     path.write_bytes(content[:-1])
     assert code_of(daemon, "/v1/jobs/1/results.h5", unix=True) == "damaged_results"
 
@@ -126,3 +129,22 @@ def test_a_damaged_upload_is_never_used_and_is_healed_by_sending_it_again(start_
     assert daemon.request("HEAD", f"/v1/files/{upload_id(content)}").status == 500
     daemon.post("/v1/files", content).expect(201)
     assert daemon.solve(document) == truth
+
+
+@pytest.mark.parametrize("harm", [lambda path: flip(path, 98), Path.unlink], ids=["flip", "loss"])
+def test_a_job_with_saved_work_waits_for_its_upload_to_be_sent_again(start_daemon, harm):
+    daemon = start_daemon()
+    daemon.post("/v1/files", mesh()).expect(201)
+    job_id = daemon.submit(filmed_brick(24, mesh()) | {"run": {"steps": ENDLESS}, "monitors": []})
+    wait_for_steps(daemon, job_id)
+    saved = daemon.post(f"/v1/jobs/{job_id}/pause").json()["progress"]["checkpoint"]
+    harm(daemon.state / "files" / upload_id(mesh())[7:])
+    daemon.post(f"/v1/jobs/{job_id}/resume").expect()
+
+    def reason():
+        return (daemon.job(job_id)["queue"] or {}).get("reason", {}).get("code")
+
+    wait_until(lambda: reason() == "damaged_upload", "the job to wait")
+    assert daemon.job(job_id)["progress"]["checkpoint"] == saved
+    daemon.post("/v1/files", mesh()).expect(201)
+    wait_for_steps(daemon, job_id, saved["step"] + 1)

@@ -44,10 +44,12 @@ def test_a_file_of_another_format_is_named(daemon):
         "zip": zipped("part.stl"),
         "glTF": b'\xef\xbb\xbf{\n "asset": {"version": "2.0"}}',
         ".glb": b"glTF\2\0\0\0" + bytes(100),
+        "Parasolid": b"**ABCDEFGHIJKLMNOPQRSTUVWXYZ\n**PARASOLID\n" * 3,
         "gzip": gzip.compress(stl()),
     }
     cases = [(shape, *file) for shape in (MESH, VOXELS) for file in files.items()]
     cases += [(MESH, ".npy", array.getvalue()), (VOXELS, "an STL", stl())]
+    cases += [(MESH, "is text", b"x,y,z\n" + b"1,2,3\n" * 30), (MESH, "cut off", stl(b"OFFSET")[:-9])]
     for shape, name, content in cases:
         error = check(daemon, shape, content).expect(422).json()["error"]
         assert name in error["message"] and error["path"] == "/objects/0/file"

@@ -65,13 +65,30 @@ def test_a_failed_sweep_has_one_too(daemon):
         assert json.loads(file.attrs["error"]) == daemon.job(job_id)["error"]
 
 
-def test_a_damaged_point_is_left_out_with_a_warning(daemon):
+def test_no_damaged_or_lost_point_is_left_out_in_silence(daemon):
     job_id = start_stuck_sweep(daemon)
     cancel(daemon, job_id)
-    (daemon.state / f"jobs/{job_id}/points/0/results.h5").write_bytes(b"")
+    route, point = f"/v1/jobs/{job_id}/results.h5", daemon.state / f"jobs/{job_id}/points/0"
+    content = (point / "results.h5").read_bytes()
+    (point / "results.h5").write_bytes(bytes(len(content)))
+    assert "points/0/results.h5" in daemon.get(route).error(500)["message"]
+    (point / "results.h5").unlink()
+    assert daemon.get(route).error(500)["code"] == "damaged_log"
+    daemon.get(f"{route}?point=1").expect()
+
+    (point / "results.h5").write_bytes(content)
     with joined(daemon, job_id) as file:
-        assert list(file["monitors/rx/point"]) == [1]
-        assert json.loads(file.attrs["warnings"])[-1]["message"].startswith("point 0 is left out")
+        assert list(file["monitors/rx/point"]) == [0, 1]
+
+
+def test_a_damaged_file_is_joined_again(daemon):
+    job_id = start_stuck_sweep(daemon)
+    cancel(daemon, job_id)
+    route, path = f"/v1/jobs/{job_id}/results.h5", daemon.state / f"jobs/{job_id}/results.h5"
+    whole = daemon.get(route).expect().body
+    for damaged in (whole[:-9], whole[:5000] + b"?" + whole[5001:]):
+        path.write_bytes(damaged)
+        assert daemon.get(route).expect().body == whole
 
 
 def test_a_sweep_without_a_finished_point_has_none(daemon):

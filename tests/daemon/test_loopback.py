@@ -1,9 +1,11 @@
 """Who a caller without a token is. test_access.py has what each may do."""
 
 import json
+import os
 import signal
 import socket
 import struct
+import subprocess
 from contextlib import contextmanager
 from http.client import HTTPResponse
 
@@ -70,6 +72,14 @@ def test_a_forwarded_request_is_not_that_of_the_proxys_user(local, version, head
     for address in ("127.0.0.1", local.port), str(local.socket):
         assert who(address, header, version=version) == ("anonymous", False)
         assert who(address, header, token, version=version) == ("ada", False)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can call as another user")
+def test_a_web_servers_account_is_a_proxy_even_if_it_marks_nothing(local):
+    local.folder.chmod(0o755)
+    for way in ([local.url + "/v1/system"], ["--unix-socket", local.socket, "localhost/v1/system"]):
+        answer = subprocess.check_output(["curl", "-sq", "--noproxy", "*", *way], user="www-data")
+        assert json.loads(answer)["caller"]["name"] == "anonymous"
 
 
 def test_a_public_name_shows_a_proxy_and_an_old_client_does_not(local):

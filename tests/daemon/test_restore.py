@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import subprocess
 
 import pytest
 from support.callers import bearer, new_token
@@ -60,6 +61,24 @@ def test_a_backup_copied_over_its_folder_is_refused(start_daemon, tmp_path):
     daemon.start()
     assert (status(daemon, kept), status(daemon, revoked)) == (200, 401)
     assert daemon.run(cavity(10))["id"] == last + 1
+
+
+def test_a_plain_copy_over_the_folders_own_files_is_a_restore(start_daemon, tmp_path):
+    daemon = start_daemon()
+    kept, revoked, last = go_on_after_a_copy(daemon, copy_plainly, tmp_path / "copy")
+    shutil.rmtree(daemon.state / "jobs")
+    subprocess.run(["cp", "-a", f"{tmp_path}/copy/.", daemon.state], check=True)
+    daemon.start()
+    assert (status(daemon, kept), status(daemon, revoked)) == (401, 401)
+    assert daemon.submit(cavity(10)) > last
+
+
+def test_a_change_of_mode_is_none(start_daemon):
+    daemon = start_daemon()
+    token = new_token(daemon)
+    daemon.stop()
+    subprocess.run(["chmod", "-R", "g+r", daemon.state], check=True)
+    assert status(daemon.start(), token) == 200 and daemon.submit(cavity(10)) == 1
 
 
 def test_a_copy_in_another_place_learns_from_its_original(start_daemon, tmp_path):

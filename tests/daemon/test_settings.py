@@ -97,6 +97,7 @@ def test_every_line_and_every_item_counts(start_daemon, tmp_path, end):
     for name in ("ada", "bob", "cy", "Di Lee", "Di"):
         caller = daemon.get("/v1/system", **holder(daemon, name)).json()["caller"]
         assert caller["admin"] == (name != "Di")
+    assert 'admin "Di Lee" is no user' in daemon.log()
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,13 @@
-"""A worker whose driver takes long to open the card."""
+"""A worker whose driver takes long to open the card, or whose job takes long to set up."""
+
+import os
 
 import pytest
 from support.daemon import wait_until
 from support.jobs import cavity
+from support.shapes import upload
+from support.soil import rough_soil, soil_file
+from support.worker import DEVICE
 
 
 @pytest.fixture
@@ -26,3 +31,23 @@ def test_a_cancel_does_not_wait_for_it_and_blames_no_card(opening):
     opening.post("/v1/jobs/1/cancel").expect()
     assert opening.wait(1)["state"] == "cancelled"
     assert opening.get("/v1/system").json()["devices"][0]["fault"] is None
+
+
+def test_a_long_set_up_is_no_hang(start_daemon):
+    daemon = start_daemon("--threads", "1", "--worker-hang-seconds", "2")
+    job_id = daemon.submit(rough_soil(upload(daemon, soil_file())))
+    assert daemon.get(f"/v1/jobs/{job_id}?wait=4").json()["progress"]["phase"] == "setup"
+    assert "killing" not in daemon.log()
+    assert daemon.post(f"/v1/jobs/{job_id}/cancel").json()["state"] == "cancelled"
+
+
+def test_a_set_up_that_stands_still_is_one(start_daemon):
+    daemon = start_daemon("--worker-hang-seconds", "1")
+    daemon.post(f"/v1/devices/{DEVICE}/drain", unix=True).expect()
+    job_id = daemon.submit(cavity())
+    folder = daemon.state / f"jobs/{job_id}"
+    folder.mkdir()
+    os.mkfifo(folder / "checkpoint-latest")  # Opening it never returns.
+    daemon.post(f"/v1/devices/{DEVICE}/resume", unix=True).expect()
+    wait_until(lambda: "killing the worker" in daemon.log(), "the kill")
+    daemon.post(f"/v1/jobs/{job_id}/cancel").expect()

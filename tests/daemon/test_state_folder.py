@@ -31,6 +31,25 @@ def test_a_folder_with_anothers_file_is_refused_unchanged(tmp_path, name):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.parametrize("name", ["jobs/2024/a.pbs", "notes.txt"])
+def test_so_is_one_whose_names_are_like_a_state_folders(tmp_path, name):
+    for folder in ("jobs", "files"):
+        (tmp_path / folder).mkdir()
+    plant(tmp_path, name)
+    if name == "notes.txt":
+        (tmp_path / "lock").touch()
+    assert "is not a state folder" in refusal(tmp_path)
+
+
+def test_a_stop_keeps_the_room_that_the_next_start_needs(start_daemon):
+    daemon = start_daemon()
+    daemon.run(cavity(10))
+    daemon.stop()
+    log = (daemon.state / "jobs.db-wal").stat()
+    assert log.st_size == 0 and log.st_blocks * 512 > 1 << 20
+    assert (daemon.state / "jobs.db-shm").exists()
+
+
 def test_another_programs_database_is_refused_unchanged(tmp_path):
     with closing(sqlite3.connect(tmp_path / "jobs.db")) as store:
         store.executescript("PRAGMA journal_mode = WAL; CREATE TABLE jobs (title)")

@@ -72,6 +72,15 @@ def test_one_owner_cannot_take_all_of_the_memory(drained):
     wait_until(lambda: status() == 200, "room for a stream")
 
 
+def test_a_sweeps_stream_counts_with_its_largest_frames(drained):
+    film = snapshot("all", "Ez", "Hx", "Hy", stride=100)
+    job = drained.submit(wide_sheet(3, film) | {"sweep": {"/monitors/1/stride": [100, 1]}})
+    limit = drained.get("/v1/system").json()["limits"]["stream_memory_bytes"]
+    with ExitStack() as clients:
+        tails = [f"{job}/stream?monitor=all"] * (limit // (3 * 4 << 16))
+        assert set(open_unread(clients, drained, tails)) == {200, 429}
+
+
 @pytest.mark.slow
 def test_streams_of_many_probes_take_little_memory(drained):
     job = drained.submit(probed(10_000))

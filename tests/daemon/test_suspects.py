@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 from support.daemon import wait_until
-from support.jobs import cavity, wait_for_steps
+from support.jobs import ENDLESS, cavity, wait_for_steps
 
 THREE_SLOTS = ("--device", "cuda0") * 3 + ("--worker-hang-seconds", "600")
 INNOCENT, CULPRIT = cavity(750_000, name="saves"), cavity(750_000, name="holds")
@@ -64,3 +64,15 @@ def test_suspects_are_saved_in_turn_and_then_run_side_by_side(start_scripted):
     wait_for_steps(daemon, jobs[1], 150)
     wait_for_steps(daemon, jobs[0], 150)
     wait_until(lambda: len(running(daemon)) == 2, "both to run")
+
+
+def test_a_suspect_that_cannot_be_saved_does_not_idle_the_other_devices(start_daemon):
+    flags = ("--device", "cpu") * 2 + ("--backend", "cpu", "--quota-disk-megabytes", "1")
+    daemon = start_daemon(*flags)
+    shared = daemon.get("/v1/system").json()["limits"]["shared_outages"]
+    job_id = daemon.submit(cavity(ENDLESS, grid={"size": [32, 32, 32], "cell": 1}, monitors=[]))
+    crash_under(daemon, [job_id], f"UPDATE jobs SET attempts = {shared}")
+    wait_for_steps(daemon, job_id)
+    assert "runs alone" in daemon.log()
+    assert daemon.wait(daemon.submit(cavity(30), proxied=True))["state"] == "succeeded"
+    assert daemon.job(job_id)["state"] == "running"

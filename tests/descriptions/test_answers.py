@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from schemas import check, inlined, parts, schema_of_key, walk
-from support.daemon import Daemon, program
+from support.daemon import Daemon, program, wait_until
 from support.jobs import cavity
 from support.upgrades import copy_unfinished, let_run
 from tour import Tour
@@ -25,6 +25,10 @@ def tour_of_cards(folder):
         tour.get("/v1/system")
         for devices in (1, 2):
             tour.ask(200, "POST", "/v1/validate", cavity(run={"steps": 300, "devices": devices}))
+        (folder / "cuda0_is_broken").touch()
+        daemon.submit(cavity())
+        wait_until(lambda: "problems" in daemon.get("/v1/health").json(), "the card's fault")
+        tour.get("/v1/health")
         return tour.replies
 
 

@@ -14,6 +14,7 @@ from faults.rig import Rig
 from faults.witness import User, results_of
 from support.daemon import wait_until
 from support.jobs import ENDLESS
+from support.state_tools import backup_tool, run_backup_tool
 
 MESH = mesh()
 JOB = filmed_brick(120, MESH)
@@ -116,23 +117,29 @@ class Collection:
         assert self.rig.wait(3)["state"] == "cancelled"
 
     def cases(self) -> list[tuple[str, str]]:
-        """A sweep that was cancelled does not know how far it had got, so it gets only flips."""
         sound = ["results.h5", "probes.log"]
-        names = [f"jobs/{folder}/{name}" for folder in ("1", "2/points/1") for name in sound]
-        names += ["jobs/2/results.h5", "jobs/2/sweep.json", "jobs/3/sweep.json"]
-        names += ["files/" + upload_id(MESH).partition(":")[2]]
-        stopped = ["results.h5", "points/0/results.h5", "points/1/probes.log"]
-        return [(name, harm) for name in names for harm in HARMS] + [
-            (f"jobs/3/{name}", "flip") for name in stopped
-        ]
+        folders = ("1", "2/points/1", "3/points/0")
+        names = [f"jobs/{folder}/{name}" for folder in folders for name in sound]
+        names += [f"jobs/{job}/{name}" for job in (2, 3) for name in ("results.h5", "sweep.json")]
+        names += ["jobs/3/points/1/probes.log", "files/" + upload_id(MESH).partition(":")[2]]
+        return [(name, harm) for name in names for harm in HARMS]
 
     def try_case(self, name: str, harm: str, draw: random.Random) -> Counter[str]:
         truths = next(own for folder, own in self.truths.items() if name.startswith(folder + "/"))
         with harmed(self.rig.state / name, harm, draw):
             try:
-                return Counter(judge(self.rig, route, truth) for route, truth in truths.items())
+                answers = Counter(judge(self.rig, route, truth) for route, truth in truths.items())
+                if answers["right"] < len(truths):
+                    self.expect_finding(name)
+                return answers
             except AssertionError as failure:
                 raise AssertionError(f"after a {harm} of {name}: {failure}") from failure
+
+    def expect_finding(self, name: str) -> None:
+        """A check of the folder must name any damage that a user can meet."""
+        check = backup_tool("--check", self.rig.state)
+        named = "jobs/3" if name.startswith("jobs/3/points") else name.removeprefix("files/")
+        assert check.returncode == 1 and named in check.stderr, check.stderr
 
 
 def pause_after_two_points(rig: Rig, job_id: int) -> None:
@@ -174,6 +181,7 @@ def harm_stored_files(seed: int, rounds: int) -> Counter[str]:
         collection = Collection(rig)
         for name, harm in collection.cases() * rounds:
             counts += collection.try_case(name, harm, draw)
+        run_backup_tool("--check", rig.state)
         truth = results_of(User(rig), 2, SWEEP)
         for _ in range(3 * rounds):
             counts["paused sweeps " + harm_a_paused_sweep(rig, truth, draw)] += 1

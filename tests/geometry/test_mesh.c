@@ -486,7 +486,7 @@ START_TEST(a_hole_is_located) {
 END_TEST
 
 START_TEST(a_damaged_binary_file_is_refused) {
-    assert_file_refused("does not have: upload it");
+    assert_refused(MESH("glass", ""), "damaged_upload", "/objects/0/file", "send it again");
     assert_refused(SHAPE("mesh", "glass", "'file': 'part.stl'"), "invalid_job", "/objects/0/file",
                    "fdtdctl");
     upload_binary(0, 0);

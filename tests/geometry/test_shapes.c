@@ -78,6 +78,26 @@ START_TEST(a_turned_concave_prism_keeps_its_volume) {
 }
 END_TEST
 
+// With so many sides, rays pass over whole stretches of the outline, and share their searches.
+START_TEST(a_comb_keeps_its_volume) {
+    enum { TEETH = 7 };
+    struct buffer comb = buffer_create(900);
+    buffer_printf(&comb, "'shape': 'prism', 'material': 'faint', 'axis': 'z', 'from': 4.3, "
+                         "'to': 7.3, 'points': [[8.8, 3.2], [3.2, 3.2]");
+    for (int tooth = 0; tooth < TEETH; tooth++) {
+        const double x = 3.2 + 0.8 * tooth;
+        buffer_printf(&comb, ", [%g, 8.2], [%g, 8.2], [%g, 4.2], [%g, 4.2]", x, x + 0.5, x + 0.5,
+                      x + 0.8);
+    }
+    buffer_append_text(&comb, "]");
+    struct setup *setup = turned_at_random(comb.data, _i, _i > 0 ? 360 : 0);
+    for (int c = EX; c <= EZ; c++)
+        assert_near(faint_volume(setup, c) / (3 * TEETH * (0.8 * 1 + 0.5 * 4)), 1, 0.01);
+    drop_setup(setup);
+    buffer_free(&comb);
+}
+END_TEST
+
 START_TEST(no_field_leaks_through_a_slanted_plate) {
     static const char *const plates[] = {
         "'shape': 'box', 'material': 'pec', " CORNERS("-20, -20, 6", "30, 30, 6"),
@@ -205,6 +225,7 @@ Suite *test_suite(void) {
     TCase *tests = scene_tcase("shapes");
     tcase_add_loop_test(tests, equivalent_shapes_give_equal_cells, 0, COUNT_OF(equivalent));
     tcase_add_loop_test(tests, a_turned_concave_prism_keeps_its_volume, 0, 4);
+    tcase_add_loop_test(tests, a_comb_keeps_its_volume, 0, 4);
     tcase_add_loop_test(tests, no_field_leaks_through_a_slanted_plate, 0, 16);
     tcase_add_loop_test(tests, nor_through_a_thicker_one, 0, 20);
     tcase_add_test(tests, a_plate_through_the_nodes_is_closed_too);

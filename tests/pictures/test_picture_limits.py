@@ -31,7 +31,8 @@ def statuses_at_once(daemon, method, path, body, callers):
 @pytest.mark.parametrize("limit", ["owner_previews", "owner_pictures"])
 def test_an_owner_waits_for_only_so_many_pictures(daemon, limit):
     most = daemon.get("/v1/system").json()["limits"][limit]
-    result = f"/v1/jobs/{daemon.run(cavity(10))['id']}/results/rx?format=png&width=320"
+    open_to_all = daemon.wait(daemon.submit(cavity(10), proxied=True))["id"]
+    result = f"/v1/jobs/{open_to_all}/results/rx?format=png&width=320"
     request = {
         "owner_previews": ("POST", "/v1/preview?width=320", json.dumps(cavity()).encode()),
         "owner_pictures": ("GET", result, None),

@@ -12,6 +12,8 @@ from splitting import NO_LEAK_CHECK, across, processes_of, slots
 from support.daemon import BACKEND, PATIENCE, program, wait_until
 from support.jobs import ENDLESS, cavity, samples, wait_for_steps
 from support.patterns import LONG_PATTERN, antenna, pause_resume_and_cancel
+from support.shapes import upload
+from support.soil import rough_soil, soil_file
 from support.upgrades import forge_fingerprint
 
 ENDLESS_JOB = across(3, cavity(ENDLESS))
@@ -111,6 +113,16 @@ def test_whichever_process_dies_all_end_and_the_job_goes_on_from_its_checkpoint(
             daemon.start()
         saved = saved_step(daemon, job_id)
     cancel_and_compare(daemon, job_id, next_checkpoint(daemon, job_id, saved))
+
+
+def test_a_rank_whose_set_up_outlasts_the_leads_is_not_hung(start_daemon):
+    daemon = start_daemon(*slots(2), "--worker-hang-seconds", "3", env=NO_LEAK_CHECK)
+    job_id = daemon.submit(across(2, rough_soil(upload(daemon, soil_file()), height=600)))
+    wait_until(lambda: processes_of(daemon).get("fdtd-mpi-worker"), "the ranks")
+    assert daemon.get(f"/v1/jobs/{job_id}?wait=7").json()["progress"]["phase"] == "setup"
+    assert "killing" not in daemon.log()
+    assert order(daemon, "cancel", job_id)["state"] == "cancelled"
+    wait_for_no_process(daemon)
 
 
 def test_a_rank_that_hangs_is_ended_with_the_others(start_daemon):
