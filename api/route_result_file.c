@@ -66,7 +66,8 @@ static bool find_folder(struct request *request, int64_t point, char folder[PATH
     if (point == NO_POINT)
         return true;
     if (request->job.state != JOB_SUCCEEDED && !point_is_finished(job, point))
-        return error_set(&request->error, "no_result_file",
+        return request_check_kept(request, NULL) &&
+               error_set(&request->error, "no_result_file",
                          "only a finished point has a result file, and point %" PRId64 " is not; "
                          "its samples so far are under /v1/jobs/%" PRId64 "/results?point=%" PRId64,
                          point, request->job_id, point);

@@ -19,8 +19,6 @@ static bool copy_bytes(int source, const char *path, struct error *error) {
     struct stat status;
     if (fstat(source, &status) != 0)
         return file_error(error, "copy to", path);
-    if (!S_ISREG(status.st_mode))
-        return true;
     const int target = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (target < 0)
         return file_error(error, "create", path);
@@ -35,9 +33,12 @@ bool copy_file(const char *from, const char *to, const char *name, struct error 
     char path[PATH_MAX];
     if (!file_path(path, from, name, error))
         return false;
-    const int source = open(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return true;
+    const int source = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
     if (source < 0)
-        return errno == ENOENT || errno == ELOOP || file_error(error, "read", path);
+        return errno == ENOENT || file_error(error, "read", path);
     const bool ok = file_path(path, to, name, error) && copy_bytes(source, path, error);
     close(source);
     return ok;
