@@ -32,14 +32,14 @@ static bool rest(const struct disk_wait *wait, struct error *error) {
     const double earliest = start + fmax(wait->delay, cost);
     const double latest = start + fmax(wait->delay, fmin(REST_RATIO * cost, LONGEST_REST_SECONDS));
     const int64_t free_before = free_bytes(waiter);
-    for (double now = start; now < latest; now = clock_seconds()) {
+    while (clock_seconds() < latest) {
         if (atomic_load(&waiter->order->cancel))
             return error_set(error, "cancelled", "the job was cancelled");
         const bool pause = atomic_load(&waiter->order->pause);
         if (pause && !waiter->reserve)
             return error_set(error, "paused", "the job was paused");
         if ((pause && reserve_release(waiter->reserve) > 0) ||
-            (now >= earliest && free_bytes(waiter) > free_before))
+            (clock_seconds() >= earliest && free_bytes(waiter) > free_before))
             break;
         pulse();
         usleep(WORKER_NOTICE_MS * 1000);

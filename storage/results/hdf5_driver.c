@@ -122,12 +122,16 @@ hid_t hdf5_open(struct hdf5_storage *storage) {
     if (storage->published)
         storage->bytes = checked_file_status(storage->published)->st_size;
     hid_t file = H5I_INVALID_HID, access = H5Pcreate(H5P_FILE_ACCESS);
-    // The layout of HDF5 1.8 is compact, and every reader knows it.
+    const hid_t creation = H5Pcreate(H5P_FILE_CREATE);
+    // The layout of HDF5 1.8 is compact, and every reader knows it. Without dates, a file that is
+    // made again has the same bytes.
     if (H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18) >= 0 &&
+        H5Pset_obj_track_times(creation, false) >= 0 &&
         H5Pset_driver(access, driver, &(struct driver_info){storage}) >= 0)
         file = storage->draft
-                   ? H5Fcreate(storage->draft->path, H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                   ? H5Fcreate(storage->draft->path, H5F_ACC_TRUNC, creation, access)
                    : H5Fopen(checked_file_path(storage->published), H5F_ACC_RDONLY, access);
+    hdf5_close(creation);
     hdf5_close(access);
     return file;
 }

@@ -50,7 +50,11 @@ static hid_t create_texts(hid_t group, const char *name, int rank, hsize_t lengt
                           const char *const *texts) {
     hid_t type = hdf5_text_type();
     hid_t space = H5Screate_simple(rank, &length, NULL);
-    hid_t dataset = H5Dcreate2(group, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t list = H5Pcreate(H5P_DATASET_CREATE);
+    hid_t dataset = H5Pset_obj_track_times(list, false) >= 0
+                        ? H5Dcreate2(group, name, type, space, H5P_DEFAULT, list, H5P_DEFAULT)
+                        : H5I_INVALID_HID;
+    hdf5_close(list);
     if (H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, texts) < 0) {
         hdf5_close(dataset);
         dataset = H5I_INVALID_HID;

@@ -49,7 +49,10 @@ def test_a_file_of_another_format_is_named(daemon):
     }
     cases = [(shape, *file) for shape in (MESH, VOXELS) for file in files.items()]
     cases += [(MESH, ".npy", array.getvalue()), (VOXELS, "an STL", stl())]
-    cases += [(MESH, "is text", b"x,y,z\n" + b"1,2,3\n" * 30), (MESH, "cut off", stl(b"OFFSET")[:-9])]
+    cases += [
+        (MESH, "is text", b"x,y,z\n" + b"1,2,3\n" * 30),
+        (MESH, "cut off", stl(b"OFFSET")[:-9]),
+    ]
     for shape, name, content in cases:
         error = check(daemon, shape, content).expect(422).json()["error"]
         assert name in error["message"] and error["path"] == "/objects/0/file"
