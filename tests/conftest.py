@@ -26,3 +26,13 @@ def start_daemon() -> Iterator[Callable[..., Daemon]]:
     """Starts daemons of the test's own: start_daemon("--flag", "value", env={...})."""
     with ExitStack() as stack:
         yield lambda *flags, **options: stack.enter_context(Daemon(*flags, **options))
+
+
+@pytest.fixture(scope="module")
+def hdf5_may_leak(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
+    """HDF5 1.10 loses about 100 bytes when it is refused the later part of an object's header."""
+    path = tmp_path_factory.mktemp("leaks") / "suppressions"
+    path.write_text("leak:libhdf5\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LSAN_OPTIONS", f"suppressions={path}")
+        yield

@@ -13,6 +13,8 @@ from support.daemon import Daemon, wait_until
 from support.jobs import ENDLESS, cavity, wait_for_steps
 from support.movies import snapshot
 
+pytestmark = pytest.mark.usefixtures("hdf5_may_leak")
+
 RELEASED = Path(__file__).parent / "stored/0.1.0/state"
 
 

@@ -9,6 +9,8 @@ import pytest
 from support.daemon import Daemon, wait_until
 from support.jobs import ENDLESS, cavity, endless_job
 
+pytestmark = pytest.mark.usefixtures("hdf5_may_leak")
+
 
 @pytest.fixture(scope="module")
 def daemon():

@@ -7,6 +7,8 @@ from faults.witness import User, results_of
 from support.daemon import wait_until
 from support.state_tools import run_backup_tool
 
+pytestmark = pytest.mark.usefixtures("hdf5_may_leak")
+
 
 def test_each_harm_to_each_kind_of_file():
     counts = harm_stored_files(seed=1, rounds=1)
