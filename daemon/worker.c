@@ -46,6 +46,12 @@ static const char **environment_with(const char *const *variables) {
     return all;
 }
 
+// Open MPI's launcher crashes in a folder that is gone or shut to it, as sudo may leave it in.
+static bool can_enter_own_folder(void) {
+    char folder[PATH_MAX];
+    return getcwd(folder, sizeof folder) && access(folder, X_OK) == 0;
+}
+
 // Gives 0 or an errno. The worker gets a process group of its own, so that Ctrl-C reaches the
 // daemon alone, and none of the daemon's blocked signals.
 static int spawn(pid_t *pid, const char *const *arguments, const char *const *variables, int input,
@@ -65,6 +71,8 @@ static int spawn(pid_t *pid, const char *const *arguments, const char *const *va
     int status = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     if (status == 0)
         status = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (status == 0 && !can_enter_own_folder())
+        status = posix_spawn_file_actions_addchdir_np(&actions, "/");
     if (status == 0)
         status = posix_spawnp(pid, arguments[0], &actions, &attributes, (char *const *)arguments,
                               (char *const *)environment);

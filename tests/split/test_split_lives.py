@@ -160,6 +160,16 @@ def test_a_wrong_launcher_keeps_the_job_queued_and_lets_others_run(start_daemon,
     assert daemon.job(job_id)["state"] == "queued"
 
 
+def test_ranks_start_though_the_folder_of_the_daemon_is_gone(start_daemon, tmp_path):
+    gone, start = tmp_path / "gone", tmp_path / "start"
+    gone.mkdir()
+    start.write_text(f'#!/bin/sh\ncd "{gone}" && exec "{program("fdtdd")}" "$@"\n')
+    start.chmod(0o755)
+    daemon = start_daemon(*slots(2), fdtdd=start, env=NO_LEAK_CHECK)
+    gone.rmdir()
+    daemon.run(across(2, cavity()))
+
+
 @pytest.mark.skipif(BACKEND == "cpu", reason="it needs a card")
 def test_a_direct_exchange_is_refused_if_mpi_cannot_reach_the_cards(start_daemon):
     env = NO_LEAK_CHECK | {"OMPI_MCA_opal_cuda_support": "0"}
