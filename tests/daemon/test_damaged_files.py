@@ -12,6 +12,7 @@ from faults.documents import filmed_brick, mesh, upload_id
 from support.daemon import Daemon, wait_until
 from support.jobs import ENDLESS, cavity, wait_for_steps
 from support.movies import snapshot
+from support.worker import DEVICE
 
 pytestmark = pytest.mark.usefixtures("hdf5_may_leak")
 
@@ -119,10 +120,10 @@ def test_a_damaged_upload_is_never_used_and_is_healed_by_sending_it_again(start_
     document = filmed_brick(24, content)
     daemon.post("/v1/files", content).expect(201)
     truth = daemon.solve(document)
-    daemon.post("/v1/devices/cpu/drain", unix=True).expect()
+    daemon.post(f"/v1/devices/{DEVICE}/drain", unix=True).expect()
     queued = daemon.submit(document)
     flip(daemon.state / "files" / upload_id(content)[7:], 84 + 14)
-    daemon.post("/v1/devices/cpu/resume", unix=True).expect()
+    daemon.post(f"/v1/devices/{DEVICE}/resume", unix=True).expect()
 
     assert daemon.wait(queued)["error"]["code"] == "damaged_upload"
     for route in ("/v1/jobs", "/v1/preview"):
