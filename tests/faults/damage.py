@@ -160,7 +160,8 @@ def harm_a_paused_sweep(rig: Rig, truth: dict[str, Any], draw: random.Random) ->
     if rig.job(job_id)["state"] != "paused":
         return "ended before its pause"
     folder = rig.state / f"jobs/{job_id}"
-    files = [*folder.glob("points/[01]/*"), folder / "sweep.json", folder / "tally.json"]
+    # Points run side by side, and there is no tally until the first has finished.
+    files = [*folder.glob("points/[01]/*"), folder / "sweep.json", *folder.glob("tally.json")]
     path, harm = draw.choice(sorted(files)), draw.choice(list(HARMS))
     harm_file(path, harm, draw)
     rig.post(f"/v1/jobs/{job_id}/resume").expect()

@@ -1,6 +1,7 @@
 """A disk that fills under a running job, at one of its calls, and later has room again."""
 
 import re
+import signal
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ DOCUMENTS = {
     "split": two_ports(600) | {"run": {"steps": 600, "devices": 2}},
 }
 LOG_WRITES_BEFORE_PAUSE = 3
+GOES_BACK = "goes back to compute samples again"
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,8 @@ class Watch:
             self.has_waited = True
             rig.heal()
         if job["state"] == "paused":
-            assert job["progress"]["checkpoint"], "the pause has lost the job's work"
+            is_saved = job["progress"]["checkpoint"]
+            assert is_saved or GOES_BACK in rig.log(), "the pause has lost the job's work"
             rig.plan.log_writes = -1
             rig.post("/v1/jobs/1/resume").expect()
         elif rig.plan.log_writes == 0 and not self.pause:
@@ -85,7 +88,11 @@ def live(rig: Rig, filling: Filling) -> bool:
     with ThreadPoolExecutor() as pool:
         end = pool.submit(lambda: next(r for r in follower.connect() if r["type"] == "end"))
         watch = Watch(rig, pool)
-        wait_until(watch.has_ended, "the job to end")
+        try:
+            wait_until(watch.has_ended, "the job to end")
+        except AssertionError:
+            rig.stop(signal.SIGKILL)  # Or the pool would wait for the stream for ever.
+            raise
     assert end.result()["state"] == "succeeded", end.result()
     assert follower.samples == truth.samples
     truth.check(User(rig), 1, document, follower.samples)
@@ -98,7 +105,7 @@ def try_filling(filling: Filling) -> str:
     with rig_for(filling.kind) as rig:
         has_waited = live(rig, filling)
         assert has_waited == bool(rig.plan.struck)
-        if "goes back" in rig.log():
+        if GOES_BACK in rig.log():
             assert filling.fault == Fault.LOSS, "only a sync that has lost pages may cost work"
             return "waited and went back"
         return "waited" if has_waited else "missed"

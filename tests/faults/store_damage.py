@@ -162,7 +162,8 @@ def try_harm(past: Past, harm: Harm, most_lost: int | None = None) -> str:
 
 
 def random_harm(state: Path, draw: random.Random) -> tuple[str, Harm]:
-    names = [name for name in (*STORE_FILES, "jobs.witness") if (state / name).exists()]
+    # A stop leaves the log empty.
+    names = [name for name in (*STORE_FILES, "jobs.witness") if (state / name).stat().st_size]
     name, share, bit = draw.choice(names), draw.random(), draw.randrange(8)
     if draw.random() < 0.15:
         return f"{name} cut at {share}", cut(name, share)

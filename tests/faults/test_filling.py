@@ -20,6 +20,7 @@ from support.jobs import ENDLESS, wait_for_steps
         Filling("plain", "sync jobs/1/probes.log", fault=Fault.LOSS),
         Filling("plain", "write jobs/1/results.h5.draft"),
         Filling("paused", "sync jobs/1/snapshot-0.log"),
+        Filling("paused", "sync jobs/1/probes.log", fault=Fault.LOSS),
         Filling("paused", "write jobs/1/checkpoint.draft", 5),
         Filling("sweep", "make jobs/1/points/1"),
         Filling("sweep", "rename jobs/1/results.h5"),
