@@ -7,9 +7,26 @@
 #include "storage/points/points.h"
 #include "storage/records/reader.h"
 
+#include <malloc.h>
+#include <pthread.h>
 #include <stdlib.h>
 
-static bool describe_from_log(struct request *request) {
+enum { LONG_DESCRIPTION_BYTES = 240 << 10 };
+
+// Parsing takes twenty times a description's size, which the thread's heap would keep. So one
+// thread parses at a time, and gives that back before the next begins.
+static bool parse_alone(bool (*parse)(struct request *), struct request *request) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const bool ok = parse(request);
+    if (request->description &&
+        record_description_bytes(request->description) > LONG_DESCRIPTION_BYTES)
+        (void)malloc_trim(0); // It says only whether there was anything to give back.
+    pthread_mutex_unlock(&lock);
+    return ok;
+}
+
+static bool parse_logged(struct request *request) {
     struct error *error = &request->error;
     char folder[PATH_MAX];
     service_job_folder(request->hub->service, request->job_id, folder);
@@ -23,6 +40,10 @@ static bool describe_from_log(struct request *request) {
         request->description = record_description_copy(description, error);
     record_reader_close(reader);
     return request->description || status == RECORD_NONE;
+}
+
+static bool describe_from_log(struct request *request) {
+    return parse_alone(parse_logged, request);
 }
 
 static bool load_planned(struct request *request) {
@@ -40,8 +61,12 @@ static bool parse_planned(struct request *request) {
     return request->description != NULL;
 }
 
+static bool describe_as_planned(struct request *request) {
+    return parse_alone(parse_planned, request);
+}
+
 static void planned_loaded(struct request *request) {
-    request_defer(request, LANE_STREAMS, parse_planned, request->described);
+    request_defer(request, LANE_STREAMS, describe_as_planned, request->described);
 }
 
 static void fall_back_on_store(struct request *request) {

@@ -6,9 +6,8 @@
 #include <malloc.h>
 
 enum {
-    OPENING = 4,
-    OWNER_OPENING = 2,
-    MOST_OPENING = 16, // with the first of each further owner, who must not wait for the others'
+    OPENING = 2,
+    MOST_OPENING = 4, // with the first of each further owner, who must not wait for the others'
     // The buffers of a stream's connection, its pump, its producer and its log's reader.
     BUFFER_BYTES = 240 << 10,
     // The last part of the budget is for owners who hold little.
@@ -27,7 +26,7 @@ static bool is_turn_of(const struct request *request) {
         all++;
         own += caller_is_same(&other->caller, &request->caller);
     }
-    return all < (own == 0 ? MOST_OPENING : OPENING) && own < OWNER_OPENING;
+    return all < (own == 0 ? MOST_OPENING : OPENING);
 }
 
 static void try_to_open(struct request *request) {
@@ -43,8 +42,7 @@ void stream_budget_take_turn(struct request *request, request_step *open) {
     try_to_open(request);
 }
 
-// Parsing a long description takes twenty times its size, which the heap of each thread that has
-// done so would keep.
+// What it took to open a stream with a long description, the thread's heap would keep.
 void stream_budget_tidy(const struct request *request) {
     if (!request->pump.producer)
         return;
@@ -58,7 +56,7 @@ static void pass_turn(struct request *request) {
     request->share.opening = false;
     struct request *oldest = NULL;
     for (struct request *other = request->hub->first; other; other = other->next)
-        if (other->wake == try_to_open && caller_is_same(&other->caller, &request->caller))
+        if (other->wake == try_to_open && is_turn_of(other))
             oldest = other;
     if (oldest)
         request_wake(oldest);

@@ -5,6 +5,7 @@ It exits with 1 if a figure misses its target.
 """
 
 import argparse
+import itertools
 import json
 import math
 import multiprocessing
@@ -35,6 +36,8 @@ MOST_CARD_GROWTH_MEGABYTES = 5  # the driver takes memory in pieces of 2 MiB
 PAUSE_SECONDS = 0.002  # between requests, so that they sample the whole of the time
 SETTLE_SECONDS = 0.2
 BATCH = 20
+OWNERS = 32
+MANY_OWNERS = f"the same, of {OWNERS} owners"
 
 SMALL_JOB = json.dumps(box([24, 24, 1], 20)).encode()
 LONG_JOB = json.dumps(box([100, 100, 100], 10_000_000)).encode()
@@ -236,29 +239,43 @@ def stream_cases(
         "one sweep": [probed(probes, 0) | {"sweep": {"/sources/0/at/0": [10, 11]}}],
         "many jobs": (probed(probes, variant) for variant in jobs),
         "many jobs, with the longest names": (probed(probes, n, longest) for n in jobs),
+        MANY_OWNERS: (probed(probes, n, longest) for n in jobs),
         "a snapshot": [box([320, 320, 1], 20) | {"monitors": [frames]}],
     }
 
 
-def prepare_jobs(server: Server, documents: Iterable[Document]) -> list[int]:
-    """The first is run. The others stay queued, as each would take seconds."""
-    ids = (server.json("POST", "/v1/jobs", json.dumps(d).encode())["id"] for d in documents)
-    first = server.json("GET", f"/v1/jobs/{next(ids)}?wait=600")
-    if first["state"] != "succeeded":
-        raise DaemonError(f"a job to be streamed is {first['state']}: {first['error']}")
+def new_owner(server: Server, name: str) -> Server:
+    token = server.json("POST", "/v1/tokens", json.dumps({"owner": name}).encode())["token"]
+    return Server(server.address, token)
+
+
+def prepare_jobs(
+    server: Server, documents: Iterable[Document], owner_count: int
+) -> list[tuple[Server, int]]:
+    """With their owners. The first is run. The others stay queued, as each would take seconds."""
+    owners = itertools.cycle([new_owner(server, f"user{n}") for n in range(owner_count)])
+    jobs = (
+        (owner, owner.json("POST", "/v1/jobs", json.dumps(document).encode())["id"])
+        for owner, document in zip(owners, documents, strict=False)
+    )
+    first = next(jobs)
+    ended = server.json("GET", f"/v1/jobs/{first[1]}?wait=600")
+    if ended["state"] != "succeeded":
+        raise DaemonError(f"a job to be streamed is {ended['state']}: {ended['error']}")
     for device in server.json("GET", "/v1/system")["devices"]:
         server.request("POST", f"/v1/devices/{device['id']}/drain")
-    return [first["id"], *ids]
+    return [first, *jobs]
 
 
-def hold_streams(server: Server, jobs: list[int], query: str, count: int) -> int:
+def hold_streams(server: Server, jobs: list[tuple[Server, int]], query: str, count: int) -> int:
     """Asks for all at once, in every format, and reads none. Gives how many opened."""
     with ExitStack() as stack:
         streams = [stack.enter_context(connect(server)) for _ in range(count)]
         for n, stream in enumerate(streams):
-            form = ("ndjson", "csv", "binary")[n % 3]
-            path = f"/v1/jobs/{jobs[n % len(jobs)]}/stream?format={form}{query}"
-            stream.sendall(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+            (owner, job), form = jobs[n % len(jobs)], ("ndjson", "csv", "binary")[n % 3]
+            line = f"GET /v1/jobs/{job}/stream?format={form}{query} HTTP/1.1"
+            headers = f"Host: localhost\r\nAuthorization: Bearer {owner.token}"
+            stream.sendall(f"{line}\r\n{headers}\r\n\r\n".encode())
         statuses = [stream.recv(12, socket.MSG_WAITALL)[-3:] for stream in streams]
         if set(statuses) - {b"200", b"429"}:
             raise DaemonError(f"streams were answered with {set(statuses)}")
@@ -277,7 +294,7 @@ def measure_streams(options: argparse.Namespace, flags: list[str]) -> bool:
     peaks = []
     for what, documents in stream_cases(limits, options).items():
         with private_daemon(options.programs, flags) as server:
-            jobs = prepare_jobs(server, documents)
+            jobs = prepare_jobs(server, documents, OWNERS if what == MANY_OWNERS else 1)
             query = "&monitor=field" if what == "a snapshot" else ""
             count = options.slow_streams or limits["streams"]
             opened = hold_streams(server, jobs, query, count)

@@ -49,7 +49,7 @@
     ROW(LIMIT_CONNECTIONS, "connections", 512)                                                     \
     ROW(LIMIT_REQUESTS, "requests", 384)                                                           \
     ROW(LIMIT_STREAMS, "streams", 256)                                                             \
-    ROW(LIMIT_STREAM_MEMORY_BYTES, "stream_memory_bytes", 108 << 20)                               \
+    ROW(LIMIT_STREAM_MEMORY_BYTES, "stream_memory_bytes", 80 << 20)                                \
     ROW(LIMIT_OWNER_RESERVE, "owner_reserve", 8)                                                   \
     ROW(LIMIT_WAIT_SECONDS, "wait_seconds", 3600)                                                  \
     ROW(LIMIT_LIST_JOBS, "list_jobs", 1000)                                                        \

@@ -363,7 +363,8 @@ struct producer *stream_open(const struct stream_request *request, struct error 
 struct stream_memory stream_memory(const struct producer *producer) {
     const struct stream *stream = (const struct stream *)producer;
     const int64_t own = stream_monitors_bytes(&stream->monitors, stream->view.is_sweep);
-    const int64_t described = (int64_t)record_description_bytes(stream->monitors.description);
+    // It counts twice, so that long descriptions leave room for parsing the next one.
+    const int64_t described = 2 * (int64_t)record_description_bytes(stream->monitors.description);
     if (stream->view.is_sweep)
         return (struct stream_memory){.own_bytes = own + described + STREAM_VALUES_BYTES};
     return (struct stream_memory){own, described, stream->monitors.description};

@@ -87,4 +87,4 @@ def test_the_load_tables_can_be_made():
         [*command, "--backend", "cpu", *sizes], capture_output=True, text=True, check=False
     )
     assert done.returncode == (1 if "misses its target" in done.stderr else 0), done.stderr
-    assert data_rows(done.stdout) == 13
+    assert data_rows(done.stdout) == 14
