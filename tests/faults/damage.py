@@ -113,6 +113,7 @@ class Collection:
     def cancel_a_sweep(self) -> None:
         self.rig.submit(JOB | {"sweep": {"/run/steps": [120, ENDLESS]}})
         wait_until(lambda: self.rig.result(3, "cut?point=1&to=1")["t"], "point 1's first frame")
+        wait_until((self.rig.state / "jobs/3/points/0/results.h5").exists, "point 0's end")
         self.rig.post("/v1/jobs/3/cancel").expect()
         assert self.rig.wait(3)["state"] == "cancelled"
 
