@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -55,6 +56,19 @@ int64_t file_read_at(int fd, void *bytes, size_t size, int64_t offset, const cha
     }
     pulse();
     return (int64_t)done;
+}
+
+int64_t file_size(const char *folder, const char *name) {
+    char path[PATH_MAX];
+    struct error ignored;
+    struct stat status;
+    return file_path(path, folder, name, &ignored) && stat(path, &status) == 0 ? status.st_size : 0;
+}
+
+bool file_remove(const char *folder, const char *name, struct error *error) {
+    char path[PATH_MAX];
+    return file_path(path, folder, name, error) &&
+           (unlink(path) == 0 || errno == ENOENT || file_error(error, "remove", path));
 }
 
 int folder_lock(const char *folder, struct error *error) {

@@ -22,6 +22,12 @@ bool file_write_at(int fd, const void *bytes, size_t size, int64_t offset, const
 int64_t file_read_at(int fd, void *bytes, size_t size, int64_t offset, const char *path,
                      struct error *error);
 
+// The size of folder/name. 0 if it is not there, or cannot be looked at.
+int64_t file_size(const char *folder, const char *name);
+
+// Removes folder/name if it is there.
+bool file_remove(const char *folder, const char *name, struct error *error);
+
 // Gives a descriptor that holds a folder's lock until it is closed or its process dies. On failure
 // it gives -1, with the code "locked" if another has the lock.
 int folder_lock(const char *folder, struct error *error);

@@ -9,12 +9,8 @@
 #include <string.h>
 
 static void keep_values(struct stream_points *points, json_t *lists, int64_t point) {
-    json_t *values = json_object(), *list;
-    const char *pointer;
-    bool ok = true;
-    json_object_foreach (lists, pointer, list)
-        ok = ok && json_object_set(values, pointer, json_array_get(list, (size_t)point)) == 0;
-    text_json(&points->values, ok ? values : NULL);
+    json_t *values = point_values(lists, point);
+    text_json(&points->values, values);
     buffer_append(&points->values, "", 1);
     json_decref(values);
 }

@@ -32,12 +32,7 @@ bool read_file_id(const struct node *node, struct object *object) {
 
 int64_t upload_size(const struct object *object) {
     const char *folder = object->job->files_folder;
-    char path[PATH_MAX];
-    struct error ignored; // opening it will tell what is wrong
-    struct stat status;
-    const bool found = folder && file_path(path, folder, object->file + PREFIX_LENGTH, &ignored) &&
-                       stat(path, &status) == 0;
-    return found ? status.st_size : 0;
+    return folder ? file_size(folder, object->file + PREFIX_LENGTH) : 0;
 }
 
 void upload_report(const struct upload *upload, const char *code, const char *format, ...) {

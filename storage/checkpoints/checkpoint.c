@@ -42,12 +42,6 @@ static uint64_t head_checksum(const struct file_head *head) {
     return XXH3_64bits(head, offsetof(struct file_head, checksum));
 }
 
-static bool remove_file(const char *folder, const char *name, struct error *error) {
-    char path[PATH_MAX];
-    return file_path(path, folder, name, error) &&
-           (unlink(path) == 0 || errno == ENOENT || file_error(error, "remove", path));
-}
-
 static bool has_file(const char *folder, const char *name) {
     char path[PATH_MAX];
     struct error ignored;
@@ -97,16 +91,9 @@ static bool save_item(struct archive *archive, void *bytes, int64_t size, struct
     return true;
 }
 
-static int64_t file_bytes(const char *folder, const char *name) {
-    char path[PATH_MAX];
-    struct error ignored;
-    struct stat status;
-    return file_path(path, folder, name, &ignored) && stat(path, &status) == 0 ? status.st_size : 0;
-}
-
 int64_t checkpoint_replaced_bytes(const char *folder) {
-    return file_bytes(folder, CHECKPOINT_DRAFT_NAME) +
-           (has_file(folder, CHECKPOINT_LATEST_NAME) ? file_bytes(folder, CHECKPOINT_EARLIER_NAME)
+    return file_size(folder, CHECKPOINT_DRAFT_NAME) +
+           (has_file(folder, CHECKPOINT_LATEST_NAME) ? file_size(folder, CHECKPOINT_EARLIER_NAME)
                                                      : 0);
 }
 
@@ -140,8 +127,8 @@ struct checkpoint *checkpoint_create(const char *folder, const void *input, size
         allocate(folder, CHECKPOINT_DRAFT_NAME, input, input_size, error);
     if (checkpoint &&
         (!has_file(folder, CHECKPOINT_LATEST_NAME) ||
-         remove_file(folder, CHECKPOINT_EARLIER_NAME, error)) &&
-        remove_file(folder, CHECKPOINT_DRAFT_NAME, error) && open_draft(checkpoint, error))
+         file_remove(folder, CHECKPOINT_EARLIER_NAME, error)) &&
+        file_remove(folder, CHECKPOINT_DRAFT_NAME, error) && open_draft(checkpoint, error))
         return checkpoint;
     checkpoint_close(checkpoint);
     return NULL;
@@ -339,11 +326,11 @@ void checkpoint_close(struct checkpoint *checkpoint) {
 }
 
 bool checkpoint_discard_newest(const char *folder, struct error *error) {
-    return remove_file(folder, newest_name(folder), error);
+    return file_remove(folder, newest_name(folder), error);
 }
 
 bool checkpoint_remove(const char *folder, struct error *error) {
-    return remove_file(folder, CHECKPOINT_DRAFT_NAME, error) &&
-           remove_file(folder, CHECKPOINT_EARLIER_NAME, error) &&
-           remove_file(folder, CHECKPOINT_LATEST_NAME, error);
+    return file_remove(folder, CHECKPOINT_DRAFT_NAME, error) &&
+           file_remove(folder, CHECKPOINT_EARLIER_NAME, error) &&
+           file_remove(folder, CHECKPOINT_LATEST_NAME, error);
 }

@@ -165,8 +165,8 @@ static bool copy_upload(struct backup *backup, const char *from, const char *to,
 
 static bool copy_uploads(struct backup *backup, struct error *error) {
     char from[PATH_MAX], to[PATH_MAX];
-    if (!file_path(from, backup->state, "files", error) ||
-        !file_path(to, backup->draft, "files", error) || !create_folder(to, error))
+    if (!file_path(from, backup->state, UPLOADS_FOLDER_NAME, error) ||
+        !file_path(to, backup->draft, UPLOADS_FOLDER_NAME, error) || !create_folder(to, error))
         return false;
     struct statement uploads = statement_begin(&backup->copy, "SELECT id FROM uploads", error);
     while (statement_next_row(&uploads))
@@ -185,7 +185,7 @@ static bool drop_job(struct backup *backup, int64_t id, const char *name, struct
 
 static bool copy_jobs(struct backup *backup, struct error *error) {
     char path[PATH_MAX];
-    if (!file_path(path, backup->draft, "jobs", error) || !create_folder(path, error))
+    if (!file_path(path, backup->draft, JOBS_FOLDER_NAME, error) || !create_folder(path, error))
         return false;
     struct statement jobs = statement_begin(
         &backup->copy, "SELECT id, 'jobs/' || id, ended > 0 FROM jobs ORDER BY id", error);

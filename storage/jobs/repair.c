@@ -11,7 +11,6 @@
 #include "storage/jobs/schema.h"
 #include "storage/jobs/token_table.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -96,18 +95,12 @@ static bool fill_new_store(struct repair *repair, struct store *store, struct er
            history_read(store, &repair->history, error);
 }
 
-static bool remove_if_there(const char *folder, const char *name, struct error *error) {
-    char path[PATH_MAX];
-    return file_path(path, folder, name, error) &&
-           (unlink(path) == 0 || errno == ENOENT || file_error(error, "remove", path));
-}
-
 // The old log must be gone for good first, or SQLite would replay it into the new database.
 static bool install(const struct repair *repair, const char *draft, struct error *error) {
     char path[PATH_MAX];
-    if (!file_sync(draft, error) || !remove_if_there(repair->folder, DATABASE_LOG_NAME, error) ||
-        !remove_if_there(repair->folder, DATABASE_NAME "-shm", error) ||
-        !remove_if_there(repair->folder, DATABASE_NAME "-journal", error) ||
+    if (!file_sync(draft, error) || !file_remove(repair->folder, DATABASE_LOG_NAME, error) ||
+        !file_remove(repair->folder, DATABASE_NAME "-shm", error) ||
+        !file_remove(repair->folder, DATABASE_NAME "-journal", error) ||
         !file_sync(repair->folder, error) || !file_path(path, repair->folder, DATABASE_NAME, error))
         return false;
     if (rename(draft, path) != 0)

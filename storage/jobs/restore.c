@@ -4,6 +4,7 @@
 #include "common/clock.h"
 #include "common/log.h"
 #include "storage/jobs/change.h"
+#include "storage/jobs/leftover_table.h"
 #include "storage/jobs/token_table.h"
 
 #include <inttypes.h>
@@ -67,11 +68,9 @@ static bool withdraw_tokens(struct store *store, const struct history *later, st
 // What was a leftover then may have been uploaded again since.
 static bool catch_up(struct store *store, int64_t last_job, int64_t last_token,
                      const struct history *later, struct error *error) {
-    if (!change_begin(store, error))
-        return false;
-    struct statement forget = statement_begin(store, "DELETE FROM leftovers", error);
-    if (!change_end(store,
-                    statement_execute(&forget) &&
+    if (!change_begin(store, error) ||
+        !change_end(store,
+                    store_forget_leftovers(store, error) &&
                         restore_raise_ids(store, last_job, last_token, error) &&
                         withdraw_tokens(store, later, error),
                     error) ||

@@ -82,12 +82,9 @@ static bool add_outcome(const struct copy *copy, int64_t point, json_t *lists,
 
 static bool add_place(const struct copy *copy, int64_t point, json_t *attributes,
                       struct error *error) {
-    json_t *swept = json_object(), *list;
-    const char *pointer;
-    bool ok = json_array_append_new(json_object_get(attributes, HELD_POINTS_ATTRIBUTE),
-                                    json_integer(point)) == 0;
-    json_object_foreach (copy->sweep.values, pointer, list)
-        ok = ok && json_object_set(swept, pointer, json_array_get(list, (size_t)point)) == 0;
+    json_t *swept = point_values(copy->sweep.values, point);
+    bool ok = swept && json_array_append_new(json_object_get(attributes, HELD_POINTS_ATTRIBUTE),
+                                             json_integer(point)) == 0;
     ok = ok ? survey_add_attributes(json_object_get(attributes, RESULT_SWEEP_ATTRIBUTE), swept,
                                     error)
             : error_no_memory(error);

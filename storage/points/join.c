@@ -1,6 +1,7 @@
 #include "storage/points/join.h"
 
 #include "common/checked.h"
+#include "common/files.h"
 #include "storage/points/points.h"
 #include "storage/points/stack.h"
 
@@ -8,12 +9,9 @@
 #include <unistd.h>
 
 static bool add_size(int64_t point, const char *folder, void *context, struct error *error) {
-    (void)point;
+    (void)point, (void)error;
     int64_t *bytes = context;
-    char path[PATH_MAX];
-    struct stat status;
-    if (file_path(path, folder, RESULT_FILE_NAME, error) && stat(path, &status) == 0)
-        *bytes = size_add(*bytes, status.st_size);
+    *bytes = size_add(*bytes, file_size(folder, RESULT_FILE_NAME));
     return true;
 }
 

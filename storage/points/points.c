@@ -108,10 +108,19 @@ bool point_index_read(const char *job_folder, json_t **index, struct error *erro
     return *index != NULL;
 }
 
+json_t *point_values(json_t *lists, int64_t point) {
+    json_t *values = json_object(), *list;
+    const char *pointer;
+    json_object_foreach (lists, pointer, list)
+        if (json_object_set(values, pointer, json_array_get(list, (size_t)point)) != 0) {
+            json_decref(values);
+            return NULL;
+        }
+    return values;
+}
+
 bool point_index_remove(const char *job_folder, struct error *error) {
-    char path[PATH_MAX];
-    return file_path(path, job_folder, POINT_INDEX_NAME, error) &&
-           (unlink(path) == 0 || errno == ENOENT || file_error(error, "remove", path));
+    return file_remove(job_folder, POINT_INDEX_NAME, error);
 }
 
 bool point_index_is_gone(const char *job_folder) {

@@ -38,6 +38,9 @@ bool point_index_write(const char *job_folder, const json_t *index, struct error
 // Gives NULL if there is none yet. Error codes: "damaged_results", "newer_format", "io_error".
 bool point_index_read(const char *job_folder, json_t **index, struct error *error);
 
+// One point's {POINTER: VALUE, ...}, from an index's "values". NULL if memory is short.
+json_t *point_values(json_t *lists, int64_t point);
+
 // Removing the index is the first step in deleting a sweep's folder, so that a reader who misses a
 // file can tell why. A job need not have one.
 bool point_index_remove(const char *job_folder, struct error *error);

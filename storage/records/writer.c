@@ -6,7 +6,6 @@
 #include "storage/records/frame.h"
 #include "storage/records/reader.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -273,7 +272,5 @@ bool record_log_is_sealed(const char *folder) {
 }
 
 bool record_log_remove(const char *folder, struct error *error) {
-    char path[PATH_MAX];
-    return file_path(path, folder, RECORD_LOG_NAME, error) &&
-           (unlink(path) == 0 || errno == ENOENT || file_error(error, "remove", path));
+    return file_remove(folder, RECORD_LOG_NAME, error);
 }

@@ -5,7 +5,6 @@
 #include "storage/results/checksums.h"
 #include "storage/results/result.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,10 +15,9 @@
 bool draft_file_create(struct draft_file *file, const char *folder, struct error *error) {
     file->fd = -1;
     file->sums = buffer_create(MOST_TABLE_BYTES);
-    if (!file_path(file->path, folder, RESULT_DRAFT_NAME, error))
+    if (!file_path(file->path, folder, RESULT_DRAFT_NAME, error) ||
+        !file_remove(folder, RESULT_DRAFT_NAME, error))
         return false;
-    if (unlink(file->path) != 0 && errno != ENOENT)
-        return file_error(error, "remove", file->path);
     file->fd = open(file->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     return file->fd >= 0 || file_error(error, "create", file->path);
 }

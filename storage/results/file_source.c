@@ -7,7 +7,6 @@
 #include "common/checked.h"
 #include "common/files.h"
 
-#include <errno.h>
 #include <hdf5_hl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -404,7 +403,5 @@ bool result_file_check(const char *folder, struct error *error) {
 }
 
 bool result_file_remove(const char *folder, struct error *error) {
-    char path[PATH_MAX];
-    return file_path(path, folder, RESULT_FILE_NAME, error) &&
-           (unlink(path) == 0 || errno == ENOENT || file_error(error, "remove", path));
+    return file_remove(folder, RESULT_FILE_NAME, error);
 }

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import traceback
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from itertools import repeat
 from pathlib import Path
@@ -28,9 +29,9 @@ def show(title: str, counts: Counter[str]) -> None:
     print(f"{title}: {parts}", flush=True)
 
 
-def outcome_of(case: Case, seed: int) -> str:
+def outcome_of(trial: Callable[..., str], case: Case | Filling, *arguments: int) -> str:
     try:
-        return try_case(case, seed)
+        return trial(case, *arguments)
     except AssertionError:
         print(f"{case}:\n{traceback.format_exc()}", file=sys.stderr, flush=True)
         return BROKEN
@@ -40,7 +41,7 @@ def check_calls(options: argparse.Namespace) -> bool:
     cases = [case for case in all_cases() if options.matching in str(case)]
     # A life spends half its time waiting.
     with ProcessPoolExecutor(2 * len(os.sched_getaffinity(0))) as pool:
-        outcomes = list(pool.map(outcome_of, cases, repeat(options.seed)))
+        outcomes = list(pool.map(outcome_of, repeat(try_case), cases, repeat(options.seed)))
     for fault in sorted({case.fault for case in cases}):
         own = Counter(
             what for case, what in zip(cases, outcomes, strict=True) if case.fault == fault
@@ -49,18 +50,10 @@ def check_calls(options: argparse.Namespace) -> bool:
     return bool(cases) and BROKEN not in outcomes
 
 
-def outcome_of_filling(filling: Filling) -> str:
-    try:
-        return try_filling(filling)
-    except AssertionError:
-        print(f"{filling}:\n{traceback.format_exc()}", file=sys.stderr, flush=True)
-        return BROKEN
-
-
 def check_fillings(options: argparse.Namespace) -> bool:
     fillings = [filling for filling in all_fillings() if options.matching in str(filling)]
     with ProcessPoolExecutor(2 * len(os.sched_getaffinity(0))) as pool:
-        outcomes = Counter(pool.map(outcome_of_filling, fillings))
+        outcomes = Counter(pool.map(outcome_of, repeat(try_filling), fillings))
     show(f"a disk that fills at each of {len(fillings)} calls", outcomes)
     return bool(fillings) and BROKEN not in outcomes
 
